@@ -1,0 +1,1 @@
+"""YAML recipes for training and for search."""

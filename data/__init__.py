@@ -1,0 +1,1 @@
+"""Readers, writers, vocabulary training and DataModules."""

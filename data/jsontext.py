@@ -1,0 +1,40 @@
+"""JSON from users: bounded in depth, with no key given twice."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
+
+from g2lc.limits import NESTING
+
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"|([\[\]{}])')
+_SEPARATOR = re.compile(r"[\s,]*")
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        names = [name for name, _ in pairs]
+        raise ValueError(f"the key {next(name for name in names if names.count(name) > 1)!r} is given twice")
+    return found
+
+
+# NaN is how pandas writes an empty cell.
+_DECODER = json.JSONDecoder(object_pairs_hook=_unique, parse_constant=lambda _: None, strict=False)
+
+
+def parse_values(text: str) -> list[Any]:
+    """The JSON values in a text, one after another. Raises ValueError."""
+    steps = (1 if bracket in "[{" else -1 for bracket in _STRING_OR_BRACKET.findall(text) if bracket)
+    if max(accumulate(steps), default=0) > NESTING:
+        raise ValueError(f"nested deeper than the limit of {NESTING}")
+    if '"' not in text:  # typed in a word processor
+        text = text.replace("“", '"').replace("”", '"')
+    return list(_values(text))
+
+
+def _values(text: str) -> Iterator[Any]:
+    position = 0
+    while (separator := _SEPARATOR.match(text, position)) and separator.end() < len(text):
+        value, position = _DECODER.raw_decode(text, separator.end())
+        yield value

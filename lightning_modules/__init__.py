@@ -1,0 +1,1 @@
+"""LightningModules: each trains one network, or runs the search."""

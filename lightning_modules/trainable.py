@@ -1,0 +1,81 @@
+"""What the training modules share: the optimiser, and a learning rate that follows a budget of time or steps."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from pytorch_lightning import LightningModule
+
+from g2lc.errors import ConfigError, ModelError
+from g2lc.settings import Amount, Positive, Share, Size
+
+CHECKPOINT_VERSION = 1
+_CLOCK_EVERY = 10  # steps between looks at the clock, which cost the ranks a broadcast
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Training ends with whichever of `minutes` and `steps` runs out first, its rate by then at zero."""
+
+    minutes: Positive | None = None
+    steps: Size | None = None
+    learning_rate: Positive = 0.003
+    embedding_rate: Positive = 0.005  # for the word table, biases and norms
+    weight_decay: Amount = 0.0
+    warmup_steps: Size = 50
+    decay_share: Share = 0.7  # the last share of the budget, over which the rate falls
+
+    def __post_init__(self) -> None:
+        if self.minutes is None and self.steps is None:
+            raise ConfigError("the schedule needs `minutes` or `steps`")
+
+
+class Trainable(LightningModule):
+    def __init__(self, schedule: Schedule) -> None:
+        super().__init__()
+        self.schedule = schedule
+        self.began = time.monotonic()  # the budget counts from here
+        self._seconds = 0.0
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        schedule = self.schedule
+        matrices, others = [], []
+        for name, parameter in self.named_parameters():
+            (matrices if parameter.dim() == 2 and "embedding" not in name else others).append(parameter)
+        groups = [
+            {"params": matrices, "peak": schedule.learning_rate, "weight_decay": schedule.weight_decay},
+            {"params": others, "peak": schedule.embedding_rate, "weight_decay": 0.0},
+        ]
+        # Lightning cannot clip gradients for a fused optimiser under mixed precision.
+        return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=self.trainer.precision == "32-true")
+
+    def _progress(self) -> float:
+        by_time = self._seconds / (60 * self.schedule.minutes) if self.schedule.minutes else 0.0
+        return max(by_time, self.global_step / self.schedule.steps if self.schedule.steps else 0.0)
+
+    def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
+        warm = (self.global_step + 1) / self.schedule.warmup_steps
+        cool = (1 - self._progress()) / max(self.schedule.decay_share, 1e-9)
+        for group in self.trainer.optimizers[0].param_groups:
+            group["lr"] = group["peak"] * max(0.0, min(1.0, warm, cool))
+
+    def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
+        if self.global_step % _CLOCK_EVERY == 0:
+            self._seconds = self.trainer.strategy.broadcast(time.monotonic() - self.began)
+            if not outputs["loss"].isfinite():
+                raise ModelError(f"the loss is not finite at step {self.global_step}; lower the learning rate")
+        self.log("budget_used", min(1.0, self._progress()), prog_bar=True)
+        self.log("learning_rate", self.trainer.optimizers[0].param_groups[0]["lr"])
+        if self._progress() >= 1:
+            self.trainer.should_stop = True
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["g2lc"] = {"format_version": CHECKPOINT_VERSION, "seconds": self._seconds}
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        version = checkpoint["g2lc"]["format_version"]
+        if version > CHECKPOINT_VERSION:
+            raise ModelError(f"the checkpoint has format version {version}: upgrade g2lc to resume it")
+        self._seconds = checkpoint["g2lc"]["seconds"]
+        self.began = time.monotonic() - self._seconds

@@ -1,0 +1,70 @@
+"""Runs one coroutine for each row, and serves their calls on the models in batches.
+
+A searcher is written for a single row, and awaits `ask(function, items)`. Whenever all rows are waiting, the
+function that most of them want is called once, on the items of them all. A row that is done drops out.
+"""
+
+import types
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+from g2lc.errors import G2LCError
+
+A = TypeVar("A")
+B = TypeVar("B")
+_Function = Callable[[Sequence[Any]], Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class _Method:
+    """A bound method that equals the same method of an equal object, so that their calls share a batch."""
+
+    function: Callable[..., Sequence[Any]]
+    owner: Any
+
+    def __call__(self, items: Sequence[Any]) -> Sequence[Any]:
+        return self.function(self.owner, items)
+
+
+@types.coroutine
+def _wait(function: _Function, items: Sequence[Any]) -> Generator[Any, Any, Any]:
+    if isinstance(function, types.MethodType):
+        function = _Method(function.__func__, function.__self__)
+    return (yield function, items) if items else []
+
+
+def ask(function: Callable[[Sequence[A]], Sequence[B]], items: Sequence[A]) -> Awaitable[list[B]]:
+    """`function(items)`, which must give one answer for each item."""
+    return _wait(function, items)
+
+
+def run_together(rows: Sequence[Coroutine[Any, Any, B]]) -> list[B | G2LCError]:
+    """Each coroutine's result, or the error that ended it. One row's error leaves the others alone."""
+    results: dict[int, B | G2LCError] = {}
+    waiting: dict[_Function, dict[int, Sequence[Any]]] = {}
+    answers: dict[int, Any] = dict.fromkeys(range(len(rows)))
+    while answers:
+        for index, answer in answers.items():
+            try:
+                resume = rows[index].throw if isinstance(answer, G2LCError) else rows[index].send
+                function, items = resume(answer)
+                waiting.setdefault(function, {})[index] = items
+            except StopIteration as done:
+                results[index] = done.value
+            except G2LCError as error:
+                results[index] = error
+        wanted = max(waiting, key=lambda function: len(waiting[function]), default=None)
+        answers = {} if wanted is None else _serve(wanted, waiting.pop(wanted))
+    return [results[index] for index in range(len(rows))]
+
+
+def _serve(function: _Function, calls: dict[int, Sequence[Any]]) -> dict[int, Any]:
+    try:
+        answers = iter(function([item for items in calls.values() for item in items]))
+    except G2LCError as error:
+        if len(calls) == 1:
+            return dict.fromkeys(calls, error)
+        return {index: _serve(function, {index: items})[index] for index, items in calls.items()}
+    return {index: list(islice(answers, len(items))) for index, items in calls.items()}

@@ -1,0 +1,100 @@
+"""The edits that `g2lc` considers at the places that it has picked."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from g2lc.models.language import Gap
+from g2lc.objectives.objective import Slot
+from g2lc.searchers.problem import Problem
+from g2lc.text.sentence import Sentence, is_mark
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Put `words` in place of the words from `start` to `stop`."""
+
+    action: str
+    start: int
+    stop: int
+    words: tuple[str, ...] = ()
+
+    def on(self, draft: Sentence) -> Sentence:
+        return draft.splice(self.start, self.stop, self.words)
+
+    def is_clear_of(self, other: "Edit") -> bool:
+        return self.stop < other.start or other.stop < self.start
+
+
+async def word_edits(
+    problem: Problem, draft: Sentence, places: Sequence[int], shortlist: int, keep: int, probes: int, trust: float
+) -> list[Edit]:
+    """Replacements and insertions: `keep` words for each opening, out of the lead model's `shortlist`.
+
+    The first `probes` openings get a fuzzy word, whose gradient tells how each candidate would suit the rest
+    of the sentence and the other terms; it counts `trust` times. The others go by the words before them.
+    """
+    span, held = problem.frame.editable(draft), problem.frame.held(draft)
+    openings: dict[tuple[int, int], None] = {}
+    for place in places:
+        unit = next((run for run in held if place in run), None)
+        if unit is None and place in span:
+            openings[place, place + 1] = None
+        # A keyword cannot change, so a large gradient on it means "edit next to this".
+        openings |= {(gap, gap): None for gap in ([unit.start, unit.stop] if unit else [place])}
+    usable = [(start, stop) for start, stop in openings if span.start <= start and stop <= span.stop]
+    gaps = sorted({start for start, _ in usable})
+    found = await problem.next_words([Gap(draft, gap, shortlist, problem.own_words) for gap in gaps])
+    options = dict(zip(gaps, found, strict=True))
+    slots = []
+    for start, stop in usable:
+        beside = {word.lower() for word in draft.bare[max(0, start - 1) : stop + 1]} | set(problem.frame.forms)
+        words = {w: p for w, p in options[start].items() if w.lower() not in beside and not problem.frame.matcher.avoided(w)}
+        if words:
+            slots.append((start, stop, words))
+    probed = [_slot(draft, start, stop, words) for start, stop, words in slots[:probes]]
+    for (_, _, words), estimates in zip(slots, await problem.estimates(probed), strict=False):
+        words.update({word: -own - trust * rest for word, (own, rest) in zip(words, estimates, strict=True)})
+    return [
+        Edit("replace" if stop > start else "insert", start, stop, (word,))
+        for start, stop, words in slots
+        for word in sorted(words, key=words.__getitem__, reverse=True)[:keep]
+    ]
+
+
+def _slot(draft: Sentence, start: int, stop: int, words: dict[str, float]) -> Slot:
+    """The fuzzy word weighs its candidates by their probability."""
+    top = max(words.values())
+    weights = [math.exp(score - top) for score in words.values()]
+    total = sum(weights)
+    return Slot(draft.splice(start, stop, ["word"]), start, tuple(words), [weight / total for weight in weights])
+
+
+def free_edits(problem: Problem, draft: Sentence, places: Sequence[int], reach: int) -> Iterator[Edit]:
+    """The edits that need no model to think of: deletions, other forms, and moves of up to `reach` words."""
+    span, held, bare = problem.frame.editable(draft), problem.frame.held(draft), draft.bare
+    for place in places:
+        unit = next((run for run in held if place in run), range(place, place + 1))
+        if unit.start not in span or unit.stop > span.stop:
+            if place == span.stop == len(draft) - 1:
+                yield from (Edit("replace", place, place + 1, (e,)) for e in problem.frame.endings if is_mark(e) and e)
+            continue
+        for form in held.get(unit) or problem.variants(bare[place]):
+            yield Edit("replace", unit.start, unit.stop, tuple(form.split(" ")))
+        for stop in range(unit.stop, min(unit.start + max(1, reach), span.stop) + 1):
+            yield Edit("delete", unit.start, stop)
+        moved = bare[unit.start : unit.stop]
+        for distance in range(1, reach + 1 if unit in held else min(reach, 1) + 1):
+            if (left := unit.start - distance) >= span.start:
+                yield Edit("move", left, unit.stop, moved + bare[left : unit.start])
+            if (right := unit.stop + distance) <= span.stop:
+                yield Edit("move", unit.start, right, bare[unit.stop : right] + moved)
+
+
+def grafts(draft: Sentence, donors: Sequence[Sentence], places: Sequence[int]) -> Iterator[Edit]:
+    """What other good sentences have in place of the words here. They bring words of several tokens too."""
+    for donor in donors:
+        for tag, start, stop, first, last in SequenceMatcher(None, draft.bare, donor.bare, autojunk=False).get_opcodes():
+            if tag != "equal" and any(start <= place <= stop for place in places):
+                yield Edit("graft", start, stop, tuple("".join(donor.words[first:last]).split()))

@@ -1,0 +1,127 @@
+"""`g2lc`: gradient-guided editing, made to work well.
+
+It keeps the paper's idea, that the gradient says where to edit and with what, and departs from Algorithm 1
+in three ways. It looks at several places a step, by surprise as well as gradient. The gradient only ranks
+a shortlist, and exact scores decide. And it takes an edit only if the loss falls, until it is stuck.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Literal
+
+from g2lc.objectives.objective import Saliency
+from g2lc.searchers.beam import BeamSearch
+from g2lc.searchers.edits import Edit, free_edits, grafts, word_edits
+from g2lc.searchers.problem import Problem, Steps
+from g2lc.settings import Amount, Count, Size
+from g2lc.text.sentence import Sentence
+
+_Context = tuple[str, ...]  # a word with its neighbours: a place that stays the same while others are edited
+
+
+def _standardised(values: Sequence[float]) -> list[float]:
+    mean = fmean(values)
+    spread = math.sqrt(fmean((value - mean) ** 2 for value in values)) or 1.0
+    return [(value - mean) / spread for value in values]
+
+
+def _context(draft: Sentence, place: int) -> _Context:
+    return ("", *draft.bare, "")[place : place + 3]
+
+
+@dataclass(frozen=True)
+class GradientEditor:
+    beam: BeamSearch
+    start: Literal["bare", "beam"] = "beam"  # the keywords or the source as given, or the beam's result
+    steps: Steps = 10
+    places: Size = 4  # looked at in each step
+    by_gradient: Amount = 1.0  # how much each of these three counts in picking the places
+    by_surprise: Amount = 1.0
+    by_chance: Amount = 0.3
+    shortlist: Size = 30  # words that the lead model offers for an opening
+    keep: Size = 2  # of those, how many are scored exactly
+    probes: Count = 4  # openings in each step whose words are ranked by the gradient
+    trust: Amount = 0.5  # in the gradient's first-order estimate
+    reach: Count = 3  # the most words that one edit deletes, or moves a keyword by
+    donors: Count = 4  # the beam's runners-up, whose wording may be grafted in
+    regrow: Count = 0  # after a failed step, rewrite from the worst place on with a beam this wide
+    jumps: Count = 100  # times that it may leave a local minimum for a worse sentence
+
+    async def search(self, problem: Problem) -> Sentence:
+        written = await self.beam.write(problem) if self.start == "beam" else []
+        best, *donors = await problem.ranked([*written, problem.start])
+        problem.record(0, "beam" if best in written else "start", None, True, best)
+        current, visited, jumps = best, {best}, 0
+        donors, tried = donors[: self.donors], set[_Context]()
+        looked_at, saliency = None, Saliency([], [])
+        for step in range(1, self.steps + 1):
+            if current != looked_at:
+                looked_at, saliency = current, await problem.saliency(current)
+            if places := self._places(problem, current, saliency, tried):
+                edit, edited, spent = await self._best_edit(problem, current, places, donors, visited)
+                tried.update(_context(current, place) for place in spent)
+                if edited is None and self.regrow:
+                    edit, edited = await self._regrown(problem, current, places[0], visited)
+            elif (jumps := jumps + 1) <= self.jumps:
+                edit, edited = await self._jump(problem, best, visited)
+            else:
+                break
+            if edited is not None:
+                visited.add(current := edited)
+                best = min(best, current, key=problem.scored.__getitem__)
+            problem.record(step, edit.action, edit.start, edited is not None, current)
+        return best
+
+    def _places(self, problem: Problem, draft: Sentence, saliency: Saliency, tried: set[_Context]) -> list[int]:
+        """A wrong word surprises the model, and so does the word after it."""
+        surprise = [own + 0.5 * after for own, after in zip(saliency.surprise, [*saliency.surprise[1:], 0.0], strict=True)]
+        scores = [
+            self.by_surprise * s + self.by_gradient * g + self.by_chance * problem.random.gauss(0, 1)
+            for s, g in zip(_standardised(surprise), _standardised(saliency.gradient), strict=True)
+        ]
+        span = problem.frame.editable(draft)
+        fresh = [p for p in range(span.start, min(span.stop + 1, len(draft))) if _context(draft, p) not in tried]
+        return sorted(fresh, key=scores.__getitem__, reverse=True)[: self.places]
+
+    async def _best_edit(
+        self, problem: Problem, draft: Sentence, places: list[int], donors: list[Sentence], visited: set[Sentence]
+    ) -> tuple[Edit, Sentence | None, list[int]]:
+        """The best edit, its result if that is a gain, and the places where nothing was to be gained."""
+        edits = await word_edits(problem, draft, places, self.shortlist, self.keep, self.probes, self.trust)
+        edits += [*free_edits(problem, draft, places, self.reach), *grafts(draft, donors, places)]
+        results = {edit.on(draft): edit for edit in reversed(edits)}
+        ranked = await problem.ranked(r for r in results if r not in visited and problem.frame.allows(r))
+        gains = [results[result] for result in ranked if problem.scored[result] < problem.scored[draft]]
+        spent = [place for place in places if not any(edit.start <= place <= edit.stop for edit in gains)]
+        if not gains:
+            return results[ranked[0]] if ranked else Edit("none", places[0], places[0]), None, spent
+        apart: list[Edit] = []
+        for edit in gains:  # gains in different places usually add up
+            apart += [edit] if all(map(edit.is_clear_of, apart)) else []
+        together = draft
+        for edit in sorted(apart, key=lambda edit: -edit.start):
+            together = edit.on(together)
+        if len(apart) > 1 and problem.frame.allows(together) and await problem.loss(together) < problem.scored[ranked[0]]:
+            return replace(gains[0], action="+".join(edit.action for edit in apart)), together, spent
+        return gains[0], ranked[0], spent
+
+    async def _regrown(self, problem: Problem, draft: Sentence, place: int, visited: set[Sentence]) -> tuple[Edit, Sentence | None]:
+        """A keyword that fits badly is rarely mended by one word: write on from just before it."""
+        span = problem.frame.editable(draft)
+        cut = max(span.start, min(place, span.stop - 1) - problem.random.randint(0, 2))
+        written = await replace(self.beam, width=self.regrow).write(problem, "".join(draft.words[:cut]), draft.bare[cut])
+        gains = [d for d in written if d not in visited and problem.scored[d] < problem.scored[draft]]
+        return Edit("regrow", cut, len(draft)), gains[0] if gains else None
+
+    async def _jump(self, problem: Problem, best: Sentence, visited: set[Sentence]) -> tuple[Edit, Sentence | None]:
+        """Cut a few words out of the best sentence. What grows back cannot be a sentence that was held before."""
+        span = problem.frame.editable(best)
+        cuts = [Edit("cut", start, start + size) for start in span for size in (2, 3, 4) if start + size <= span.stop]
+        problem.random.shuffle(cuts)
+        for cut in cuts:
+            if (shorter := cut.on(best)) not in visited and problem.frame.allows(shorter):
+                await problem.loss(shorter)
+                return cut, shorter
+        return Edit("cut", span.start, span.start), None

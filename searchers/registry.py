@@ -1,0 +1,42 @@
+"""From a method's name and a recipe's settings to a searcher."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from g2lc import settings
+from g2lc.errors import ConfigError
+from g2lc.searchers.beam import BeamSearch
+from g2lc.searchers.cgmh import Cgmh
+from g2lc.searchers.dba import DynamicBeamAllocation
+from g2lc.searchers.gbs import GridBeamSearch
+from g2lc.searchers.gradient import GradientEditor
+from g2lc.searchers.paper import PaperEditor
+from g2lc.searchers.problem import Searcher
+
+BEAMS: dict[str, type[BeamSearch]] = {"gbs": GridBeamSearch, "dba": DynamicBeamAllocation}
+METHODS: dict[str, Any] = {"g2lc": GradientEditor, "g2lc-paper": PaperEditor, "cgmh": Cgmh, **BEAMS}
+
+
+def make_searcher(method: str, methods: Mapping[str, Any], beam: Mapping[str, Any]) -> Searcher:
+    """`beam` holds what every beam search of a recipe shares, so that their widths are equal."""
+    for name in (method, *methods):
+        if name not in METHODS:
+            raise ConfigError(f"unknown method {name!r}; {settings.suggest(name, METHODS)}")
+    # All are built, so that a slip in the settings of a method that is not in use shows too.
+    return {name: _make(name, methods.get(name) or {}, beam) for name in METHODS}[method]
+
+
+def _make(method: str, values: Any, beam: Mapping[str, Any]) -> Searcher:
+    where = f"methods.{method}"
+    if not isinstance(values, Mapping):
+        raise ConfigError(f"config key {where!r} must be a mapping, not {values!r}")
+    if method in BEAMS:
+        settings.build(BEAMS[method], beam, "beam")
+        return settings.build(BEAMS[method], {**beam, **values}, where)
+    if method != "g2lc":
+        return settings.build(METHODS[method], values, where)
+    values = dict(values)
+    kind = values.pop("beam", "gbs")
+    if not isinstance(kind, str) or kind not in BEAMS:
+        raise ConfigError(f"{where}.beam cannot be {kind!r}; {settings.suggest(kind, BEAMS)}")
+    return settings.build(GradientEditor, values, where, beam=settings.build(BEAMS[kind], beam, "beam"))

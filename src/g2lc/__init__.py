@@ -1,0 +1,14 @@
+"""Write sentences under constraints by gradient-guided editing.
+
+>>> import g2lc
+>>> g2lc.load().keywords(["police", "central bank"]).output  # doctest: +SKIP
+"""
+
+from g2lc.api import Editor, load, train
+from g2lc.errors import ConfigError, DataError, G2LCError, ModelError, RequestError
+from g2lc.objectives.term import Term
+from g2lc.result import Result
+
+__all__ = [
+    "ConfigError", "DataError", "Editor", "G2LCError", "ModelError", "RequestError", "Result", "Term", "load", "train",
+]

@@ -1,0 +1,164 @@
+"""The Python interface. Models and PyTorch are loaded when they are first needed."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+
+from g2lc import settings
+from g2lc.constraints.request import FIELDS, Request, read_fields
+from g2lc.data.rows import as_row, main_field
+from g2lc.errors import ConfigError, G2LCError, RequestError
+from g2lc.hardware import Hardware
+from g2lc.recipe import Models, Options
+from g2lc.result import Result
+from g2lc.settings import Config
+from g2lc.tasks.plan import plan
+
+if TYPE_CHECKING:
+    from g2lc.engine import Engine
+    from g2lc.models.library import Library
+
+Name = str | PathLike[str]
+Keywords = str | Sequence[str | Sequence[str]]
+
+
+class Constraints(TypedDict, total=False):
+    avoid: str | Sequence[str]
+    ordered: bool
+    inflect: bool
+    prefix: str
+    suffix: str
+    min_words: int
+    max_words: int
+    n_best: int
+
+
+def _stated(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Arguments as request fields. Unlike in a file's cell, a string here is one keyword or phrase."""
+    for name in given:
+        if name not in FIELDS:
+            raise RequestError(f"unknown option {name!r}; {settings.suggest(name, FIELDS)}")
+    lists = {k: [v] for k, v in given.items() if k in ("keywords", "avoid") and isinstance(v, str) and v.strip()}
+    return read_fields({**given, **lists})
+
+
+class Editor:
+    """Writes sentences under constraints. Get one from `g2lc.load`."""
+
+    def __init__(self, options: Options, hardware: Hardware) -> None:
+        self._options, self._hardware = options, hardware
+        self._library: Library | None = None
+        self._engines: dict[str, Engine] = {}
+
+    def keywords(self, keywords: Keywords = (), *, trace: bool = False, **constraints: Unpack[Constraints]) -> Result:
+        """A sentence with these words or phrases. An item that is a list means any one of them."""
+        return self._one("keywords", {"keywords": keywords, **constraints}, trace)
+
+    def paraphrase(
+        self, source: str, *, keywords: Keywords = (), trace: bool = False, **constraints: Unpack[Constraints]
+    ) -> Result:
+        """The source in other words."""
+        return self._one("paraphrase", {"source": source, "keywords": keywords, **constraints}, trace)
+
+    def correct(
+        self, source: str, *, keywords: Keywords = (), trace: bool = False, **constraints: Unpack[Constraints]
+    ) -> Result:
+        """The source with its errors mended. Text that is right comes back as it is."""
+        return self._one("correct", {"source": source, "keywords": keywords, **constraints}, trace)
+
+    def run(
+        self, task: str, rows: Iterable[Any], *, keywords: Keywords = (), trace: bool = False,
+        **constraints: Unpack[Constraints],
+    ) -> Iterator[Result]:  # fmt: skip
+        """A result for each row, in order, searched in batches. A bad row gives a result with an `error`.
+
+        A row is a mapping of request fields, or just the keywords or the source. Its own fields win over
+        the arguments.
+        """
+        if isinstance(rows, str | Mapping):
+            raise RequestError("rows must be a list or another iterable of rows, not a single row")
+        defaults, engine = _stated({"keywords": keywords, **constraints}), self._engine(task)
+        waiting = (as_row(row, main_field(task)) for row in rows)
+        batches = iter(lambda: list(islice(waiting, engine.recipe.batch)), [])
+        return (result for batch in batches for result in engine.answer_rows(batch, defaults, trace))
+
+    def _one(self, task: str, given: Mapping[str, Any], trace: bool) -> Result:
+        recipe = self._engines[task].recipe if task in self._engines else self._options.recipe(task)
+        planned = plan(recipe, Request(**_stated(given)))  # a conflict shows before any model is loaded
+        (answer,) = self._engine(task).answer([planned], trace)
+        if isinstance(answer, G2LCError):
+            raise answer
+        return replace(answer, input={name: value for name, value in given.items() if value != ()})
+
+    def _engine(self, task: str) -> "Engine":
+        if task not in self._engines:
+            recipe = self._options.recipe(task)
+            from g2lc.engine import Engine
+            from g2lc.models.library import Library
+
+            self._library = self._library or Library(self._hardware.device())
+            self._engines[task] = Engine(recipe, self._library)
+        return self._engines[task]
+
+
+def load(
+    *,
+    method: str | None = None,
+    lm: Name | None = None,
+    backward_lm: Name | None = None,
+    generator: Name | None = None,
+    recognizer: Name | None = None,
+    config: Config | None = None,
+    steps: int | None = None,
+    seed: int | None = None,
+    accelerator: str = "auto",
+) -> Editor:
+    """An editor on the pretrained defaults, or on just the models that are named.
+
+    A model is a folder or a Hugging Face name. `config` is a shipped recipe's name, a YAML file or a mapping,
+    laid over the task's recipe. Whatever is named is loaded now, so that a mistake shows here.
+    """
+    models = Models(*(None if name is None else fspath(name) for name in (lm, backward_lm, generator, recognizer)))
+    options = Options(method, models, config, steps, seed)
+    editor = Editor(options, settings.build(Hardware, {"accelerator": accelerator}))
+    task = settings.read(config or {}, "search").get("task", "paraphrase" if recognizer else "keywords")
+    if options.recipe(task) and (models != Models() or config):
+        editor._engine(task)
+    return editor
+
+
+def train(
+    model: Literal["lm"],
+    data: Name | None = None,
+    out: Name | None = None,
+    *,
+    minutes: float | None = None,
+    steps: int | None = None,
+    config: Config | None = None,
+    seed: int | None = None,
+    accelerator: str | None = None,
+    devices: int | None = None,
+    nodes: int | None = None,
+    overwrite: bool = False,
+) -> dict[str, float]:
+    """Train a model into the folder `out`, or go on with the run that was cut off there.
+
+    Returns the validation scores. `minutes` and `steps` replace the recipe's budget. The recipe is the GPU
+    one where there is a GPU and no `data`, and otherwise the CPU one; `config` is laid over it.
+    """
+    if model != "lm":
+        raise ConfigError(f"cannot train {model!r}; choose from: lm")
+    from g2lc.training import train_language_model
+
+    on_gpu = data is None and settings.build(Hardware, {"accelerator": accelerator or "auto"}).device() == "cuda"
+    own = settings.read(config or {}, "train")
+    values = settings.merge(settings.read("lm-gpu" if on_gpu else "lm-cpu", "train"), own)
+    hardware = {"accelerator": accelerator, "devices": devices, "nodes": nodes}
+    options: dict[str, Any] = {"hardware": {key: value for key, value in hardware.items() if value is not None}}
+    options |= {} if data is None else {"data": {"source": fspath(data)}}
+    options |= {} if seed is None else {"seed": seed}
+    options |= {} if minutes is None and steps is None else {"schedule": {"minutes": minutes, "steps": steps}}
+    return train_language_model(settings.merge(values, options), Path(out or f"runs/{model}"), overwrite)

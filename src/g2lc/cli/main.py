@@ -1,0 +1,45 @@
+"""The `g2lc` command. Exit status: 0 all done, 1 some rows failed, 2 nothing could start."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+from g2lc import api
+from g2lc.cli.arguments import make_parser
+from g2lc.cli.search import search
+from g2lc.errors import G2LCError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = make_parser()
+    options = parser.parse_args(arguments)
+    if options.version:
+        from importlib.metadata import version
+
+        print(version("g2lc"))
+        return 0
+    if options.command is None:
+        parser.error("name a command")
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(encoding="utf-8")
+    try:
+        return _train(options) if options.command == "train" else search(options)
+    except G2LCError as error:
+        print(f"g2lc: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        resumes = options.command == "train" or options.output
+        print(f"\ng2lc: interrupted{'; the same command goes on from here' if resumes else ''}", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def _train(options: Namespace) -> int:
+    arguments = {name: value for name, value in vars(options).items() if name not in ("command", "version")}
+    scores = api.train(**arguments)
+    for name, score in scores.items():
+        print(f"{name} {score:.4g}")
+    return 0

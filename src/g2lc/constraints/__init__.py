@@ -1,0 +1,1 @@
+"""What a request asks for, and whether a text gives it."""

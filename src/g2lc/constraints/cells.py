@@ -1,0 +1,47 @@
+"""Lists as people type them in a spreadsheet cell or on a line."""
+
+import json
+import re
+from typing import Any
+
+from g2lc.text.sentence import straightened
+
+_QUOTED = r'["“”][^"“”]+["“”]'
+_NUMBER_COMMA = r"(?<=\d),(?=\d{3}(?!\d))"  # the comma of $1,250
+_SEPARATED = re.compile(rf"(?:{_QUOTED}|{_NUMBER_COMMA}|[^,;\t\n])+")
+_SPACED = re.compile(rf"(?:{_QUOTED}|\s*\|\s*|\S)+")
+_PYTHON_LIST = re.compile(r"\[\s*'.*'\s*\]")
+
+
+def split_cell(cell: str) -> list[Any]:
+    """Commas or semicolons separate items where there are any, and spaces otherwise.
+
+    Quotes hold a phrase together, and `|` separates alternatives. A list in JSON is read as that.
+    """
+    cell = cell.strip()
+    if cell.startswith("[") and (items := _as_list(cell)) is not None:
+        return items
+    separated = _SEPARATED.findall(cell)
+    pieces = _SPACED.findall(cell) if separated == [cell] else separated
+    return [split_alternatives(piece) for piece in pieces if piece.strip()]
+
+
+def _as_list(cell: str) -> list[Any] | None:
+    import ast
+
+    try:
+        if _PYTHON_LIST.fullmatch(cell):  # how pandas writes a column of lists
+            return list(ast.literal_eval(cell))
+        return list(json.loads(cell if '"' in cell else straightened(cell)))
+    except (ValueError, SyntaxError, RecursionError):
+        return None
+
+
+def split_alternatives(item: str) -> str | list[str]:
+    item = item.strip()
+    if re.fullmatch(_QUOTED, item):
+        return item[1:-1]
+    options = [option.strip() for option in item.split("|")]
+    if len(options) == 1 or not all(options):
+        return item
+    return [option[1:-1] if re.fullmatch(_QUOTED, option) else option for option in options]

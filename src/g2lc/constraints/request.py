@@ -1,0 +1,183 @@
+"""A request, and how it is read from a row's fields."""
+
+import dataclasses
+import difflib
+import hashlib
+import json
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from g2lc import limits
+from g2lc.constraints.cells import split_cell
+from g2lc.errors import RequestError
+from g2lc.text.sentence import count_words, straightened
+
+
+@dataclass(frozen=True)
+class Request:
+    """What one row asks for. Each keyword is a tuple of alternatives."""
+
+    source: str = ""
+    keywords: tuple[tuple[str, ...], ...] = ()
+    avoid: tuple[str, ...] = ()
+    ordered: bool = False
+    inflect: bool = False
+    prefix: str = ""
+    suffix: str = ""
+    min_words: int = 0
+    max_words: int | None = None
+    n_best: int = 1
+    kept: tuple[tuple[str, ...], ...] = ()  # set by the task: more keywords, in any order and never inflected
+
+    def seed(self, run_seed: int) -> int:
+        """A seed that depends on nothing but the run's seed and these fields.
+
+        Fields at their defaults are left out, so that adding a field changes no existing result.
+        """
+        stated = {f.name: v for f in dataclasses.fields(self) if (v := getattr(self, f.name)) != f.default}
+        stated.pop("n_best", None)
+        text = json.dumps([run_seed, stated], ensure_ascii=False, sort_keys=True)
+        return int.from_bytes(hashlib.sha256(straightened(text).encode()).digest()[:8])
+
+
+FIELDS = tuple(field.name for field in dataclasses.fields(Request) if field.name != "kept")
+_TRUTH = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
+
+
+def field_named(name: object) -> str | None:
+    """The field that a column means: "Max words" is `max_words`."""
+    plain = re.sub(r"[\s-]+", "_", str(name).strip().lower())
+    return plain if plain in FIELDS else None
+
+
+def field_misspelt(name: object) -> str | None:
+    """The field that a column is a slip away from (`keyword`, `maxwords`), if it is no field itself."""
+    plain = re.sub(r"[^a-z0-9]", "", str(name).lower())
+    spellings = {field.replace("_", ""): field for field in FIELDS}
+    close = difflib.get_close_matches(plain, spellings, 1, cutoff=0.8)
+    if not close or field_named(name) or plain in ("words", "nwords", "numwords", "resource", "orderid"):
+        return None
+    # `source_id` and `keywords2` are columns of their own; `sources` is a slip.
+    return None if plain.startswith(close[0]) and plain != close[0] + "s" and plain != close[0] else spellings[close[0]]
+
+
+def is_blank(value: object) -> bool:
+    missing = value is None or (isinstance(value, float) and math.isnan(value))
+    return missing or (isinstance(value, str) and not value.strip())
+
+
+def read_fields(row: Mapping[Any, Any]) -> dict[str, Any]:
+    """The request fields that a row states, checked and normalised. Its other columns are passed over."""
+    stated: dict[str, Any] = {}
+    named = {field_named(name) for name in row}
+    for name, value in row.items():
+        field = field_named(name)
+        if field is None:
+            if (meant := field_misspelt(name)) and meant not in named:
+                raise RequestError(f"unknown field {name!r}; did you mean {meant!r}?")
+        elif not is_blank(value):
+            if field in stated:
+                raise RequestError(f"the field {field!r} is given twice")
+            stated[field] = _READERS[field](field, value)
+    return stated
+
+
+def _shown(value: object) -> str:
+    import reprlib
+
+    return reprlib.repr(value)
+
+
+def _text(field: str, value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise RequestError(f"{field} must be text, not {_shown(value)}")
+    text = str(value)
+    if bad := _UNPRINTABLE.search(text):
+        raise RequestError(f"{field} holds the unprintable character U+{ord(bad[0]):04X}")
+    _at_most(f"characters in {field}", len(text), limits.TEXT_CHARACTERS)
+    _at_most(f"characters in a word of {field}", max(map(len, text.split()), default=0), limits.PHRASE_CHARACTERS)
+    return text
+
+
+def _at_most(what: str, count: int, limit: int) -> int:
+    if count > limit:
+        raise RequestError(f"too many {what}: {count:,}, and the limit is {limit:,}")
+    return count
+
+
+def _source(field: str, value: object) -> str:
+    text = _text(field, value)
+    _at_most("words in source", len(text.split()), limits.SOURCE_WORDS)
+    return text
+
+
+def _affix(field: str, value: object) -> str:
+    text = _text(field, value)
+    _at_most(f"words in {field}", len(text.split()), limits.SENTENCE_WORDS)
+    return text.strip()
+
+
+def _phrase(field: str, value: object) -> str:
+    phrase = " ".join(_text(f"each item of {field}", value).translate(_INVISIBLE).split())
+    if not phrase:
+        raise RequestError(f"{field} holds an empty item")
+    _at_most(f"characters in an item of {field}", len(phrase), limits.PHRASE_CHARACTERS)
+    return phrase
+
+
+def _groups(field: str, value: object, limit: int) -> list[tuple[str, ...]]:
+    if isinstance(value, str):
+        value = split_cell(value)
+    elif isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    items = value if isinstance(value, list | tuple) else [value]
+    _at_most(f"items in {field}", len(items), limit)
+    groups = [item if isinstance(item, list | tuple) else [item] for item in items]
+    for group in groups:
+        if not _at_most(f"alternatives in {field}", len(group), limits.ALTERNATIVES):
+            raise RequestError(f"{field} holds an empty list of alternatives")
+    return [tuple(dict.fromkeys(_phrase(field, item) for item in group)) for group in groups]
+
+
+def _keywords(field: str, value: object) -> tuple[tuple[str, ...], ...]:
+    groups = _groups(field, value, limits.KEYWORDS)
+    _at_most("words in keywords", sum(max(map(count_words, group)) for group in groups), limits.SENTENCE_WORDS)
+    return tuple(groups)
+
+
+def _avoid(field: str, value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(phrase for group in _groups(field, value, limits.AVOID) for phrase in group))
+
+
+def _truth(field: str, value: object) -> bool:
+    truth = _TRUTH.get(str(value).strip().lower().removesuffix(".0"))
+    if truth is None:
+        raise RequestError(f"{field} must be true or false, not {_shown(value)}")
+    return truth
+
+
+def _number(field: str, value: object) -> int:
+    low, high = {"min_words": (0, limits.SOURCE_WORDS), "n_best": (1, limits.N_BEST)}.get(field, (1, 10**6))
+    whole = re.fullmatch(r"\+?(\d{1,9})(?:[.,]0{1,2})?", str(value).strip())
+    if not whole or not low <= int(whole[1]) <= high:
+        raise RequestError(f"{field} must be a whole number from {low} to {high:,}, not {_shown(value)}")
+    return int(whole[1])
+
+
+_READERS = {
+    "source": _source,
+    "keywords": _keywords,
+    "avoid": _avoid,
+    "ordered": _truth,
+    "inflect": _truth,
+    "prefix": _affix,
+    "suffix": _affix,
+    "min_words": _number,
+    "max_words": _number,
+    "n_best": _number,
+}

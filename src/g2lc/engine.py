@@ -1,0 +1,122 @@
+"""Answers a batch of requests under one recipe. Single calls and file runs both come through here."""
+
+import heapq
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from g2lc.constraints.request import Request, read_fields
+from g2lc.data.rows import Row
+from g2lc.errors import G2LCError, RequestError
+from g2lc.models.library import Library
+from g2lc.objectives.assembly import assemble
+from g2lc.recipe import Recipe
+from g2lc.result import Alternative, Result, Step
+from g2lc.searchers.alternatives import best_different
+from g2lc.searchers.batching import ask, run_together
+from g2lc.searchers.problem import Problem
+from g2lc.searchers.registry import make_searcher
+from g2lc.tasks.plan import Plan, plan
+from g2lc.text.changes import word_changes
+
+
+@dataclass(frozen=True)
+class _Option:
+    """A finished text for one piece."""
+
+    text: str
+    terms: Mapping[str, float]
+
+    @property
+    def loss(self) -> float:
+        return sum(self.terms.values())
+
+
+class Engine:
+    def __init__(self, recipe: Recipe, library: Library) -> None:
+        self.recipe, self.library = recipe, library
+        self.searcher = make_searcher(recipe.method, recipe.methods, recipe.beam)
+        self.objective = assemble(recipe.terms, asdict(recipe.models), library)
+
+    def answer_rows(self, rows: Sequence[Row], defaults: Mapping[str, Any], trace: bool) -> list[Result]:
+        """One result for each row. A row's own fields win over `defaults`, and a bad row gets an error."""
+        outcomes: list[Plan | Result | G2LCError] = []
+        for row in rows:
+            try:
+                if row.error:
+                    raise RequestError(row.error)
+                fields = {**defaults, **read_fields(row.fields)}
+                outcomes.append(Result(output="") if row.blank else plan(self.recipe, Request(**fields)))
+            except RequestError as error:
+                outcomes.append(error)
+        answers = iter(self.answer([outcome for outcome in outcomes if isinstance(outcome, Plan)], trace))
+        results = []
+        for row, outcome in zip(rows, outcomes, strict=True):
+            answer = next(answers) if isinstance(outcome, Plan) else outcome
+            result = Result(error=str(answer)) if isinstance(answer, G2LCError) else answer
+            results.append(replace(result, method=self.recipe.method, input=row.fields))
+        return results
+
+    def answer(self, plans: Sequence[Plan], trace: bool) -> list[Result | G2LCError]:
+        began = time.perf_counter()
+        answers = run_together([self._answer(one, trace) for one in plans])
+        seconds = (time.perf_counter() - began) / max(1, len(plans))
+        return [replace(a, seconds=seconds) if isinstance(a, Result) else a for a in answers]
+
+    async def _answer(self, plan: Plan, trace: bool) -> Result:
+        request = plan.matcher.request
+        options, steps, evaluations = [], list[Step](), 0
+        for piece in plan.pieces:
+            problem = Problem(piece.frame, self.objective, piece.start, self.recipe.seed, piece.variants)
+            best = await self.searcher.search(problem)
+            texts = [piece.frame.finish(draft) for draft in await best_different(problem, best, request.n_best)]
+            parts = await ask(self.objective.parts, [(problem.request, text) for text in texts])
+            found = [_Option(text.text, terms) for text, terms in zip(texts, parts, strict=True)]
+            options.append(sorted(found, key=lambda option: option.loss))
+            steps += problem.trace
+            evaluations += problem.evaluations
+        chosen: list[tuple[str, Sequence[_Option]]] = []
+        for combination in _best_first(options):
+            text = plan.joined([option.text for option in combination])
+            chosen += [(text, combination)] if plan.matcher.allows(text) else []
+            if len(chosen) == request.n_best:
+                break
+        else:
+            raise RequestError(_shortfall(plan, len(chosen), [choices[0].text for choices in options]))
+        alternatives = tuple(Alternative(text, sum(option.loss for option in parts)) for text, parts in chosen)
+        output, combination = chosen[0]
+        return Result(
+            output=output,
+            loss=alternatives[0].loss,
+            terms={name: sum(option.terms[name] for option in combination) for name in combination[0].terms},
+            method=self.recipe.method,
+            evaluations=evaluations,
+            alternatives=alternatives,
+            changes=word_changes(request.source, output) if self.recipe.task == "correct" else None,
+            trace=tuple(steps) if trace else None,
+        )
+
+
+def _best_first(options: Sequence[Sequence[_Option]]) -> Iterator[list[_Option]]:
+    """Up to 1,000 ways to take one option for each piece, by rising loss."""
+    first = (0,) * len(options)
+    heap, seen = [(0.0, first)], {first}
+    for _ in range(1000):
+        if not heap:
+            return
+        loss, picks = heapq.heappop(heap)
+        yield [choices[pick] for choices, pick in zip(options, picks, strict=True)]
+        for piece, (choices, pick) in enumerate(zip(options, picks, strict=True)):
+            following = (*picks[:piece], pick + 1, *picks[piece + 1 :])
+            if pick + 1 < len(choices) and following not in seen:
+                seen.add(following)
+                heapq.heappush(heap, (loss + choices[pick + 1].loss - choices[pick].loss, following))
+
+
+def _shortfall(plan: Plan, found: int, texts: list[str]) -> str:
+    if not found:
+        return f"the sentences do not fit together: {next(plan.matcher.violations(plan.joined(texts)))}"
+    request = plan.matcher.request
+    bound = f"max_words {request.max_words}" if request.max_words else "the other constraints"
+    return f"n_best {request.n_best} conflicts with {bound}: only {found} different text(s) could be found"

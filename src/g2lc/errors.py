@@ -1,0 +1,27 @@
+"""The errors that a user can cause. Each message is one line that names the cause and the place."""
+
+
+class G2LCError(Exception):
+    """Base of every error that g2lc raises on purpose."""
+
+
+class RequestError(G2LCError, ValueError):
+    """A request is malformed, past a limit, or asks for things that exclude each other."""
+
+
+class ConfigError(G2LCError, ValueError):
+    """A recipe or a run option is wrong."""
+
+
+class ModelError(G2LCError):
+    """A model is missing, damaged, of the wrong kind, or gives no finite loss."""
+
+
+class DataError(G2LCError):
+    """A file or data set cannot be read or written."""
+
+
+def first_line(error: BaseException) -> str:
+    """Another library's error, cut to fit inside one of our messages."""
+    lines = str(error).strip().splitlines()
+    return lines[0][:200] if lines else type(error).__name__

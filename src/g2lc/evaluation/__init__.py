@@ -1,0 +1,1 @@
+"""Scores for any system's output."""

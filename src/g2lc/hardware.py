@@ -1,0 +1,29 @@
+"""Which devices a run uses."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from g2lc.errors import ConfigError
+from g2lc.settings import Size
+
+
+@dataclass(frozen=True)
+class Hardware:
+    accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
+    devices: Literal["auto"] | Size = 1
+    nodes: Size = 1
+
+    def device(self) -> str:
+        """The kind of torch device. "auto" takes a CUDA GPU where there is one."""
+        import torch
+
+        present = {"cpu": True, "cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+        kind = {"auto": "cuda" if present["cuda"] else "cpu", "gpu": "cuda"}.get(self.accelerator, self.accelerator)
+        if not present[kind]:
+            raise ConfigError(f"accelerator {self.accelerator!r} was asked for, but this machine has none")
+        if kind == "cuda" and self.devices != "auto" and self.devices > torch.cuda.device_count():
+            raise ConfigError(f"{self.devices} devices were asked for, but there are {torch.cuda.device_count()}")
+        return kind
+
+    def trainer_options(self) -> dict[str, Any]:
+        return {"accelerator": self.device(), "devices": self.devices, "num_nodes": self.nodes}

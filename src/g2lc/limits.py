@@ -1,0 +1,13 @@
+"""Limits on a request and a run. They lie well above real use, and anything past them is refused at once."""
+
+SOURCE_WORDS = 2_000
+SENTENCE_WORDS = 200  # of one sentence of a source; also of a prefix, a suffix, the keywords and `min_words`
+TEXT_CHARACTERS = 20_000  # of a source, a prefix or a suffix
+KEYWORDS = 64
+ALTERNATIVES = 32
+AVOID = 5_000
+PHRASE_CHARACTERS = 200  # of a keyword, and of any one word
+N_BEST = 100
+STEPS = 100_000
+LINE_CHARACTERS = 1_000_000
+NESTING = 32

@@ -1,0 +1,1 @@
+"""Networks, and the frozen models that a search reads."""

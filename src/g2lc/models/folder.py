@@ -1,0 +1,69 @@
+"""A trained model on disk: `config.json`, `tokenizer.json` and `model.safetensors`. Nothing is unpickled."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from g2lc.errors import ModelError, first_line
+from g2lc.files import replacing, sha256
+from g2lc.models.vocabulary import Vocabulary
+
+FORMAT_VERSION = 1
+CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
+
+
+@dataclass(frozen=True)
+class Stored:
+    kind: str
+    config: Mapping[str, Any]
+    vocabulary: Vocabulary
+    weights: Mapping[str, Tensor]
+
+
+def save_model(folder: Path, model: Stored) -> None:
+    """The folder is a model from the moment that `config.json`, written last, appears."""
+    with replacing(folder / TOKENIZER) as draft:
+        model.vocabulary.save(draft)
+    with replacing(folder / WEIGHTS) as draft:
+        draft.write_bytes(save({name: weight.cpu().contiguous() for name, weight in model.weights.items()}))
+    digests = {name: sha256(folder / name) for name in (TOKENIZER, WEIGHTS)}
+    header = {"format": "g2lc", "format_version": FORMAT_VERSION, "kind": model.kind, "sha256": digests}
+    with replacing(folder / CONFIG) as draft:
+        draft.write_text(json.dumps({**header, **model.config}, indent=2) + "\n", encoding="utf-8")
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    """The `config.json` of one of our models or of a Hugging Face model."""
+    try:
+        config = json.loads((folder / CONFIG).read_bytes())
+    except FileNotFoundError:
+        unfinished = "; its training has not ended, so run that again" if any(folder.glob("*.ckpt")) else ""
+        raise ModelError(f"{folder} is not a model: it has no {CONFIG}{unfinished}") from None
+    except (OSError, ValueError) as error:
+        raise ModelError(f"{folder / CONFIG} is damaged: {first_line(error)}") from None
+    if not isinstance(config, dict):
+        raise ModelError(f"{folder / CONFIG} is damaged: it is not a JSON object")
+    return config
+
+
+def is_trained_here(folder: Path) -> bool:
+    return read_config(folder).get("format") == "g2lc"
+
+
+def load_model(folder: Path) -> Stored:
+    config = read_config(folder)
+    version = config.get("format_version")
+    if version != FORMAT_VERSION:
+        raise ModelError(f"{folder} has format version {version}; this g2lc reads {FORMAT_VERSION}: upgrade it")
+    for name in (TOKENIZER, WEIGHTS):
+        if not (folder / name).is_file():
+            raise ModelError(f"{folder} is damaged: {name} is missing")
+        if sha256(folder / name) != config.get("sha256", {}).get(name):
+            raise ModelError(f"{folder / name} is damaged: it does not match its checksum in {CONFIG}")
+    vocabulary = Vocabulary.load(folder / TOKENIZER)
+    return Stored(config.get("kind", ""), config, vocabulary, load_file(folder / WEIGHTS))

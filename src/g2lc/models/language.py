@@ -1,0 +1,173 @@
+"""A frozen left-to-right model, prompted or not: it scores words and word vectors, and proposes words."""
+
+import sys
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+import torch
+from torch import Tensor
+
+from g2lc.errors import RequestError
+from g2lc.models.forest import ROOT, Forest, Trie
+from g2lc.models.pieces import Pieces
+from g2lc.models.tokens import FUZZY, TokenModel, Vectors
+from g2lc.text.sentence import Sentence
+
+UNKNOWN_CHARACTER_NATS = 1.5  # or a misspelling, being one cheap unknown token, would look fluent
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A place before word `position`, and how many words to propose for it beside `extra`."""
+
+    sentence: Sentence
+    position: int
+    count: int
+    extra: Sequence[str] = ()
+
+
+def distances(vectors: Tensor, table: Tensor) -> Tensor:
+    """Euclidean distances [n, m], with gradient 0 and not NaN where a word sits on its own vector."""
+    norms = vectors.square().sum(-1, keepdim=True)
+    squares = norms - 2 * vectors @ table.T + table.square().sum(-1)
+    apart = squares > 64 * torch.finfo(squares.dtype).eps * norms.detach()
+    return torch.where(apart, squares, 1.0).sqrt() * apart
+
+
+def word_log_likelihoods(vectors: Tensor, table: Tensor, temperature: float) -> Tensor:
+    """Equation 6: log p(y | w) for each vector y and each w of the table."""
+    return (-distances(vectors, table) / temperature).log_softmax(-1)
+
+
+class LanguageModel(TokenModel):
+    """A `prompt` is the row's own text to condition on. A model for fluency takes "" and ignores it."""
+
+    end: int | None  # the token after a finished sentence
+    chunk: int  # about how many tokens go through the network at once
+
+    @abstractmethod
+    def start(self, prompt: str) -> int:
+        """The token that is read just before the sentence."""
+
+    @abstractmethod
+    def forest(self, prompts: Sequence[str]) -> Forest: ...
+
+    @abstractmethod
+    def _pieces(self) -> Pieces: ...
+
+    @cached_property
+    def pieces(self) -> Pieces:
+        return self._pieces()
+
+    def log_probs(self, features: Tensor) -> Tensor:
+        """[n, ...] -> [n, vocabulary]. The features are logits unless a model says otherwise."""
+        return features.log_softmax(-1)
+
+    def pick(self, features: Tensor, nodes: Tensor, targets: Tensor) -> Tensor:
+        """-log p of `targets[i]` after node `nodes[i]`."""
+        return features.logsumexp(-1)[nodes] - features[nodes, targets]
+
+    def room(self, prompt: str) -> int:
+        """How many tokens the model can read after the prompt."""
+        return sys.maxsize
+
+    def check_length(self, prompt: str, tokens: int) -> None:
+        if tokens > self.room(prompt):
+            raise RequestError(f"the text is {tokens - self.room(prompt)} tokens too long for {self.name}")
+
+    def _read(
+        self, prompts: Sequence[str], sequences: Sequence[Sequence[int]]
+    ) -> Iterator[tuple[range, list[list[int]], Tensor]]:
+        """In chunks: which sequences, the nodes of each (its start first), and the nodes' features."""
+        done = 0
+        while done < len(sequences):
+            trie, paths = Trie(), list[list[int]]()
+            rows: dict[str, int] = {}
+            while done + len(paths) < len(sequences) and len(trie.tokens) < self.chunk:
+                prompt, ids = prompts[done + len(paths)], sequences[done + len(paths)]
+                self.check_length(prompt, len(ids))
+                paths.append(trie.add(rows.setdefault(prompt, len(rows)), (self.start(prompt), *ids)))
+            vectors = self.embedding(self.tensor(trie.tokens))
+            yield range(done, done + len(paths)), paths, self.forest(list(rows)).grow(trie.rows, trie.parents, vectors)
+            done += len(paths)
+
+    def _targets(self, ids: Sequence[int]) -> Sequence[int]:
+        return ids if self.end is None else (*ids, self.end)
+
+    @torch.no_grad()
+    def nll(self, prompts: Sequence[str], sentences: Sequence[Sentence]) -> list[float]:
+        """Equations 4 and 7 at real words: each sentence's negative log-likelihood, in nats."""
+        encodings = [self.encode(sentence) for sentence in sentences]
+        targets = [self._targets(encoding.ids) for encoding in encodings]
+        losses = []
+        for indices, paths, features in self._read(prompts, [ids[:-1] for ids in targets]):
+            edges: dict[tuple[int, int], int] = {}
+            routes = [
+                [edges.setdefault(edge, len(edges)) for edge in zip(path, targets[index], strict=False)]
+                for index, path in zip(indices, paths, strict=True)
+            ]
+            nodes, tokens = (self.tensor([edge[side] for edge in edges]) for side in (0, 1))
+            costs = self.pick(features, nodes, tokens).tolist()
+            losses += [sum(map(costs.__getitem__, route)) for route in routes]
+        return [loss + encoding.spelling for loss, encoding in zip(losses, encodings, strict=True)]
+
+    def vector_nll(
+        self, prompts: Sequence[str], sentences: Sequence[Vectors], temperature: float | None = None
+    ) -> list[Tensor]:
+        """The differentiable loss of each token, and last that of ending (0 for a model with no end).
+
+        With a temperature this is equations 4 to 6, where every vector stands for all the words near it.
+        Without, a real word is charged as itself and a fuzzy word by its stakes.
+        """
+        rows = {prompt: row for row, prompt in enumerate(dict.fromkeys(prompts))}
+        sizes = [len(vectors.values) + 1 for vectors in sentences]
+        firsts = [0, *accumulate(sizes)][:-1]
+        inputs, row_of, parents, targets = [], [], [], []
+        for prompt, vectors, first, size in zip(prompts, sentences, firsts, sizes, strict=True):
+            self.check_length(prompt, size - 1)
+            inputs += [self.embedding(self.tensor([self.start(prompt)])), vectors.values]
+            row_of += [rows[prompt]] * size
+            parents += [ROOT, *range(first, first + size - 1)]
+            targets += [*vectors.encoding.ids, FUZZY if self.end is None else self.end]
+        features = self.forest(list(rows)).grow(row_of, parents, torch.cat(inputs))
+        ids = self.tensor(targets)
+        losses = self.pick(features, self.tensor(range(len(ids))), ids.clamp(min=0)) * (ids != FUZZY)
+        if temperature is not None:
+            nodes = self.tensor([n for f, size in zip(firsts, sizes, strict=True) for n in range(f, f + size - 1)])
+            near = word_log_likelihoods(torch.cat(inputs[1::2]), self.table, temperature)
+            losses = losses.index_put((nodes,), -(near + self.log_probs(features[nodes])).logsumexp(-1))
+        elif slots := [(f + v.encoding.ids.index(FUZZY), v) for f, v in zip(firsts, sentences, strict=True) if v.choices is not None]:
+            nodes = self.tensor([node for node, _ in slots])
+            log_probs = self.log_probs(features[nodes]).unbind()
+            charges = [-(row[v.choices] * v.stakes).sum() for row, (_, v) in zip(log_probs, slots, strict=True)]
+            losses = losses.index_put((nodes,), torch.stack(charges))
+        return list(losses.split(sizes))
+
+    def context(self, gap: Gap) -> Sequence[int]:
+        """The tokens that are read before a word in this gap."""
+        encoding = self.encode(gap.sentence)
+        return encoding.ids[: sum(owner < gap.position for owner in encoding.owners)]
+
+    @torch.no_grad()
+    def next_words(self, prompts: Sequence[str], gaps: Sequence[Gap]) -> list[dict[str, float]]:
+        """For each gap, its likeliest whole words and its `extra` ones, with log-probabilities.
+
+        An extra word of several tokens gets that of its first.
+        """
+        found = []
+        for indices, paths, features in self._read(prompts, [self.context(gap) for gap in gaps]):
+            chunk = [gaps[index] for index in indices]
+            log_probs = self.log_probs(features[self.tensor([path[-1] for path in paths])])
+            allowed = self.pieces.whole_words[self.tensor([gap.position > 0 for gap in chunk])]
+            most = min(max(gap.count for gap in chunk), log_probs.shape[1])
+            scores, tokens = (part.tolist() for part in (log_probs + allowed).topk(most))
+            extras = [(row, self.spell_at(gap.position, word)[0]) for row, gap in enumerate(chunk) for word in gap.extra]
+            extra_scores = iter(log_probs[[row for row, _ in extras], [token for _, token in extras]].tolist())
+            for gap, row_scores, row_tokens in zip(chunk, scores, tokens, strict=True):
+                best = zip(row_tokens[: gap.count], row_scores, strict=False)
+                words = {self.pieces.texts[token].strip(): score for token, score in best if score > -1e30}
+                found.append(words | {word: next(extra_scores) for word in gap.extra})
+        return found

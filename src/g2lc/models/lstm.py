@@ -1,0 +1,98 @@
+"""The LSTM language network (G2LC, section 4.1.1)."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, linear
+
+from g2lc.settings import Share, Size
+
+
+@dataclass(frozen=True)
+class LstmShape:
+    width: Size = 256
+    layers: Size = 2
+    dropout: Share = 0.0
+    bands: tuple[Size, ...] = (1000, 2500, 5000, 8000, 12000)  # where the vocabulary is cut for the softmax
+
+
+class BandedSoftmax(nn.Module):
+    """An exact two-level softmax over the embedding table.
+
+    The first level holds the commonest words and one entry for each band of rarer ones, so one word's
+    probability needs a fraction of the table. `nn.AdaptiveLogSoftmaxWithLoss` cannot share the table.
+    """
+
+    def __init__(self, size: int, width: int, bands: tuple[int, ...]) -> None:
+        super().__init__()
+        self.edges = [*sorted({edge for edge in bands if edge < size}), size]
+        self.bands = nn.Parameter(torch.zeros(len(self.edges) - 1, width))
+        self.bias = nn.Parameter(torch.zeros(size))
+        self.band_bias = nn.Parameter(torch.zeros(len(self.edges) - 1))
+
+    def _levels(self, table: Tensor) -> list[tuple[Tensor, Tensor]]:
+        sizes = [stop - start for start, stop in pairwise([0, *self.edges])]
+        (common, bias), *rare = zip(table.split(sizes), self.bias.split(sizes), strict=True)
+        return [(torch.cat([common, self.bands]), torch.cat([bias, self.band_bias])), *rare]
+
+    def forward(self, hidden: Tensor, table: Tensor) -> Tensor:
+        """[n, width] -> log-probabilities [n, vocabulary]."""
+        top, *rare = (linear(hidden, *level).log_softmax(-1) for level in self._levels(table))
+        common = self.edges[0]
+        return torch.cat([top[:, :common], *(p + top[:, common + i, None] for i, p in enumerate(rare))], 1)
+
+    def nll(self, hidden: Tensor, table: Tensor, targets: Tensor) -> Tensor:
+        """[n, width], [n] -> [n]."""
+        top, *rare = self._levels(table)
+        band = torch.bucketize(targets, targets.new_tensor(self.edges), right=True)
+        entry = torch.where(band == 0, targets, self.edges[0] + band - 1)
+        nll = cross_entropy(linear(hidden, *top), entry, reduction="none")
+        for index, level in enumerate(rare):
+            rows = (band == index + 1).nonzero()[:, 0]
+            logits, inside = linear(hidden[rows], *level), targets[rows] - self.edges[index]
+            nll = nll.index_add(0, rows, cross_entropy(logits, inside, reduction="none"))
+        return nll
+
+
+class LstmNetwork(nn.Module):
+    """Stacked LSTMs with residual connections, and one table for input and output words."""
+
+    def __init__(self, size: int, shape: LstmShape) -> None:
+        super().__init__()
+        width = shape.width
+        self.shape = shape
+        self.embedding = nn.Embedding(size, width)
+        self.layers = nn.ModuleList(nn.LSTM(width, width, batch_first=True) for _ in range(shape.layers))
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(shape.layers))
+        self.output_norm = nn.LayerNorm(width)
+        self.dropout = nn.Dropout(shape.dropout)
+        self.softmax = BandedSoftmax(size, width, shape.bands)
+        nn.init.normal_(self.embedding.weight, std=0.03)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        """Whole sentences: [batch, time, width] -> [batch, time, width]."""
+        stream = vectors
+        for index, (layer, norm) in enumerate(zip(self.layers, self.norms, strict=True)):
+            outputs, _ = layer(self.dropout(norm(stream)))
+            stream = stream + outputs if index else outputs
+        return self.dropout(self.output_norm(stream))
+
+    def step(self, vectors: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        """One word: [n, width] and the state [n, 2 * layers, width] -> the output and the next state.
+
+        The search reads through this. It avoids cuDNN, which refuses a backward pass in eval mode.
+        """
+        stream, before, after = vectors, state.unbind(1), []
+        for index, (layer, norm) in enumerate(zip(self.layers, self.norms, strict=True)):
+            output, cell = torch.lstm_cell(norm(stream), before[2 * index : 2 * index + 2], *layer.parameters())
+            stream = stream + output if index else output
+            after += [output, cell]
+        return self.output_norm(stream), torch.stack(after, 1)
+
+    def log_probs(self, hidden: Tensor) -> Tensor:
+        return self.softmax(hidden, self.embedding.weight)
+
+    def nll(self, hidden: Tensor, targets: Tensor) -> Tensor:
+        return self.softmax.nll(hidden, self.embedding.weight, targets)

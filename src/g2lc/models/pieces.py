@@ -1,0 +1,55 @@
+"""Which of a model's tokens a searcher may write, and where.
+
+Searchers write words, commas and closing marks. Quotes, brackets and symbols come only from the request,
+so a result never holds one of a pair.
+"""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+
+import torch
+
+from g2lc.text.sentence import CLITIC
+
+_WORD = re.compile(r" ?[^\W_]+(?:[-.,&][^\W_]+)*\.?")
+_CLITIC = re.compile(CLITIC)
+
+
+class Place(IntEnum):
+    """What a text that is being written has just ended in."""
+
+    START = 0
+    WORD = 1  # a word that may go on
+    WHOLE = 2  # a word that may not: a keyword, or the end of the prefix
+    MARK = 3
+    INSIDE = 4  # a space, hyphen or apostrophe, which letters must follow
+
+
+class Pieces:
+    """`texts` holds each token's text, with the space that it brings; "" for a special token."""
+
+    def __init__(self, texts: Sequence[str], spaced_start: bool, cased_start: bool, device: torch.device) -> None:
+        self.texts = texts
+        wordy = torch.tensor([_WORD.fullmatch(text) is not None for text in texts])
+        spaced = torch.tensor([text[:1] == " " for text in texts])
+        lower = torch.tensor([text.lstrip()[:1].islower() for text in texts])
+        comma, space = (torch.tensor([text == mark for text in texts]) for mark in ", ")
+        joiner = torch.tensor([text in ("-", "'") or _CLITIC.fullmatch(text) is not None for text in texts])
+        fresh, glued = wordy & spaced, wordy & ~spaced
+        start = fresh if spaced_start else glued
+        capital = start & ~lower if cased_start else start
+        places = [start | space & spaced_start, fresh | glued | joiner | comma | space, fresh | comma | space]
+        # Each row is added to log-probabilities: 0 where a token may come, and -inf elsewhere.
+        self.writing = torch.stack([*places, fresh | space, glued, capital]).float().log().to(device)
+        self.whole_words = torch.stack([capital, fresh | comma]).float().log().to(device)
+
+    CAPITAL = len(Place)  # the row of `writing` for a start that takes a capital
+
+    def place_after(self, token: int) -> Place:
+        last = self.texts[token][-1]
+        if last in " -'":
+            return Place.INSIDE
+        if _CLITIC.fullmatch(self.texts[token]) or last == ".":
+            return Place.WHOLE
+        return Place.WORD if last.isalnum() else Place.MARK

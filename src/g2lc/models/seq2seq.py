@@ -1,0 +1,92 @@
+"""Any Hugging Face sequence-to-sequence model, as the plug-in generator."""
+
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from g2lc.models.forest import ROOT, Forest, ReplayForest
+from g2lc.models.hub import Pretrained
+from g2lc.models.language import LanguageModel
+from g2lc.models.pieces import Pieces
+from g2lc.models.recent import Recent
+from g2lc.models.subwords import Subwords
+from g2lc.models.tokens import Spelling
+from g2lc.text.sentence import straightened
+
+_PROMPTS_KEPT = 256
+
+
+class _DecoderForest(ReplayForest):
+    """Replays paths, but for a beam's steps, which carry the decoder's own cache along."""
+
+    def __init__(self, network: Any, encoded: list[Tensor]) -> None:
+        super().__init__()
+        self.network = network
+        self.encoded = pad_sequence(encoded, batch_first=True)
+        self.mask = pad_sequence([one.new_ones(len(one), dtype=torch.long) for one in encoded], batch_first=True)
+        # transformers renamed this argument within version 5.
+        self._name = "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
+        self._cache: Any = None
+        self._cached = range(0)  # the nodes whose paths the cache holds
+
+    def _decode(self, rows: Sequence[int], vectors: Tensor, **options: Any) -> Any:
+        encoded, mask = self.encoded[list(rows)], self.mask[list(rows)]
+        return self.network(encoder_outputs=(encoded,), attention_mask=mask, decoder_inputs_embeds=vectors, **options)
+
+    def read(self, rows: list[int], paths: Tensor) -> Tensor:
+        return self._decode(rows, paths, use_cache=False).logits
+
+    def grow(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor) -> Tensor:
+        if all(parent == ROOT for parent in parents):
+            self._cache = None
+        elif all(parent in self._cached for parent in parents):
+            self._cache.reorder_cache(torch.tensor(parents, device=vectors.device) - self._cached.start)
+        else:
+            return super().grow(rows, parents, vectors)
+        first = self.record(parents, vectors)
+        output = self._decode(rows, vectors[:, None], use_cache=True, **{self._name: self._cache})
+        self._cache, self._cached = getattr(output, self._name), range(first, first + len(parents))
+        return output.logits[:, 0]
+
+
+class Seq2SeqModel(LanguageModel):
+    chunk = 192
+
+    def __init__(self, pretrained: Pretrained) -> None:
+        self.network, self.tokenizer = pretrained.network, pretrained.tokenizer
+        super().__init__(pretrained.name, self.network.get_decoder().get_input_embeddings())
+        self.subwords = Subwords(self.tokenizer)
+        self.end = self.tokenizer.eos_token_id
+        self._encoded = Recent(self._encode_prompts, _PROMPTS_KEPT)
+
+    def _spell(self, word: str, initial: bool) -> Spelling:
+        return self.subwords.spell(word, initial)
+
+    def _pieces(self) -> Pieces:
+        return self.subwords.pieces(len(self.network.get_output_embeddings().weight), self.device)
+
+    def start(self, prompt: str) -> int:
+        return self.network.generation_config.decoder_start_token_id
+
+    def room(self, prompt: str) -> int:
+        longest = getattr(self.network.config, "max_position_embeddings", None)
+        if longest is None:
+            return super().room(prompt)
+        return min(0, longest - len(self._ids(prompt))) or longest - 1
+
+    def _ids(self, prompt: str) -> list[int]:
+        return self.tokenizer.encode(straightened(prompt), split_special_tokens=True)
+
+    @torch.no_grad()
+    def _encode_prompts(self, prompts: list[str]) -> list[Tensor]:
+        ids = [self.tensor(self._ids(prompt)) for prompt in prompts]
+        mask = pad_sequence([torch.ones_like(one) for one in ids], batch_first=True)
+        states = self.network.get_encoder()(input_ids=pad_sequence(ids, batch_first=True), attention_mask=mask)[0]
+        return [state[: len(one)].clone() for state, one in zip(states, ids, strict=True)]
+
+    def forest(self, prompts: Sequence[str]) -> Forest:
+        return _DecoderForest(self.network, self._encoded(prompts))

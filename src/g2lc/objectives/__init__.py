@@ -1,0 +1,1 @@
+"""The loss that a search lowers: a weighted sum of terms."""

@@ -1,0 +1,150 @@
+"""A weighted sum of terms: its exact value, and what its gradient says about a sentence.
+
+Every method takes a batch of (request, ...) pairs, which may come from different rows.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from g2lc.constraints.request import Request
+from g2lc.errors import ConfigError, ModelError
+from g2lc.models.language import Gap, LanguageModel
+from g2lc.models.tokens import Fuzzy, Vectors
+from g2lc.objectives.likelihood import Likelihood
+from g2lc.objectives.term import Term, VectorTerm
+from g2lc.text.sentence import Sentence
+
+_GRADIENT_WORDS = 384  # in one backward pass, which keeps every layer's activations
+_TRUSTED_SPREAD = 2.0  # nats: a first-order estimate that spreads candidates wider is scaled down to this
+
+
+@dataclass(frozen=True)
+class Weighted:
+    name: str
+    weight: float
+    term: Term
+
+
+@dataclass(frozen=True)
+class Saliency:
+    """For each word: its surprise under the language models, and the norm of the loss's gradient."""
+
+    surprise: list[float]
+    gradient: list[float]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Candidates for the word at `position`, with the weights of the fuzzy word that stands in for them."""
+
+    sentence: Sentence
+    position: int
+    words: Sequence[str]
+    weights: Sequence[float]
+
+
+def in_passes(sentences: Sequence[Sentence]) -> Iterator[slice]:
+    """Cut a batch so that a backward pass over each part fits in memory."""
+    start, words = 0, 0
+    for index, sentence in enumerate(sentences):
+        if words and words + len(sentence) > _GRADIENT_WORDS:
+            yield slice(start, index)
+            start, words = index, 0
+        words += len(sentence)
+    yield slice(start, len(sentences))
+
+
+def word_gradient_norms(loss: Tensor, sentences: Sequence[Vectors]) -> list[Tensor]:
+    """The gradient's norm over each word's tokens, scaled to a mean of 1 so that models can be added."""
+    norms = []
+    for vectors, gradient in zip(sentences, torch.autograd.grad(loss, [v.values for v in sentences]), strict=True):
+        owners = torch.tensor(vectors.encoding.owners)
+        pooled = torch.bincount(owners, gradient.float().square().sum(1).cpu()).sqrt()
+        norms.append(pooled / pooled.mean().clamp(min=1e-12))
+    return norms
+
+
+class Objective:
+    """The `lead` is the heaviest likelihood term. Its model writes in a beam search, and proposes words."""
+
+    def __init__(self, terms: Sequence[Weighted], backward: LanguageModel | None = None) -> None:
+        self.terms, self.backward = tuple(terms), backward
+        self.differentiable = [(t.weight, t.term) for t in terms if isinstance(t.term, VectorTerm)]
+        writers = [(weight, term) for weight, term in self.differentiable if isinstance(term, Likelihood)]
+        if not writers:
+            raise ConfigError("the objective needs a model that can write: name one with --lm or --generator")
+        self.lead_weight, self.lead = max(writers, key=lambda pair: pair[0])
+
+    def parts(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[dict[str, float]]:
+        """Each term's weighted share of each sentence's loss."""
+        requests, sentences = zip(*pairs, strict=True)
+        columns = {t.name: self._checked(t, requests, sentences) for t in self.terms}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def _checked(self, part: Weighted, requests: Sequence[Request], sentences: Sequence[Sentence]) -> list[float]:
+        losses = [part.weight * float(loss) for loss in part.term.losses(requests, sentences)]
+        if len(losses) != len(sentences):
+            raise ModelError(f"the term {part.name!r} gave {len(losses)} losses for {len(sentences)} sentences")
+        for loss, sentence in zip(losses, sentences, strict=True):
+            if loss - loss != 0:
+                raise ModelError(f"the term {part.name!r} gave the loss {loss} for {sentence.text!r}")
+        return losses
+
+    def quick_loss(self, request: Request, sentence: Sentence) -> float:
+        return sum(self._checked(t, [request], [sentence])[0] for t in self.terms if t.term.quick)
+
+    def next_words(self, pairs: Sequence[tuple[Request, Gap]]) -> list[dict[str, float]]:
+        return self.lead.model.next_words([self.lead.prompt(r) for r, _ in pairs], [gap for _, gap in pairs])
+
+    def previous_words(self, gaps: Sequence[Gap]) -> list[dict[str, float]]:
+        assert self.backward is not None
+        return self.backward.next_words([""] * len(gaps), gaps)
+
+    def saliency(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[Saliency]:
+        return [found for part in in_passes([s for _, s in pairs]) for found in self._saliency(pairs[part])]
+
+    @torch.enable_grad()
+    def _saliency(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[Saliency]:
+        requests, sentences = zip(*pairs, strict=True)
+        surprises = [torch.zeros(len(sentence)) for sentence in sentences]
+        norms = [torch.zeros(len(sentence)) for sentence in sentences]
+        for weight, term in self.differentiable:
+            embedded = [term.model.embed(sentence) for sentence in sentences]
+            for vectors in embedded:
+                vectors.values.requires_grad_()
+            if isinstance(term, Likelihood):
+                tokens = term.token_losses(requests, embedded)
+                total = torch.cat(tokens).sum()
+                for surprise, vectors, losses in zip(surprises, embedded, tokens, strict=True):
+                    owners = torch.tensor([*vectors.encoding.owners, len(surprise) - 1])  # the end counts last
+                    surprise.index_add_(0, owners, weight * losses.detach().float().cpu())
+            else:
+                total = term.vector_losses(requests, embedded).sum()
+            for norm, pooled in zip(norms, word_gradient_norms(total, embedded), strict=True):
+                norm += weight * pooled
+        return [Saliency(s.tolist(), n.tolist()) for s, n in zip(surprises, norms, strict=True)]
+
+    def estimates(self, pairs: Sequence[tuple[Request, Slot]]) -> list[list[tuple[float, float]]]:
+        parts = in_passes([slot.sentence for _, slot in pairs])
+        return [found for part in parts for found in self._estimates(pairs[part])]
+
+    @torch.enable_grad()
+    def _estimates(self, pairs: Sequence[tuple[Request, Slot]]) -> list[list[tuple[float, float]]]:
+        """For each candidate: its own surprise, and the first-order change that it makes to all the rest."""
+        requests, slots = zip(*pairs, strict=True)
+        totals = [torch.zeros(len(slot.words), 2) for slot in slots]
+        for weight, term in self.differentiable:
+            leaves = [torch.tensor([slot.weights] * 2, requires_grad=True) for slot in slots]
+            embedded = [
+                term.model.embed(slot.sentence, Fuzzy(slot.position, slot.words, weights=leaf[1], stakes=leaf[0]))
+                for slot, leaf in zip(slots, leaves, strict=True)
+            ]
+            gradients = torch.autograd.grad(term.vector_losses(requests, embedded).sum(), leaves)
+            for total, (own, rest) in zip(totals, gradients, strict=True):
+                rest = rest - rest.mean()
+                damping = (_TRUSTED_SPREAD / rest.square().mean().sqrt()).clamp(max=1)
+                total += weight * torch.stack([own, rest * damping], 1)
+        return [[(own, rest) for own, rest in total.tolist()] for total in totals]

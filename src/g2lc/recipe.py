@@ -1,0 +1,73 @@
+"""A task's recipe, with the run's options laid over it."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from g2lc import limits, settings
+from g2lc.errors import ConfigError
+from g2lc.settings import Config, Size
+
+TASKS = ("keywords", "paraphrase", "correct")
+
+
+@dataclass(frozen=True)
+class Models:
+    """A folder or a Hugging Face name for each role."""
+
+    lm: str | None = None
+    backward_lm: str | None = None
+    generator: str | None = None
+    recognizer: str | None = None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    task: str
+    terms: Mapping[str, Any]
+    models: Models = field(default_factory=Models)
+    method: str = "g2lc"
+    methods: Mapping[str, Any] = field(default_factory=dict)  # each method's settings
+    beam: Mapping[str, Any] = field(default_factory=dict)  # the settings that all beam searches share
+    keep: tuple[Literal["names", "numbers", "negation", "kind"], ...] = ()  # what survives of a source
+    batch: Size = 16  # rows that are searched together
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a user chooses for a run, whatever the task."""
+
+    method: str | None = None
+    models: Models = field(default_factory=Models)
+    config: Config | None = None
+    steps: int | None = None
+    seed: int | None = None
+
+    def recipe(self, task: str) -> Recipe:
+        """The shipped recipe, then the user's `config`, then the other options.
+
+        Naming any model turns the pretrained defaults off, and with no generator among those named the
+        shipped recipe is the one tuned for a language model alone.
+        """
+        if task not in TASKS:
+            raise ConfigError(f"unknown task {task!r}; {settings.suggest(task, TASKS)}")
+        own = settings.read(self.config or {}, "search")
+        if own.get("task", task) != task:
+            raise ConfigError(f"the recipe {self.config} is for the task {own['task']!r}, not {task!r}")
+        configured = settings.build(Models, own.pop("models", None) or {}, "models")
+        given = next((models for models in (self.models, configured) if models != Models()), None)
+        if given and not (given.lm or given.generator):
+            raise ConfigError("naming a model turns the defaults off, so name --lm or --generator too")
+        values = settings.read(f"{task}-lm" if given and not given.generator else task, "search")
+        values = settings.merge(values, own)
+        values |= {"models": asdict(given)} if given else {}
+        values |= {key: value for key in ("method", "seed") if (value := getattr(self, key)) is not None}
+        if self.steps is not None:
+            method = values.get("method", Recipe.method)
+            if method in ("gbs", "dba"):
+                raise ConfigError(f"{method} takes no steps; set its width with `beam.width` in a recipe")
+            if not isinstance(self.steps, int) or not 0 <= self.steps <= limits.STEPS:
+                raise ConfigError(f"steps must be a whole number from 0 to {limits.STEPS:,}, not {self.steps!r}")
+            values = settings.merge(values, {"methods": {method: {"steps": self.steps}}})
+        return settings.build(Recipe, values)

@@ -1,0 +1,62 @@
+"""What a search gives back."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from g2lc.text.changes import Change
+
+
+@dataclass(frozen=True)
+class Step:
+    """One step of a search. `loss` and `sentence` are those after it; `position` counts words and marks from 0."""
+
+    step: int
+    action: str
+    position: int | None
+    accepted: bool
+    loss: float
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Alternative:
+    output: str
+    loss: float
+
+
+@dataclass(frozen=True)
+class Result:
+    """`output` obeys every constraint of the request, or is None, and then `error` says why."""
+
+    output: str | None = None
+    loss: float | None = None
+    terms: Mapping[str, float] = field(default_factory=dict)
+    method: str = ""
+    seconds: float = 0.0
+    evaluations: int = 0
+    alternatives: tuple[Alternative, ...] = ()
+    changes: tuple[Change, ...] | None = None  # of a correction
+    trace: tuple[Step, ...] | None = None
+    error: str | None = None
+    input: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_row(self) -> dict[str, Any]:
+        """The input's fields, then ours. An input field with one of our names becomes `input_NAME`."""
+        row = {}
+        for name, value in self.input.items():
+            if name in OUTPUT_FIELDS:
+                name = f"input_{name}"
+                while name in self.input:
+                    name = f"input_{name}"
+            row[name] = value
+        row |= {name: getattr(self, name) for name in OUTPUT_FIELDS[:6]}
+        for name in ("alternatives", "changes", "trace"):
+            if (items := getattr(self, name)) is not None:
+                row[name] = [asdict(item) for item in items]
+        if self.error is not None:
+            row["error"] = self.error
+        return row
+
+
+OUTPUT_FIELDS = ("output", "loss", "terms", "method", "seconds", "evaluations", "alternatives", "changes", "trace", "error")

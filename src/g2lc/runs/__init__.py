@@ -1,0 +1,1 @@
+"""File runs: resumable, on any number of devices."""

@@ -1,0 +1,136 @@
+"""Searches every row of a file, through `Trainer.predict`.
+
+Each rank takes every n-th row and appends its results to the journal. No results are held in memory, and
+the ranks meet only at the start and at the end, when rank 0 merges the journal into the output.
+"""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from pytorch_lightning import Callback, LightningModule, Trainer
+from tqdm import tqdm
+
+from g2lc.data.rows import Row, RowFile
+from g2lc.engine import Engine
+from g2lc.errors import DataError, first_line
+from g2lc.files import exclusive
+from g2lc.hardware import Hardware
+from g2lc.lightning_modules.launch import interruptible, make_trainer
+from g2lc.lightning_modules.search import SearchModule
+from g2lc.result import Result
+from g2lc.runs.destination import Destination
+from g2lc.runs.fingerprint import digest_rows, digest_settings, digest_weights
+from g2lc.runs.journal import Journal
+
+Show = Callable[[Mapping[str, Any]], None]
+
+
+@dataclass(eq=False)
+class FileRun(Callback):
+    """Without an `output`, the journal lies in `scratch`, and the results only go to `show`."""
+
+    rows: RowFile
+    engine: Engine
+    defaults: Mapping[str, Any]
+    trace: bool
+    output: Path | None
+    scratch: Path
+    show: Show  # is given each result once, in input order
+    overwrite: bool = False
+    _counts: dict[str, int] = field(default_factory=lambda: {"rows": 0, "failed": 0})
+
+    def run(self, hardware: Hardware) -> dict[str, int]:
+        """How many rows there were, and how many failed. On ranks above 0, none."""
+        digest, self._total = digest_rows(self.rows)
+        self._fingerprint = {"input": digest}
+        if self.output:
+            settings = digest_settings(self.engine, self.defaults, self.trace)
+            self._fingerprint |= {"settings": settings, "model weights": digest_weights(self.engine)}
+        destination = self.output and Destination(self.output, self._fingerprint, self.overwrite)
+        self._journal = Journal(destination.journal_folder if destination else self.scratch / "journal")
+        trainer = make_trainer(
+            hardware, inference_mode=False, logger=False, enable_checkpointing=False, enable_progress_bar=False,
+            callbacks=[self],
+        )  # fmt: skip
+        try:
+            if destination and (counts := destination.finished()):
+                print(f"{self.output} is complete already", file=sys.stderr)
+                return counts
+            lock = exclusive(self.output) if self.output and trainer.is_global_zero else nullcontext()
+            with lock, interruptible(trainer):
+                self._live = trainer.world_size == 1 and destination is None
+                module = SearchModule(self.engine, self.defaults, self.trace)
+                trainer.predict(module, _Batches(self, trainer), return_predictions=False)
+                if trainer.is_global_zero:
+                    self._finish(destination or None)
+        except OSError as error:
+            if isinstance(error, BrokenPipeError):
+                raise
+            cause = error.strerror or first_line(error)
+            kept = "; finished rows are kept, and the same command goes on" if self._journal.has_rows() else ""
+            raise DataError(f"cannot write {self.output or 'the results'}: {cause}{kept}") from None
+        return self._counts
+
+    def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
+        if trainer.is_global_zero and self._journal.fingerprint() != self._fingerprint:
+            self._journal.begin(self._fingerprint)
+        trainer.strategy.barrier()
+        self.done = self._journal.done(self._total)
+
+    def on_predict_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        mine = self.done[trainer.global_rank :: trainer.world_size]
+        label = "rows" if trainer.world_size == 1 else f"rows of device 1 of {trainer.world_size}"
+        hidden = not trainer.is_global_zero or (self._live and sys.stdout.isatty())
+        self._bar = tqdm(desc=label, total=len(mine), initial=sum(mine), unit="row", disable=hidden, smoothing=0)
+
+    def on_predict_batch_end(
+        self, trainer: Trainer, pl_module: LightningModule, outputs: Sequence[Result], batch: Mapping[int, Row],
+        batch_idx: int, dataloader_idx: int = 0,
+    ) -> None:  # fmt: skip
+        rows = [result.to_row() for result in outputs]
+        if self._live:
+            with tqdm.external_write_mode():
+                for row in rows:
+                    self._report(row)
+        else:
+            self._journal.append(list(zip(batch, rows, strict=True)))
+        self._bar.update(len(rows))
+        if trainer.received_sigterm:
+            raise KeyboardInterrupt
+
+    def on_predict_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._bar.close()
+        trainer.strategy.barrier()
+
+    def _report(self, row: Mapping[str, Any]) -> None:
+        self._counts["rows"] += 1
+        self._counts["failed"] += "error" in row
+        self.show(row)
+
+    def _finish(self, destination: Destination | None) -> None:
+        for row in self._journal.rows():
+            self._report(row)
+        if missing := self._total - self._counts["rows"]:
+            raise DataError(f"{missing} rows are not in {self._journal.folder}: do all nodes share that folder?")
+        if destination:
+            destination.finish(self._journal, self._counts)
+        self._journal.remove()
+
+
+@dataclass
+class _Batches:
+    """This rank's unfinished rows. Lightning does not shard an iterable."""
+
+    run: FileRun
+    trainer: Trainer
+
+    def __iter__(self) -> Iterator[dict[int, Row]]:
+        share = islice(enumerate(self.run.rows), self.trainer.global_rank, None, self.trainer.world_size)
+        waiting = ((index, row) for index, row in share if not self.run.done[index])
+        while batch := dict(islice(waiting, self.run.engine.recipe.batch)):
+            yield batch

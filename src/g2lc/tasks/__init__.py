@@ -1,0 +1,1 @@
+"""How each task turns a request into sentences to search for."""

@@ -1,0 +1,57 @@
+"""The names, numbers and negation of a source, as keywords."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from g2lc.constraints.matcher import Matcher
+from g2lc.constraints.request import Request
+from g2lc.text.inflection import FUNCTION_WORDS, is_common
+from g2lc.text.sentence import Sentence, is_mark, straightened
+
+_NEGATED = "do does did is are was were has have had ca could wo would should must need ai".split()  # noqa: SIM905
+NEGATIONS = ("not", "no", "never", "cannot", "nobody", "nothing", "none", "neither", *(f"{v}n't" for v in _NEGATED))
+
+
+def _negations(text: str) -> list[str]:
+    return [word for word in Sentence(text).bare if straightened(word).lower() in (*NEGATIONS, "n't", "'t")]
+
+
+def is_negative(text: str) -> bool:
+    return bool(_negations(text))
+
+
+def _is_name(word: str, doubtful: bool) -> bool:
+    """A capital shows a name, unless it sits on a word like "I" or "What", or on a common word where
+    any word would have one: at the start, or in a title.
+    """
+    stem = straightened(word).partition("'")[0]
+    if word == word.lower() or stem == "I":
+        return False
+    if stem[1:] != stem[1:].lower() and not (doubtful and len(stem) > 3 and is_common(stem)):
+        return True
+    return not is_common(word) if doubtful else stem.lower() not in FUNCTION_WORDS
+
+
+def facts(source: str, keep: Collection[str]) -> Iterator[tuple[str, ...]]:
+    """Each thing to keep, as a keyword with its alternatives. A name of several words is one phrase."""
+    sentence = Sentence(source)
+    first = next((index for index, word in enumerate(sentence.bare) if not is_mark(word)), 0)
+    titled = sum(word[0].isupper() and word.lower() in FUNCTION_WORDS for word in sentence.bare) > 2
+    marked = [("names" in keep and _is_name(word, i == first or titled), word) for i, word in enumerate(sentence.bare)]
+    for is_name, run in groupby(marked, key=lambda pair: pair[0]):
+        words = [word for _, word in run]
+        if is_name and (name := " ".join(words)) in source:
+            yield (name,)
+        else:
+            yield from ((w,) for w in words if is_name or ("numbers" in keep and any(map(str.isdigit, w))))
+    if "negation" in keep and (found := _negations(source)):
+        yield tuple(dict.fromkeys([*found, *NEGATIONS]))
+
+
+def with_facts(request: Request, keep: Collection[str]) -> Request:
+    """The request with the source's facts kept too, but for those that `avoid` lets go or keywords repeat."""
+    matcher, typed = Matcher(request), {form for group in request.keywords for form in group}
+    groups = (group for group in facts(request.source, keep) if not typed & set(group))
+    allowed = (tuple(form for form in group if not matcher.avoided(form)) for group in groups)
+    return replace(request, kept=tuple(group for group in dict.fromkeys(allowed) if group))

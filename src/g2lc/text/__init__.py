@@ -1,0 +1,1 @@
+"""Sentences, words and their forms."""

@@ -1,0 +1,65 @@
+"""A word's other forms, from lemminflect's dictionary."""
+
+from functools import lru_cache
+
+from g2lc.text.sentence import Sentence
+
+FUNCTION_WORDS = frozenset(
+    """a about above across after against all along also although am among an and another any anyone anything
+    are around as at be because been before behind being below between both but by can cannot could despite did
+    do does down during each either even ever every everybody everyone everything few for from had has have he
+    her here hers him his how however if in inside into is it its just many me might more most much must my
+    near neither never no nobody none nor not nothing now of off on once one only onto or other our out outside
+    over please several shall she should since so some somebody someone something such than that the their them
+    then there these they this those though through to too toward under unless until up upon us very was we
+    were what whatever when where whether which while who whom whose why will with within without would yes yet
+    you your""".split()  # noqa: SIM905
+)
+_IRREGULAR_NEGATIVES = {"can't": "can", "won't": "will", "shan't": "shall"}
+
+
+@lru_cache(maxsize=1 << 16)
+def inflections(word: str, part: str | None = None) -> tuple[str, ...]:
+    """The word, then its other forms as any part of speech or as `part`. Names have none."""
+    import lemminflect
+
+    lemmas = lemminflect.getAllLemmas(word) if word.isalpha() else {}
+    tables = [
+        lemminflect.getAllInflections(lemma, tag)
+        for tag, spellings in lemmas.items()
+        for lemma in spellings
+        if part in (None, tag) and (word.lower() not in FUNCTION_WORDS or tag == "VERB")
+    ]
+    regular = word.isascii() and word.isalpha() and word.islower() and not word.endswith("s")
+    if not lemmas and regular and part is None and word not in FUNCTION_WORDS:
+        tables.append({"NNS": lemminflect.getAllInflectionsOOV(word, "NOUN")["NNS"][:1]})
+    forms = sorted({form for table in tables for spellings in table.values() for form in spellings})
+    return (word, *(form for form in forms if form != word and form.isalpha()))
+
+
+def phrase_inflections(phrase: str) -> tuple[str, ...]:
+    """A phrase inflects at its last word ("ice creams"), or at its first as a verb ("picked up")."""
+    *front, last = phrase.split(" ")
+    forms = [" ".join([*front, form]) for form in inflections(last)]
+    if front and front[0].islower():
+        forms += [" ".join([form, *front[1:], last]) for form in inflections(front[0], "VERB")]
+    return tuple(dict.fromkeys(forms))
+
+
+def is_common(word: str) -> bool:
+    """Whether the word, in lower case, is ordinary English and not just a name."""
+    lower = word.lower().replace("’", "'")
+    stem = _IRREGULAR_NEGATIVES.get(lower, lower.removesuffix("n't").partition("'")[0])
+    if stem in FUNCTION_WORDS:
+        return True
+    import lemminflect
+
+    return stem != "i" and bool(lemminflect.getAllLemmas(stem))
+
+
+def uncapitalised(sentence: Sentence) -> Sentence:
+    """The sentence with its first word in the case that it would have further in."""
+    first = sentence.bare[0] if sentence.words else ""
+    if first[1:] == first[1:].lower() and first != first.lower() and is_common(first):
+        return Sentence(sentence.text[0].lower() + sentence.text[1:])
+    return sentence

@@ -1,0 +1,102 @@
+"""A sentence as a sequence of words that remember their spacing and case.
+
+A *word* here is a word or a punctuation mark, with the white space before it: "Hi, you." is
+`("Hi", ",", " you", ".")`. Joining the words gives the text back.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+OPENERS = "([\"'“‘«"
+CLOSERS = ".,;:!?…)]\"'”’»"
+DASHES = "—"
+STOPS = ".!?"
+CLITIC = r"(?:['’](?:s|t|re|ve|ll|d|m)|n['’]t)"
+
+_MARKS = re.escape(OPENERS + CLOSERS + DASHES)
+_TITLES = "Mr|Mrs|Ms|Dr|Prof|St|Sen|Rep|Gov|Gen|Lt|Col|Sgt|Capt|Rev|Mt|vs"
+_SHORTENED = "Jr|Sr|Inc|Corp|Co|Ltd|etc|Jan|Feb|Aug|Sept|Oct|Nov|Dec"
+_WORD = re.compile(
+    rf"""\s*(?:
+        (?<!\S){CLITIC}(?!\w)                                      # tokenised text: "it 's"
+      | (?:(?:[A-Za-z]\.){{2,}}|(?:{_TITLES}|{_SHORTENED})\.)(?![\w-])
+      | [A-HJ-Z]\.(?=\s+[A-Z])                                     # an initial
+      | [^\s{_MARKS}](?:[^\s{DASHES}]*[^\s{_MARKS}])?
+      | \.{{2,}}
+      | \S
+    )""",
+    re.VERBOSE,
+)
+_TITLE = re.compile(rf"(?:{_TITLES})\.")
+_GLUED = re.compile(rf"[.,;:!?…)\]”»]|{CLITIC}$")
+_COUNTED = re.compile(r"(?<!\S)\S*?[^\W_]")
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
+
+
+def straightened(text: str) -> str:
+    """The text with straight quotes, which is how every model reads it."""
+    return text.translate(_STRAIGHT)
+
+
+def split_words(text: str) -> list[str]:
+    return _WORD.findall(text.rstrip())
+
+
+def count_words(text: str) -> int:
+    """The pieces between spaces that hold a letter or a digit: what `min_words` and `max_words` bound."""
+    return len(_COUNTED.findall(text))
+
+
+def is_mark(word: str) -> bool:
+    return not any(character.isalnum() for character in word)
+
+
+def is_title(word: str) -> bool:
+    """Whether the word's full stop ("Dr.") cannot end a sentence."""
+    return _TITLE.fullmatch(word.strip()) is not None
+
+
+def spaced(bare: str) -> str:
+    """A word as it is written after another: with a space, unless it is a closing mark or a clitic."""
+    return bare if _GLUED.match(bare) and (is_mark(bare) or bare[0] != ".") else " " + bare
+
+
+def capitalised(text: str) -> str:
+    """The text with a capital, unless its first word has a case of its own ("iPhone")."""
+    first = text.split(maxsplit=1)[0] if text.strip() else ""
+    capital = text[:1].upper()
+    return capital + text[1:] if first.islower() and len(capital) == 1 else text
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """Immutable, and equal to any other with the same text."""
+
+    text: str
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return tuple(split_words(self.text))
+
+    @cached_property
+    def bare(self) -> tuple[str, ...]:
+        """The words without their spacing."""
+        return tuple(word.lstrip() for word in self.words)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def splice(self, start: int, stop: int, new: Sequence[str]) -> "Sentence":
+        """Put the bare words `new` in place of words `start` to `stop`. The others keep their spacing."""
+        words = self.words
+        rest = list(words[stop:])
+        if rest and (stop == 0 or not is_mark(rest[0])) and not rest[0][0].isspace():  # it was glued on
+            rest[0] = spaced(rest[0]) if is_mark(rest[0]) else " " + rest[0]
+        tail = "".join([*map(spaced, new), *rest])
+        after_opener = 0 < start < len(words) and words[start][0].isalnum()
+        return Sentence("".join(words[:start]) + (tail.lstrip() if start == 0 or after_opener else tail))

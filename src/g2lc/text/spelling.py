@@ -1,0 +1,51 @@
+"""Spelling suggestions, from symspellpy's dictionary of English."""
+
+from functools import cache, lru_cache
+from importlib import resources
+from typing import Any
+
+from g2lc.text.inflection import is_common
+
+_SUGGESTIONS = 6
+_EVERYDAY = 20_000_000  # in the dictionary's counts: about its 3,000 commonest words
+
+
+@cache
+def _speller() -> Any:
+    from symspellpy import SymSpell
+
+    speller = SymSpell(prefix_length=6)
+    with resources.as_file(resources.files("symspellpy") / "frequency_dictionary_en_82_765.txt") as path:
+        speller.load_dictionary(path, 0, 1, encoding="utf-8")
+    return speller
+
+
+def is_misspelt(word: str) -> bool:
+    """Whether a word of plain letters is in no dictionary that we have."""
+    return word.isascii() and word.isalpha() and word.lower() not in _speller().words and not is_common(word)
+
+
+def _near(word: str, distance: int) -> list[Any]:
+    from symspellpy import Verbosity
+
+    return _speller().lookup(word.lower(), Verbosity.ALL, distance)
+
+
+@lru_cache(maxsize=1 << 14)
+def respellings(word: str) -> tuple[str, ...]:
+    """The likeliest words that this one is a slip for, in its case. A real word has only close, everyday ones."""
+    if not (word.isascii() and word.isalpha()) or len(word) < 2:
+        return ()
+    lower, misspelt = word.lower(), is_misspelt(word)
+    found = [near.term for near in _near(word, 2 if misspelt else 1) if misspelt or near.count > _EVERYDAY]
+    found = [term for term in found if term != lower][: _SUGGESTIONS if misspelt else 3]
+    if misspelt:  # "alot", and "dont"
+        known = _speller().words
+        halves = [(lower[:cut], lower[cut:]) for cut in range(1, len(lower) - 1)]
+        found += [" ".join(pair) for pair in halves if all(known.get(half, 0) > _EVERYDAY for half in pair)]
+    return tuple(term.capitalize() if word[0].isupper() else term for term in found)
+
+
+def is_slip(word: str) -> bool:
+    """Whether a capitalised word is more likely an everyday one with a typo than a name."""
+    return len(word) > 4 and is_misspelt(word) and any(near.count > _EVERYDAY for near in _near(word, 1))

@@ -1,0 +1,32 @@
+"""Weights & Biases: online for a user who is logged in, offline for anyone else."""
+
+import importlib.util
+import netrc
+import os
+from pathlib import Path
+from urllib.parse import urlparse
+
+from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
+
+
+def logged_in() -> bool:
+    if os.environ.get("WANDB_API_KEY"):
+        return True
+    host = urlparse(os.environ.get("WANDB_BASE_URL", "https://api.wandb.ai")).netloc
+    try:
+        return host in netrc.netrc(os.environ.get("NETRC")).hosts
+    except (OSError, netrc.NetrcParseError):
+        return False
+
+
+def make_logger(folder: Path, run_id: str) -> Logger:
+    """A W&B logger that carries on with the run `run_id`, or a CSV logger where wandb is not installed."""
+    if importlib.util.find_spec("wandb") is None:
+        return CSVLogger(folder, name="logs")
+    mode = os.environ.get("WANDB_MODE", "online" if logged_in() else "offline")
+    if mode != "online":
+        os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+        os.environ.setdefault("WANDB_SILENT", "true")
+    project = os.environ.get("WANDB_PROJECT", "g2lc")
+    resume = "allow" if mode == "online" else None
+    return WandbLogger(name=folder.name, save_dir=folder, id=run_id, project=project, mode=mode, resume=resume)

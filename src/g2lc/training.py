@@ -1,0 +1,132 @@
+"""`g2lc.train`: from a recipe and data to a model folder."""
+
+import json
+import sys
+import time
+import uuid
+from contextlib import redirect_stdout
+from dataclasses import asdict, dataclass, field
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Literal
+
+import torch
+from pytorch_lightning import seed_everything
+from pytorch_lightning.callbacks import ModelCheckpoint, TQDMProgressBar
+
+from g2lc import settings
+from g2lc.data.sentences import DataSettings, SentenceDataModule
+from g2lc.errors import ConfigError, DataError, ModelError, first_line
+from g2lc.files import replacing
+from g2lc.hardware import Hardware
+from g2lc.lightning_modules.language_model import LanguageModelModule
+from g2lc.lightning_modules.launch import interruptible, make_trainer
+from g2lc.lightning_modules.trainable import Schedule
+from g2lc.models.folder import CONFIG, Stored, save_model
+from g2lc.models.lstm import LstmShape
+from g2lc.settings import Count, Positive, Size
+from g2lc.tracking import make_logger
+
+CHECKPOINT, RUN = "last.ckpt", "run.json"
+
+
+@dataclass(frozen=True)
+class LanguageModelRecipe:
+    data: DataSettings
+    schedule: Schedule
+    shape: LstmShape = field(default_factory=LstmShape)
+    direction: Literal["forward", "backward"] = "forward"
+    hardware: Hardware = field(default_factory=Hardware)
+    precision: Literal["32-true", "bf16-mixed", "16-mixed"] = "32-true"
+    clip: Positive | None = None  # the gradient's largest norm
+    validate_steps: Size = 4000
+    checkpoint_seconds: Positive = 60.0
+    seed: Count = 0
+
+
+class _Progress(TQDMProgressBar):
+    """Lightning's bars, on standard error."""
+
+    def init_train_tqdm(self) -> Any:
+        return self._moved(super().init_train_tqdm)
+
+    def init_validation_tqdm(self) -> Any:
+        return self._moved(super().init_validation_tqdm)
+
+    @staticmethod
+    def _moved(make: Any) -> Any:
+        with redirect_stdout(sys.stderr):
+            return make()
+
+
+def train_language_model(values: dict[str, Any], out: Path, overwrite: bool) -> dict[str, float]:
+    began = time.monotonic()
+    recipe = settings.build(LanguageModelRecipe, values)
+    run_id = _resumable_run(out, recipe, overwrite)
+    data = SentenceDataModule(recipe.data, recipe.direction == "backward")
+    seed_everything(recipe.seed, verbose=False)
+    torch.set_flush_denormal(True)  # Adam's moments for rare words decay into denormals, which are slow
+    module = LanguageModelModule(len(data.vocabulary), recipe.shape, recipe.schedule)
+    module.began = began
+    interval = timedelta(seconds=recipe.checkpoint_seconds)
+    fresh = run_id is None
+    run_id = run_id or uuid.uuid4().hex[:12]
+    trainer = make_trainer(
+        recipe.hardware,
+        precision=recipe.precision,
+        gradient_clip_val=recipe.clip,
+        max_epochs=-1,
+        val_check_interval=recipe.validate_steps,
+        check_val_every_n_epoch=None,
+        num_sanity_val_steps=0,
+        logger=make_logger(out, run_id),
+        callbacks=[
+            ModelCheckpoint(out, "last", train_time_interval=interval, enable_version_counter=False),
+            _Progress(refresh_rate=20),
+        ],
+    )
+    try:
+        if trainer.is_global_zero and fresh:
+            out.mkdir(parents=True, exist_ok=True)
+            (out / CHECKPOINT).unlink(missing_ok=True)
+            with replacing(out / RUN) as draft:
+                draft.write_text(json.dumps({"id": run_id, "recipe": _identity(recipe)}), encoding="utf-8")
+        trainer.loggers[0].log_hyperparams(asdict(recipe))
+        with interruptible(trainer):
+            trainer.fit(module, data, ckpt_path=None if fresh else out / CHECKPOINT, weights_only=True)
+        scores = {name: float(v) for name, v in trainer.callback_metrics.items() if name.startswith("valid/")}
+        if trainer.is_global_zero:
+            training = {"recipe": asdict(recipe), "steps": trainer.global_step, **scores}
+            config = {"shape": asdict(recipe.shape), "direction": recipe.direction, "training": training}
+            save_model(out, Stored("lm", config, data.vocabulary, module.network.state_dict()))
+            for name in (CHECKPOINT, RUN):
+                (out / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise DataError(f"cannot write to {out}: {first_line(error)}; the same command resumes") from None
+    finally:
+        torch.set_flush_denormal(False)
+    return scores
+
+
+def _identity(recipe: LanguageModelRecipe) -> dict[str, Any]:
+    """What must stay the same for a checkpoint to be resumed. The budget and the devices may change."""
+    fixed = {name: asdict(recipe)[name] for name in ("data", "shape", "direction", "seed")}
+    return json.loads(json.dumps(fixed))
+
+
+def _resumable_run(out: Path, recipe: LanguageModelRecipe, overwrite: bool) -> str | None:
+    """The id of the unfinished run in `out`, if there is one to go on with."""
+    if overwrite:
+        return None
+    if (out / CHECKPOINT).exists():
+        try:
+            run = json.loads((out / RUN).read_bytes())
+            torch.load(out / CHECKPOINT, map_location="cpu", weights_only=True)
+        except Exception as error:  # torch.load raises many kinds
+            raise ModelError(f"cannot resume {out / CHECKPOINT} ({first_line(error)}); pass --overwrite") from None
+        if run["recipe"] != _identity(recipe):
+            raise ConfigError(f"{out} holds an unfinished run of another recipe; pass --overwrite or another OUT")
+        return str(run["id"])
+    if (out / CONFIG).exists():
+        raise ConfigError(f"{out} already holds a model; pass --overwrite or another OUT")
+    return None
