@@ -9,7 +9,7 @@ along outside the banks until its last token is scored.
 import heapq
 import math
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -20,13 +20,16 @@ import torch
 from g2lc.constraints.frame import after, ending_after
 from g2lc.errors import ModelError
 from g2lc.models.forest import ROOT
+from g2lc.models.language import LanguageModel
 from g2lc.models.pieces import Pieces, Place
+from g2lc.objectives.objective import Writer
 from g2lc.objectives.surface import repeated_bigrams
 from g2lc.searchers.batching import ask
 from g2lc.searchers.problem import Problem
 from g2lc.settings import Amount, Size
 from g2lc.text.sentence import Sentence, count_words, is_mark, split_words
 
+_TWIN_NATS = 6.0  # what a finalist is set back for each better one of its length
 _TOKENS_FOR_A_WORD = 4  # bounds the steps, should a word never end
 
 
@@ -41,7 +44,7 @@ class _Hypothesis:
     text: str  # with the words that it is bound to
     tokens: tuple[int, ...]  # the next one to read, then those that it is bound to
     parent: int
-    cost: float  # the lead term's loss up to the next token to read
+    cost: float  # the writer's loss up to the next token to read
     missing: tuple[int, ...]
     place: int
     ending: float | None = None  # once it has taken an ending: the loss of the quick terms
@@ -51,6 +54,7 @@ class _Hypothesis:
 @dataclass(frozen=True)
 class BeamSearch(ABC):
     width: Size = 10
+    finalists: Size = 8  # finished sentences that the whole objective then judges
     words: Size = 25  # the longest sentence to try, unless the request needs more
     patience: Size = 6  # steps without a better finished sentence before it stops
     lookahead: Amount = 1.0  # how far a hypothesis is charged now for the keywords that it still lacks
@@ -65,26 +69,50 @@ class BeamSearch(ABC):
         problem.record(0, "beam", None, True, best)
         return best
 
-    async def write(self, problem: Problem, begun: str | None = None, instead_of: str = "") -> list[Sentence]:
+    async def write(
+        self, problem: Problem, begun: str | None = None, instead_of: str = "", writer: Writer | None = None
+    ) -> list[Sentence]:
         """Finished drafts, best first, that go on from `begun` with any word but `instead_of`."""
-        beam = _Beam(self, problem, problem.request.prefix if begun is None else begun, instead_of)
-        await ask(_decode, [beam])
+        writer = writer or problem.objective.writers[0]
+        beam = _Beam(self, problem, writer, problem.request.prefix if begun is None else begun, instead_of)
+        await ask(_Decoder(writer.term.model), [beam])
         problem.evaluations += math.ceil(beam.nodes / max(1, beam.steps))
-        best = heapq.nsmallest(max(self.width, 2 * problem.request.n_best), beam.finished, key=beam.finished.__getitem__)
-        return await problem.ranked(best)
+        return await problem.ranked(
+            _finalists(beam.finished, max(self.finalists, 2 * problem.request.n_best))
+        )
+
+
+def _finalists(finished: dict[Sentence, float], count: int) -> list[Sentence]:
+    """The best by the writer's own loss, spread over lengths, since the other terms may want another."""
+    seen: Counter[int] = Counter()
+    ranks = {}
+    for draft in sorted(finished, key=finished.__getitem__):
+        ranks[draft] = seen[len(draft)]
+        seen[len(draft)] += 1
+    return sorted(ranks, key=lambda draft: finished[draft] + _TWIN_NATS * ranks[draft])[:count]
+
+
+@dataclass(frozen=True)
+class _Decoder:
+    model: LanguageModel
+
+    def __call__(self, beams: Sequence["_Beam"]) -> Sequence["_Beam"]:
+        _decode(self.model, beams)
+        return beams
 
 
 @torch.no_grad()
-def _decode(beams: Sequence["_Beam"]) -> Sequence["_Beam"]:
+def _decode(model: LanguageModel, beams: Sequence["_Beam"]) -> None:
     """Step the beams of all rows together, one token at a time."""
-    lead = beams[0].problem.objective.lead
-    model, nodes = lead.model, 0
+    nodes = 0
     for beam in beams:
         beam.begin()
     forest = model.forest([beam.prompt for beam in beams])
     while live := [(row, hypothesis) for row, beam in enumerate(beams) for hypothesis in beam.live]:
         vectors = model.embedding(model.tensor([hypothesis.tokens[0] for _, hypothesis in live]))
-        log_probs = model.log_probs(forest.grow([row for row, _ in live], [h.parent for _, h in live], vectors))
+        log_probs = model.log_probs(
+            forest.grow([row for row, _ in live], [h.parent for _, h in live], vectors)
+        )
         if log_probs[:, 0].isnan().any():
             raise ModelError(f"the model {model.name} gave the loss nan")
         wanted = [(index, move.tokens[0]) for index, (_, h) in enumerate(live) for move in h.moves]
@@ -96,18 +124,18 @@ def _decode(beams: Sequence["_Beam"]) -> Sequence["_Beam"]:
             if count := len(beam.live):
                 beam.advance(nodes, offered, islice(free, count))
                 nodes += count
-    return beams
 
 
 class _Beam:
     """One row's hypotheses."""
 
-    def __init__(self, settings: BeamSearch, problem: Problem, begun: str, instead_of: str) -> None:
+    def __init__(
+        self, settings: BeamSearch, problem: Problem, writer: Writer, begun: str, instead_of: str
+    ) -> None:
         self.settings, self.problem, self.frame = settings, problem, problem.frame
         self.begun, self.instead_of = begun, instead_of.lower()
-        objective, request = problem.objective, problem.request
-        self.model, self.weight = objective.lead.model, objective.lead_weight
-        self.prompt = objective.lead.prompt(request)
+        request = problem.request
+        self.model, self.weight, self.prompt = writer.term.model, writer.weight, writer.term.prompt(request)
         needed = count_words(begun) + self.frame.words_owed(self.frame.missing(begun))
         wish = max(settings.words, 2 * needed, request.min_words + 10, count_words(request.source) * 3 // 2)
         self.longest = min(wish, request.max_words or wish)
@@ -120,7 +148,9 @@ class _Beam:
         else:
             place = Place.MARK if is_mark(self.begun[-1]) else Place.WHOLE
         start = (self.model.start(self.prompt), *tokens)
-        self.live = [self._offer(_Hypothesis(self.begun, start, ROOT, 0.0, self.frame.missing(self.begun), place))]
+        self.live = [
+            self._offer(_Hypothesis(self.begun, start, ROOT, 0.0, self.frame.missing(self.begun), place))
+        ]
         self.finished: dict[Sentence, float] = {}
         self.cheapest: dict[int, float] = {}  # the least that each keyword's first token has cost so far
         self.steps = self.nodes = self.improved = 0
@@ -143,10 +173,14 @@ class _Beam:
             for ending in self.frame.endings if len(h.missing) <= bool(self.problem.request.suffix) else ():
                 addition = ending_after(h.text, ending)
                 # With nothing left to score, the likeliest mark stands in for the end.
-                h.moves.append(_Move(addition, self._tokens(h.text, addition) + end or self._tokens("a", ".")))
+                h.moves.append(
+                    _Move(addition, self._tokens(h.text, addition) + end or self._tokens("a", "."))
+                )
         return h
 
-    def advance(self, first: int, offered: Iterator[float], free: Iterator[tuple[list[float], list[int]]]) -> None:
+    def advance(
+        self, first: int, offered: Iterator[float], free: Iterator[tuple[list[float], list[int]]]
+    ) -> None:
         """One step. `first` is the node of our first hypothesis; the iterators give log-probabilities."""
         self.steps, self.nodes = self.steps + 1, self.nodes + len(self.live)
         banks: dict[tuple[int, ...], list[tuple[float, int, _Move]]] = defaultdict(list)
@@ -155,13 +189,17 @@ class _Beam:
             for move in h.moves:
                 cost = h.cost - self.weight * next(offered)
                 if h.ending is not None:
-                    riding.append(_Hypothesis(h.text, move.tokens, first + index, cost, (), h.place, h.ending))
+                    riding.append(
+                        _Hypothesis(h.text, move.tokens, first + index, cost, (), h.place, h.ending)
+                    )
                 elif len(h.tokens) > 1:
                     banks[h.missing].append((cost, index, move))
                 elif move.keyword is None:
                     ending.append((cost, index, move))
                 else:
-                    self.cheapest[move.keyword] = min(self.cheapest.get(move.keyword, math.inf), cost - h.cost)
+                    self.cheapest[move.keyword] = min(
+                        self.cheapest.get(move.keyword, math.inf), cost - h.cost
+                    )
                     banks[tuple(k for k in h.missing if k != move.keyword)].append((cost, index, move))
             if len(h.tokens) == 1:
                 texts, taken = self.model.pieces.texts, {move.tokens for move in h.moves}
@@ -186,7 +224,9 @@ class _Beam:
             if cost < bound and self.frame.allows(draft := self._draft(self.live[index].text + move.text)):
                 quick = self.problem.objective.quick_loss(self.problem.request, self.frame.finish(draft))
                 if cost + quick < bound:
-                    found.append(_Hypothesis(draft.text, move.tokens, first + index, cost, (), Place.MARK, quick))
+                    found.append(
+                        _Hypothesis(draft.text, move.tokens, first + index, cost, (), Place.MARK, quick)
+                    )
         return heapq.nsmallest(1 + self.settings.width // 4, found, key=lambda h: h.cost + (h.ending or 0.0))
 
     def _draft(self, text: str) -> Sentence:
@@ -202,12 +242,18 @@ class _Beam:
         self.finished[draft] = min(loss, self.finished.get(draft, math.inf))
         return True
 
-    def _select(self, first: int, groups: dict[tuple[int, ...], list[tuple[float, int, _Move]]]) -> list[_Hypothesis]:
+    def _select(
+        self, first: int, groups: dict[tuple[int, ...], list[tuple[float, int, _Move]]]
+    ) -> list[_Hypothesis]:
         bound = self._bound()
-        banks: list[list[tuple[float, float, int, _Move]]] = [[] for _ in range(len(self.frame.matcher.keywords) + 1)]
+        banks: list[list[tuple[float, float, int, _Move]]] = [
+            [] for _ in range(len(self.frame.matcher.keywords) + 1)
+        ]
         for missing, options in groups.items():
             ahead = self.settings.lookahead * sum(self.cheapest.get(keyword, 0.0) for keyword in missing)
-            banks[len(missing)] += [(cost + ahead, cost, index, move) for cost, index, move in options if cost < bound]
+            banks[len(missing)] += [
+                (cost + ahead, cost, index, move) for cost, index, move in options if cost < bound
+            ]
         streams = [self._built(first, sorted(bank, key=lambda option: option[0])) for bank in banks]
         sizes, kept = list(map(len, banks)), [list[_Hypothesis]() for _ in banks]
         while True:  # candidates are checked only as they are taken, so a bank may turn out to have fewer
@@ -216,7 +262,10 @@ class _Beam:
                 bank += islice(stream, max(0, count - len(bank)))
             if all(len(bank) >= count for bank, count in zip(kept, wanted, strict=True)):
                 return [h for bank, count in zip(kept, wanted, strict=True) for h in bank[:count]]
-            sizes = [len(bank) if len(bank) < count else size for bank, count, size in zip(kept, wanted, sizes, strict=True)]
+            sizes = [
+                len(bank) if len(bank) < count else size
+                for bank, count, size in zip(kept, wanted, sizes, strict=True)
+            ]
 
     def _built(self, first: int, options: list[tuple[float, float, int, _Move]]) -> Iterator[_Hypothesis]:
         """The hypotheses that these moves lead to, but for those that break a constraint."""
@@ -236,7 +285,11 @@ class _Beam:
 
     def _may_write(self, h: _Hypothesis, text: str, missing: tuple[int, ...], free: bool) -> bool:
         owed = self.frame.words_owed(missing if free else ())
-        if count_words(text) + owed > self.longest or len(missing) > len(h.missing) or self.frame.matcher.avoided(text):
+        if (
+            count_words(text) + owed > self.longest
+            or len(missing) > len(h.missing)
+            or self.frame.matcher.avoided(text)
+        ):
             return False
         if h.text == self.begun and text[len(h.text) :].strip().lower() == self.instead_of != "":
             return False

@@ -28,7 +28,13 @@ class Edit:
 
 
 async def word_edits(
-    problem: Problem, draft: Sentence, places: Sequence[int], shortlist: int, keep: int, probes: int, trust: float
+    problem: Problem,
+    draft: Sentence,
+    places: Sequence[int],
+    shortlist: int,
+    keep: int,
+    probes: int,
+    trust: float,
 ) -> list[Edit]:
     """Replacements and insertions: `keep` words for each opening, out of the lead model's `shortlist`.
 
@@ -49,8 +55,14 @@ async def word_edits(
     options = dict(zip(gaps, found, strict=True))
     slots = []
     for start, stop in usable:
-        beside = {word.lower() for word in draft.bare[max(0, start - 1) : stop + 1]} | set(problem.frame.forms)
-        words = {w: p for w, p in options[start].items() if w.lower() not in beside and not problem.frame.matcher.avoided(w)}
+        beside = {word.lower() for word in draft.bare[max(0, start - 1) : stop + 1]} | set(
+            problem.frame.forms
+        )
+        words = {
+            w: p
+            for w, p in options[start].items()
+            if w.lower() not in beside and not problem.frame.matcher.avoided(w)
+        }
         if words:
             slots.append((start, stop, words))
     probed = [_slot(draft, start, stop, words) for start, stop, words in slots[:probes]]
@@ -68,7 +80,9 @@ def _slot(draft: Sentence, start: int, stop: int, words: dict[str, float]) -> Sl
     top = max(words.values())
     weights = [math.exp(score - top) for score in words.values()]
     total = sum(weights)
-    return Slot(draft.splice(start, stop, ["word"]), start, tuple(words), [weight / total for weight in weights])
+    return Slot(
+        draft.splice(start, stop, ["word"]), start, tuple(words), [weight / total for weight in weights]
+    )
 
 
 def free_edits(problem: Problem, draft: Sentence, places: Sequence[int], reach: int) -> Iterator[Edit]:
@@ -78,7 +92,9 @@ def free_edits(problem: Problem, draft: Sentence, places: Sequence[int], reach: 
         unit = next((run for run in held if place in run), range(place, place + 1))
         if unit.start not in span or unit.stop > span.stop:
             if place == span.stop == len(draft) - 1:
-                yield from (Edit("replace", place, place + 1, (e,)) for e in problem.frame.endings if is_mark(e) and e)
+                yield from (
+                    Edit("replace", place, place + 1, (e,)) for e in problem.frame.endings if is_mark(e) and e
+                )
             continue
         for form in held.get(unit) or problem.variants(bare[place]):
             yield Edit("replace", unit.start, unit.stop, tuple(form.split(" ")))
@@ -95,6 +111,8 @@ def free_edits(problem: Problem, draft: Sentence, places: Sequence[int], reach: 
 def grafts(draft: Sentence, donors: Sequence[Sentence], places: Sequence[int]) -> Iterator[Edit]:
     """What other good sentences have in place of the words here. They bring words of several tokens too."""
     for donor in donors:
-        for tag, start, stop, first, last in SequenceMatcher(None, draft.bare, donor.bare, autojunk=False).get_opcodes():
+        for tag, start, stop, first, last in SequenceMatcher(
+            None, draft.bare, donor.bare, autojunk=False
+        ).get_opcodes():
             if tag != "equal" and any(start <= place <= stop for place in places):
                 yield Edit("graft", start, stop, tuple("".join(donor.words[first:last]).split()))

@@ -34,7 +34,9 @@ def _context(draft: Sentence, place: int) -> _Context:
 @dataclass(frozen=True)
 class GradientEditor:
     beam: BeamSearch
-    start: Literal["bare", "beam"] = "beam"  # the keywords or the source as given, or the beam's result
+    start: Literal["bare", "beam"] = (
+        "beam"  # the keywords or the source as given, or the best of each writer's beam
+    )
     steps: Steps = 10
     places: Size = 4  # looked at in each step
     by_gradient: Amount = 1.0  # how much each of these three counts in picking the places
@@ -50,9 +52,7 @@ class GradientEditor:
     jumps: Count = 100  # times that it may leave a local minimum for a worse sentence
 
     async def search(self, problem: Problem) -> Sentence:
-        written = await self.beam.write(problem) if self.start == "beam" else []
-        best, *donors = await problem.ranked([*written, problem.start])
-        problem.record(0, "beam" if best in written else "start", None, True, best)
+        best, *donors = await self._starts(problem)
         current, visited, jumps = best, {best}, 0
         donors, tried = donors[: self.donors], set[_Context]()
         looked_at, saliency = None, Saliency([], [])
@@ -74,19 +74,43 @@ class GradientEditor:
             problem.record(step, edit.action, edit.start, edited is not None, current)
         return best
 
-    def _places(self, problem: Problem, draft: Sentence, saliency: Saliency, tried: set[_Context]) -> list[int]:
+    async def _starts(self, problem: Problem) -> list[Sentence]:
+        """Best first. The first step recorded is what the beam search alone would give."""
+        starts: list[Sentence] = []
+        for writer in problem.objective.writers if self.start == "beam" else ():
+            if written := await self.beam.write(problem, writer=writer):
+                starts = await problem.ranked([*starts, *written])
+                problem.record(0, "beam", None, starts[0] == written[0], starts[0])
+        ranked = await problem.ranked([*starts, problem.start])
+        if ranked[:1] != starts[:1]:
+            problem.record(0, "start", None, True, ranked[0])
+        return ranked
+
+    def _places(
+        self, problem: Problem, draft: Sentence, saliency: Saliency, tried: set[_Context]
+    ) -> list[int]:
         """A wrong word surprises the model, and so does the word after it."""
-        surprise = [own + 0.5 * after for own, after in zip(saliency.surprise, [*saliency.surprise[1:], 0.0], strict=True)]
+        surprise = [
+            own + 0.5 * after
+            for own, after in zip(saliency.surprise, [*saliency.surprise[1:], 0.0], strict=True)
+        ]
         scores = [
             self.by_surprise * s + self.by_gradient * g + self.by_chance * problem.random.gauss(0, 1)
             for s, g in zip(_standardised(surprise), _standardised(saliency.gradient), strict=True)
         ]
         span = problem.frame.editable(draft)
-        fresh = [p for p in range(span.start, min(span.stop + 1, len(draft))) if _context(draft, p) not in tried]
+        fresh = [
+            p for p in range(span.start, min(span.stop + 1, len(draft))) if _context(draft, p) not in tried
+        ]
         return sorted(fresh, key=scores.__getitem__, reverse=True)[: self.places]
 
     async def _best_edit(
-        self, problem: Problem, draft: Sentence, places: list[int], donors: list[Sentence], visited: set[Sentence]
+        self,
+        problem: Problem,
+        draft: Sentence,
+        places: list[int],
+        donors: list[Sentence],
+        visited: set[Sentence],
     ) -> tuple[Edit, Sentence | None, list[int]]:
         """The best edit, its result if that is a gain, and the places where nothing was to be gained."""
         edits = await word_edits(problem, draft, places, self.shortlist, self.keep, self.probes, self.trust)
@@ -103,22 +127,36 @@ class GradientEditor:
         together = draft
         for edit in sorted(apart, key=lambda edit: -edit.start):
             together = edit.on(together)
-        if len(apart) > 1 and problem.frame.allows(together) and await problem.loss(together) < problem.scored[ranked[0]]:
+        if (
+            len(apart) > 1
+            and problem.frame.allows(together)
+            and await problem.loss(together) < problem.scored[ranked[0]]
+        ):
             return replace(gains[0], action="+".join(edit.action for edit in apart)), together, spent
         return gains[0], ranked[0], spent
 
-    async def _regrown(self, problem: Problem, draft: Sentence, place: int, visited: set[Sentence]) -> tuple[Edit, Sentence | None]:
+    async def _regrown(
+        self, problem: Problem, draft: Sentence, place: int, visited: set[Sentence]
+    ) -> tuple[Edit, Sentence | None]:
         """A keyword that fits badly is rarely mended by one word: write on from just before it."""
         span = problem.frame.editable(draft)
         cut = max(span.start, min(place, span.stop - 1) - problem.random.randint(0, 2))
-        written = await replace(self.beam, width=self.regrow).write(problem, "".join(draft.words[:cut]), draft.bare[cut])
+        beam = replace(self.beam, width=self.regrow, finalists=self.regrow)
+        written = await beam.write(problem, "".join(draft.words[:cut]), "".join(draft.bare[cut : cut + 1]))
         gains = [d for d in written if d not in visited and problem.scored[d] < problem.scored[draft]]
         return Edit("regrow", cut, len(draft)), gains[0] if gains else None
 
-    async def _jump(self, problem: Problem, best: Sentence, visited: set[Sentence]) -> tuple[Edit, Sentence | None]:
+    async def _jump(
+        self, problem: Problem, best: Sentence, visited: set[Sentence]
+    ) -> tuple[Edit, Sentence | None]:
         """Cut a few words out of the best sentence. What grows back cannot be a sentence that was held before."""
         span = problem.frame.editable(best)
-        cuts = [Edit("cut", start, start + size) for start in span for size in (2, 3, 4) if start + size <= span.stop]
+        cuts = [
+            Edit("cut", start, start + size)
+            for start in span
+            for size in (2, 3, 4)
+            if start + size <= span.stop
+        ]
         problem.random.shuffle(cuts)
         for cut in cuts:
             if (shorter := cut.on(best)) not in visited and problem.frame.allows(shorter):

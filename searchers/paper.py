@@ -72,7 +72,9 @@ class PaperEditor:
         span = problem.frame.editable(draft)
         return max((place for place in span if place < len(norms)), key=norms.__getitem__, default=span.start)
 
-    async def _action(self, problem: Problem, loss: PaperLoss, draft: Sentence, position: int) -> tuple[Edit, Point | None]:
+    async def _action(
+        self, problem: Problem, loss: PaperLoss, draft: Sentence, position: int
+    ) -> tuple[Edit, Point | None]:
         """Section 3.2.2: an action drawn by its cost, and the point that it leads to."""
         gap = min(position + problem.random.randrange(2), problem.frame.editable(draft).stop)
         options: list[tuple[Edit, Point]] = []
@@ -93,7 +95,9 @@ class PaperEditor:
         costs = await ask(loss.values, [point for _, point in options])
         return problem.random.choices(options, action_probabilities(costs))[0]
 
-    async def _word(self, problem: Problem, loss: PaperLoss, point: Point, draft: Sentence, edit: Edit) -> tuple[str]:
+    async def _word(
+        self, problem: Problem, loss: PaperLoss, point: Point, draft: Sentence, edit: Edit
+    ) -> tuple[str]:
         ((word, passes),) = await ask(_Refiner(loss, self), [(point, draft.bare[edit.start : edit.stop])])
         problem.evaluations += passes
         return (word if edit.start else problem.frame.draft(word).text,)
@@ -130,7 +134,9 @@ class _Refiner:
                 passes[index] += 1
                 if word := self._settled(vectors[index].detach(), points[index].position, items[index][1]):
                     words[index] = word
-        return [(words.get(index) or self._nearest(point), passes[index]) for index, point in enumerate(points)]
+        return [
+            (words.get(index) or self._nearest(point), passes[index]) for index, point in enumerate(points)
+        ]
 
     def _settled(self, vector: Tensor, position: int, old: tuple[str, ...]) -> str | None:
         model = self.loss.term.model

@@ -37,7 +37,9 @@ class Problem:
         self.trace: list[Step] = []
         given = frame.draft(self.request.source).bare if self.request.source else ()
         single = (form for form in frame.forms if len(Sentence(form)) == 1)
-        self.own_words = tuple(dict.fromkeys([*single, *given]))  # candidates that a model might never propose
+        self.own_words = tuple(
+            dict.fromkeys([*single, *given])
+        )  # candidates that a model might never propose
 
     async def losses(self, drafts: Sequence[Sentence]) -> list[float]:
         self.evaluations += len(drafts)
@@ -59,10 +61,16 @@ class Problem:
         """The lead model's words for each gap, with their log-probabilities given what is before it."""
         shown = [replace(gap, sentence=self.frame.finish(gap.sentence)) for gap in gaps]
         found = await ask(self.objective.next_words, [(self.request, gap) for gap in shown])
-        return [words if gap.position else self._as_drafted(words, gap) for gap, words in zip(gaps, found, strict=True)]
+        return [
+            words if gap.position else self._as_drafted(words, gap)
+            for gap, words in zip(gaps, found, strict=True)
+        ]
 
     def _as_drafted(self, words: dict[str, float], gap: Gap) -> dict[str, float]:
-        return {word if word in gap.extra else self.frame.draft(word).text: p for word, p in reversed(words.items())}
+        return {
+            word if word in gap.extra else self.frame.draft(word).text: p
+            for word, p in reversed(words.items())
+        }
 
     async def shortlist(self, draft: Sentence, position: int, size: int) -> list[str]:
         """The `size` likeliest words for a gap, by the backward model too if there is one, and our own."""
@@ -71,7 +79,9 @@ class Problem:
         if both_ways:
             (after,) = await ask(self.objective.previous_words, [Gap(draft, position, 1, tuple(words))])
             words = {word: words[word] + after[word] for word in words}
-        return list(dict.fromkeys([*sorted(words, key=words.__getitem__, reverse=True)[:size], *self.own_words]))
+        return list(
+            dict.fromkeys([*sorted(words, key=words.__getitem__, reverse=True)[:size], *self.own_words])
+        )
 
     async def saliency(self, draft: Sentence) -> Saliency:
         self.evaluations += 1
@@ -90,7 +100,9 @@ class Problem:
 
     def record(self, step: int, action: str, position: int | None, accepted: bool, draft: Sentence) -> None:
         """Note a step, and the scored draft that the search holds after it."""
-        self.trace.append(Step(step, action, position, accepted, self.scored[draft], self.frame.finish(draft).text))
+        self.trace.append(
+            Step(step, action, position, accepted, self.scored[draft], self.frame.finish(draft).text)
+        )
 
 
 class Searcher(Protocol):

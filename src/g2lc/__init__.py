@@ -10,5 +10,14 @@ from g2lc.objectives.term import Term
 from g2lc.result import Result
 
 __all__ = [
-    "ConfigError", "DataError", "Editor", "G2LCError", "ModelError", "RequestError", "Result", "Term", "load", "train",
+    "ConfigError",
+    "DataError",
+    "Editor",
+    "G2LCError",
+    "ModelError",
+    "RequestError",
+    "Result",
+    "Term",
+    "load",
+    "train",
 ]

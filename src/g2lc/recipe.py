@@ -60,6 +60,8 @@ class Options:
         if given and not (given.lm or given.generator):
             raise ConfigError("naming a model turns the defaults off, so name --lm or --generator too")
         values = settings.read(f"{task}-lm" if given and not given.generator else task, "search")
+        if given:
+            values["terms"] = {name: term for name, term in values["terms"].items() if "model" not in term}
         values = settings.merge(values, own)
         values |= {"models": asdict(given)} if given else {}
         values |= {key: value for key in ("method", "seed") if (value := getattr(self, key)) is not None}
@@ -68,6 +70,8 @@ class Options:
             if method in ("gbs", "dba"):
                 raise ConfigError(f"{method} takes no steps; set its width with `beam.width` in a recipe")
             if not isinstance(self.steps, int) or not 0 <= self.steps <= limits.STEPS:
-                raise ConfigError(f"steps must be a whole number from 0 to {limits.STEPS:,}, not {self.steps!r}")
+                raise ConfigError(
+                    f"steps must be a whole number from 0 to {limits.STEPS:,}, not {self.steps!r}"
+                )
             values = settings.merge(values, {"methods": {method: {"steps": self.steps}}})
         return settings.build(Recipe, values)

@@ -59,4 +59,15 @@ class Result:
         return row
 
 
-OUTPUT_FIELDS = ("output", "loss", "terms", "method", "seconds", "evaluations", "alternatives", "changes", "trace", "error")
+OUTPUT_FIELDS = (
+    "output",
+    "loss",
+    "terms",
+    "method",
+    "seconds",
+    "evaluations",
+    "alternatives",
+    "changes",
+    "trace",
+    "error",
+)

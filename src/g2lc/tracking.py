@@ -29,4 +29,14 @@ def make_logger(folder: Path, run_id: str) -> Logger:
         os.environ.setdefault("WANDB_SILENT", "true")
     project = os.environ.get("WANDB_PROJECT", "g2lc")
     resume = "allow" if mode == "online" else None
-    return WandbLogger(name=folder.name, save_dir=folder, id=run_id, project=project, mode=mode, resume=resume)
+    return WandbLogger(
+        name=folder.name, save_dir=folder, id=run_id, project=project, mode=mode, resume=resume
+    )
+
+
+def close_logger(logger: Logger) -> None:
+    """End the W&B run, or the next one of this process would be logged into it."""
+    if isinstance(logger, WandbLogger):
+        import wandb
+
+        wandb.finish()

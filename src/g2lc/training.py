@@ -25,7 +25,7 @@ from g2lc.lightning_modules.trainable import Schedule
 from g2lc.models.folder import CONFIG, Stored, save_model
 from g2lc.models.lstm import LstmShape
 from g2lc.settings import Count, Positive, Size
-from g2lc.tracking import make_logger
+from g2lc.tracking import close_logger, make_logger
 
 CHECKPOINT, RUN = "last.ckpt", "run.json"
 
@@ -105,7 +105,8 @@ def train_language_model(values: dict[str, Any], out: Path, overwrite: bool) -> 
         raise DataError(f"cannot write to {out}: {first_line(error)}; the same command resumes") from None
     finally:
         torch.set_flush_denormal(False)
-    return scores
+        close_logger(trainer.loggers[0])
+    return scores if trainer.is_global_zero else {}
 
 
 def _identity(recipe: LanguageModelRecipe) -> dict[str, Any]:
@@ -123,9 +124,13 @@ def _resumable_run(out: Path, recipe: LanguageModelRecipe, overwrite: bool) -> s
             run = json.loads((out / RUN).read_bytes())
             torch.load(out / CHECKPOINT, map_location="cpu", weights_only=True)
         except Exception as error:  # torch.load raises many kinds
-            raise ModelError(f"cannot resume {out / CHECKPOINT} ({first_line(error)}); pass --overwrite") from None
+            raise ModelError(
+                f"cannot resume {out / CHECKPOINT} ({first_line(error)}); pass --overwrite"
+            ) from None
         if run["recipe"] != _identity(recipe):
-            raise ConfigError(f"{out} holds an unfinished run of another recipe; pass --overwrite or another OUT")
+            raise ConfigError(
+                f"{out} holds an unfinished run of another recipe; pass --overwrite or another OUT"
+            )
         return str(run["id"])
     if (out / CONFIG).exists():
         raise ConfigError(f"{out} already holds a model; pass --overwrite or another OUT")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from g2lc import api
 from g2lc.cli.arguments import make_parser
+from g2lc.cli.evaluate import evaluate
 from g2lc.cli.search import search
 from g2lc.errors import G2LCError
 
@@ -24,13 +25,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(encoding="utf-8")
     try:
-        return _train(options) if options.command == "train" else search(options)
+        return {"train": _train, "evaluate": evaluate}.get(options.command, search)(options)
     except G2LCError as error:
         print(f"g2lc: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        resumes = options.command == "train" or options.output
-        print(f"\ng2lc: interrupted{'; the same command goes on from here' if resumes else ''}", file=sys.stderr)
+        resumes = options.command == "train" or getattr(options, "output", None)
+        print(
+            f"\ng2lc: interrupted{'; the same command goes on from here' if resumes else ''}", file=sys.stderr
+        )
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

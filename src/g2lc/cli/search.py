@@ -1,18 +1,14 @@
 """`g2lc keywords`, `g2lc paraphrase` and `g2lc correct`."""
 
-import os
-import shutil
 import sys
-import tempfile
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from g2lc import settings
 from g2lc.api import Editor
 from g2lc.cli.display import Display
+from g2lc.cli.inputs import input_rows, scratch_folder
 from g2lc.constraints.cells import split_alternatives, split_cell
 from g2lc.constraints.request import FIELDS, read_fields
 from g2lc.data.rows import RowFile, main_field
@@ -21,14 +17,16 @@ from g2lc.errors import ConfigError, DataError
 from g2lc.hardware import Hardware
 from g2lc.recipe import Models, Options
 
-_SCRATCH = "G2LC_SCRATCH"  # rank 0 passes its scratch folder to the ranks that it launches
-
 
 def search(given: Namespace) -> int:
     task = given.command
     models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
     options = Options(given.method, models, given.config, given.steps, given.seed)
-    chosen = {name: value for name in ("accelerator", "devices", "nodes") if (value := getattr(given, name)) is not None}
+    chosen = {
+        name: value
+        for name in ("accelerator", "devices", "nodes")
+        if (value := getattr(given, name)) is not None
+    }
     hardware = settings.build(Hardware, chosen)
     if given.text and given.input:
         raise ConfigError("give the request as arguments or with --input, not both")
@@ -42,7 +40,7 @@ def search(given: Namespace) -> int:
     if hardware.nodes > 1 and not output:
         raise ConfigError("a run on several nodes needs --output, in a folder that they share")
     recipe, defaults = options.recipe(task), read_fields(fields)
-    with _scratch() as scratch:
+    with scratch_folder() as scratch:
         rows = _rows(given, fields, scratch)
         if output:
             _check_output(output, rows.path)
@@ -52,7 +50,16 @@ def search(given: Namespace) -> int:
         from g2lc.runs.file_run import FileRun
 
         display = Display(as_json, quiet=output is not None)
-        run = FileRun(rows, Engine(recipe, Library()), defaults, given.trace, output, scratch, display.show, given.overwrite)
+        run = FileRun(
+            rows,
+            Engine(recipe, Library()),
+            defaults,
+            given.trace,
+            output,
+            scratch,
+            display.show,
+            given.overwrite,
+        )
         counts = run.run(hardware)
     if counts["failed"]:
         print(f"g2lc: {counts['failed']} of {counts['rows']} rows failed", file=sys.stderr)
@@ -73,37 +80,13 @@ def _avoided(text: str) -> list[Any]:
     return (split_cell(text) if "," in text or ";" in text else []) or [text]
 
 
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    if _SCRATCH in os.environ:
-        yield Path(os.environ[_SCRATCH])
-        return
-    with tempfile.TemporaryDirectory(prefix="g2lc-") as folder:
-        os.environ[_SCRATCH] = folder
-        try:
-            yield Path(folder)
-        finally:
-            del os.environ[_SCRATCH]
-
-
 def _rows(given: Namespace, fields: dict[str, Any], scratch: Path) -> RowFile:
-    """The input as a file that can be read again, and by every rank: a pipe is copied to `scratch` first."""
-    main, spool = main_field(given.command), scratch / "input"
-    if not given.input:
-        if not spool.exists():
-            spool.write_text(to_json(fields), encoding="utf-8")
-        return RowFile(spool, "the arguments", main, "jsonl")
-    path, name = Path(given.input), "standard input" if given.input == "-" else given.input
-    if spool.exists():
-        path = spool
-    elif given.input == "-" or path.is_fifo() or path.is_char_device():
-        try:
-            with nullcontext(sys.stdin.buffer) if given.input == "-" else path.open("rb") as source, spool.open("wb") as copy:
-                shutil.copyfileobj(source, copy)
-        except OSError as error:
-            raise DataError(f"cannot copy {name} to {scratch}: {error.strerror}") from None
-        path = spool
-    return RowFile(path, name, main, given.input_format)
+    main = main_field(given.command)
+    if given.input:
+        return input_rows(given.input, main, given.input_format, scratch)
+    if not (path := scratch / "arguments").exists():
+        path.write_text(to_json(fields), encoding="utf-8")
+    return RowFile(path, "the arguments", main, "jsonl")
 
 
 def _check_output(output: Path, source: Path) -> None:

@@ -58,7 +58,10 @@ class Matcher:
         banned = _any_of(self._banned).replace(r"\ ", r"[\s-]+")
         self._avoid = re.compile(rf"(?<!\w)(?<!\w\.)(?:{banned})(?!\w|\.\w)") if banned else None
         self.keywords = (
-            *(_keyword(*self._allowed_forms(group), request.ordered, opens_text) for group in request.keywords),
+            *(
+                _keyword(*self._allowed_forms(group), request.ordered, opens_text)
+                for group in request.keywords
+            ),
             *(_keyword(f"{group[0]!r} (kept from the source)", group, False, True) for group in request.kept),
         )
         self._check_conflicts()

@@ -9,7 +9,7 @@ from g2lc.constraints.frame import Frame, after, ending_after
 from g2lc.errors import RequestError
 from g2lc.text.sentence import Sentence, count_words
 
-_FILLERS = "and the people of this world can see that it is all very well for us to go there now".split()  # noqa: SIM905
+_FILLERS = "and the people of this world can see that it is all very well for us to go there now".split()
 _ARRANGEMENTS = 5_000  # how many the search for a tight fit may try
 
 
@@ -24,7 +24,9 @@ def skeleton(frame: Frame) -> Sentence:
     if request.max_words and (draft := _complete(roomy, request.prefix, None)) is not None:
         spacing = " with words between them because of avoid" if _has_fillers(roomy, draft) else ""
         raise RequestError(f"max_words {request.max_words} leaves no room for {', '.join(parts)}{spacing}")
-    raise RequestError(f"avoid {list(request.avoid[:10])} leaves no way to write {', '.join(parts) or 'a word'}")
+    raise RequestError(
+        f"avoid {list(request.avoid[:10])} leaves no way to write {', '.join(parts) or 'a word'}"
+    )
 
 
 def _has_fillers(frame: Frame, draft: Sentence) -> bool:
@@ -76,7 +78,7 @@ def _complete(frame: Frame, begun: str, max_words: int | None) -> Sentence | Non
                 if state not in seen and (len(left) < len(missing) or joins_suffix):
                     seen.add(state)
                     options.append((len(left), words - frame.matcher.keywords[index].words, longer))
-        stack += [longer for *_, longer in reversed(sorted(options, key=lambda option: option[:2]))]
+        stack += [longer for *_, longer in sorted(options, key=lambda option: option[:2])[::-1]]
     return None
 
 

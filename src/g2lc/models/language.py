@@ -91,7 +91,11 @@ class LanguageModel(TokenModel):
                 self.check_length(prompt, len(ids))
                 paths.append(trie.add(rows.setdefault(prompt, len(rows)), (self.start(prompt), *ids)))
             vectors = self.embedding(self.tensor(trie.tokens))
-            yield range(done, done + len(paths)), paths, self.forest(list(rows)).grow(trie.rows, trie.parents, vectors)
+            yield (
+                range(done, done + len(paths)),
+                paths,
+                self.forest(list(rows)).grow(trie.rows, trie.parents, vectors),
+            )
             done += len(paths)
 
     def _targets(self, ids: Sequence[int]) -> Sequence[int]:
@@ -136,13 +140,21 @@ class LanguageModel(TokenModel):
         ids = self.tensor(targets)
         losses = self.pick(features, self.tensor(range(len(ids))), ids.clamp(min=0)) * (ids != FUZZY)
         if temperature is not None:
-            nodes = self.tensor([n for f, size in zip(firsts, sizes, strict=True) for n in range(f, f + size - 1)])
+            nodes = self.tensor(
+                [n for f, size in zip(firsts, sizes, strict=True) for n in range(f, f + size - 1)]
+            )
             near = word_log_likelihoods(torch.cat(inputs[1::2]), self.table, temperature)
             losses = losses.index_put((nodes,), -(near + self.log_probs(features[nodes])).logsumexp(-1))
-        elif slots := [(f + v.encoding.ids.index(FUZZY), v) for f, v in zip(firsts, sentences, strict=True) if v.choices is not None]:
+        elif slots := [
+            (f + v.encoding.ids.index(FUZZY), v)
+            for f, v in zip(firsts, sentences, strict=True)
+            if v.choices is not None
+        ]:
             nodes = self.tensor([node for node, _ in slots])
             log_probs = self.log_probs(features[nodes]).unbind()
-            charges = [-(row[v.choices] * v.stakes).sum() for row, (_, v) in zip(log_probs, slots, strict=True)]
+            charges = [
+                -(row[v.choices] * v.stakes).sum() for row, (_, v) in zip(log_probs, slots, strict=True)
+            ]
             losses = losses.index_put((nodes,), torch.stack(charges))
         return list(losses.split(sizes))
 
@@ -164,8 +176,14 @@ class LanguageModel(TokenModel):
             allowed = self.pieces.whole_words[self.tensor([gap.position > 0 for gap in chunk])]
             most = min(max(gap.count for gap in chunk), log_probs.shape[1])
             scores, tokens = (part.tolist() for part in (log_probs + allowed).topk(most))
-            extras = [(row, self.spell_at(gap.position, word)[0]) for row, gap in enumerate(chunk) for word in gap.extra]
-            extra_scores = iter(log_probs[[row for row, _ in extras], [token for _, token in extras]].tolist())
+            extras = [
+                (row, self.spell_at(gap.position, word)[0])
+                for row, gap in enumerate(chunk)
+                for word in gap.extra
+            ]
+            extra_scores = iter(
+                log_probs[[row for row, _ in extras], [token for _, token in extras]].tolist()
+            )
             for gap, row_scores, row_tokens in zip(chunk, scores, tokens, strict=True):
                 best = zip(row_tokens[: gap.count], row_scores, strict=False)
                 words = {self.pieces.texts[token].strip(): score for token, score in best if score > -1e30}

@@ -10,10 +10,15 @@ from enum import IntEnum
 
 import torch
 
-from g2lc.text.sentence import CLITIC
+from g2lc.text.sentence import CLITIC, split_words
 
 _WORD = re.compile(r" ?[^\W_]+(?:[-.,&][^\W_]+)*\.?")
 _CLITIC = re.compile(CLITIC)
+
+
+def _is_word(text: str) -> bool:
+    """A full stop may be part of it only as an abbreviation's."""
+    return _WORD.fullmatch(text) is not None and (text[-1] != "." or len(split_words(text)) == 1)
 
 
 class Place(IntEnum):
@@ -29,9 +34,11 @@ class Place(IntEnum):
 class Pieces:
     """`texts` holds each token's text, with the space that it brings; "" for a special token."""
 
-    def __init__(self, texts: Sequence[str], spaced_start: bool, cased_start: bool, device: torch.device) -> None:
+    def __init__(
+        self, texts: Sequence[str], spaced_start: bool, cased_start: bool, device: torch.device
+    ) -> None:
         self.texts = texts
-        wordy = torch.tensor([_WORD.fullmatch(text) is not None for text in texts])
+        wordy = torch.tensor([_is_word(text) for text in texts])
         spaced = torch.tensor([text[:1] == " " for text in texts])
         lower = torch.tensor([text.lstrip()[:1].islower() for text in texts])
         comma, space = (torch.tensor([text == mark for text in texts]) for mark in ", ")

@@ -40,7 +40,9 @@ class Subwords:
     def pieces(self, size: int, device: torch.device) -> Pieces:
         anchor = self.text("a")
         count = min(size, len(self.tokenizer))
-        decoded = self.tokenizer.decode([[*anchor, token] for token in range(count)], clean_up_tokenization_spaces=False)
+        decoded = self.tokenizer.decode(
+            [[*anchor, token] for token in range(count)], clean_up_tokenization_spaces=False
+        )
         texts = ["" if token in self.special else text.lstrip()[1:] for token, text in enumerate(decoded)]
         texts += [""] * (size - count)
         spaced_start = texts[self.spell("The", True)[0][0]].startswith(" ")

@@ -93,7 +93,9 @@ class TokenModel(ABC):
         """[words, width]. A word of several tokens has their mean."""
         spellings = [self.spell_at(position, word) for word in words]
         offsets = self.tensor([0, *accumulate(map(len, spellings[:-1]))])
-        return nn.functional.embedding_bag(self.tensor([t for tokens in spellings for t in tokens]), self.table, offsets)
+        return nn.functional.embedding_bag(
+            self.tensor([t for tokens in spellings for t in tokens]), self.table, offsets
+        )
 
     def embed(self, sentence: Sentence, fuzzy: Fuzzy | None = None) -> Vectors:
         """The sentence's vectors. A fuzzy word takes the place of one token."""

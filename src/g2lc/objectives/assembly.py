@@ -13,7 +13,8 @@ from g2lc.errors import ConfigError, first_line
 from g2lc.models.library import Library
 from g2lc.objectives.likelihood import Fluency, Generator
 from g2lc.objectives.objective import Objective, Weighted
-from g2lc.objectives.steering import Label
+from g2lc.objectives.rewriting import Dropped, Edits, Overlap
+from g2lc.objectives.steering import Label, Recognizer
 from g2lc.objectives.surface import Length, Repetition
 from g2lc.objectives.term import Term
 
@@ -23,9 +24,13 @@ KINDS: dict[str, type[Term]] = {
     "classifier": Label,
     "length": Length,
     "repetition": Repetition,
+    "recognizer": Recognizer,
+    "overlap": Overlap,
+    "dropped": Dropped,
+    "edits": Edits,
 }
 # A term of these kinds takes the run's model for this role, and is left out where there is none.
-ROLES = {"fluency": "lm", "generator": "generator"}
+ROLES = {"fluency": "lm", "generator": "generator", "recognizer": "recognizer"}
 
 
 def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library: Library) -> Objective:
@@ -43,7 +48,7 @@ def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library
         if role:
             arguments["model"] = models.get(role)
             unused.discard(role)
-        if weight and (not role or arguments["model"]):
+        if (weight or kind == "generator") and (not role or arguments["model"]):
             parts.append(Weighted(name, weight, _make(name, kind, arguments, library)))
     if unused:
         raise ConfigError(f"this task's recipe has no term that uses the {min(unused)} model")

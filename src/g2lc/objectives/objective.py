@@ -13,7 +13,7 @@ from g2lc.constraints.request import Request
 from g2lc.errors import ConfigError, ModelError
 from g2lc.models.language import Gap, LanguageModel
 from g2lc.models.tokens import Fuzzy, Vectors
-from g2lc.objectives.likelihood import Likelihood
+from g2lc.objectives.likelihood import Generator, Likelihood
 from g2lc.objectives.term import Term, VectorTerm
 from g2lc.text.sentence import Sentence
 
@@ -26,6 +26,14 @@ class Weighted:
     name: str
     weight: float
     term: Term
+
+
+@dataclass(frozen=True)
+class Writer:
+    """A term whose model a beam search can write with: the lead, and any other generator, even of weight 0."""
+
+    weight: float
+    term: Likelihood
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,9 @@ def in_passes(sentences: Sequence[Sentence]) -> Iterator[slice]:
 def word_gradient_norms(loss: Tensor, sentences: Sequence[Vectors]) -> list[Tensor]:
     """The gradient's norm over each word's tokens, scaled to a mean of 1 so that models can be added."""
     norms = []
-    for vectors, gradient in zip(sentences, torch.autograd.grad(loss, [v.values for v in sentences]), strict=True):
+    for vectors, gradient in zip(
+        sentences, torch.autograd.grad(loss, [v.values for v in sentences]), strict=True
+    ):
         owners = torch.tensor(vectors.encoding.owners)
         pooled = torch.bincount(owners, gradient.float().square().sum(1).cpu()).sqrt()
         norms.append(pooled / pooled.mean().clamp(min=1e-12))
@@ -68,15 +78,19 @@ def word_gradient_norms(loss: Tensor, sentences: Sequence[Vectors]) -> list[Tens
 
 
 class Objective:
-    """The `lead` is the heaviest likelihood term. Its model writes in a beam search, and proposes words."""
+    """The first likelihood term is the `lead`: its model proposes words, and writes in a beam search."""
 
     def __init__(self, terms: Sequence[Weighted], backward: LanguageModel | None = None) -> None:
-        self.terms, self.backward = tuple(terms), backward
-        self.differentiable = [(t.weight, t.term) for t in terms if isinstance(t.term, VectorTerm)]
-        writers = [(weight, term) for weight, term in self.differentiable if isinstance(term, Likelihood)]
-        if not writers:
+        self.terms, self.backward = tuple(t for t in terms if t.weight), backward
+        self.differentiable = [(t.weight, t.term) for t in self.terms if isinstance(t.term, VectorTerm)]
+        likelihoods = [t.term for t in self.terms if isinstance(t.term, Likelihood)]
+        if not likelihoods:
             raise ConfigError("the objective needs a model that can write: name one with --lm or --generator")
-        self.lead_weight, self.lead = max(writers, key=lambda pair: pair[0])
+        self.lead = likelihoods[0]
+        # A writer's loss stands in for all the likelihoods', beside the quick terms.
+        weight = sum(t.weight for t in terms if isinstance(t.term, Likelihood))
+        others = [t.term for t in terms if isinstance(t.term, Generator) and t.term is not self.lead]
+        self.writers = [Writer(weight, term) for term in (self.lead, *others)]
 
     def parts(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[dict[str, float]]:
         """Each term's weighted share of each sentence's loss."""
@@ -84,10 +98,14 @@ class Objective:
         columns = {t.name: self._checked(t, requests, sentences) for t in self.terms}
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
-    def _checked(self, part: Weighted, requests: Sequence[Request], sentences: Sequence[Sentence]) -> list[float]:
+    def _checked(
+        self, part: Weighted, requests: Sequence[Request], sentences: Sequence[Sentence]
+    ) -> list[float]:
         losses = [part.weight * float(loss) for loss in part.term.losses(requests, sentences)]
         if len(losses) != len(sentences):
-            raise ModelError(f"the term {part.name!r} gave {len(losses)} losses for {len(sentences)} sentences")
+            raise ModelError(
+                f"the term {part.name!r} gave {len(losses)} losses for {len(sentences)} sentences"
+            )
         for loss, sentence in zip(losses, sentences, strict=True):
             if loss - loss != 0:
                 raise ModelError(f"the term {part.name!r} gave the loss {loss} for {sentence.text!r}")
@@ -119,7 +137,9 @@ class Objective:
                 tokens = term.token_losses(requests, embedded)
                 total = torch.cat(tokens).sum()
                 for surprise, vectors, losses in zip(surprises, embedded, tokens, strict=True):
-                    owners = torch.tensor([*vectors.encoding.owners, len(surprise) - 1])  # the end counts last
+                    owners = torch.tensor(
+                        [*vectors.encoding.owners, len(surprise) - 1]
+                    )  # the end counts last
                     surprise.index_add_(0, owners, weight * losses.detach().float().cpu())
             else:
                 total = term.vector_losses(requests, embedded).sum()
@@ -139,7 +159,9 @@ class Objective:
         for weight, term in self.differentiable:
             leaves = [torch.tensor([slot.weights] * 2, requires_grad=True) for slot in slots]
             embedded = [
-                term.model.embed(slot.sentence, Fuzzy(slot.position, slot.words, weights=leaf[1], stakes=leaf[0]))
+                term.model.embed(
+                    slot.sentence, Fuzzy(slot.position, slot.words, weights=leaf[1], stakes=leaf[0])
+                )
                 for slot, leaf in zip(slots, leaves, strict=True)
             ]
             gradients = torch.autograd.grad(term.vector_losses(requests, embedded).sum(), leaves)

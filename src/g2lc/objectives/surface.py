@@ -5,8 +5,9 @@ from itertools import pairwise
 
 from g2lc.constraints.request import Request
 from g2lc.objectives.term import Term
-from g2lc.settings import Count
-from g2lc.text.sentence import Sentence, count_words
+from g2lc.settings import Amount, Count
+from g2lc.text.inflection import FUNCTION_WORDS
+from g2lc.text.sentence import Sentence, count_words, is_mark
 
 
 class Length(Term):
@@ -30,10 +31,24 @@ def repeated_bigrams(text: str) -> int:
     return len(pairs) - len(set(pairs))
 
 
+def _repeated_words(sentence: Sentence) -> int:
+    content = [
+        word.lower().removesuffix("s")
+        for word in sentence.bare
+        if word.lower() not in FUNCTION_WORDS and not is_mark(word)
+    ]
+    return len(content) - len(set(content))
+
+
 class Repetition(Term):
-    """The repeated bigrams, which likelihood rewards and readers don't."""
+    """The repeated bigrams, and `words` for each repeated content word. Likelihood rewards both; readers don't."""
 
     quick = True
 
+    def __init__(self, words: Amount = 0.0) -> None:
+        self.words = words
+
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return [repeated_bigrams(sentence.text) for sentence in sentences]
+        return [
+            repeated_bigrams(s.text) + (self.words and self.words * _repeated_words(s)) for s in sentences
+        ]

@@ -13,7 +13,7 @@ FUNCTION_WORDS = frozenset(
     over please several shall she should since so some somebody someone something such than that the their them
     then there these they this those though through to too toward under unless until up upon us very was we
     were what whatever when where whether which while who whom whose why will with within without would yes yet
-    you your""".split()  # noqa: SIM905
+    you your""".split()
 )
 _IRREGULAR_NEGATIVES = {"can't": "can", "won't": "will", "shan't": "shall"}
 

@@ -19,7 +19,7 @@ def split_sentences(text: str) -> tuple[list[str], list[str]]:
     for word in split_words(text):
         bare = word.lstrip()
         space = word.removesuffix(bare)
-        opens = bool(space) and (bare[0].isupper() or bare[0].isdigit() or bare[0] in "\"“‘(")
+        opens = bool(space) and (bare[0].isupper() or bare[0].isdigit() or bare[0] in '"“‘(')
         if not sentences or "\n" in space or (stopped and opens):
             sentences.append(bare)
             spaces.append(space)

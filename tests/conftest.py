@@ -1,0 +1,171 @@
+"""Tiny models, made on the spot: an LSTM trained on a toy grammar, and untrained transformers."""
+
+import os
+import random
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import g2lc
+
+os.environ |= {"WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared" / "data"
+NOUNS = (
+    ["dog", "cat", "tiger", "river", "doctor", "artist", "party", "coffee", "night", "umbrella", "invoice", "lottery", "forest", "order", "way"]
+)
+VERBS = ["sees", "likes", "finds", "buys", "wants", "follows"]
+TRAITS = ["big", "small", "good", "very good", "old", "happy"]
+SMALL_LSTM = {"shape": {"width": 32, "bands": [12, 30]}, "data": {"batch": 32, "window": 10}}
+# Few steps and a narrow beam: the tests are about what holds, not about how well it reads.
+QUICK = {
+    "beam": {"width": 4, "words": 12},
+    "methods": {
+        "g2lc": {"steps": 3, "regrow": 2},
+        "g2lc-paper": {"steps": 3, "shortlist": 6, "inner_steps": 2},
+        "cgmh": {"steps": 10, "shortlist": 6},
+    },
+}
+
+
+def toy_sentences(count, seed=0):
+    pick = random.Random(seed).choice
+
+    def thing():
+        return f"{pick(['the', 'a', 'my'])} {pick(['', pick(TRAITS) + ' '])}{pick(NOUNS)}"
+
+    for _ in range(count):
+        tail = pick(["", f" in {thing()}", f" , and {thing()} {pick(VERBS)} it", " in New York"])
+        text = f"{thing()} {pick(VERBS)} {thing()}{tail} ."
+        yield text[0].upper() + text[1:]
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "g2lc", *map(str, arguments)]
+
+
+def run_command(*arguments, **options):
+    return subprocess.run(command(*arguments), capture_output=True, text=True, timeout=300, **options)
+
+
+def on_two_nodes(arguments):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        cluster = {
+            "MASTER_ADDR": "127.0.0.1",
+            "MASTER_PORT": str(probe.getsockname()[1]),
+            "OMP_NUM_THREADS": "1",
+        }
+    nodes = [
+        subprocess.Popen(command(*arguments, "--nodes", 2), env=os.environ | cluster | {"NODE_RANK": rank})
+        for rank in "01"
+    ]
+    try:
+        return [node.wait(timeout=200) for node in nodes]
+    finally:
+        for node in nodes:
+            node.kill()
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus")
+    (folder / "train.txt").write_text("\n".join(toy_sentences(3000)))
+    (folder / "valid.txt").write_text("\n".join(toy_sentences(100, seed=1)))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def lm(corpus, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lm")
+    g2lc.train("lm", corpus, folder, steps=250, config={**SMALL_LSTM, "schedule": {"learning_rate": 0.02}})
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def backward_lm(corpus, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("backward")
+    config = {**SMALL_LSTM, "direction": "backward", "schedule": {"learning_rate": 0.02}}
+    g2lc.train("lm", corpus, folder, steps=200, config=config)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def quick(tmp_path_factory):
+    """`QUICK` as a recipe file, with small batches."""
+    import yaml
+
+    path = tmp_path_factory.mktemp("recipe") / "quick.yaml"
+    path.write_text(yaml.safe_dump({**QUICK, "batch": 4}))
+    return path
+
+
+def _tokenizer(kind):
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+    from transformers import PreTrainedTokenizerFast
+
+    specials = ["<pad>", "</s>", "<unk>", "<s>"]
+    tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
+    if kind == "bytes":
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        tokenizer.decoder, alphabet = decoders.ByteLevel(), pre_tokenizers.ByteLevel.alphabet()
+    else:
+        tokenizer.pre_tokenizer, tokenizer.decoder = pre_tokenizers.Metaspace(), decoders.Metaspace()
+        alphabet = [chr(code) for code in range(33, 127)]
+        tokenizer.post_processor = processors.TemplateProcessing(
+            single="$A </s>", pair="$A </s> $B:1 </s>:1", special_tokens=[("</s>", 1)]
+        )
+    trainer = trainers.BpeTrainer(
+        vocab_size=400, special_tokens=specials, initial_alphabet=alphabet, show_progress=False
+    )
+    tokenizer.train_from_iterator([text.replace(" .", ".") for text in toy_sentences(300)], trainer)
+    named = dict(zip(["pad_token", "eos_token", "unk_token", "bos_token"], specials, strict=True))
+    return PreTrainedTokenizerFast(tokenizer_object=tokenizer, **named)
+
+
+@pytest.fixture(scope="session")
+def hub(tmp_path_factory):
+    """Folders of untrained Hugging Face models, by architecture."""
+    import torch
+    import transformers as t
+
+    torch.manual_seed(0)
+    by_bytes, by_pieces = _tokenizer("bytes"), _tokenizer("pieces")
+    chatting = _tokenizer("bytes")
+    chatting.chat_template = "{% for m in messages %}<s>{{ m.role }}\n{{ m.content }}</s>\n{% endfor %}"
+    ids = {"pad_token_id": 0, "eos_token_id": 1, "bos_token_id": 3, "initializer_range": 0.2}
+    size = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 4}
+    labels = {"id2label": {0: "contradiction", 1: "entailment"}}
+    wide, narrow = len(by_bytes), len(by_pieces)
+    t5 = t.T5Config(
+        vocab_size=narrow, d_model=32, d_kv=8, d_ff=48, num_layers=2, num_heads=4, decoder_start_token_id=0
+    )
+    made = {
+        "llama": (
+            t.LlamaForCausalLM(t.LlamaConfig(vocab_size=wide, num_key_value_heads=2, **size, **ids)),
+            chatting,
+        ),
+        "gpt2": (
+            t.GPT2LMHeadModel(t.GPT2Config(vocab_size=wide, n_embd=32, n_layer=2, n_head=4, **ids)),
+            by_bytes,
+        ),
+        "bloom": (
+            t.BloomForCausalLM(t.BloomConfig(vocab_size=wide, hidden_size=32, n_head=4, **ids)),
+            by_bytes,
+        ),
+        "t5": (t.T5ForConditionalGeneration(t5), by_pieces),
+        "bert": (
+            t.BertForSequenceClassification(t.BertConfig(vocab_size=narrow, **size, **ids, **labels)),
+            by_pieces,
+        ),
+    }
+    folders = {}
+    for name, (network, tokenizer) in made.items():
+        folders[name] = str(tmp_path_factory.mktemp(name))
+        network.save_pretrained(folders[name])
+        tokenizer.save_pretrained(folders[name])
+    return folders

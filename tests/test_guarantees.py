@@ -1,0 +1,69 @@
+"""A result obeys every constraint, or the row names the conflict: for every task, searcher and kind of model."""
+
+import pytest
+from checker import faults, result_faults
+from conftest import QUICK
+from random_requests import requests, wild
+
+import g2lc
+from g2lc.searchers.registry import METHODS
+
+FIELDS = ("avoid", "max_words", "min_words", "n_best")
+
+
+def check(editor, task, rows, may_refuse):
+    answered = 0
+    for row, result in zip(rows, editor.run(task, rows), strict=True):
+        if result.error:
+            assert may_refuse, (row, result.error)
+            assert result.output is None
+            assert any(field in result.error for field in FIELDS if field in row), (row, result.error)
+        else:
+            assert not result_faults(row, result), row
+            answered += 1
+    assert answered >= len(rows) // 4
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_requests_that_can_be_met_are_met(lm, method):
+    """With the next test, 1,000 requests over the five methods."""
+    check(g2lc.load(lm=lm, method=method, config=QUICK), "keywords", requests(150, method), may_refuse=False)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_wild_requests_are_met_or_refused(lm, method):
+    check(
+        g2lc.load(lm=lm, method=method, config=QUICK), "keywords", requests(50, method, wild), may_refuse=True
+    )
+
+
+@pytest.mark.parametrize("task", ["paraphrase", "correct"])
+@pytest.mark.parametrize("method", METHODS)
+def test_rewrites_obey_constraints_too(lm, task, method):
+    rows = requests(25, task + method, sources=True)
+    check(g2lc.load(lm=lm, method=method, config=QUICK), task, rows, may_refuse=True)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("role", "name"), [("lm", "gpt2"), ("generator", "llama"), ("generator", "t5")])
+def test_subword_models_cannot_break_a_constraint(hub, role, name, method):
+    editor = g2lc.load(method=method, config=QUICK, **{role: hub[name]})
+    check(editor, "keywords", requests(8, name + method), may_refuse=False)
+
+
+@pytest.mark.parametrize(
+    ("row", "text"),
+    [
+        ({"keywords": ["art"]}, "The artist has a party."),
+        ({"keywords": ["dog"]}, "The Dog barks."),
+        ({"keywords": ["buy", "buy"]}, "Buy it."),
+        ({"keywords": ["a", "b"], "ordered": True}, "B then a."),
+        ({"avoid": ["see"], "inflect": True}, "I SAW it."),
+        ({"prefix": "The"}, "A dog."),
+        ({"suffix": "now."}, "Go now!"),
+        ({"min_words": 3}, "Go - now."),
+        ({"max_words": 1}, "Go now."),
+    ],
+)
+def test_the_checker_can_fail(row, text):
+    assert faults(row, text)
