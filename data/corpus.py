@@ -15,9 +15,7 @@ from g2lc.errors import DataError, first_line
 
 Shard = Callable[[], Iterator[str]]
 
-_WHAT_TO_PASS = (
-    "pass DATA= (or --data) a text file with a sentence a line, or a folder with train and valid files"
-)
+_WHAT_TO_PASS = "pass DATA= (or --data) a text file with a sentence a line, or a folder with train and valid files"
 _TRAIN = re.compile(r"(?<![a-z])train(ing)?(?![a-z])")
 _VALID = re.compile(r"(?<![a-z])(valid(ation)?|val|dev|heldout)(?![a-z])")
 _TEXT_COLUMNS = ("text", "sentence")
@@ -30,9 +28,7 @@ class Corpus:
     valid: Sequence[Shard]
 
 
-def read_shards(
-    shards: Sequence[Shard], part: int = 0, parts: int = 1, seed: int | None = None
-) -> Iterator[str]:
+def read_shards(shards: Sequence[Shard], part: int = 0, parts: int = 1, seed: int | None = None) -> Iterator[str]:
     """One of `parts` disjoint shares: whole shards if there are plenty, else every `parts`-th sentence."""
     by_shard = len(shards) >= 2 * parts
     mine = list(shards[part::parts] if by_shard else shards)
@@ -114,6 +110,4 @@ def _dataset_sentences(dataset: Any, name: str) -> Iterator[str]:
         column = next((key for key in _TEXT_COLUMNS if key in batch), None)
         if column is None:
             raise DataError(f"{name} has no 'text' column, only {', '.join(batch)}")
-        yield from (
-            line.strip() for text in batch[column] for line in (text or "").splitlines() if line.strip()
-        )
+        yield from (line.strip() for text in batch[column] for line in (text or "").splitlines() if line.strip())

@@ -15,14 +15,7 @@ from g2lc.data.tables import HEADER_WITHIN, Header, find_header, read_records
 from g2lc.errors import DataError
 
 FORMATS = ("text", "jsonl", "json", "csv")
-_BY_EXTENSION = {
-    "jsonl": "jsonl",
-    "ndjson": "jsonl",
-    "json": "json",
-    "csv": "csv",
-    "tsv": "csv",
-    "tab": "csv",
-}
+_BY_EXTENSION = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv", "tsv": "csv", "tab": "csv"}
 _JSON_CHARACTERS = 200_000_000  # a JSON file is read whole
 
 
@@ -41,9 +34,7 @@ def main_field(task: str) -> str:
 def as_row(value: object, main: str) -> Row:
     if isinstance(value, Mapping):
         plain = [field_named(name) or name for name in value]
-        return Row(
-            dict(zip(plain, value.values(), strict=True)) if len(set(plain)) == len(plain) else dict(value)
-        )
+        return Row(dict(zip(plain, value.values(), strict=True)) if len(set(plain)) == len(plain) else dict(value))
     if isinstance(value, str | list | tuple):
         return Row({main: value}, blank=isinstance(value, str) and not value.strip())
     return Row(error=f"a row must be an object, a list or a text, not {value!r}")
@@ -83,9 +74,7 @@ class RowFile:
         if header is None:
             return "text"
         # In a .txt file, "keywords, search" is more likely a request than a header.
-        sure = header.delimiter == "\t" or all(
-            field_named(name) or name.lower() == "id" for name in header.names
-        )
+        sure = header.delimiter == "\t" or all(field_named(name) or name.lower() == "id" for name in header.names)
         alone = len(header.names) == 1 and header.line > 1
         return "csv" if not alone and (sure or kind_of(Path(self.name)) != "txt") else "text"
 
@@ -93,9 +82,7 @@ class RowFile:
         for number, line in enumerate(self._lines(), 1):
             overlong = isinstance(line, Overlong)
             yield (
-                self._unreadable(number, Overlong.MESSAGE)
-                if overlong
-                else as_row(line.removesuffix("\n"), self.main)
+                self._unreadable(number, Overlong.MESSAGE) if overlong else as_row(line.removesuffix("\n"), self.main)
             )
 
     def _unreadable(self, line: int, cause: str) -> Row:

@@ -97,9 +97,7 @@ class SentenceDataModule(LightningDataModule):
 
     def train_dataloader(self) -> DataLoader[Tensor]:
         rank, ranks = self._rank()
-        stream = _Stream(
-            self.corpus.train, self.vocabulary, self.settings, self.backward, rank, ranks, self._done
-        )
+        stream = _Stream(self.corpus.train, self.vocabulary, self.settings, self.backward, rank, ranks, self._done)
         return DataLoader(stream, batch_size=None, num_workers=self.settings.workers)
 
     def val_dataloader(self) -> DataLoader[Tensor]:

@@ -39,9 +39,7 @@ def find_header(lines: Sequence[str], is_known: Callable[[str], bool]) -> Header
         for delimiter in DELIMITERS
     ]
     known = [header for header in headers if any(map(is_known, header.names))]
-    return max(
-        known, key=lambda h: (len(set(filter(is_known, h.names))), -h.line, len(h.names)), default=None
-    )
+    return max(known, key=lambda h: (len(set(filter(is_known, h.names))), -h.line, len(h.names)), default=None)
 
 
 def _quoted(lines: Iterable[str], delimiter: str) -> tuple[list[str] | None, int]:
@@ -74,9 +72,7 @@ def _record(lines: deque[str], header: Header, number: int) -> tuple[Record, int
         return Record(number, (), Overlong.MESSAGE), 1
     quoted, used = _quoted(lines, delimiter)
     plain = line.split(delimiter)
-    swallows_rows = (
-        used > 1 and width > 1 and all(len(row.split(delimiter)) == width for row in islice(lines, used))
-    )
+    swallows_rows = used > 1 and width > 1 and all(len(row.split(delimiter)) == width for row in islice(lines, used))
     if swallows_rows and delimiter == "\t":
         quoted = None
     if quoted is not None and len(quoted) == width:
@@ -84,9 +80,7 @@ def _record(lines: deque[str], header: Header, number: int) -> tuple[Record, int
     if width == 1:  # with one column, nothing needs to separate cells
         return Record(number, [line]), 1
     opens_quote = (
-        quoted is None
-        and delimiter != "\t"
-        and any(c.count('"') == 1 and c.lstrip()[0] == '"' for c in plain)
+        quoted is None and delimiter != "\t" and any(c.count('"') == 1 and c.lstrip()[0] == '"' for c in plain)
     )
     for cells in (None if opens_quote else plain, _quoted([line.translate(_STRAIGHT)], delimiter)[0]):
         if cells is not None and len(cells) == width:

@@ -13,7 +13,9 @@ from pytorch_lightning.strategies import DDPStrategy
 from g2lc.hardware import Hardware
 
 # Advice about choices that are made on purpose here.
-_ADVICE = r".*(does not have many workers|exists and is not empty|before the epoch ended|LeafSpec|but not used|Detected Keyb)"
+_ADVICE = (
+    r".*(does not have many workers|exists and is not empty|before the epoch ended|LeafSpec|but not used|Detected Keyb)"
+)
 
 
 def make_trainer(hardware: Hardware, **options: Any) -> Trainer:

@@ -17,9 +17,7 @@ class SearchModule(LightningModule):
     Those need gradients, so the Trainer must have `inference_mode=False`.
     """
 
-    def __init__(
-        self, engine: Engine, defaults: Mapping[str, Any] | None = None, trace: bool = False
-    ) -> None:
+    def __init__(self, engine: Engine, defaults: Mapping[str, Any] | None = None, trace: bool = False) -> None:
         super().__init__()
         self.engine, self.defaults, self.trace = engine, defaults or {}, trace
         self.networks = torch.nn.ModuleList(engine.library.networks.values())

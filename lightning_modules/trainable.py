@@ -64,9 +64,7 @@ class Trainable(LightningModule):
         if self.global_step % _CLOCK_EVERY == 0:
             self._seconds = self.trainer.strategy.broadcast(time.monotonic() - self.began)
             if not outputs["loss"].isfinite():
-                raise ModelError(
-                    f"the loss is not finite at step {self.global_step}; lower the learning rate"
-                )
+                raise ModelError(f"the loss is not finite at step {self.global_step}; lower the learning rate")
         self.log("budget_used", min(1.0, self._progress()), prog_bar=True)
         self.log("learning_rate", self.trainer.optimizers[0].param_groups[0]["lr"])
         if self._progress() >= 1:

@@ -25,16 +25,12 @@ async def best_different(problem: Problem, best: Sentence, count: int) -> list[S
     if count == 1:
         return [best]
     for done in range(_ROUNDS + 1):
-        allowed = sorted(
-            filter(problem.frame.allows, problem.scored), key=problem.scored.__getitem__, reverse=True
-        )
+        allowed = sorted(filter(problem.frame.allows, problem.scored), key=problem.scored.__getitem__, reverse=True)
         pool = {_wording(draft): draft for draft in (*allowed, best)}
         if len(pool) >= 2 * count or done == _ROUNDS:
             break
         parents = sorted(pool.values(), key=problem.scored.__getitem__)[: done + 1]
-        await problem.losses(
-            [draft for parent in parents for draft in await _neighbours(problem, parent, count)]
-        )
+        await problem.losses([draft for parent in parents for draft in await _neighbours(problem, parent, count)])
     chosen, left = [best], {draft: _likeness(draft, best) for draft in pool.values() if draft != best}
     slack = 2 * _SLACK * abs(problem.scored[best])
     while left and len(chosen) < count:
@@ -55,8 +51,6 @@ async def _neighbours(problem: Problem, draft: Sentence, count: int) -> list[Sen
     ]
     edited += [draft.splice(at, at + 2, draft.bare[at : at + 2][::-1]) for at in span[:-1]]
     edited += [
-        draft.splice(run.start, run.stop, [f])
-        for run, forms in problem.frame.held(draft).items()
-        for f in forms
+        draft.splice(run.start, run.stop, [f]) for run, forms in problem.frame.held(draft).items() for f in forms
     ]
     return list(filter(problem.frame.allows, edited))

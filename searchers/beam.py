@@ -18,10 +18,10 @@ from typing import NamedTuple
 import torch
 
 from g2lc.constraints.frame import after, ending_after
-from g2lc.errors import ModelError
+from g2lc.constraints.request import Request
 from g2lc.models.forest import ROOT
-from g2lc.models.language import LanguageModel
-from g2lc.models.pieces import Pieces, Place
+from g2lc.models.language import LanguageModel, Outlook
+from g2lc.models.pieces import Place
 from g2lc.objectives.objective import Writer
 from g2lc.objectives.surface import repeated_bigrams
 from g2lc.searchers.batching import ask
@@ -29,6 +29,7 @@ from g2lc.searchers.problem import Problem
 from g2lc.settings import Amount, Size
 from g2lc.text.sentence import Sentence, count_words, is_mark, split_words
 
+_SPARE = 2  # free tokens looked at beyond the width, since some will break a constraint
 _TWIN_NATS = 6.0  # what a finalist is set back for each better one of its length
 _TOKENS_FOR_A_WORD = 4  # bounds the steps, should a word never end
 
@@ -46,7 +47,7 @@ class _Hypothesis:
     parent: int
     cost: float  # the writer's loss up to the next token to read
     missing: tuple[int, ...]
-    place: int
+    place: Place
     ending: float | None = None  # once it has taken an ending: the loss of the quick terms
     moves: list[_Move] = field(default_factory=list)  # what the constraints offer it
 
@@ -70,16 +71,23 @@ class BeamSearch(ABC):
         return best
 
     async def write(
-        self, problem: Problem, begun: str | None = None, instead_of: str = "", writer: Writer | None = None
+        self,
+        problem: Problem,
+        begun: str | None = None,
+        instead_of: str = "",
+        writer: Writer | None = None,
+        told: Request | None = None,
     ) -> list[Sentence]:
-        """Finished drafts, best first, that go on from `begun` with any word but `instead_of`."""
+        """Finished drafts, best first, that go on from `begun` with any word but `instead_of`.
+
+        `told` is the request as the writer's prompt is to give it.
+        """
         writer = writer or problem.objective.writers[0]
-        beam = _Beam(self, problem, writer, problem.request.prefix if begun is None else begun, instead_of)
+        begun = problem.request.prefix if begun is None else begun
+        beam = _Beam(self, problem, writer, writer.term.prompt(told or problem.request), begun, instead_of)
         await ask(_Decoder(writer.term.model), [beam])
         problem.evaluations += math.ceil(beam.nodes / max(1, beam.steps))
-        return await problem.ranked(
-            _finalists(beam.finished, max(self.finalists, 2 * problem.request.n_best))
-        )
+        return await problem.ranked(_finalists(beam.finished, max(self.finalists, 2 * problem.request.n_best)))
 
 
 def _finalists(finished: dict[Sentence, float], count: int) -> list[Sentence]:
@@ -110,19 +118,12 @@ def _decode(model: LanguageModel, beams: Sequence["_Beam"]) -> None:
     forest = model.forest([beam.prompt for beam in beams])
     while live := [(row, hypothesis) for row, beam in enumerate(beams) for hypothesis in beam.live]:
         vectors = model.embedding(model.tensor([hypothesis.tokens[0] for _, hypothesis in live]))
-        log_probs = model.log_probs(
-            forest.grow([row for row, _ in live], [h.parent for _, h in live], vectors)
-        )
-        if log_probs[:, 0].isnan().any():
-            raise ModelError(f"the model {model.name} gave the loss nan")
-        wanted = [(index, move.tokens[0]) for index, (_, h) in enumerate(live) for move in h.moves]
-        offered = iter(log_probs[[index for index, _ in wanted], [token for _, token in wanted]].tolist())
-        log_probs += model.pieces.writing[model.tensor([hypothesis.place for _, hypothesis in live])]
-        most = min(max(beam.settings.width for beam in beams) + 2, log_probs.shape[1])
-        free = zip(*(part.tolist() for part in log_probs.topk(most)), strict=True)
+        features = forest.grow([row for row, _ in live], [h.parent for _, h in live], vectors)
+        most = max(beam.settings.width for beam in beams) + _SPARE
+        outlooks = iter(model.outlooks(features, [(h.place, [m.tokens[0] for m in h.moves]) for _, h in live], most))
         for beam in beams:
             if count := len(beam.live):
-                beam.advance(nodes, offered, islice(free, count))
+                beam.advance(nodes, islice(outlooks, count))
                 nodes += count
 
 
@@ -130,12 +131,12 @@ class _Beam:
     """One row's hypotheses."""
 
     def __init__(
-        self, settings: BeamSearch, problem: Problem, writer: Writer, begun: str, instead_of: str
+        self, settings: BeamSearch, problem: Problem, writer: Writer, prompt: str, begun: str, instead_of: str
     ) -> None:
         self.settings, self.problem, self.frame = settings, problem, problem.frame
         self.begun, self.instead_of = begun, instead_of.lower()
         request = problem.request
-        self.model, self.weight, self.prompt = writer.term.model, writer.weight, writer.term.prompt(request)
+        self.model, self.weight, self.prompt = writer.term.model, writer.weight, prompt
         needed = count_words(begun) + self.frame.words_owed(self.frame.missing(begun))
         wish = max(settings.words, 2 * needed, request.min_words + 10, count_words(request.source) * 3 // 2)
         self.longest = min(wish, request.max_words or wish)
@@ -144,13 +145,11 @@ class _Beam:
         tokens = self.model.encode(Sentence(self.frame.shown(self.begun))).ids
         self.model.check_length(self.prompt, len(tokens))
         if not self.begun:
-            place = Pieces.CAPITAL if self.frame.capital else Place.START
+            place = Place.CAPITAL if self.frame.capital else Place.START
         else:
             place = Place.MARK if is_mark(self.begun[-1]) else Place.WHOLE
         start = (self.model.start(self.prompt), *tokens)
-        self.live = [
-            self._offer(_Hypothesis(self.begun, start, ROOT, 0.0, self.frame.missing(self.begun), place))
-        ]
+        self.live = [self._offer(_Hypothesis(self.begun, start, ROOT, 0.0, self.frame.missing(self.begun), place))]
         self.finished: dict[Sentence, float] = {}
         self.cheapest: dict[int, float] = {}  # the least that each keyword's first token has cost so far
         self.steps = self.nodes = self.improved = 0
@@ -173,40 +172,32 @@ class _Beam:
             for ending in self.frame.endings if len(h.missing) <= bool(self.problem.request.suffix) else ():
                 addition = ending_after(h.text, ending)
                 # With nothing left to score, the likeliest mark stands in for the end.
-                h.moves.append(
-                    _Move(addition, self._tokens(h.text, addition) + end or self._tokens("a", "."))
-                )
+                h.moves.append(_Move(addition, self._tokens(h.text, addition) + end or self._tokens("a", ".")))
         return h
 
-    def advance(
-        self, first: int, offered: Iterator[float], free: Iterator[tuple[list[float], list[int]]]
-    ) -> None:
-        """One step. `first` is the node of our first hypothesis; the iterators give log-probabilities."""
+    def advance(self, first: int, outlooks: Iterator[Outlook]) -> None:
+        """One step. `first` is the node of our first hypothesis."""
         self.steps, self.nodes = self.steps + 1, self.nodes + len(self.live)
         banks: dict[tuple[int, ...], list[tuple[float, int, _Move]]] = defaultdict(list)
         riding, ending = [], []
-        for index, (h, (scores, tokens)) in enumerate(zip(self.live, free, strict=True)):
-            for move in h.moves:
-                cost = h.cost - self.weight * next(offered)
+        for index, (h, outlook) in enumerate(zip(self.live, outlooks, strict=True)):
+            for move, score in zip(h.moves, outlook.asked, strict=True):
+                cost = h.cost - self.weight * score
                 if h.ending is not None:
-                    riding.append(
-                        _Hypothesis(h.text, move.tokens, first + index, cost, (), h.place, h.ending)
-                    )
+                    riding.append(_Hypothesis(h.text, move.tokens, first + index, cost, (), h.place, h.ending))
                 elif len(h.tokens) > 1:
                     banks[h.missing].append((cost, index, move))
                 elif move.keyword is None:
                     ending.append((cost, index, move))
                 else:
-                    self.cheapest[move.keyword] = min(
-                        self.cheapest.get(move.keyword, math.inf), cost - h.cost
-                    )
+                    self.cheapest[move.keyword] = min(self.cheapest.get(move.keyword, math.inf), cost - h.cost)
                     banks[tuple(k for k in h.missing if k != move.keyword)].append((cost, index, move))
             if len(h.tokens) == 1:
                 texts, taken = self.model.pieces.texts, {move.tokens for move in h.moves}
                 banks[h.missing] += [
                     (h.cost - self.weight * score, index, _Move(texts[token], (token,)))
-                    for score, token in zip(scores[: self.settings.width + 2], tokens, strict=False)
-                    if score > -math.inf and (token,) not in taken
+                    for score, token in zip(outlook.scores[: self.settings.width + _SPARE], outlook.tokens, strict=False)
+                    if (token,) not in taken
                 ]
         riding = [h for h in (*riding, *self._endings(first, ending)) if not self._finishes(h)]
         waited = self.steps - self.improved if len(self.finished) >= self.problem.request.n_best else 0
@@ -224,9 +215,7 @@ class _Beam:
             if cost < bound and self.frame.allows(draft := self._draft(self.live[index].text + move.text)):
                 quick = self.problem.objective.quick_loss(self.problem.request, self.frame.finish(draft))
                 if cost + quick < bound:
-                    found.append(
-                        _Hypothesis(draft.text, move.tokens, first + index, cost, (), Place.MARK, quick)
-                    )
+                    found.append(_Hypothesis(draft.text, move.tokens, first + index, cost, (), Place.MARK, quick))
         return heapq.nsmallest(1 + self.settings.width // 4, found, key=lambda h: h.cost + (h.ending or 0.0))
 
     def _draft(self, text: str) -> Sentence:
@@ -242,18 +231,12 @@ class _Beam:
         self.finished[draft] = min(loss, self.finished.get(draft, math.inf))
         return True
 
-    def _select(
-        self, first: int, groups: dict[tuple[int, ...], list[tuple[float, int, _Move]]]
-    ) -> list[_Hypothesis]:
+    def _select(self, first: int, groups: dict[tuple[int, ...], list[tuple[float, int, _Move]]]) -> list[_Hypothesis]:
         bound = self._bound()
-        banks: list[list[tuple[float, float, int, _Move]]] = [
-            [] for _ in range(len(self.frame.matcher.keywords) + 1)
-        ]
+        banks: list[list[tuple[float, float, int, _Move]]] = [[] for _ in range(len(self.frame.matcher.keywords) + 1)]
         for missing, options in groups.items():
             ahead = self.settings.lookahead * sum(self.cheapest.get(keyword, 0.0) for keyword in missing)
-            banks[len(missing)] += [
-                (cost + ahead, cost, index, move) for cost, index, move in options if cost < bound
-            ]
+            banks[len(missing)] += [(cost + ahead, cost, index, move) for cost, index, move in options if cost < bound]
         streams = [self._built(first, sorted(bank, key=lambda option: option[0])) for bank in banks]
         sizes, kept = list(map(len, banks)), [list[_Hypothesis]() for _ in banks]
         while True:  # candidates are checked only as they are taken, so a bank may turn out to have fewer
@@ -263,8 +246,7 @@ class _Beam:
             if all(len(bank) >= count for bank, count in zip(kept, wanted, strict=True)):
                 return [h for bank, count in zip(kept, wanted, strict=True) for h in bank[:count]]
             sizes = [
-                len(bank) if len(bank) < count else size
-                for bank, count, size in zip(kept, wanted, sizes, strict=True)
+                len(bank) if len(bank) < count else size for bank, count, size in zip(kept, wanted, sizes, strict=True)
             ]
 
     def _built(self, first: int, options: list[tuple[float, float, int, _Move]]) -> Iterator[_Hypothesis]:
@@ -285,11 +267,7 @@ class _Beam:
 
     def _may_write(self, h: _Hypothesis, text: str, missing: tuple[int, ...], free: bool) -> bool:
         owed = self.frame.words_owed(missing if free else ())
-        if (
-            count_words(text) + owed > self.longest
-            or len(missing) > len(h.missing)
-            or self.frame.matcher.avoided(text)
-        ):
+        if count_words(text) + owed > self.longest or len(missing) > len(h.missing) or self.frame.matcher.avoided(text):
             return False
         if h.text == self.begun and text[len(h.text) :].strip().lower() == self.instead_of != "":
             return False

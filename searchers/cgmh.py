@@ -26,9 +26,7 @@ def _log_mass(losses: Sequence[float]) -> float:
 class Cgmh:
     steps: Steps = 200
     shortlist: Size = 50
-    burn_in: Share = (
-        0.0  # the share of steps that cannot be the result; the paper has 0.5, which is never better
-    )
+    burn_in: Share = 0.0  # the share of steps that cannot be the result; the paper has 0.5, which is never better
 
     async def search(self, problem: Problem) -> Sentence:
         visited = [problem.start] + [draft async for draft in self.chain(problem)]
@@ -44,17 +42,13 @@ class Cgmh:
             span = problem.frame.editable(current)
             places = len(span) + (action == "insert")
             position = span.start + problem.random.randrange(max(1, places))
-            proposal, log_ratio = (
-                await self._propose(problem, current, action, position) if places else (current, 0)
-            )
+            proposal, log_ratio = await self._propose(problem, current, action, position) if places else (current, 0)
             accepted = proposal != current and problem.random.random() < math.exp(min(0.0, log_ratio))
             current = proposal if accepted else current
             problem.record(step, action, position, accepted, current)
             yield current
 
-    async def _propose(
-        self, problem: Problem, current: Sentence, action: str, position: int
-    ) -> tuple[Sentence, float]:
+    async def _propose(self, problem: Problem, current: Sentence, action: str, position: int) -> tuple[Sentence, float]:
         """A proposal and its log acceptance ratio; `current` if there is none, or no way back from it.
 
         An insertion picks one of n + 1 gaps, and the deletion that undoes it one of n + 1 words, so the
@@ -81,7 +75,5 @@ class Cgmh:
         """The drafts with a shortlisted word in the gap. They depend on nothing but the gapped draft."""
         words = await problem.shortlist(gapped, position, self.shortlist)
         drafts = dict.fromkeys(gapped.splice(position, position, [word]) for word in words)
-        undoable = (
-            d for d in drafts if len(d) == len(gapped) + 1 and d.splice(position, position + 1, []) == gapped
-        )
+        undoable = (d for d in drafts if len(d) == len(gapped) + 1 and d.splice(position, position + 1, []) == gapped)
         return [draft for draft in undoable if problem.frame.allows(draft)]

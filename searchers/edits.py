@@ -28,13 +28,7 @@ class Edit:
 
 
 async def word_edits(
-    problem: Problem,
-    draft: Sentence,
-    places: Sequence[int],
-    shortlist: int,
-    keep: int,
-    probes: int,
-    trust: float,
+    problem: Problem, draft: Sentence, places: Sequence[int], shortlist: int, keep: int, probes: int, trust: float
 ) -> list[Edit]:
     """Replacements and insertions: `keep` words for each opening, out of the lead model's `shortlist`.
 
@@ -55,13 +49,9 @@ async def word_edits(
     options = dict(zip(gaps, found, strict=True))
     slots = []
     for start, stop in usable:
-        beside = {word.lower() for word in draft.bare[max(0, start - 1) : stop + 1]} | set(
-            problem.frame.forms
-        )
+        beside = {word.lower() for word in draft.bare[max(0, start - 1) : stop + 1]} | set(problem.frame.forms)
         words = {
-            w: p
-            for w, p in options[start].items()
-            if w.lower() not in beside and not problem.frame.matcher.avoided(w)
+            w: p for w, p in options[start].items() if w.lower() not in beside and not problem.frame.matcher.avoided(w)
         }
         if words:
             slots.append((start, stop, words))
@@ -80,9 +70,7 @@ def _slot(draft: Sentence, start: int, stop: int, words: dict[str, float]) -> Sl
     top = max(words.values())
     weights = [math.exp(score - top) for score in words.values()]
     total = sum(weights)
-    return Slot(
-        draft.splice(start, stop, ["word"]), start, tuple(words), [weight / total for weight in weights]
-    )
+    return Slot(draft.splice(start, stop, ["word"]), start, tuple(words), [weight / total for weight in weights])
 
 
 def free_edits(problem: Problem, draft: Sentence, places: Sequence[int], reach: int) -> Iterator[Edit]:
@@ -92,9 +80,7 @@ def free_edits(problem: Problem, draft: Sentence, places: Sequence[int], reach: 
         unit = next((run for run in held if place in run), range(place, place + 1))
         if unit.start not in span or unit.stop > span.stop:
             if place == span.stop == len(draft) - 1:
-                yield from (
-                    Edit("replace", place, place + 1, (e,)) for e in problem.frame.endings if is_mark(e) and e
-                )
+                yield from (Edit("replace", place, place + 1, (e,)) for e in problem.frame.endings if is_mark(e) and e)
             continue
         for form in held.get(unit) or problem.variants(bare[place]):
             yield Edit("replace", unit.start, unit.stop, tuple(form.split(" ")))

@@ -34,10 +34,8 @@ def _context(draft: Sentence, place: int) -> _Context:
 @dataclass(frozen=True)
 class GradientEditor:
     beam: BeamSearch
-    start: Literal["bare", "beam"] = (
-        "beam"  # the keywords or the source as given, or the best of each writer's beam
-    )
-    steps: Steps = 10
+    start: Literal["bare", "beam"] = "beam"  # the keywords or the source as given, or the best of each writer's beam
+    steps: Steps | None = None  # by default 4 after a beam, and 30 from a bare start
     places: Size = 4  # looked at in each step
     by_gradient: Amount = 1.0  # how much each of these three counts in picking the places
     by_surprise: Amount = 1.0
@@ -48,22 +46,32 @@ class GradientEditor:
     trust: Amount = 0.5  # in the gradient's first-order estimate
     reach: Count = 3  # the most words that one edit deletes, or moves a keyword by
     donors: Count = 4  # the beam's runners-up, whose wording may be grafted in
-    regrow: Count = 0  # after a failed step, rewrite from the worst place on with a beam this wide
+    regrow: Count = 0  # each step also rewrites from the worst place on, with a beam this wide
     jumps: Count = 100  # times that it may leave a local minimum for a worse sentence
+    enough: float | None = None  # a loss at which to stop, so that the steps go to the hard rows
 
     async def search(self, problem: Problem) -> Sentence:
         best, *donors = await self._starts(problem)
         current, visited, jumps = best, {best}, 0
         donors, tried = donors[: self.donors], set[_Context]()
+        steps = {"beam": 4, "bare": 30}[self.start] if self.steps is None else self.steps
         looked_at, saliency = None, Saliency([], [])
-        for step in range(1, self.steps + 1):
+        for step in range(1, steps + 1):
+            if self.enough is not None and problem.scored[best] <= self.enough:
+                break
             if current != looked_at:
                 looked_at, saliency = current, await problem.saliency(current)
             if places := self._places(problem, current, saliency, tried):
                 edit, edited, spent = await self._best_edit(problem, current, places, donors, visited)
                 tried.update(_context(current, place) for place in spent)
-                if edited is None and self.regrow:
-                    edit, edited = await self._regrown(problem, current, places[0], visited)
+                if self.regrow:
+                    regrowth, regrown = await self._regrown(problem, current, places[0], afresh=step % 2 == 1)
+                    if (
+                        regrown
+                        and regrown not in visited
+                        and problem.scored[regrown] < problem.scored[edited or current]
+                    ):
+                        edit, edited = regrowth, regrown
             elif (jumps := jumps + 1) <= self.jumps:
                 edit, edited = await self._jump(problem, best, visited)
             else:
@@ -86,31 +94,21 @@ class GradientEditor:
             problem.record(0, "start", None, True, ranked[0])
         return ranked
 
-    def _places(
-        self, problem: Problem, draft: Sentence, saliency: Saliency, tried: set[_Context]
-    ) -> list[int]:
+    def _places(self, problem: Problem, draft: Sentence, saliency: Saliency, tried: set[_Context]) -> list[int]:
         """A wrong word surprises the model, and so does the word after it."""
         surprise = [
-            own + 0.5 * after
-            for own, after in zip(saliency.surprise, [*saliency.surprise[1:], 0.0], strict=True)
+            own + 0.5 * after for own, after in zip(saliency.surprise, [*saliency.surprise[1:], 0.0], strict=True)
         ]
         scores = [
             self.by_surprise * s + self.by_gradient * g + self.by_chance * problem.random.gauss(0, 1)
             for s, g in zip(_standardised(surprise), _standardised(saliency.gradient), strict=True)
         ]
         span = problem.frame.editable(draft)
-        fresh = [
-            p for p in range(span.start, min(span.stop + 1, len(draft))) if _context(draft, p) not in tried
-        ]
+        fresh = [p for p in range(span.start, min(span.stop + 1, len(draft))) if _context(draft, p) not in tried]
         return sorted(fresh, key=scores.__getitem__, reverse=True)[: self.places]
 
     async def _best_edit(
-        self,
-        problem: Problem,
-        draft: Sentence,
-        places: list[int],
-        donors: list[Sentence],
-        visited: set[Sentence],
+        self, problem: Problem, draft: Sentence, places: list[int], donors: list[Sentence], visited: set[Sentence]
     ) -> tuple[Edit, Sentence | None, list[int]]:
         """The best edit, its result if that is a gain, and the places where nothing was to be gained."""
         edits = await word_edits(problem, draft, places, self.shortlist, self.keep, self.probes, self.trust)
@@ -136,27 +134,26 @@ class GradientEditor:
         return gains[0], ranked[0], spent
 
     async def _regrown(
-        self, problem: Problem, draft: Sentence, place: int, visited: set[Sentence]
+        self, problem: Problem, draft: Sentence, place: int, afresh: bool
     ) -> tuple[Edit, Sentence | None]:
-        """A keyword that fits badly is rarely mended by one word: write on from just before it."""
-        span = problem.frame.editable(draft)
-        cut = max(span.start, min(place, span.stop - 1) - problem.random.randint(0, 2))
-        beam = replace(self.beam, width=self.regrow, finalists=self.regrow)
-        written = await beam.write(problem, "".join(draft.words[:cut]), "".join(draft.bare[cut : cut + 1]))
-        gains = [d for d in written if d not in visited and problem.scored[d] < problem.scored[draft]]
-        return Edit("regrow", cut, len(draft)), gains[0] if gains else None
+        """A keyword that fits badly is rarely mended by one word: write on from just before it.
 
-    async def _jump(
-        self, problem: Problem, best: Sentence, visited: set[Sentence]
-    ) -> tuple[Edit, Sentence | None]:
+        Or write `afresh`. A generator follows the order in which it is told the keywords, so that is shuffled.
+        """
+        span, told = problem.frame.editable(draft), problem.request
+        cut = span.start if afresh else max(span.start, min(place, span.stop - 1) - problem.random.randint(0, 2))
+        if afresh and not told.ordered:
+            told = replace(told, keywords=tuple(problem.random.sample(told.keywords, len(told.keywords))))
+        lead = problem.objective.lead
+        instead_of = "".join(draft.bare[cut : cut + 1]) if lead.prompt(told) == lead.prompt(problem.request) else ""
+        beam = replace(self.beam, width=self.regrow, finalists=min(self.beam.finalists, 3))
+        written = await beam.write(problem, "".join(draft.words[:cut]), instead_of, told=told)
+        return Edit("regrow", cut, len(draft)), written[0] if written else None
+
+    async def _jump(self, problem: Problem, best: Sentence, visited: set[Sentence]) -> tuple[Edit, Sentence | None]:
         """Cut a few words out of the best sentence. What grows back cannot be a sentence that was held before."""
         span = problem.frame.editable(best)
-        cuts = [
-            Edit("cut", start, start + size)
-            for start in span
-            for size in (2, 3, 4)
-            if start + size <= span.stop
-        ]
+        cuts = [Edit("cut", start, start + size) for start in span for size in (2, 3, 4) if start + size <= span.stop]
         problem.random.shuffle(cuts)
         for cut in cuts:
             if (shorter := cut.on(best)) not in visited and problem.frame.allows(shorter):

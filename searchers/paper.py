@@ -14,6 +14,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from g2lc.models.pieces import Place
 from g2lc.objectives.objective import Slot, in_passes
 from g2lc.objectives.paper_loss import PaperLoss, Point
 from g2lc.searchers.batching import ask
@@ -95,9 +96,7 @@ class PaperEditor:
         costs = await ask(loss.values, [point for _, point in options])
         return problem.random.choices(options, action_probabilities(costs))[0]
 
-    async def _word(
-        self, problem: Problem, loss: PaperLoss, point: Point, draft: Sentence, edit: Edit
-    ) -> tuple[str]:
+    async def _word(self, problem: Problem, loss: PaperLoss, point: Point, draft: Sentence, edit: Edit) -> tuple[str]:
         ((word, passes),) = await ask(_Refiner(loss, self), [(point, draft.bare[edit.start : edit.stop])])
         problem.evaluations += passes
         return (word if edit.start else problem.frame.draft(word).text,)
@@ -134,15 +133,13 @@ class _Refiner:
                 passes[index] += 1
                 if word := self._settled(vectors[index].detach(), points[index].position, items[index][1]):
                     words[index] = word
-        return [
-            (words.get(index) or self._nearest(point), passes[index]) for index, point in enumerate(points)
-        ]
+        return [(words.get(index) or self._nearest(point), passes[index]) for index, point in enumerate(points)]
 
     def _settled(self, vector: Tensor, position: int, old: tuple[str, ...]) -> str | None:
         model = self.loss.term.model
         token, probability = likeliest_token(vector, model.table)
         word = model.pieces.texts[token].strip()
-        is_word = bool(model.pieces.whole_words[int(position > 0), token] == 0)
+        is_word = bool(model.pieces.allowed[Place.gap(position), token] == 0)
         return word if probability > self.settings.threshold and is_word and (word,) != old else None
 
     @torch.no_grad()

@@ -7,7 +7,7 @@ from typing import Annotated, Protocol
 
 from g2lc import limits
 from g2lc.constraints.frame import Frame
-from g2lc.models.language import Gap
+from g2lc.models.language import RESOLUTION, Gap
 from g2lc.objectives.objective import Objective, Saliency, Slot
 from g2lc.result import Step
 from g2lc.searchers.batching import ask
@@ -37,15 +37,14 @@ class Problem:
         self.trace: list[Step] = []
         given = frame.draft(self.request.source).bare if self.request.source else ()
         single = (form for form in frame.forms if len(Sentence(form)) == 1)
-        self.own_words = tuple(
-            dict.fromkeys([*single, *given])
-        )  # candidates that a model might never propose
+        self.own_words = tuple(dict.fromkeys([*single, *given]))  # candidates that a model might never propose
 
     async def losses(self, drafts: Sequence[Sentence]) -> list[float]:
         self.evaluations += len(drafts)
         new = [draft for draft in dict.fromkeys(drafts) if draft not in self.scored]
         parts = await ask(self.objective.parts, [(self.request, self.frame.finish(draft)) for draft in new])
-        self.scored.update((draft, sum(terms.values())) for draft, terms in zip(new, parts, strict=True))
+        for draft, terms in zip(new, parts, strict=True):
+            self.scored[draft] = round(sum(terms.values()) * RESOLUTION) / RESOLUTION
         return [self.scored[draft] for draft in drafts]
 
     async def loss(self, draft: Sentence) -> float:
@@ -61,16 +60,10 @@ class Problem:
         """The lead model's words for each gap, with their log-probabilities given what is before it."""
         shown = [replace(gap, sentence=self.frame.finish(gap.sentence)) for gap in gaps]
         found = await ask(self.objective.next_words, [(self.request, gap) for gap in shown])
-        return [
-            words if gap.position else self._as_drafted(words, gap)
-            for gap, words in zip(gaps, found, strict=True)
-        ]
+        return [words if gap.position else self._as_drafted(words, gap) for gap, words in zip(gaps, found, strict=True)]
 
     def _as_drafted(self, words: dict[str, float], gap: Gap) -> dict[str, float]:
-        return {
-            word if word in gap.extra else self.frame.draft(word).text: p
-            for word, p in reversed(words.items())
-        }
+        return {word if word in gap.extra else self.frame.draft(word).text: p for word, p in reversed(words.items())}
 
     async def shortlist(self, draft: Sentence, position: int, size: int) -> list[str]:
         """The `size` likeliest words for a gap, by the backward model too if there is one, and our own."""
@@ -79,9 +72,7 @@ class Problem:
         if both_ways:
             (after,) = await ask(self.objective.previous_words, [Gap(draft, position, 1, tuple(words))])
             words = {word: words[word] + after[word] for word in words}
-        return list(
-            dict.fromkeys([*sorted(words, key=words.__getitem__, reverse=True)[:size], *self.own_words])
-        )
+        return list(dict.fromkeys([*sorted(words, key=words.__getitem__, reverse=True)[:size], *self.own_words]))
 
     async def saliency(self, draft: Sentence) -> Saliency:
         self.evaluations += 1
@@ -100,9 +91,7 @@ class Problem:
 
     def record(self, step: int, action: str, position: int | None, accepted: bool, draft: Sentence) -> None:
         """Note a step, and the scored draft that the search holds after it."""
-        self.trace.append(
-            Step(step, action, position, accepted, self.scored[draft], self.frame.finish(draft).text)
-        )
+        self.trace.append(Step(step, action, position, accepted, self.scored[draft], self.frame.finish(draft).text))
 
 
 class Searcher(Protocol):

@@ -16,9 +16,7 @@ def forms(phrase, inflect):
         found = {word, word + "s"}
         for lemmas in lemminflect.getAllLemmas(word).values():
             for lemma in lemmas:
-                found.update(
-                    form for spellings in lemminflect.getAllInflections(lemma).values() for form in spellings
-                )
+                found.update(form for spellings in lemminflect.getAllInflections(lemma).values() for form in spellings)
         choices.append(found)
     return {" ".join(words) for words in product(*choices)}
 
@@ -39,9 +37,7 @@ def starts(text, phrase):
 def faults(row, text):
     found, inflect = [], row.get("inflect", False)
     groups = [tuple(item) if isinstance(item, list) else (item,) for item in row.get("keywords", [])]
-    places = [
-        sorted({p for a in group for f in forms(a, inflect) for p in starts(text, f)}) for group in groups
-    ]
+    places = [sorted({p for a in group for f in forms(a, inflect) for p in starts(text, f)}) for group in groups]
     for group, count in Counter(groups).items():
         if len(places[groups.index(group)]) < count:
             found.append(f"keyword {group}")

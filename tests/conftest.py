@@ -15,9 +15,23 @@ os.environ |= {"WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
-NOUNS = (
-    ["dog", "cat", "tiger", "river", "doctor", "artist", "party", "coffee", "night", "umbrella", "invoice", "lottery", "forest", "order", "way"]
-)
+NOUNS = [
+    "dog",
+    "cat",
+    "tiger",
+    "river",
+    "doctor",
+    "artist",
+    "party",
+    "coffee",
+    "night",
+    "umbrella",
+    "invoice",
+    "lottery",
+    "forest",
+    "order",
+    "way",
+]
 VERBS = ["sees", "likes", "finds", "buys", "wants", "follows"]
 TRAITS = ["big", "small", "good", "very good", "old", "happy"]
 SMALL_LSTM = {"shape": {"width": 32, "bands": [12, 30]}, "data": {"batch": 32, "window": 10}}
@@ -55,11 +69,7 @@ def run_command(*arguments, **options):
 def on_two_nodes(arguments):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        cluster = {
-            "MASTER_ADDR": "127.0.0.1",
-            "MASTER_PORT": str(probe.getsockname()[1]),
-            "OMP_NUM_THREADS": "1",
-        }
+        cluster = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(probe.getsockname()[1]), "OMP_NUM_THREADS": "1"}
     nodes = [
         subprocess.Popen(command(*arguments, "--nodes", 2), env=os.environ | cluster | {"NODE_RANK": rank})
         for rank in "01"
@@ -141,27 +151,13 @@ def hub(tmp_path_factory):
     size = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 4}
     labels = {"id2label": {0: "contradiction", 1: "entailment"}}
     wide, narrow = len(by_bytes), len(by_pieces)
-    t5 = t.T5Config(
-        vocab_size=narrow, d_model=32, d_kv=8, d_ff=48, num_layers=2, num_heads=4, decoder_start_token_id=0
-    )
+    t5 = t.T5Config(vocab_size=narrow, d_model=32, d_kv=8, d_ff=48, num_layers=2, num_heads=4, decoder_start_token_id=0)
     made = {
-        "llama": (
-            t.LlamaForCausalLM(t.LlamaConfig(vocab_size=wide, num_key_value_heads=2, **size, **ids)),
-            chatting,
-        ),
-        "gpt2": (
-            t.GPT2LMHeadModel(t.GPT2Config(vocab_size=wide, n_embd=32, n_layer=2, n_head=4, **ids)),
-            by_bytes,
-        ),
-        "bloom": (
-            t.BloomForCausalLM(t.BloomConfig(vocab_size=wide, hidden_size=32, n_head=4, **ids)),
-            by_bytes,
-        ),
+        "llama": (t.LlamaForCausalLM(t.LlamaConfig(vocab_size=wide, num_key_value_heads=2, **size, **ids)), chatting),
+        "gpt2": (t.GPT2LMHeadModel(t.GPT2Config(vocab_size=wide, n_embd=32, n_layer=2, n_head=4, **ids)), by_bytes),
+        "bloom": (t.BloomForCausalLM(t.BloomConfig(vocab_size=wide, hidden_size=32, n_head=4, **ids)), by_bytes),
         "t5": (t.T5ForConditionalGeneration(t5), by_pieces),
-        "bert": (
-            t.BertForSequenceClassification(t.BertConfig(vocab_size=narrow, **size, **ids, **labels)),
-            by_pieces,
-        ),
+        "bert": (t.BertForSequenceClassification(t.BertConfig(vocab_size=narrow, **size, **ids, **labels)), by_pieces),
     }
     folders = {}
     for name, (network, tokenizer) in made.items():

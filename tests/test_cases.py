@@ -54,10 +54,7 @@ def test_output_is_ordinary_text(editor):
 @pytest.mark.parametrize(
     ("row", "named"),
     [
-        (
-            {"keywords": ["the central bank of Norway"], "max_words": 3},
-            ["the central bank of Norway", "max_words 3"],
-        ),
+        ({"keywords": ["the central bank of Norway"], "max_words": 3}, ["the central bank of Norway", "max_words 3"]),
         ({"keywords": ["ice cream"], "avoid": ["ice"]}, ["'ice cream'", "avoid 'ice'"]),
         ({"keywords": ["ran"], "avoid": ["run"], "inflect": True}, ["'ran'", "avoid 'run'"]),
         ({"prefix": "The tiger", "avoid": ["the"]}, ["prefix", "avoid 'the'"]),
@@ -105,39 +102,21 @@ def test_a_string_is_one_keyword(editor):
 
 
 def test_each_row_of_a_batch_gets_what_it_would_get_alone(editor):
-    rows = [
-        {"keywords": words} for words in (["dog"], ["river", "cat", "night", "Oslo"], ["coffee", "doctor"])
-    ]
+    rows = [{"keywords": words} for words in (["dog"], ["river", "cat", "night", "Oslo"], ["coffee", "doctor"])]
     together = list(editor.run("keywords", [{**row, "id": index} for index, row in enumerate(rows)]))
     alone = [editor.keywords(**row) for row in rows]
     assert [(r.output, r.evaluations) for r in together] == [(r.output, r.evaluations) for r in alone]
 
 
 def test_samplers_vary_with_the_seed(lm):
-    texts = {
-        g2lc.load(lm=lm, method="cgmh", steps=30, seed=seed).keywords(["dog"]).output for seed in range(1, 6)
-    }
+    texts = {g2lc.load(lm=lm, method="cgmh", steps=30, seed=seed).keywords(["dog"]).output for seed in range(1, 6)}
     assert len(texts) > 1
 
 
 def test_a_seed_repeats_under_any_hash_seed(lm):
-    arguments = [
-        "keywords",
-        "dog",
-        "river|forest",
-        "buy",
-        "--inflect",
-        "--avoid",
-        "my",
-        "old",
-        "--n-best",
-        3,
-        "--json",
-    ]
+    arguments = ["keywords", "dog", "river|forest", "buy", "--inflect", "--avoid", "my", "old", "--n-best", 3, "--json"]
     rows = [
-        json.loads(
-            run_command(*arguments, "--lm", lm, "--seed", 3, env=os.environ | {"PYTHONHASHSEED": salt}).stdout
-        )
+        json.loads(run_command(*arguments, "--lm", lm, "--seed", 3, env=os.environ | {"PYTHONHASHSEED": salt}).stdout)
         for salt in "12"
     ]
     assert rows[0]["alternatives"] == rows[1]["alternatives"]
@@ -146,16 +125,40 @@ def test_a_seed_repeats_under_any_hash_seed(lm):
 @pytest.mark.parametrize("count", [1, 4, 8, 12])
 def test_many_keywords_are_all_kept(editor, count):
     row = {
-        "keywords": ["dog", "cat", "tiger", "river", "doctor", "artist", "party", "coffee", "night", "umbrella", "invoice", "way"][
-            :count
-        ]
+        "keywords": [
+            "dog",
+            "cat",
+            "tiger",
+            "river",
+            "doctor",
+            "artist",
+            "party",
+            "coffee",
+            "night",
+            "umbrella",
+            "invoice",
+            "way",
+        ][:count]
     }
     assert not result_faults(row, editor.keywords(**row))
 
 
 def test_the_beam_does_no_more_work_for_more_keywords(lm):
     editor = g2lc.load(lm=lm, method="dba")
-    words = ["dog", "cat", "tiger", "river", "doctor", "artist", "party", "coffee", "night", "umbrella", "invoice", "way"]
+    words = [
+        "dog",
+        "cat",
+        "tiger",
+        "river",
+        "doctor",
+        "artist",
+        "party",
+        "coffee",
+        "night",
+        "umbrella",
+        "invoice",
+        "way",
+    ]
     assert editor.keywords(words).evaluations <= 1.5 * editor.keywords(words[:2]).evaluations
 
 

@@ -53,9 +53,7 @@ def cut(path):
     ],
 )
 def test_a_bad_model(refusal, lm, hub, tmp_path, kind, damage, message):
-    folder = Path(
-        shutil.copytree(hub.get(kind, lm), tmp_path / "model", ignore=shutil.ignore_patterns("wandb"))
-    )
+    folder = Path(shutil.copytree(hub.get(kind, lm), tmp_path / "model", ignore=shutil.ignore_patterns("wandb")))
     damage(folder)
     assert message in refusal("keywords", "dog", "--lm", folder)
 
@@ -72,9 +70,7 @@ def test_loading_a_model_runs_no_code_from_it(refusal, hub, tmp_path):
     sprung = tmp_path / "sprung"
     custom = Path(shutil.copytree(hub["gpt2"], tmp_path / "custom"))
     (custom / "own.py").write_text(f"open({str(sprung)!r}, 'w')")
-    edit_config(
-        custom, model_type="own", auto_map={"AutoConfig": "own.Config", "AutoModelForCausalLM": "own.Model"}
-    )
+    edit_config(custom, model_type="own", auto_map={"AutoConfig": "own.Config", "AutoModelForCausalLM": "own.Model"})
     pickled = Path(shutil.copytree(hub["gpt2"], tmp_path / "pickled"))
     (pickled / "model.safetensors").unlink()
     (pickled / "pytorch_model.bin").write_bytes(pickle.dumps(Trap(sprung)))
@@ -86,9 +82,7 @@ def test_no_network(monkeypatch, tmp_path):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
     done = run_command("keywords", "dog")
-    assert (
-        done.returncode == 2 and len(done.stderr.splitlines()) == 1 and "cannot be downloaded" in done.stderr
-    )
+    assert done.returncode == 2 and len(done.stderr.splitlines()) == 1 and "cannot be downloaded" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -129,7 +123,7 @@ def test_a_bad_recipe(refusal, lm, tmp_path, recipe, message):
         (["keywords", "dog", "--input", "a.txt"], "not both"),
         (["keywords", "dog", "--output", "a.xlsx"], "name a file that ends in"),
         (["paraphrase", "word " * 300], "the limit for one sentence is 200"),
-        (["train", "lm", "--data", "/absent/data"], "does not exist"),
+        (["train", "lm", "--data", "/absent/data", "--out", "/absent/out"], "does not exist"),
     ],
     ids=lambda value: str(value)[:40],
 )
@@ -159,9 +153,7 @@ def test_a_term_of_the_wrong_label(hub):
 def loaded_after(code):
     script = f"import sys\n{code}\nprint(*sorted(sys.modules))"
     return set(
-        subprocess.run(
-            [sys.executable, "-c", script], capture_output=True, text=True, check=True
-        ).stdout.split()
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     )
 
 

@@ -26,10 +26,7 @@ def test_sentence_bleu_is_nltks():
 
 def test_corpus_bleu_is_sacrebleus():
     outputs, references = TEXTS[:50], [TEXTS[50:100], TEXTS[100:150], TEXTS[150:]]
-    rows = [
-        Row({"output": output, "references": given})
-        for output, *given in zip(outputs, *references, strict=True)
-    ]
+    rows = [Row({"output": output, "references": given}) for output, *given in zip(outputs, *references, strict=True)]
     assert score("keywords", rows, {})["bleu4"] == pytest.approx(
         sacrebleu.corpus_bleu(outputs, references, lowercase=True).score, abs=1e-3
     )
@@ -38,9 +35,7 @@ def test_corpus_bleu_is_sacrebleus():
 @needs_shared
 def test_upsas_own_outputs_score_as_published():
     found = score("paraphrase", RowFile(SHARED / "quora/upsa-20k.jsonl.gz", "upsa.jsonl", "source"), {})
-    assert [found[name] for name in ("ibleu", "bleu", "self_bleu")] == pytest.approx(
-        [12.01, 18.17, 43.40], abs=0.05
-    )
+    assert [found[name] for name in ("ibleu", "bleu", "self_bleu")] == pytest.approx([12.01, 18.17, 43.40], abs=0.05)
 
 
 @needs_shared

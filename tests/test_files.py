@@ -44,9 +44,7 @@ LAYOUTS = {
     "pandas.csv": CSV.replace('"café, central bank",8', "\"['café', 'central bank']\",8.0"),
     "plain.jsonl": JSONL,
     "blank-lines.jsonl": "\n" + JSONL.replace("\n", "\n\n"),
-    "curly.jsonl": JSONL.replace(
-        '{"keywords": "NA null", "max_words"', "{“keywords”: “NA null”, “max_words”"
-    ),
+    "curly.jsonl": JSONL.replace('{"keywords": "NA null", "max_words"', "{“keywords”: “NA null”, “max_words”"),
     "lines.json": JSONL,
     "unnamed": JSONL,
     "array.json": json.dumps(OBJECTS, indent=2),
@@ -121,14 +119,7 @@ def test_one_column_needs_no_quotes(read):
 def test_other_columns_pass_through(read):
     (row,) = read("a.csv", "id,keywords,Note,,source_id,output\n007,dog,NA,x,9,old\n")
     written = Result(output="Dog.", input=row.fields).to_row()
-    expected = {
-        "id": "007",
-        "keywords": "dog",
-        "Note": "NA",
-        "column_4": "x",
-        "source_id": "9",
-        "input_output": "old",
-    }
+    expected = {"id": "007", "keywords": "dog", "Note": "NA", "column_4": "x", "source_id": "9", "input_output": "old"}
     assert written.items() >= (expected | {"output": "Dog."}).items()
     assert read_fields(row.fields) == {"keywords": (("dog",),)}
 

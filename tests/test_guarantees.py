@@ -32,9 +32,7 @@ def test_requests_that_can_be_met_are_met(lm, method):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_wild_requests_are_met_or_refused(lm, method):
-    check(
-        g2lc.load(lm=lm, method=method, config=QUICK), "keywords", requests(50, method, wild), may_refuse=True
-    )
+    check(g2lc.load(lm=lm, method=method, config=QUICK), "keywords", requests(50, method, wild), may_refuse=True)
 
 
 @pytest.mark.parametrize("task", ["paraphrase", "correct"])

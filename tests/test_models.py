@@ -17,12 +17,7 @@ from g2lc.models.vocabulary import BOUNDARY, UNKNOWN, tokenise
 from g2lc.text.sentence import Sentence
 
 PROMPT = Prompt("Words: {keywords}", "Write.", (Example("A cat sees it.", "cat"),))
-TEXTS = [
-    "The dog sees a cat.",
-    "The dog sees my old river, and a cat likes it.",
-    "A tiger.",
-    "The dog sees a cat.",
-]
+TEXTS = ["The dog sees a cat.", "The dog sees my old river, and a cat likes it.", "A tiger.", "The dog sees a cat."]
 SENTENCES = [Sentence(text) for text in TEXTS]
 ASKS = ["Words: dog", "Words: dog", "Words: tiger, and more", "Words: cat"]
 KINDS = ["lstm", "gpt2", "bloom", "llama+prompt", "gpt2+prompt", "bloom+prompt", "t5+prompt"]
@@ -68,8 +63,7 @@ def test_causal_models_agree_with_transformers(hub, kind, context, answer):
     assert model.packed == ("bloom" not in kind)  # its attention is its own, so it takes the plain path
     folder = hub[kind.partition("+")[0]]
     expected = [
-        plain_nll(folder, context.format(ask), answer.format(text))
-        for ask, text in zip(ASKS, TEXTS, strict=True)
+        plain_nll(folder, context.format(ask), answer.format(text)) for ask, text in zip(ASKS, TEXTS, strict=True)
     ]
     assert model.nll(ASKS, SENTENCES) == pytest.approx(expected, abs=2e-3)
 
@@ -81,9 +75,7 @@ def test_seq2seq_agrees_with_transformers(hub):
     for ask, sentence in zip(ASKS, SENTENCES, strict=True):
         labels = torch.tensor([[*model.encode(sentence).ids, tokenizer.eos_token_id]])
         assert tokenizer.decode(labels[0, :-1]).strip() == sentence.text
-        expected.append(
-            network(torch.tensor([tokenizer.encode(ask)]), labels=labels).loss.item() * labels.shape[1]
-        )
+        expected.append(network(torch.tensor([tokenizer.encode(ask)]), labels=labels).loss.item() * labels.shape[1])
     assert model.nll(ASKS, SENTENCES) == pytest.approx(expected, abs=2e-3)
 
 
@@ -192,9 +184,5 @@ def test_classifier_agrees_with_transformers(hub, texts):
 def test_the_tokenizer_file_opens_in_the_tokenizers_library(lm):
     from tokenizers import Tokenizer
 
-    assert Tokenizer.from_file(f"{lm}/tokenizer.json").encode("the dog zzz").tokens == [
-        "the",
-        "dog",
-        "<unknown word>",
-    ]
+    assert Tokenizer.from_file(f"{lm}/tokenizer.json").encode("the dog zzz").tokens == ["the", "dog", "<unknown word>"]
     assert json.loads(Path(lm, "config.json").read_text())["format_version"] == 1

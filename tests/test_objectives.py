@@ -44,10 +44,7 @@ def test_a_classifier_steers(lm, hub):
     def mean_loss(weight):
         term = {"model": hub["bert"], "label": "entailment", "weight": weight}
         editor = g2lc.load(lm=lm, steps=6, config={"beam": {"width": 3}, "terms": {"classifier": term}})
-        return sum(
-            r.terms["classifier"] / weight
-            for r in editor.run("keywords", [["dog"], ["river"], ["cat", "old"]])
-        )
+        return sum(r.terms["classifier"] / weight for r in editor.run("keywords", [["dog"], ["river"], ["cat", "old"]]))
 
     assert mean_loss(100) < 0.7 * mean_loss(1e-6)
 
@@ -100,6 +97,4 @@ def test_correction_mends_what_is_wrong_and_leaves_the_rest_byte_for_byte(lm):
     editor, right = g2lc.load(lm=lm), " The dog sees  a cat in New York.\tMy tiger likes the river .\n"
     assert (editor.correct(right).output, editor.correct(right).changes) == (right, ())
     mended = editor.correct("The doctr follow a tiger in Nuw Yorke.")
-    assert [(change.before, change.after) for change in mended.changes] == [
-        ("doctr follow", "doctor follows")
-    ]
+    assert [(change.before, change.after) for change in mended.changes] == [("doctr follow", "doctor follows")]

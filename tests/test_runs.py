@@ -31,9 +31,7 @@ def texts(path):
 @pytest.fixture(scope="module")
 def expected(lm, quick):
     """What the Python API, which never imports Lightning, makes of the rows."""
-    return [
-        (result.input["id"], result.output) for result in g2lc.load(lm=lm, config=quick).run("keywords", ROWS)
-    ]
+    return [(result.input["id"], result.output) for result in g2lc.load(lm=lm, config=quick).run("keywords", ROWS)]
 
 
 @pytest.fixture
@@ -42,18 +40,7 @@ def job(tmp_path, lm, quick):
         source = write(tmp_path / "in.jsonl", ROWS[:count])
         return [
             *map(
-                str,
-                [
-                    "keywords",
-                    "--input",
-                    source,
-                    "--output",
-                    tmp_path / "out.jsonl",
-                    "--lm",
-                    lm,
-                    "--config",
-                    quick,
-                ],
+                str, ["keywords", "--input", source, "--output", tmp_path / "out.jsonl", "--lm", lm, "--config", quick]
             )
         ]
 
@@ -92,9 +79,7 @@ def test_a_bad_row_fails_alone(job, tmp_path, capsys):
 
 
 def test_output_lines_match_input_lines(lm, quick):
-    done = run_command(
-        "keywords", "--input", "-", "--lm", lm, "--config", quick, input="dog\n\nriver, old cat\n"
-    )
+    done = run_command("keywords", "--input", "-", "--lm", lm, "--config", quick, input="dog\n\nriver, old cat\n")
     first, blank, last = done.stdout.splitlines()
     assert (done.returncode, blank) == (0, "") and "dog" in first.lower() and "old cat" in last.lower()
 
@@ -104,10 +89,7 @@ def test_finished_output_is_left_alone(job, tmp_path, capsys, backward_lm):
     assert main(job()) == 0
     written = out.read_bytes()
     assert main(job()) == 0
-    for change, cause in (
-        (["--seed", "5"], "other settings"),
-        (["--backward-lm", backward_lm], "model weights"),
-    ):
+    for change, cause in ((["--seed", "5"], "other settings"), (["--backward-lm", backward_lm], "model weights")):
         assert main([*job(), *change]) == 2
         assert cause in capsys.readouterr().err
     assert main(job(11)) == 2
@@ -155,9 +137,7 @@ def test_a_full_disk_loses_nothing(job, tmp_path, expected, monkeypatch, capsys,
     assert rows[: len(kept)] == kept  # with their `seconds`, so they were not searched again
 
 
-@pytest.mark.parametrize(
-    ("stop", "devices"), [(signal.SIGKILL, "2"), (signal.SIGINT, "1"), (signal.SIGTERM, "1")]
-)
+@pytest.mark.parametrize(("stop", "devices"), [(signal.SIGKILL, "2"), (signal.SIGINT, "1"), (signal.SIGTERM, "1")])
 def test_a_stopped_run_goes_on_with_any_number_of_devices(job, tmp_path, expected, stop, devices):
     journal = Journal(tmp_path / "out.jsonl.partial")
     with subprocess.Popen(
@@ -178,17 +158,7 @@ def test_a_stopped_run_goes_on_with_any_number_of_devices(job, tmp_path, expecte
 
 def test_fewer_rows_than_devices_from_standard_input(lm, quick, expected):
     done = run_command(
-        "keywords",
-        "--input",
-        "-",
-        "--json",
-        "--lm",
-        lm,
-        "--config",
-        quick,
-        "--devices",
-        2,
-        input=json.dumps(ROWS[0]),
+        "keywords", "--input", "-", "--json", "--lm", lm, "--config", quick, "--devices", 2, input=json.dumps(ROWS[0])
     )
     assert done.returncode == 0, done.stderr
     assert [json.loads(line)["output"] for line in done.stdout.splitlines()] == [expected[0][1]]

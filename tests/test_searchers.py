@@ -54,9 +54,7 @@ def toy_problem(objective, seed=0, **fields):
 
 def enumerated(problem):
     longest = problem.request.max_words
-    drafts = [
-        Sentence(" ".join(words) + ".") for n in range(1, longest + 1) for words in product(WORDS, repeat=n)
-    ]
+    drafts = [Sentence(" ".join(words) + ".") for n in range(1, longest + 1) for words in product(WORDS, repeat=n)]
     drafts = list(filter(problem.frame.allows, drafts))
     return dict(zip(drafts, run_together([problem.losses(drafts)])[0], strict=True))
 
@@ -111,9 +109,7 @@ def test_cgmh_visits_sentences_as_often_as_the_target_says(shortlist):
     losses = enumerated(toy_problem(objective, **fields))
     assert set(counts) == set(losses) if shortlist == 3 else len(counts) > len(losses) / 2
     mass = sum(math.exp(-losses[draft]) for draft in counts)
-    distance = (
-        sum(abs(n / counts.total() - math.exp(-losses[draft]) / mass) for draft, n in counts.items()) / 2
-    )
+    distance = sum(abs(n / counts.total() - math.exp(-losses[draft]) / mass) for draft, n in counts.items()) / 2
     assert distance < 0.035
 
 
@@ -126,8 +122,7 @@ def test_equation_1_has_every_window():
 
 
 @pytest.mark.parametrize(
-    ("text", "met"),
-    [("Dog likes Zyloprax.", True), ("A cat likes Zyloprax.", False), ("A dog likes Qwerty.", False)],
+    ("text", "met"), [("Dog likes Zyloprax.", True), ("A cat likes Zyloprax.", False), ("A dog likes Qwerty.", False)]
 )
 def test_equation_2_is_zero_just_where_the_keywords_are_met(lm, text, met):
     model, sentence = Library().language_model(lm), Sentence(text)
@@ -137,9 +132,7 @@ def test_equation_2_is_zero_just_where_the_keywords_are_met(lm, text, met):
 
 def test_equations_8_to_10():
     root = math.sqrt(1.5)
-    assert action_probabilities([1, 2, 3]) == pytest.approx(
-        torch.tensor([root, 0, -root]).softmax(0).tolist()
-    )
+    assert action_probabilities([1, 2, 3]) == pytest.approx(torch.tensor([root, 0, -root]).softmax(0).tolist())
     assert action_probabilities([5, 5, 5]) == pytest.approx([1 / 3] * 3)
     assert likeliest_token(torch.tensor([0.0, math.log(3)]), torch.eye(2)) == (1, pytest.approx(0.75))
 
@@ -160,34 +153,26 @@ def test_the_fuzzy_words_gradient_matches_finite_differences_across_vocabularies
         ["dog", "cat", "river"],
     )
     vector = loss.candidates(Point(frame, sentence, 1, words)).mean(0).requires_grad_()
-    assert torch.autograd.gradcheck(
-        lambda v: loss([Point(frame, sentence, 1, words, v)]), vector, rtol=1e-2, atol=1e-3
-    )
+    assert torch.autograd.gradcheck(lambda v: loss([Point(frame, sentence, 1, words, v)]), vector, rtol=1e-2, atol=1e-3)
 
 
 def test_estimates_rank_words_by_what_follows_them(lm):
     objective = assemble({"fluency": {}}, {"lm": lm}, Library())
     words = ["sees", "old", "in"]
-    (estimates,) = objective.estimates(
-        [(Request(), Slot(Sentence("The word dog sees a cat."), 1, words, [1 / 3] * 3))]
-    )
+    (estimates,) = objective.estimates([(Request(), Slot(Sentence("The word dog sees a cat."), 1, words, [1 / 3] * 3))])
     assert min(zip((rest for _, rest in estimates), words, strict=True))[1] == "old"
 
 
 def test_saliency_points_at_the_broken_word(mixed_objective):
     (found,) = mixed_objective.saliency([(Request(), Sentence("The dog sees a follows in my river."))])
     assert found.surprise.index(max(found.surprise)) == 4
-    assert sum(found.gradient) == pytest.approx(
-        3 * len(found.gradient)
-    )  # weights 1 and 2, each at a mean of 1
+    assert sum(found.gradient) == pytest.approx(3 * len(found.gradient))  # weights 1 and 2, each at a mean of 1
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_search_leaves_the_weights_alone(lm, hub, method):
     editor = g2lc.load(lm=lm, generator=hub["llama"], method=method, config=QUICK)
-    weights = [
-        w for network in editor._engine("keywords").library.networks.values() for w in network.parameters()
-    ]
+    weights = [w for network in editor._engine("keywords").library.networks.values() for w in network.parameters()]
     before = [weight.clone() for weight in weights]
     editor.keywords(["dog", "river"])
     assert all(torch.equal(old, new) and new.grad is None for old, new in zip(before, weights, strict=True))
@@ -196,9 +181,7 @@ def test_a_search_leaves_the_weights_alone(lm, hub, method):
 @pytest.mark.parametrize("optimizer", ["adagrad", "adam", "lbfgs"])
 def test_the_paper_editor_improves_on_the_keywords_with_each_optimizer(lm, optimizer):
     config = {"methods": {"g2lc-paper": {"optimizer": optimizer, "shortlist": 8}}}
-    result = g2lc.load(lm=lm, method="g2lc-paper", steps=15, config=config).keywords(
-        ["dog", "river"], trace=True
-    )
+    result = g2lc.load(lm=lm, method="g2lc-paper", steps=15, config=config).keywords(["dog", "river"], trace=True)
     assert result.loss == pytest.approx(min(step.loss for step in result.trace), abs=1e-3)
     assert result.loss < result.trace[0].loss
 
@@ -206,9 +189,7 @@ def test_the_paper_editor_improves_on_the_keywords_with_each_optimizer(lm, optim
 @pytest.mark.parametrize("start", ["bare", "beam"])
 def test_g2lc_never_ends_worse_than_it_began(lm, start):
     editor = g2lc.load(lm=lm, steps=25, config={"beam": {"width": 2}, "methods": {"g2lc": {"start": start}}})
-    results = list(
-        editor.run("keywords", [["dog"], ["river", "sees"], ["old", "night", "buys", "cat"]], trace=True)
-    )
+    results = list(editor.run("keywords", [["dog"], ["river", "sees"], ["old", "night", "buys", "cat"]], trace=True))
     assert all(r.loss == pytest.approx(min(step.loss for step in r.trace), abs=1e-3) for r in results)
     assert any(r.loss < r.trace[0].loss - 0.1 for r in results)
 

@@ -84,9 +84,7 @@ def test_training_resumes_after_a_kill(corpus, tmp_path, recipe):
     with pytest.raises(g2lc.ConfigError, match="unfinished run of another recipe"):
         g2lc.train("lm", corpus, out, config=recipe, steps=400, seed=7)
     resumed = g2lc.train("lm", corpus, out, config=recipe, steps=400)
-    assert resumed == pytest.approx(
-        g2lc.train("lm", corpus, tmp_path / "whole", config=recipe, steps=400), rel=1e-4
-    )
+    assert resumed == pytest.approx(g2lc.train("lm", corpus, tmp_path / "whole", config=recipe, steps=400), rel=1e-4)
     assert report(out)["steps"] == 400 and not (out / "last.ckpt").exists()
 
 
@@ -97,18 +95,7 @@ def test_a_model_is_not_overwritten_unasked(corpus, lm):
 
 @pytest.mark.parametrize("launch", ["devices", "nodes"])
 def test_training_on_two_processes(corpus, tmp_path, recipe, launch):
-    arguments = [
-        "train",
-        "lm",
-        "--data",
-        corpus,
-        "--out",
-        tmp_path / "model",
-        "--config",
-        recipe,
-        "--steps",
-        120,
-    ]
+    arguments = ["train", "lm", "--data", corpus, "--out", tmp_path / "model", "--config", recipe, "--steps", 120]
     if launch == "nodes":
         assert on_two_nodes(arguments) == [0, 0]
     else:
@@ -135,9 +122,7 @@ def parquet_shards(folder):
         datasets.Dataset.from_dict({"text": NUMBERED[index::8]}).to_parquet(
             folder / f"data/train-{index:05}-of-00008.parquet"
         )
-    datasets.Dataset.from_dict({"text": ["held ."]}).to_parquet(
-        folder / "data/validation-00000-of-00001.parquet"
-    )
+    datasets.Dataset.from_dict({"text": ["held ."]}).to_parquet(folder / "data/validation-00000-of-00001.parquet")
 
 
 def one_file(folder):
@@ -177,19 +162,14 @@ def test_every_shipped_training_recipe_runs(corpus, tmp_path, name):
     settings.build(LanguageModelRecipe, settings.read(name, "train"))
     small = {"base": name, "shape": {"width": 16}, "data": {"batch": 8, "window": 2}, "precision": "32-true"}
     assert (
-        g2lc.train("lm", corpus, tmp_path, steps=3, config=small, accelerator="cpu", devices=1)[
-            "valid/perplexity"
-        ]
-        > 1
+        g2lc.train("lm", corpus, tmp_path, steps=3, config=small, accelerator="cpu", devices=1)["valid/perplexity"] > 1
     )
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")
 def test_the_cpu_recipes_vocabulary_covers_the_news():
     data = SentenceDataModule(
-        settings.build(
-            DataSettings, settings.read("lm-cpu", "train")["data"] | {"source": str(SHARED / "news")}
-        )
+        settings.build(DataSettings, settings.read("lm-cpu", "train")["data"] | {"source": str(SHARED / "news")})
     )
     ids = [index for text in read_shards(data.corpus.valid) for index in data.vocabulary.ids(tokenise(text))]
     assert ids.count(UNKNOWN) / len(ids) <= 0.06

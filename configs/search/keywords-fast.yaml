@@ -7,4 +7,4 @@ terms:
   repetition: {weight: 3}
 beam: {width: 6, patience: 3, finalists: 3}
 methods:
-  g2lc: {steps: 1, probes: 0, regrow: 0}
+  g2lc: {steps: 1, probes: 0, regrow: 0, enough: null}

@@ -6,5 +6,5 @@ terms:
   repetition: {weight: 4}
 beam: {width: 10}
 methods:
-  g2lc: {beam: gbs, steps: 6}
+  g2lc: {beam: gbs}
 batch: 64

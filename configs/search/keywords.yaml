@@ -30,6 +30,6 @@ terms:
   repetition: {weight: 6, words: 0.6}
 beam: {width: 8, patience: 4, finalists: 6}
 methods:
-  g2lc: {beam: dba, steps: 2, places: 2, shortlist: 10, keep: 1, probes: 1, reach: 1, regrow: 4}
+  g2lc: {beam: dba, steps: 3, places: 1, shortlist: 10, keep: 1, probes: 0, reach: 1, regrow: 6, enough: 66}
   cgmh: {steps: 100, shortlist: 10}
 batch: 16

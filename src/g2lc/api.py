@@ -41,9 +41,7 @@ def _stated(given: Mapping[str, Any]) -> dict[str, Any]:
     for name in given:
         if name not in FIELDS:
             raise RequestError(f"unknown option {name!r}; {settings.suggest(name, FIELDS)}")
-    lists = {
-        k: [v] for k, v in given.items() if k in ("keywords", "avoid") and isinstance(v, str) and v.strip()
-    }
+    lists = {k: [v] for k, v in given.items() if k in ("keywords", "avoid") and isinstance(v, str) and v.strip()}
     return read_fields({**given, **lists})
 
 
@@ -55,9 +53,7 @@ class Editor:
         self._library: Library | None = None
         self._engines: dict[str, Engine] = {}
 
-    def keywords(
-        self, keywords: Keywords = (), *, trace: bool = False, **constraints: Unpack[Constraints]
-    ) -> Result:
+    def keywords(self, keywords: Keywords = (), *, trace: bool = False, **constraints: Unpack[Constraints]) -> Result:
         """A sentence with these words or phrases. An item that is a list means any one of them."""
         return self._one("keywords", {"keywords": keywords, **constraints}, trace)
 
@@ -125,9 +121,7 @@ def load(
     A model is a folder or a Hugging Face name. `config` is a shipped recipe's name, a YAML file or a mapping,
     laid over the task's recipe. Whatever is named is loaded now, so that a mistake shows here.
     """
-    models = Models(
-        *(None if name is None else fspath(name) for name in (lm, backward_lm, generator, recognizer))
-    )
+    models = Models(*(None if name is None else fspath(name) for name in (lm, backward_lm, generator, recognizer)))
     options = Options(method, models, config, steps, seed)
     editor = Editor(options, settings.build(Hardware, {"accelerator": accelerator}))
     task = settings.read(config or {}, "search").get("task", "paraphrase" if recognizer else "keywords")
@@ -159,15 +153,11 @@ def train(
         raise ConfigError(f"cannot train {model!r}; choose from: lm")
     from g2lc.training import train_language_model
 
-    on_gpu = (
-        data is None and settings.build(Hardware, {"accelerator": accelerator or "auto"}).device() == "cuda"
-    )
+    on_gpu = data is None and settings.build(Hardware, {"accelerator": accelerator or "auto"}).device() == "cuda"
     own = settings.read(config or {}, "train")
     values = settings.merge(settings.read("lm-gpu" if on_gpu else "lm-cpu", "train"), own)
     hardware = {"accelerator": accelerator, "devices": devices, "nodes": nodes}
-    options: dict[str, Any] = {
-        "hardware": {key: value for key, value in hardware.items() if value is not None}
-    }
+    options: dict[str, Any] = {"hardware": {key: value for key, value in hardware.items() if value is not None}}
     options |= {} if data is None else {"data": {"source": fspath(data)}}
     options |= {} if seed is None else {"seed": seed}
     options |= {} if minutes is None and steps is None else {"schedule": {"minutes": minutes, "steps": steps}}

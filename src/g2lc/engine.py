@@ -70,9 +70,7 @@ class Engine:
         for piece in plan.pieces:
             problem = Problem(piece.frame, self.objective, piece.start, self.recipe.seed, piece.variants)
             best = await self.searcher.search(problem)
-            texts = [
-                piece.frame.finish(draft) for draft in await best_different(problem, best, request.n_best)
-            ]
+            texts = [piece.frame.finish(draft) for draft in await best_different(problem, best, request.n_best)]
             parts = await ask(self.objective.parts, [(problem.request, text) for text in texts])
             found = [_Option(text.text, terms) for text, terms in zip(texts, parts, strict=True)]
             options.append(sorted(found, key=lambda option: option.loss))
@@ -86,9 +84,7 @@ class Engine:
                 break
         else:
             raise RequestError(_shortfall(plan, len(chosen), [choices[0].text for choices in options]))
-        alternatives = tuple(
-            Alternative(text, sum(option.loss for option in parts)) for text, parts in chosen
-        )
+        alternatives = tuple(Alternative(text, sum(option.loss for option in parts)) for text, parts in chosen)
         output, combination = chosen[0]
         return Result(
             output=output,

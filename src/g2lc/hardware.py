@@ -18,15 +18,11 @@ class Hardware:
         import torch
 
         present = {"cpu": True, "cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-        kind = {"auto": "cuda" if present["cuda"] else "cpu", "gpu": "cuda"}.get(
-            self.accelerator, self.accelerator
-        )
+        kind = {"auto": "cuda" if present["cuda"] else "cpu", "gpu": "cuda"}.get(self.accelerator, self.accelerator)
         if not present[kind]:
             raise ConfigError(f"accelerator {self.accelerator!r} was asked for, but this machine has none")
         if kind == "cuda" and self.devices != "auto" and self.devices > torch.cuda.device_count():
-            raise ConfigError(
-                f"{self.devices} devices were asked for, but there are {torch.cuda.device_count()}"
-            )
+            raise ConfigError(f"{self.devices} devices were asked for, but there are {torch.cuda.device_count()}")
         return kind
 
     def trainer_options(self) -> dict[str, Any]:

@@ -70,8 +70,6 @@ class Options:
             if method in ("gbs", "dba"):
                 raise ConfigError(f"{method} takes no steps; set its width with `beam.width` in a recipe")
             if not isinstance(self.steps, int) or not 0 <= self.steps <= limits.STEPS:
-                raise ConfigError(
-                    f"steps must be a whole number from 0 to {limits.STEPS:,}, not {self.steps!r}"
-                )
+                raise ConfigError(f"steps must be a whole number from 0 to {limits.STEPS:,}, not {self.steps!r}")
             values = settings.merge(values, {"methods": {method: {"steps": self.steps}}})
         return settings.build(Recipe, values)

@@ -111,7 +111,8 @@ def _check(hint: Any, value: Any, where: str) -> Any:
         if value is None and type(None) in arguments:
             return None
         *others, last = (option for option in arguments if option is not type(None))
-        return value if type(value) in others else _check(last, value, where)
+        is_other = any(type(value) is option or value in typing.get_args(option) for option in others)
+        return value if is_other else _check(last, value, where)
     if origin is Annotated:
         number, bounds = _check(arguments[0], value, where), arguments[1]
         if not bounds.low <= number <= bounds.high:

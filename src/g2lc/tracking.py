@@ -4,6 +4,7 @@ import importlib.util
 import netrc
 import os
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlparse
 
 from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
@@ -28,10 +29,9 @@ def make_logger(folder: Path, run_id: str) -> Logger:
         os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
         os.environ.setdefault("WANDB_SILENT", "true")
     project = os.environ.get("WANDB_PROJECT", "g2lc")
-    resume = "allow" if mode == "online" else None
-    return WandbLogger(
-        name=folder.name, save_dir=folder, id=run_id, project=project, mode=mode, resume=resume
-    )
+    # An offline run cannot be resumed, so each attempt is a run of its own, in one group.
+    identity: dict[str, Any] = {"id": run_id, "resume": "allow"} if mode == "online" else {"resume": None}
+    return WandbLogger(name=folder.name, save_dir=folder, project=project, mode=mode, group=run_id, **identity)
 
 
 def close_logger(logger: Logger) -> None:

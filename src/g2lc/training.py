@@ -124,13 +124,9 @@ def _resumable_run(out: Path, recipe: LanguageModelRecipe, overwrite: bool) -> s
             run = json.loads((out / RUN).read_bytes())
             torch.load(out / CHECKPOINT, map_location="cpu", weights_only=True)
         except Exception as error:  # torch.load raises many kinds
-            raise ModelError(
-                f"cannot resume {out / CHECKPOINT} ({first_line(error)}); pass --overwrite"
-            ) from None
+            raise ModelError(f"cannot resume {out / CHECKPOINT} ({first_line(error)}); pass --overwrite") from None
         if run["recipe"] != _identity(recipe):
-            raise ConfigError(
-                f"{out} holds an unfinished run of another recipe; pass --overwrite or another OUT"
-            )
+            raise ConfigError(f"{out} holds an unfinished run of another recipe; pass --overwrite or another OUT")
         return str(run["id"])
     if (out / CONFIG).exists():
         raise ConfigError(f"{out} already holds a model; pass --overwrite or another OUT")

@@ -21,12 +21,7 @@ def make_parser() -> ArgumentParser:
     _add_train(commands.add_parser("train", help="train a model", allow_abbrev=False))
     add = commands.add_parser("evaluate", help="score a file of outputs", allow_abbrev=False).add_argument
     add("task", choices=list(_TASKS))
-    add(
-        "--input",
-        required=True,
-        metavar="FILE",
-        help="rows with an `output`, and `references` if there are any",
-    )
+    add("--input", required=True, metavar="FILE", help="rows with an `output`, and `references` if there are any")
     add("--inflect", action="store_true", help="any inflection of a keyword counts")
     add("--json", action="store_true", help="print one JSON object")
     return parser
@@ -54,9 +49,7 @@ def _add_task(parser: ArgumentParser, task: str) -> None:
     add("--overwrite", action="store_true", help="replace output that came from other input or settings")
     add("--json", action="store_true", help="print whole rows as JSON Lines, not just sentences")
     add("--trace", action="store_true", help="show each step of the search")
-    add = parser.add_argument_group(
-        "search (naming any model turns the pretrained defaults off)"
-    ).add_argument
+    add = parser.add_argument_group("search (naming any model turns the pretrained defaults off)").add_argument
     add("--method", help="g2lc (the default), g2lc-paper, cgmh, gbs or dba")
     add("--lm", metavar="MODEL", help="language model: a folder or a Hugging Face name")
     add("--backward-lm", metavar="MODEL", help="backward language model, for CGMH's shortlist")

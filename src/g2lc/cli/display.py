@@ -43,19 +43,12 @@ def _show_trace(steps: Sequence[Mapping[str, Any]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(
-        "step", "action", "position", "accepted", "loss", "sentence", box=box.SIMPLE_HEAD, pad_edge=False
-    )
+    table = Table("step", "action", "position", "accepted", "loss", "sentence", box=box.SIMPLE_HEAD, pad_edge=False)
     for step in steps:
         position = "" if step["position"] is None else str(step["position"])
         accepted = "yes" if step["accepted"] else "no"
         # Text, or rich would read a keyword in square brackets as markup.
         table.add_row(
-            str(step["step"]),
-            step["action"],
-            position,
-            accepted,
-            f"{step['loss']:.2f}",
-            Text(step["sentence"]),
+            str(step["step"]), step["action"], position, accepted, f"{step['loss']:.2f}", Text(step["sentence"])
         )
     Console(stderr=True, width=None if sys.stderr.isatty() else 200).print(table)

@@ -32,10 +32,7 @@ def input_rows(name: str, main: str, format: str | None, scratch: Path) -> RowFi
     path, spool, shown = Path(name), scratch / "input", "standard input" if name == "-" else name
     if not spool.exists() and (name == "-" or path.is_fifo() or path.is_char_device()):
         try:
-            with (
-                nullcontext(sys.stdin.buffer) if name == "-" else path.open("rb") as source,
-                spool.open("wb") as copy,
-            ):
+            with nullcontext(sys.stdin.buffer) if name == "-" else path.open("rb") as source, spool.open("wb") as copy:
                 shutil.copyfileobj(source, copy)
         except OSError as error:
             raise DataError(f"cannot copy {shown} to {scratch}: {error.strerror}") from None

@@ -31,9 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         resumes = options.command == "train" or getattr(options, "output", None)
-        print(
-            f"\ng2lc: interrupted{'; the same command goes on from here' if resumes else ''}", file=sys.stderr
-        )
+        print(f"\ng2lc: interrupted{'; the same command goes on from here' if resumes else ''}", file=sys.stderr)
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

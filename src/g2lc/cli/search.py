@@ -23,9 +23,7 @@ def search(given: Namespace) -> int:
     models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
     options = Options(given.method, models, given.config, given.steps, given.seed)
     chosen = {
-        name: value
-        for name in ("accelerator", "devices", "nodes")
-        if (value := getattr(given, name)) is not None
+        name: value for name in ("accelerator", "devices", "nodes") if (value := getattr(given, name)) is not None
     }
     hardware = settings.build(Hardware, chosen)
     if given.text and given.input:
@@ -51,14 +49,7 @@ def search(given: Namespace) -> int:
 
         display = Display(as_json, quiet=output is not None)
         run = FileRun(
-            rows,
-            Engine(recipe, Library()),
-            defaults,
-            given.trace,
-            output,
-            scratch,
-            display.show,
-            given.overwrite,
+            rows, Engine(recipe, Library()), defaults, given.trace, output, scratch, display.show, given.overwrite
         )
         counts = run.run(hardware)
     if counts["failed"]:

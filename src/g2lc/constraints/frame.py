@@ -44,10 +44,7 @@ class Frame:
         ordered = [keyword for keyword in keywords if keyword.ordered]  # they come first
         before = next(i for i in range(len(ordered) + 1) if all(self.matcher.find(suffix, ordered[i:])))
         spans = self.matcher.find(suffix)
-        return (
-            *range(before),
-            *(index for index in range(len(ordered), len(keywords)) if spans[index] is None),
-        )
+        return (*range(before), *(index for index in range(len(ordered), len(keywords)) if spans[index] is None))
 
     def shown(self, text: str) -> str:
         """A draft's text, whole or begun, with its capital. A keyword with a case of its own keeps it."""
@@ -78,9 +75,7 @@ class Frame:
         if not draft.text.endswith(self.endings) or not self.matcher.allows(text):
             return False
         opens_well = text[:1].isalnum() or text.startswith((*OPENERS, *self.forms, *self._given_starts()))
-        return opens_well and not (
-            len(draft) > 1 and self._dangles(draft.bare[-2]) and draft.bare[-1] in STOPS
-        )
+        return opens_well and not (len(draft) > 1 and self._dangles(draft.bare[-2]) and draft.bare[-1] in STOPS)
 
     def _given_starts(self) -> Iterator[str]:
         request = self.request

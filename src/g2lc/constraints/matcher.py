@@ -52,16 +52,11 @@ class Matcher:
 
     def __init__(self, request: Request, opens_text: bool = True) -> None:
         self.request = request
-        self._banned = {
-            self._folded(form): phrase for phrase in request.avoid for form in self._forms(phrase.lower())
-        }
+        self._banned = {self._folded(form): phrase for phrase in request.avoid for form in self._forms(phrase.lower())}
         banned = _any_of(self._banned).replace(r"\ ", r"[\s-]+")
         self._avoid = re.compile(rf"(?<!\w)(?<!\w\.)(?:{banned})(?!\w|\.\w)") if banned else None
         self.keywords = (
-            *(
-                _keyword(*self._allowed_forms(group), request.ordered, opens_text)
-                for group in request.keywords
-            ),
+            *(_keyword(*self._allowed_forms(group), request.ordered, opens_text) for group in request.keywords),
             *(_keyword(f"{group[0]!r} (kept from the source)", group, False, True) for group in request.kept),
         )
         self._check_conflicts()

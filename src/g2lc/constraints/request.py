@@ -44,16 +44,7 @@ class Request:
 
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Request) if field.name != "kept")
-_TRUTH = {
-    "true": True,
-    "yes": True,
-    "y": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "n": False,
-    "0": False,
-}
+_TRUTH = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
 
@@ -72,11 +63,7 @@ def field_misspelt(name: object) -> str | None:
     if not close or field_named(name) or plain in ("words", "nwords", "numwords", "resource", "orderid"):
         return None
     # `source_id` and `keywords2` are columns of their own; `sources` is a slip.
-    return (
-        None
-        if plain.startswith(close[0]) and plain != close[0] + "s" and plain != close[0]
-        else spellings[close[0]]
-    )
+    return None if plain.startswith(close[0]) and plain != close[0] + "s" and plain != close[0] else spellings[close[0]]
 
 
 def is_blank(value: object) -> bool:
@@ -113,9 +100,7 @@ def _text(field: str, value: object) -> str:
     if bad := _UNPRINTABLE.search(text):
         raise RequestError(f"{field} holds the unprintable character U+{ord(bad[0]):04X}")
     _at_most(f"characters in {field}", len(text), limits.TEXT_CHARACTERS)
-    _at_most(
-        f"characters in a word of {field}", max(map(len, text.split()), default=0), limits.PHRASE_CHARACTERS
-    )
+    _at_most(f"characters in a word of {field}", max(map(len, text.split()), default=0), limits.PHRASE_CHARACTERS)
     return text
 
 
@@ -161,9 +146,7 @@ def _groups(field: str, value: object, limit: int) -> list[tuple[str, ...]]:
 
 def _keywords(field: str, value: object) -> tuple[tuple[str, ...], ...]:
     groups = _groups(field, value, limits.KEYWORDS)
-    _at_most(
-        "words in keywords", sum(max(map(count_words, group)) for group in groups), limits.SENTENCE_WORDS
-    )
+    _at_most("words in keywords", sum(max(map(count_words, group)) for group in groups), limits.SENTENCE_WORDS)
     return tuple(groups)
 
 

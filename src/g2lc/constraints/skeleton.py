@@ -24,9 +24,7 @@ def skeleton(frame: Frame) -> Sentence:
     if request.max_words and (draft := _complete(roomy, request.prefix, None)) is not None:
         spacing = " with words between them because of avoid" if _has_fillers(roomy, draft) else ""
         raise RequestError(f"max_words {request.max_words} leaves no room for {', '.join(parts)}{spacing}")
-    raise RequestError(
-        f"avoid {list(request.avoid[:10])} leaves no way to write {', '.join(parts) or 'a word'}"
-    )
+    raise RequestError(f"avoid {list(request.avoid[:10])} leaves no way to write {', '.join(parts) or 'a word'}")
 
 
 def _has_fillers(frame: Frame, draft: Sentence) -> bool:

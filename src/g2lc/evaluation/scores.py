@@ -55,9 +55,7 @@ def _judged(row: Row, number: int, defaults: Mapping[str, Any]) -> _Judged:
     given = fields.get("references") or fields.get("reference") or []
     if isinstance(given, str):
         given = split_cell(given) if given.startswith('["') else [given]
-    return _Judged(
-        request, str(fields["output"]) if fields["output"] else None, [str(text) for text in given]
-    )
+    return _Judged(request, str(fields["output"]) if fields["output"] else None, [str(text) for text in given])
 
 
 def _obeys(request: Request, output: str) -> bool:
@@ -78,18 +76,14 @@ def score(task: str, rows: Iterable[Row], defaults: Mapping[str, Any]) -> dict[s
         judged = _judged(row, count, defaults)
         output, source, references = judged.output or "", judged.request.source, judged.references
         means["failed"].update(100.0 * (judged.output is None))
-        means["constraints_kept"].update(
-            100.0 * (judged.output is not None and _obeys(judged.request, output))
-        )
+        means["constraints_kept"].update(100.0 * (judged.output is not None and _obeys(judged.request, output)))
         means["words"].update(count_words(output))
         means["repetition"].update(100.0 * bool(repeated_bigrams(output)))
         if isinstance(loss := row.fields.get("loss"), int | float):
             means["loss"].update(loss)
         if task == "keywords" and references:
             # Of two references equally near in length, sacreBLEU takes the shorter, and torchmetrics the first.
-            others["bleu4"].update(
-                [output], [sorted(references, key=lambda text: len(treebank_tokens(text)))]
-            )
+            others["bleu4"].update([output], [sorted(references, key=lambda text: len(treebank_tokens(text)))])
         if task != "keywords" and source:
             tokens = paper_tokens if task == "paraphrase" else treebank_tokens
             means["unchanged"].update(100.0 * (tokens(output) == tokens(source)))
@@ -99,9 +93,7 @@ def score(task: str, rows: Iterable[Row], defaults: Mapping[str, Any]) -> dict[s
             others["bleu"].update(output, references)
         if task == "correct" and source and references:
             others["gleu"].update(output, source, references)
-    found = {
-        name: float(metric.compute()) for name, metric in (means | others).items() if metric.update_called
-    }
+    found = {name: float(metric.compute()) for name, metric in (means | others).items() if metric.update_called}
     if "bleu4" in found:
         found["bleu4"] *= 100
     if "bleu" in found and "self_bleu" in found:

@@ -45,9 +45,7 @@ class _Replay(ReplayForest):
         inputs = [torch.cat([self.prompts[row], path]) for row, path in zip(rows, paths, strict=True)]
         logits = self.network(inputs_embeds=pad_sequence(inputs, batch_first=True), use_cache=False).logits
         starts = [len(self.prompts[row]) for row in rows]
-        return torch.stack(
-            [one[start : start + paths.shape[1]] for one, start in zip(logits, starts, strict=True)]
-        )
+        return torch.stack([one[start : start + paths.shape[1]] for one, start in zip(logits, starts, strict=True)])
 
 
 class CausalModel(LanguageModel):
@@ -70,8 +68,7 @@ class CausalModel(LanguageModel):
             between, closing = rest.split(_ANSWER)
             self.subwords = Subwords(tokenizer, lead=" " if between.endswith(" ") else "")
             self.head, self._between, stop = (
-                tokenizer.encode(text, add_special_tokens=False)
-                for text in (head, between.rstrip(" "), closing)
+                tokenizer.encode(text, add_special_tokens=False) for text in (head, between.rstrip(" "), closing)
             )
             self.end = next((token for token in stop if tokenizer.decode([token]).strip(" ")), None)
         self.tail = lru_cache(maxsize=1024)(self._tail)
@@ -91,9 +88,7 @@ class CausalModel(LanguageModel):
 
     @cached_property
     def _longest(self) -> int:
-        sizes = (
-            getattr(self.network.config, key, None) for key in ("max_position_embeddings", "sliding_window")
-        )
+        sizes = (getattr(self.network.config, key, None) for key in ("max_position_embeddings", "sliding_window"))
         return min(filter(None, sizes), default=10**9)
 
     def room(self, prompt: str) -> int:
@@ -119,6 +114,4 @@ class CausalModel(LanguageModel):
     def forest(self, prompts: Sequence[str]) -> Forest:
         if not self.packed:
             return _Replay(self, prompts)
-        return PackedForest(
-            self.network, [[self._head_memory, tail] for tail in self._tail_memories(prompts)]
-        )
+        return PackedForest(self.network, [[self._head_memory, tail] for tail in self._tail_memories(prompts)])

@@ -22,18 +22,14 @@ class Classifier(TokenModel):
         self.subwords = Subwords(self.tokenizer)
         self._templates = {1: self._template("a"), 2: self._template("a", "a")}
         config = self.network.config
-        self._longest = min(
-            self.tokenizer.model_max_length, getattr(config, "max_position_embeddings", 10**9)
-        )
+        self._longest = min(self.tokenizer.model_max_length, getattr(config, "max_position_embeddings", 10**9))
 
     def _template(self, *texts: str) -> list[tuple[int | None, int, int]]:
         """How the tokenizer frames texts: (which text, or None for a special token; id; token type)."""
         framed = self.tokenizer(*texts)
         types = framed.get("token_type_ids") or [0] * len(framed["input_ids"])
         parts = list(zip(framed.sequence_ids(), framed["input_ids"], types, strict=True))
-        return [
-            part for i, part in enumerate(parts) if part[0] is None or i == 0 or parts[i - 1][0] != part[0]
-        ]
+        return [part for i, part in enumerate(parts) if part[0] is None or i == 0 or parts[i - 1][0] != part[0]]
 
     def _spell(self, word: str, initial: bool) -> Spelling:
         return self.subwords.spell(word, initial)
@@ -48,9 +44,7 @@ class Classifier(TokenModel):
         """For each text or pair, given as vectors [tokens, width] -> log-probabilities [n, labels]."""
         framed = [self._framed(parts) for parts in texts]
         order = sorted(range(len(framed)), key=lambda index: len(framed[index][0]))
-        chunks = [
-            self._logits([framed[i] for i in order[s : s + _CHUNK]]) for s in range(0, len(order), _CHUNK)
-        ]
+        chunks = [self._logits([framed[i] for i in order[s : s + _CHUNK]]) for s in range(0, len(order), _CHUNK)]
         logits = torch.cat(chunks)[self.tensor(order).argsort()]
         if logits.shape[1] == 1 or self.network.config.problem_type == "multi_label_classification":
             return torch.nn.functional.logsigmoid(logits)
@@ -78,7 +72,5 @@ class Classifier(TokenModel):
         if not network.config.is_encoder_decoder:
             return network(inputs_embeds=vectors[None]).logits
         shifted = torch.cat([self.table[network.config.decoder_start_token_id, None], vectors[:-1]])
-        states = network.base_model(
-            inputs_embeds=vectors[None], decoder_inputs_embeds=shifted[None], use_cache=False
-        )
+        states = network.base_model(inputs_embeds=vectors[None], decoder_inputs_embeds=shifted[None], use_cache=False)
         return network.classification_head(states[0][:, -1])

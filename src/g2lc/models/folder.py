@@ -59,9 +59,7 @@ def load_model(folder: Path) -> Stored:
     config = read_config(folder)
     version = config.get("format_version")
     if version != FORMAT_VERSION:
-        raise ModelError(
-            f"{folder} has format version {version}; this g2lc reads {FORMAT_VERSION}: upgrade it"
-        )
+        raise ModelError(f"{folder} has format version {version}; this g2lc reads {FORMAT_VERSION}: upgrade it")
     for name in (TOKENIZER, WEIGHTS):
         if not (folder / name).is_file():
             raise ModelError(f"{folder} is damaged: {name} is missing")

@@ -27,12 +27,7 @@ def locate(name: str) -> Path:
     path = Path(name).expanduser()
     if path.is_dir():
         return path
-    if (
-        path.exists()
-        or path.is_absolute()
-        or name.startswith(".")
-        or (path.parent.name and path.parent.is_dir())
-    ):
+    if path.exists() or path.is_absolute() or name.startswith(".") or (path.parent.name and path.parent.is_dir()):
         raise ModelError(f"there is no model folder at {name}")
     from huggingface_hub import snapshot_download
 
@@ -53,14 +48,8 @@ def locate(name: str) -> Path:
 
 def _is_whole(folder: Path) -> bool:
     index = folder / "model.safetensors.index.json"
-    weights = (
-        set(json.loads(index.read_bytes())["weight_map"].values())
-        if index.exists()
-        else {"model.safetensors"}
-    )
-    has_tokenizer = (
-        any(folder.glob("tokenizer.*")) or any(folder.glob("vocab.*")) or any(folder.glob("*.model"))
-    )
+    weights = set(json.loads(index.read_bytes())["weight_map"].values()) if index.exists() else {"model.safetensors"}
+    has_tokenizer = any(folder.glob("tokenizer.*")) or any(folder.glob("vocab.*")) or any(folder.glob("*.model"))
     return has_tokenizer and all((folder / file).exists() for file in ("config.json", *weights))
 
 

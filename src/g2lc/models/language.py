@@ -1,21 +1,27 @@
 """A frozen left-to-right model, prompted or not: it scores words and word vectors, and proposes words."""
 
+import math
 import sys
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-from g2lc.errors import RequestError
+from g2lc.errors import ModelError, RequestError
 from g2lc.models.forest import ROOT, Forest, Trie
-from g2lc.models.pieces import Pieces
+from g2lc.models.pieces import Pieces, Place
 from g2lc.models.tokens import FUZZY, TokenModel, Vectors
 from g2lc.text.sentence import Sentence
 
+# Scores that decide anything are rounded to this many parts of a nat. Exact ties, as between two unknown
+# words, then stay ties under the rounding noise that another batch brings, and break the same way.
+RESOLUTION = 1024
+_OUTLOOK_ROWS = 96  # whose distributions are worked on at once, so that they stay in the processor's cache
 UNKNOWN_CHARACTER_NATS = 1.5  # or a misspelling, being one cheap unknown token, would look fluent
 
 
@@ -27,6 +33,14 @@ class Gap:
     position: int
     count: int
     extra: Sequence[str] = ()
+
+
+class Outlook(NamedTuple):
+    """What may come next: the likeliest tokens with their log-probabilities, and those of the tokens asked for."""
+
+    tokens: list[int]
+    scores: list[float]
+    asked: list[float]
 
 
 def distances(vectors: Tensor, table: Tensor) -> Tensor:
@@ -140,9 +154,7 @@ class LanguageModel(TokenModel):
         ids = self.tensor(targets)
         losses = self.pick(features, self.tensor(range(len(ids))), ids.clamp(min=0)) * (ids != FUZZY)
         if temperature is not None:
-            nodes = self.tensor(
-                [n for f, size in zip(firsts, sizes, strict=True) for n in range(f, f + size - 1)]
-            )
+            nodes = self.tensor([n for f, size in zip(firsts, sizes, strict=True) for n in range(f, f + size - 1)])
             near = word_log_likelihoods(torch.cat(inputs[1::2]), self.table, temperature)
             losses = losses.index_put((nodes,), -(near + self.log_probs(features[nodes])).logsumexp(-1))
         elif slots := [
@@ -152,9 +164,7 @@ class LanguageModel(TokenModel):
         ]:
             nodes = self.tensor([node for node, _ in slots])
             log_probs = self.log_probs(features[nodes]).unbind()
-            charges = [
-                -(row[v.choices] * v.stakes).sum() for row, (_, v) in zip(log_probs, slots, strict=True)
-            ]
+            charges = [-(row[v.choices] * v.stakes).sum() for row, (_, v) in zip(log_probs, slots, strict=True)]
             losses = losses.index_put((nodes,), torch.stack(charges))
         return list(losses.split(sizes))
 
@@ -163,29 +173,39 @@ class LanguageModel(TokenModel):
         encoding = self.encode(gap.sentence)
         return encoding.ids[: sum(owner < gap.position for owner in encoding.owners)]
 
+    def outlooks(self, features: Tensor, wishes: Sequence[tuple[Place, Sequence[int]]], count: int) -> list[Outlook]:
+        """Each wish is a place, which says what tokens may come, and tokens to score whether they may or not."""
+        found = []
+        for start in range(0, len(wishes), _OUTLOOK_ROWS):
+            part = wishes[start : start + _OUTLOOK_ROWS]
+            log_probs = self.log_probs(features[start : start + _OUTLOOK_ROWS])
+            if log_probs[:, 0].isnan().any():
+                raise ModelError(f"the model {self.name} gave the loss nan")
+            rows = self.tensor([row for row, (_, tokens) in enumerate(part) for _ in tokens])
+            asked = iter(_rounded(log_probs[rows, self.tensor([t for _, tokens in part for t in tokens])]))
+            log_probs += self.pieces.allowed[self.tensor([place for place, _ in part])]
+            scores, best = log_probs.topk(min(count, log_probs.shape[1]))
+            for (_, wanted), tokens, row in zip(part, best.tolist(), _rounded(scores), strict=True):
+                possible = len(row) - row.count(-math.inf)
+                found.append(Outlook(tokens[:possible], row[:possible], list(islice(asked, len(wanted)))))
+        return found
+
     @torch.no_grad()
     def next_words(self, prompts: Sequence[str], gaps: Sequence[Gap]) -> list[dict[str, float]]:
         """For each gap, its likeliest whole words and its `extra` ones, with log-probabilities.
 
         An extra word of several tokens gets that of its first.
         """
-        found = []
+        found, texts = [], self.pieces.texts
         for indices, paths, features in self._read(prompts, [self.context(gap) for gap in gaps]):
             chunk = [gaps[index] for index in indices]
-            log_probs = self.log_probs(features[self.tensor([path[-1] for path in paths])])
-            allowed = self.pieces.whole_words[self.tensor([gap.position > 0 for gap in chunk])]
-            most = min(max(gap.count for gap in chunk), log_probs.shape[1])
-            scores, tokens = (part.tolist() for part in (log_probs + allowed).topk(most))
-            extras = [
-                (row, self.spell_at(gap.position, word)[0])
-                for row, gap in enumerate(chunk)
-                for word in gap.extra
-            ]
-            extra_scores = iter(
-                log_probs[[row for row, _ in extras], [token for _, token in extras]].tolist()
-            )
-            for gap, row_scores, row_tokens in zip(chunk, scores, tokens, strict=True):
-                best = zip(row_tokens[: gap.count], row_scores, strict=False)
-                words = {self.pieces.texts[token].strip(): score for token, score in best if score > -1e30}
-                found.append(words | {word: next(extra_scores) for word in gap.extra})
+            wishes = [(Place.gap(g.position), [self.spell_at(g.position, word)[0] for word in g.extra]) for g in chunk]
+            lasts = features[self.tensor([path[-1] for path in paths])]
+            for gap, outlook in zip(chunk, self.outlooks(lasts, wishes, max(g.count for g in chunk)), strict=True):
+                words = {texts[t].strip(): p for t, p in zip(outlook.tokens[: gap.count], outlook.scores, strict=False)}
+                found.append(words | dict(zip(gap.extra, outlook.asked, strict=True)))
         return found
+
+
+def _rounded(scores: Tensor) -> list[Any]:
+    return ((scores * RESOLUTION).round() / RESOLUTION).tolist()

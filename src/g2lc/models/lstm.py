@@ -86,9 +86,7 @@ class LstmNetwork(nn.Module):
         """
         stream, before, after = vectors, state.unbind(1), []
         for index, (layer, norm) in enumerate(zip(self.layers, self.norms, strict=True)):
-            output, cell = torch.lstm_cell(
-                norm(stream), before[2 * index : 2 * index + 2], *layer.parameters()
-            )
+            output, cell = torch.lstm_cell(norm(stream), before[2 * index : 2 * index + 2], *layer.parameters())
             stream = stream + output if index else output
             after += [output, cell]
         return self.output_norm(stream), torch.stack(after, 1)

@@ -40,9 +40,7 @@ class _LstmForest(Forest):
             sources.append(source)
         order = torch.tensor([node for nodes, _ in levels for node in nodes], device=vectors.device)
         outputs, states = [], self._states
-        for (_, sources), inputs in zip(
-            levels, vectors[order].split([len(n) for n, _ in levels]), strict=True
-        ):
+        for (_, sources), inputs in zip(levels, vectors[order].split([len(n) for n, _ in levels]), strict=True):
             output, states = self.network.step(inputs, states[sources])
             outputs.append(output)
         self._states = torch.cat([self._states[:1], states])
@@ -56,9 +54,7 @@ class LstmModel(LanguageModel):
     end = BOUNDARY
     chunk = 4096
 
-    def __init__(
-        self, name: str, network: LstmNetwork, vocabulary: Vocabulary, backward: bool = False
-    ) -> None:
+    def __init__(self, name: str, network: LstmNetwork, vocabulary: Vocabulary, backward: bool = False) -> None:
         super().__init__(name, network.embedding)
         self.network = network.eval().requires_grad_(False)
         self.vocabulary, self.backward = vocabulary, backward
@@ -70,9 +66,7 @@ class LstmModel(LanguageModel):
         if stored.kind != "lm":
             raise ModelError(f"{folder} is a model of the kind {stored.kind!r}, not a language model")
         if stored.config.get("direction") != wanted:
-            raise ModelError(
-                f"{folder} is a {stored.config.get('direction')} language model, not a {wanted} one"
-            )
+            raise ModelError(f"{folder} is a {stored.config.get('direction')} language model, not a {wanted} one")
         try:
             network = LstmNetwork(
                 len(stored.vocabulary), settings.build(LstmShape, stored.config.get("shape"), "shape")

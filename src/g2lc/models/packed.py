@@ -23,9 +23,7 @@ Memory = list[Tensor]  # for each layer, keys and values [2, heads, tokens, head
 class _Tree:
     prompt: Sequence[Memory]  # read already, and visible to every node
     grown: Memory = field(default_factory=list)
-    sees: np.ndarray = field(
-        default_factory=lambda: np.zeros((0, 0), bool)
-    )  # node by node: is it an ancestor?
+    sees: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), bool))  # node by node: is it an ancestor?
 
     @property
     def prompt_length(self) -> int:
@@ -44,9 +42,7 @@ class PackedForest(Forest):
         """What the row's nodes leave for later ones to attend to."""
         return self._trees[row].grown
 
-    def grow(
-        self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, logits: bool = True
-    ) -> Tensor:
+    def grow(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, logits: bool = True) -> Tensor:
         members: dict[int, list[int]] = {}
         for index, row in enumerate(rows):
             members.setdefault(row, []).append(index)
@@ -63,9 +59,7 @@ class PackedForest(Forest):
             mask = np.pad(tree.sees[old:], ((0, 0), (tree.prompt_length, 0)), constant_values=True)
             positions += (mask.sum(1) - 1).tolist()
             self._plan.append((tree, torch.from_numpy(mask).to(vectors.device)))
-        order = torch.tensor(
-            [index for indices in members.values() for index in indices], device=vectors.device
-        )
+        order = torch.tensor([index for indices in members.values() for index in indices], device=vectors.device)
         return self.network(
             inputs_embeds=vectors[order][None],
             position_ids=order.new_tensor([positions]),
@@ -87,20 +81,12 @@ class PackedForest(Forest):
             else:
                 tree.grown[layer] = torch.cat([tree.grown[layer], new], 2)
             seen = torch.cat([*(memory[layer] for memory in tree.prompt), tree.grown[layer]], 2)
-            outputs.append(
-                scaled_dot_product_attention(asking, *seen.split(1), mask, scale=scale, enable_gqa=True)
-            )
+            outputs.append(scaled_dot_product_attention(asking, *seen.split(1), mask, scale=scale, enable_gqa=True))
         return torch.cat(outputs, 2).transpose(1, 2).contiguous()
 
 
 def _attention(
-    module: Any,
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    mask: Any,
-    scaling: float | None = None,
-    **given: Any,
+    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, scaling: float | None = None, **given: Any
 ) -> tuple[Tensor, None]:
     return given["g2lc_forest"].attend(query, key, value, scaling), None
 

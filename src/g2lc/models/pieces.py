@@ -25,18 +25,22 @@ class Place(IntEnum):
     """What a text that is being written has just ended in."""
 
     START = 0
-    WORD = 1  # a word that may go on
-    WHOLE = 2  # a word that may not: a keyword, or the end of the prefix
-    MARK = 3
-    INSIDE = 4  # a space, hyphen or apostrophe, which letters must follow
+    CAPITAL = 1  # a start that takes a capital
+    WORD = 2  # a word that may go on
+    WHOLE = 3  # a word that may not: a keyword, or the end of the prefix
+    MARK = 4
+    INSIDE = 5  # a space, hyphen or apostrophe, which letters must follow
+    GAP = 6  # not an end but a gap between words, for one whole word or a comma
+
+    @classmethod
+    def gap(cls, position: int) -> "Place":
+        return cls.GAP if position else cls.CAPITAL
 
 
 class Pieces:
     """`texts` holds each token's text, with the space that it brings; "" for a special token."""
 
-    def __init__(
-        self, texts: Sequence[str], spaced_start: bool, cased_start: bool, device: torch.device
-    ) -> None:
+    def __init__(self, texts: Sequence[str], spaced_start: bool, cased_start: bool, device: torch.device) -> None:
         self.texts = texts
         wordy = torch.tensor([_is_word(text) for text in texts])
         spaced = torch.tensor([text[:1] == " " for text in texts])
@@ -45,13 +49,17 @@ class Pieces:
         joiner = torch.tensor([text in ("-", "'") or _CLITIC.fullmatch(text) is not None for text in texts])
         fresh, glued = wordy & spaced, wordy & ~spaced
         start = fresh if spaced_start else glued
-        capital = start & ~lower if cased_start else start
-        places = [start | space & spaced_start, fresh | glued | joiner | comma | space, fresh | comma | space]
-        # Each row is added to log-probabilities: 0 where a token may come, and -inf elsewhere.
-        self.writing = torch.stack([*places, fresh | space, glued, capital]).float().log().to(device)
-        self.whole_words = torch.stack([capital, fresh | comma]).float().log().to(device)
-
-    CAPITAL = len(Place)  # the row of `writing` for a start that takes a capital
+        allowed = {
+            Place.START: start | (space & spaced_start),
+            Place.CAPITAL: start & ~lower if cased_start else start,
+            Place.WORD: fresh | glued | joiner | comma | space,
+            Place.WHOLE: fresh | comma | space,
+            Place.MARK: fresh | space,
+            Place.INSIDE: glued,
+            Place.GAP: fresh | comma,
+        }
+        # A row for each place, to add to log-probabilities: 0 where a token may come, and -inf elsewhere.
+        self.allowed = torch.stack([allowed[place] for place in Place]).float().log().to(device)
 
     def place_after(self, token: int) -> Place:
         last = self.texts[token][-1]

@@ -29,9 +29,7 @@ class Prompt:
         except ValueError as error:
             raise ConfigError(f"the prompt's `ask` is malformed: {error}") from None
         if unknown := names - {"keywords", "source"}:
-            raise ConfigError(
-                f"the prompt's `ask` has {{{min(unknown)}}}; it takes {{keywords}} and {{source}}"
-            )
+            raise ConfigError(f"the prompt's `ask` has {{{min(unknown)}}}; it takes {{keywords}} and {{source}}")
 
     def asking(self, keywords: str, source: str) -> str:
         return self.ask.format(keywords=keywords, source=source)

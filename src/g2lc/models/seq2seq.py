@@ -27,21 +27,15 @@ class _DecoderForest(ReplayForest):
         super().__init__()
         self.network = network
         self.encoded = pad_sequence(encoded, batch_first=True)
-        self.mask = pad_sequence(
-            [one.new_ones(len(one), dtype=torch.long) for one in encoded], batch_first=True
-        )
+        self.mask = pad_sequence([one.new_ones(len(one), dtype=torch.long) for one in encoded], batch_first=True)
         # transformers renamed this argument within version 5.
-        self._name = (
-            "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
-        )
+        self._name = "cache" if "cache" in inspect.signature(network.forward).parameters else "past_key_values"
         self._cache: Any = None
         self._cached = range(0)  # the nodes whose paths the cache holds
 
     def _decode(self, rows: Sequence[int], vectors: Tensor, **options: Any) -> Any:
         encoded, mask = self.encoded[list(rows)], self.mask[list(rows)]
-        return self.network(
-            encoder_outputs=(encoded,), attention_mask=mask, decoder_inputs_embeds=vectors, **options
-        )
+        return self.network(encoder_outputs=(encoded,), attention_mask=mask, decoder_inputs_embeds=vectors, **options)
 
     def read(self, rows: list[int], paths: Tensor) -> Tensor:
         return self._decode(rows, paths, use_cache=False).logits
@@ -91,9 +85,7 @@ class Seq2SeqModel(LanguageModel):
     def _encode_prompts(self, prompts: list[str]) -> list[Tensor]:
         ids = [self.tensor(self._ids(prompt)) for prompt in prompts]
         mask = pad_sequence([torch.ones_like(one) for one in ids], batch_first=True)
-        states = self.network.get_encoder()(
-            input_ids=pad_sequence(ids, batch_first=True), attention_mask=mask
-        )[0]
+        states = self.network.get_encoder()(input_ids=pad_sequence(ids, batch_first=True), attention_mask=mask)[0]
         return [state[: len(one)].clone() for state, one in zip(states, ids, strict=True)]
 
     def forest(self, prompts: Sequence[str]) -> Forest:

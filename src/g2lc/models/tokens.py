@@ -109,9 +109,7 @@ class TokenModel(ABC):
         mixed = fuzzy.weights.to(values) @ self.word_vectors(fuzzy.position, fuzzy.words)
         return Vectors(
             Encoding(
-                (*ids[:start], FUZZY, *ids[stop:]),
-                (*owners[:start], fuzzy.position, *owners[stop:]),
-                encoding.spelling,
+                (*ids[:start], FUZZY, *ids[stop:]), (*owners[:start], fuzzy.position, *owners[stop:]), encoding.spelling
             ),
             torch.cat([values[:start], mixed[None], values[stop:]]),
             self.tensor([self.spell_at(fuzzy.position, word)[0] for word in fuzzy.words]),

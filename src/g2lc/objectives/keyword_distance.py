@@ -19,9 +19,7 @@ def phrase_distance(sentence: Tensor, phrase: Tensor) -> Tensor:
     return distances(windows.flatten(1), phrase.flatten()[None]).min()
 
 
-def keyword_distance(
-    model: TokenModel, sentence: Sentence, vectors: Vectors, keywords: Sequence[Keyword]
-) -> Tensor:
+def keyword_distance(model: TokenModel, sentence: Sentence, vectors: Vectors, keywords: Sequence[Keyword]) -> Tensor:
     """Equation 2: the sum of equation 1 over the keywords, each in its nearest form."""
     values = _told_apart(model, sentence, vectors)
     total = values.new_zeros(())

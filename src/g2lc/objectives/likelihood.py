@@ -37,9 +37,7 @@ class Likelihood(VectorTerm):
         self, requests: Sequence[Request], sentences: Sequence[Vectors], temperature: float | None = None
     ) -> Tensor:
         tokens = self.token_losses(requests, sentences, temperature)
-        return torch.stack(
-            [each.sum() + s.encoding.spelling for each, s in zip(tokens, sentences, strict=True)]
-        )
+        return torch.stack([each.sum() + s.encoding.spelling for each, s in zip(tokens, sentences, strict=True)])
 
 
 class Fluency(Likelihood):

@@ -68,9 +68,7 @@ def in_passes(sentences: Sequence[Sentence]) -> Iterator[slice]:
 def word_gradient_norms(loss: Tensor, sentences: Sequence[Vectors]) -> list[Tensor]:
     """The gradient's norm over each word's tokens, scaled to a mean of 1 so that models can be added."""
     norms = []
-    for vectors, gradient in zip(
-        sentences, torch.autograd.grad(loss, [v.values for v in sentences]), strict=True
-    ):
+    for vectors, gradient in zip(sentences, torch.autograd.grad(loss, [v.values for v in sentences]), strict=True):
         owners = torch.tensor(vectors.encoding.owners)
         pooled = torch.bincount(owners, gradient.float().square().sum(1).cpu()).sqrt()
         norms.append(pooled / pooled.mean().clamp(min=1e-12))
@@ -98,14 +96,10 @@ class Objective:
         columns = {t.name: self._checked(t, requests, sentences) for t in self.terms}
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
-    def _checked(
-        self, part: Weighted, requests: Sequence[Request], sentences: Sequence[Sentence]
-    ) -> list[float]:
+    def _checked(self, part: Weighted, requests: Sequence[Request], sentences: Sequence[Sentence]) -> list[float]:
         losses = [part.weight * float(loss) for loss in part.term.losses(requests, sentences)]
         if len(losses) != len(sentences):
-            raise ModelError(
-                f"the term {part.name!r} gave {len(losses)} losses for {len(sentences)} sentences"
-            )
+            raise ModelError(f"the term {part.name!r} gave {len(losses)} losses for {len(sentences)} sentences")
         for loss, sentence in zip(losses, sentences, strict=True):
             if loss - loss != 0:
                 raise ModelError(f"the term {part.name!r} gave the loss {loss} for {sentence.text!r}")
@@ -137,9 +131,7 @@ class Objective:
                 tokens = term.token_losses(requests, embedded)
                 total = torch.cat(tokens).sum()
                 for surprise, vectors, losses in zip(surprises, embedded, tokens, strict=True):
-                    owners = torch.tensor(
-                        [*vectors.encoding.owners, len(surprise) - 1]
-                    )  # the end counts last
+                    owners = torch.tensor([*vectors.encoding.owners, len(surprise) - 1])  # the end counts last
                     surprise.index_add_(0, owners, weight * losses.detach().float().cpu())
             else:
                 total = term.vector_losses(requests, embedded).sum()
@@ -159,9 +151,7 @@ class Objective:
         for weight, term in self.differentiable:
             leaves = [torch.tensor([slot.weights] * 2, requires_grad=True) for slot in slots]
             embedded = [
-                term.model.embed(
-                    slot.sentence, Fuzzy(slot.position, slot.words, weights=leaf[1], stakes=leaf[0])
-                )
+                term.model.embed(slot.sentence, Fuzzy(slot.position, slot.words, weights=leaf[1], stakes=leaf[0]))
                 for slot, leaf in zip(slots, leaves, strict=True)
             ]
             gradients = torch.autograd.grad(term.vector_losses(requests, embedded).sum(), leaves)

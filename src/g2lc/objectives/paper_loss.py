@@ -42,9 +42,7 @@ class PaperLoss:
     @property
     def term(self) -> Likelihood:
         """The fluency term, or failing that the generator's."""
-        return next(
-            (t.term for t in self.objective.terms if isinstance(t.term, Fluency)), self.objective.lead
-        )
+        return next((t.term for t in self.objective.terms if isinstance(t.term, Fluency)), self.objective.lead)
 
     def candidates(self, point: Point) -> Tensor:
         """[words, width]."""
@@ -68,20 +66,14 @@ class PaperLoss:
             for vectors in embedded if watch else ():
                 vectors.values.requires_grad_()
             if term is self.term:
-                losses = (
-                    self.objective_weight
-                    * weight
-                    * self.term.vector_losses(requests, embedded, self.temperature)
-                )
+                losses = self.objective_weight * weight * self.term.vector_losses(requests, embedded, self.temperature)
                 distances = [
                     keyword_distance(term.model, point.sentence, vectors, point.frame.matcher.keywords)
                     for point, vectors in zip(points, embedded, strict=True)
                 ]
                 parts.append((losses + self.keyword_weight * torch.stack(distances), embedded))
             else:
-                parts.append(
-                    (self.objective_weight * weight * term.vector_losses(requests, embedded), embedded)
-                )
+                parts.append((self.objective_weight * weight * term.vector_losses(requests, embedded), embedded))
         return parts
 
     def __call__(self, points: Sequence[Point]) -> Tensor:
@@ -92,9 +84,7 @@ class PaperLoss:
 
     @torch.no_grad()
     def values(self, points: Sequence[Point]) -> list[float]:
-        return [
-            value for part in in_passes([p.sentence for p in points]) for value in self(points[part]).tolist()
-        ]
+        return [value for part in in_passes([p.sentence for p in points]) for value in self(points[part]).tolist()]
 
     @torch.enable_grad()
     def gradient_norms(self, points: Sequence[Point]) -> list[list[float]]:
@@ -102,8 +92,6 @@ class PaperLoss:
         norms = [torch.zeros(len(point.sentence)) for point in points]
         for part in in_passes([point.sentence for point in points]):
             for losses, embedded in self.parts(points[part], watch=True):
-                for norm, pooled in zip(
-                    norms[part], word_gradient_norms(losses.sum(), embedded), strict=True
-                ):
+                for norm, pooled in zip(norms[part], word_gradient_norms(losses.sum(), embedded), strict=True):
                     norm += pooled
         return [norm.tolist() for norm in norms]

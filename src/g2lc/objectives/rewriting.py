@@ -33,10 +33,7 @@ class Overlap(Term):
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         pairs = ((_wording(s), _wording(_source(r))) for r, s in zip(requests, sentences, strict=True))
-        return [
-            max(0.0, sentence_bleu(new, [old]) - self.free) + self.unchanged * (new == old)
-            for new, old in pairs
-        ]
+        return [max(0.0, sentence_bleu(new, [old]) - self.free) + self.unchanged * (new == old) for new, old in pairs]
 
 
 class Dropped(Term):

@@ -40,23 +40,14 @@ class Recognizer(_Classified):
     """
 
     def __init__(
-        self,
-        library: Library,
-        model: str,
-        label: str = "entailment",
-        both_ways: bool = True,
-        log: bool = True,
+        self, library: Library, model: str, label: str = "entailment", both_ways: bool = True, log: bool = True
     ) -> None:
         super().__init__(library, model, label)
         self.both_ways, self.log = both_ways, log
 
     def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
-        sources = {
-            request: self.model.embed(Sentence(request.source.strip())).values for request in set(requests)
-        }
-        pairs = [
-            [sources[request], vectors.values] for request, vectors in zip(requests, sentences, strict=True)
-        ]
+        sources = {request: self.model.embed(Sentence(request.source.strip())).values for request in set(requests)}
+        pairs = [[sources[request], vectors.values] for request, vectors in zip(requests, sentences, strict=True)]
         pairs += [pair[::-1] for pair in pairs] if self.both_ways else []
         log_probs = self.model.log_probs(pairs)[:, self.label].view(-1, len(sentences)).sum(0)
         return -log_probs if self.log else 1 - log_probs.exp()

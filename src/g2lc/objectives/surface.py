@@ -49,6 +49,4 @@ class Repetition(Term):
         self.words = words
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return [
-            repeated_bigrams(s.text) + (self.words and self.words * _repeated_words(s)) for s in sentences
-        ]
+        return [repeated_bigrams(s.text) + (self.words and self.words * _repeated_words(s)) for s in sentences]

@@ -44,15 +44,11 @@ class Destination:
         receipt = read_stamp(self._receipt)
         if receipt.get("sha256") == sha256(self.path) and not self._difference(receipt["fingerprint"]):
             return dict(receipt["counts"])
-        if (
-            not difference
-        ):  # the run was allowed to start, and was cut off before it could say that it had ended
+        if not difference:  # the run was allowed to start, and was cut off before it could say that it had ended
             return None
         if receipt.get("sha256") != sha256(self.path):
             raise DataError(f"{self.path} exists, and is not as g2lc wrote it; {_ADVICE}")
-        raise DataError(
-            f"{self.path} was written with other {self._difference(receipt['fingerprint'])}; {_ADVICE}"
-        )
+        raise DataError(f"{self.path} was written with other {self._difference(receipt['fingerprint'])}; {_ADVICE}")
 
     def finish(self, journal: Journal, counts: Mapping[str, int]) -> None:
         write_rows(self.path, journal.rows)

@@ -72,9 +72,7 @@ class FileRun(Callback):
             if isinstance(error, BrokenPipeError):
                 raise
             cause = error.strerror or first_line(error)
-            kept = (
-                "; finished rows are kept, and the same command goes on" if self._journal.has_rows() else ""
-            )
+            kept = "; finished rows are kept, and the same command goes on" if self._journal.has_rows() else ""
             raise DataError(f"cannot write {self.output or 'the results'}: {cause}{kept}") from None
         return self._counts
 
@@ -88,9 +86,7 @@ class FileRun(Callback):
         mine = self.done[trainer.global_rank :: trainer.world_size]
         label = "rows" if trainer.world_size == 1 else f"rows of device 1 of {trainer.world_size}"
         hidden = not trainer.is_global_zero or (self._live and sys.stdout.isatty())
-        self._bar = tqdm(
-            desc=label, total=len(mine), initial=sum(mine), unit="row", disable=hidden, smoothing=0
-        )
+        self._bar = tqdm(desc=label, total=len(mine), initial=sum(mine), unit="row", disable=hidden, smoothing=0)
 
     def on_predict_batch_end(
         self, trainer: Trainer, pl_module: LightningModule, outputs: Sequence[Result], batch: Mapping[int, Row],
@@ -120,9 +116,7 @@ class FileRun(Callback):
         for row in self._journal.rows():
             self._report(row)
         if missing := self._total - self._counts["rows"]:
-            raise DataError(
-                f"{missing} rows are not in {self._journal.folder}: do all nodes share that folder?"
-            )
+            raise DataError(f"{missing} rows are not in {self._journal.folder}: do all nodes share that folder?")
         if destination:
             destination.finish(self._journal, self._counts)
         self._journal.remove()

@@ -27,9 +27,7 @@ def digest_settings(engine: Engine, defaults: Mapping[str, Any], trace: bool) ->
     recipe |= {"models": [bool(name) for name in recipe["models"].values()], "batch": None}
     digest = hashlib.sha256(json.dumps([recipe, defaults, trace], sort_keys=True, default=repr).encode())
     for part in engine.objective.terms:
-        if not type(part.term).__module__.startswith("g2lc.") and (
-            source := inspect.getsourcefile(type(part.term))
-        ):
+        if not type(part.term).__module__.startswith("g2lc.") and (source := inspect.getsourcefile(type(part.term))):
             digest.update(Path(source).read_bytes())
     return digest.hexdigest()
 

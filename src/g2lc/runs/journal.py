@@ -26,9 +26,7 @@ def read_stamp(path: Path) -> dict[str, Any]:
     except (OSError, ValueError, TypeError):
         return {}
     if stamp.get("format_version") != FORMAT_VERSION:
-        raise DataError(
-            f"{path} has format version {stamp.get('format_version')}; upgrade g2lc to go on with it"
-        )
+        raise DataError(f"{path} has format version {stamp.get('format_version')}; upgrade g2lc to go on with it")
     return stamp
 
 

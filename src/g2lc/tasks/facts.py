@@ -10,17 +10,7 @@ from g2lc.text.inflection import FUNCTION_WORDS, is_common
 from g2lc.text.sentence import Sentence, is_mark, straightened
 
 _NEGATED = "do does did is are was were has have had ca could wo would should must need ai".split()
-NEGATIONS = (
-    "not",
-    "no",
-    "never",
-    "cannot",
-    "nobody",
-    "nothing",
-    "none",
-    "neither",
-    *(f"{v}n't" for v in _NEGATED),
-)
+NEGATIONS = ("not", "no", "never", "cannot", "nobody", "nothing", "none", "neither", *(f"{v}n't" for v in _NEGATED))
 
 
 def _negations(text: str) -> list[str]:
@@ -48,10 +38,7 @@ def facts(source: str, keep: Collection[str]) -> Iterator[tuple[str, ...]]:
     sentence = Sentence(source)
     first = next((index for index, word in enumerate(sentence.bare) if not is_mark(word)), 0)
     titled = sum(word[0].isupper() and word.lower() in FUNCTION_WORDS for word in sentence.bare) > 2
-    marked = [
-        ("names" in keep and _is_name(word, i == first or titled), word)
-        for i, word in enumerate(sentence.bare)
-    ]
+    marked = [("names" in keep and _is_name(word, i == first or titled), word) for i, word in enumerate(sentence.bare)]
     for is_name, run in groupby(marked, key=lambda pair: pair[0]):
         words = [word for _, word in run]
         if is_name and (name := " ".join(words)) in source:

@@ -22,9 +22,7 @@ def style(request: Request, keep: Collection[str], opens_text: bool) -> Style:
 def keeping(request: Request, keep: Collection[str]) -> Request:
     """A negative sentence stays negative, and a positive one gains no negation."""
     kept = with_facts(request, keep)
-    asked_for = " ".join(
-        [request.prefix, request.suffix, *(form for group in request.keywords for form in group)]
-    )
+    asked_for = " ".join([request.prefix, request.suffix, *(form for group in request.keywords for form in group)])
     if "negation" in keep and not is_negative(request.source) and not is_negative(asked_for):
         return replace(kept, avoid=(*kept.avoid, *NEGATIONS))
     return kept

@@ -45,9 +45,7 @@ def plan(recipe: Recipe, request: Request) -> Plan:
 
 def _check_length(what: str, words: int) -> None:
     if words > limits.SENTENCE_WORDS:
-        raise RequestError(
-            f"{what} is {words} words, and the limit for one sentence is {limits.SENTENCE_WORDS}"
-        )
+        raise RequestError(f"{what} is {words} words, and the limit for one sentence is {limits.SENTENCE_WORDS}")
 
 
 def _piece(recipe: Recipe, request: Request, opens_text: bool = True) -> Piece:
@@ -74,9 +72,7 @@ def _plan_rewrite(recipe: Recipe, request: Request) -> Plan:
         except RequestError:
             if count_words(request.source) > limits.SENTENCE_WORDS:
                 raise
-    return Plan(
-        matcher, [_piece(recipe, replace(request, source=request.source.strip()))], (spaces[0], spaces[-1])
-    )
+    return Plan(matcher, [_piece(recipe, replace(request, source=request.source.strip()))], (spaces[0], spaces[-1]))
 
 
 def _shared_out(matcher: Matcher, sentences: list[str]) -> list[Request]:
@@ -109,9 +105,7 @@ def _shared_out(matcher: Matcher, sentences: list[str]) -> list[Request]:
         replace(
             request,
             source=sentence,
-            keywords=tuple(
-                group for group, home in zip(request.keywords, homes, strict=True) if home == index
-            ),
+            keywords=tuple(group for group, home in zip(request.keywords, homes, strict=True) if home == index),
             prefix=request.prefix if index == 0 else "",
             suffix=request.suffix if index == last else "",
             min_words=share(request.min_words, index),

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 
 def paper_tokens(text: str) -> list[str]:
-    """Lower case, without question marks, split on spaces."""
-    return text.lower().replace("?", "").split()
+    """Lower case, without question marks, split at each space: " ?" leaves an empty token, as it did for them."""
+    return text.lower().replace("?", "").split(" ")
 
 
 def ngrams(tokens: Sequence[str], size: int) -> Counter[tuple[str, ...]]:

@@ -18,9 +18,7 @@ class Change:
 def word_changes(source: str, output: str) -> tuple[Change, ...]:
     old, new = Sentence(source), Sentence(output)
     changes = []
-    for tag, start, stop, first, last in SequenceMatcher(
-        None, old.bare, new.bare, autojunk=False
-    ).get_opcodes():
+    for tag, start, stop, first, last in SequenceMatcher(None, old.bare, new.bare, autojunk=False).get_opcodes():
         if tag != "equal":
             before, after = "".join(old.words[start:stop]), "".join(new.words[first:last])
             offset = sum(map(len, old.words[:start])) + len(before) - len(before.lstrip())
