@@ -1,9 +1,10 @@
 """Where training sentences come from: a file, a folder of splits, or a data set on the hub."""
 
+import glob
 import os
 import random
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -11,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from g2lc.data.lines import kind_of, read_lines
+from g2lc.data.rows import RowFile
+from g2lc.data.tables import HEADER_WITHIN, Header, find_header, read_records
 from g2lc.errors import DataError, first_line
 
 Shard = Callable[[], Iterator[str]]
@@ -18,7 +21,7 @@ Shard = Callable[[], Iterator[str]]
 _WHAT_TO_PASS = "pass DATA= (or --data) a text file with a sentence a line, or a folder with train and valid files"
 _TRAIN = re.compile(r"(?<![a-z])train(ing)?(?![a-z])")
 _VALID = re.compile(r"(?<![a-z])(valid(ation)?|val|dev|heldout)(?![a-z])")
-_TEXT_COLUMNS = ("text", "sentence")
+_TEXT_COLUMNS = {"text", "sentence", "sentence1", "sentence2", "question1", "question2", "premise", "hypothesis"}
 _HOLD_EVERY, _HOLD_WITHIN = 20, 60_000
 
 
@@ -69,11 +72,46 @@ def _split_files(folder: Path, name: re.Pattern[str]) -> list[Path]:
 
 
 def _file_shard(path: Path) -> Shard:
-    return partial(_parquet_sentences if kind_of(path) == "parquet" else _text_sentences, path)
+    readers = {"parquet": _parquet_sentences, "jsonl": _json_sentences, "json": _json_sentences}
+    return partial(readers.get(kind_of(path), _text_sentences), path)
+
+
+def _is_text_column(name: object) -> bool:
+    return re.sub(r"[\s_]", "", str(name).lower()) in _TEXT_COLUMNS
+
+
+def _sentences(rows: Iterable[Mapping[Any, Any]], name: str) -> Iterator[str]:
+    """Those of every text column, so that a file of pairs serves too."""
+    for row in rows:
+        texts = [text for column, text in row.items() if _is_text_column(column)]
+        if not texts:
+            raise DataError(f"{name} has no 'text' column, only {', '.join(map(str, row))}")
+        yield from filter(None, (line.strip() for text in texts for line in str(text or "").splitlines()))
 
 
 def _text_sentences(path: Path) -> Iterator[str]:
+    """A sentence a line, unless the file is a table by its name or by a header with tabs."""
+    header = find_header(list(islice(read_lines(path), HEADER_WITHIN)), _is_text_column)
+    is_table = kind_of(path) in ("csv", "tsv")
+    if header and (is_table or (header.delimiter == "\t" and len(header.names) > 1)):
+        return _sentences(_table_rows(path, header), str(path))
+    if is_table:
+        raise DataError(f"{path} has no header with a 'text' column; add one, or name the file .txt")
     return filter(None, map(str.strip, read_lines(path)))
+
+
+def _table_rows(path: Path, header: Header) -> Iterator[dict[str, str]]:
+    for record in read_records(read_lines(path), header):
+        if record.error:
+            raise DataError(f"{path}, line {record.line}: {record.error}")
+        yield dict(zip(header.names, record.cells, strict=True))
+
+
+def _json_sentences(path: Path) -> Iterator[str]:
+    for row in RowFile(path, str(path), "text"):
+        if row.error:
+            raise DataError(row.error)
+        yield from _sentences([row.fields], str(path))
 
 
 def _datasets() -> Any:
@@ -84,8 +122,6 @@ def _datasets() -> Any:
 
 
 def _parquet_sentences(path: Path) -> Iterator[str]:
-    import glob
-
     return _dataset_sentences(_datasets().IterableDataset.from_parquet(glob.escape(str(path))), str(path))
 
 
@@ -107,7 +143,4 @@ def _hub_shards(name: str) -> tuple[list[Shard], list[Shard]]:
 def _dataset_sentences(dataset: Any, name: str) -> Iterator[str]:
     # `iter`, unlike `__iter__`, does not shard again inside a DataLoader's worker.
     for batch in dataset.iter(batch_size=1000):
-        column = next((key for key in _TEXT_COLUMNS if key in batch), None)
-        if column is None:
-            raise DataError(f"{name} has no 'text' column, only {', '.join(batch)}")
-        yield from (line.strip() for text in batch[column] for line in (text or "").splitlines() if line.strip())
+        yield from _sentences((dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True)), name)

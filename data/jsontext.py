@@ -20,7 +20,9 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 # NaN is how pandas writes an empty cell.
-_DECODER = json.JSONDecoder(object_pairs_hook=_unique, parse_constant=lambda _: None, strict=False)
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_unique, parse_constant=lambda name: None if name == "NaN" else name, strict=False
+)
 
 
 def parse_values(text: str) -> list[Any]:

@@ -1,6 +1,7 @@
 """The DataModule of the language model."""
 
 import random
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
@@ -106,8 +107,13 @@ class SentenceDataModule(LightningDataModule):
         batches: Any = _batches(rows or [[BOUNDARY, PAD]], self.settings.batch)
         return DataLoader(batches, batch_size=None)
 
+    def _checksum(self) -> int:
+        return zlib.crc32("\n".join(self.vocabulary.tokens).encode(errors="replace"))
+
     def state_dict(self) -> dict[str, Any]:
-        return {"batches": self.trainer.global_step if self.trainer else 0}
+        return {"batches": self.trainer.global_step if self.trainer else 0, "vocabulary": self._checksum()}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        if state_dict["vocabulary"] != self._checksum():
+            raise DataError(f"{self.settings.source} has changed since the checkpoint; restore it, or use another OUT")
         self._done = state_dict["batches"]

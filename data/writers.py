@@ -11,7 +11,6 @@ from typing import Any, TextIO
 
 from g2lc.data.lines import kind_of
 from g2lc.errors import DataError
-from g2lc.files import replacing
 from g2lc.result import OUTPUT_FIELDS
 
 Rows = Callable[[], Iterable[Mapping[str, Any]]]  # can be read twice
@@ -72,9 +71,10 @@ def check_output_name(path: Path) -> None:
         raise DataError(f"cannot write {path}; name a file that ends in .{', .'.join(_WRITERS)}")
 
 
-def write_rows(path: Path, rows: Rows) -> None:
-    """In the format that the extension names, and as JSON Lines if it names none."""
-    with replacing(path) as draft, draft.open("wb") as raw:
-        stream = gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if path.suffix.lower() == ".gz" else raw
+def write_rows(path: Path, rows: Rows, like: Path | None = None) -> None:
+    """In the format that the extension of `like`, or else of `path`, names; as JSON Lines if it names none."""
+    like = like or path
+    with path.open("wb") as raw:
+        stream = gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if like.suffix.lower() == ".gz" else raw
         with io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline="") as file:
-            _WRITERS.get(kind_of(path), _WRITERS["jsonl"])(file, rows)
+            _WRITERS.get(kind_of(like), _WRITERS["jsonl"])(file, rows)

@@ -40,7 +40,7 @@ class Trainable(LightningModule):
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         schedule = self.schedule
-        matrices, others = [], []
+        matrices, others = list[torch.Tensor](), list[torch.Tensor]()
         for name, parameter in self.named_parameters():
             (matrices if parameter.dim() == 2 and "embedding" not in name else others).append(parameter)
         groups = [

@@ -11,7 +11,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -184,7 +184,7 @@ class _Beam:
             for move, score in zip(h.moves, outlook.asked, strict=True):
                 cost = h.cost - self.weight * score
                 if h.ending is not None:
-                    riding.append(_Hypothesis(h.text, move.tokens, first + index, cost, (), h.place, h.ending))
+                    riding.append(replace(h, tokens=move.tokens, parent=first + index, cost=cost, moves=[]))
                 elif len(h.tokens) > 1:
                     banks[h.missing].append((cost, index, move))
                 elif move.keyword is None:
@@ -196,7 +196,9 @@ class _Beam:
                 texts, taken = self.model.pieces.texts, {move.tokens for move in h.moves}
                 banks[h.missing] += [
                     (h.cost - self.weight * score, index, _Move(texts[token], (token,)))
-                    for score, token in zip(outlook.scores[: self.settings.width + _SPARE], outlook.tokens, strict=False)
+                    for score, token in zip(
+                        outlook.scores[: self.settings.width + _SPARE], outlook.tokens, strict=False
+                    )
                     if (token,) not in taken
                 ]
         riding = [h for h in (*riding, *self._endings(first, ending)) if not self._finishes(h)]

@@ -84,7 +84,7 @@ def free_edits(problem: Problem, draft: Sentence, places: Sequence[int], reach: 
             continue
         for form in held.get(unit) or problem.variants(bare[place]):
             yield Edit("replace", unit.start, unit.stop, tuple(form.split(" ")))
-        for stop in range(unit.stop, min(unit.start + max(1, reach), span.stop) + 1):
+        for stop in range(unit.stop, min(unit.start + reach, span.stop) + 1):
             yield Edit("delete", unit.start, stop)
         moved = bare[unit.start : unit.stop]
         for distance in range(1, reach + 1 if unit in held else min(reach, 1) + 1):

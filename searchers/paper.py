@@ -133,7 +133,10 @@ class _Refiner:
                 passes[index] += 1
                 if word := self._settled(vectors[index].detach(), points[index].position, items[index][1]):
                     words[index] = word
-        return [(words.get(index) or self._nearest(point), passes[index]) for index, point in enumerate(points)]
+        return [
+            (words.get(index) or self._nearest(points[index], vector), passes[index])
+            for index, vector in enumerate(vectors)
+        ]
 
     def _settled(self, vector: Tensor, position: int, old: tuple[str, ...]) -> str | None:
         model = self.loss.term.model
@@ -143,8 +146,8 @@ class _Refiner:
         return word if probability > self.settings.threshold and is_word and (word,) != old else None
 
     @torch.no_grad()
-    def _nearest(self, point: Point) -> str:
-        return point.words[int((self.loss.candidates(point) - point.vector).norm(dim=1).argmin())]
+    def _nearest(self, point: Point, vector: Tensor) -> str:
+        return point.words[int((self.loss.candidates(point) - vector).norm(dim=1).argmin())]
 
 
 # Each takes one step for each gradient, so the rows of a batch share their passes but never their state.

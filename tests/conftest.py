@@ -149,7 +149,7 @@ def hub(tmp_path_factory):
     chatting.chat_template = "{% for m in messages %}<s>{{ m.role }}\n{{ m.content }}</s>\n{% endfor %}"
     ids = {"pad_token_id": 0, "eos_token_id": 1, "bos_token_id": 3, "initializer_range": 0.2}
     size = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 4}
-    labels = {"id2label": {0: "contradiction", 1: "entailment"}}
+    labels = {"id2label": {0: "contradiction", 1: "entailment", 2: "positive"}}
     wide, narrow = len(by_bytes), len(by_pieces)
     t5 = t.T5Config(vocab_size=narrow, d_model=32, d_kv=8, d_ff=48, num_layers=2, num_heads=4, decoder_start_token_id=0)
     made = {

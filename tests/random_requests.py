@@ -63,6 +63,47 @@ def wild(rng):
     return row | {"max_words": rng.randint(1, 12)} if rng.random() < 0.5 else row
 
 
+ODD = [
+    "!",
+    ".",
+    "...",
+    ",",
+    '"',
+    "'s",
+    "(",
+    ")",
+    "-",
+    "—",
+    "&",
+    "👍",
+    "ß",
+    "İ",
+    "Mr.",
+    "a.",
+    "A",
+    "i",
+    "\\",
+    "x\ny",
+    "dog",
+]
+
+
+def odd(rng):
+    """Marks, symbols and scraps in every field."""
+
+    def scrap():
+        return rng.choice(["", " "]).join(rng.choices(ODD, k=rng.randint(1, 3)))
+
+    fields = {
+        "keywords": [scrap(), scrap()][: rng.randint(1, 2)],
+        "avoid": [scrap()],
+        "prefix": scrap(),
+        "suffix": scrap(),
+    }
+    fields |= {"max_words": rng.randint(1, 8), "n_best": 2, "inflect": True}
+    return {name: value for name, value in fields.items() if rng.random() < 0.45} | {"source": scrap()}
+
+
 def requests(count, seed, make=satisfiable, sources=False):
     rng = random.Random(seed)
     return [make(rng) | ({"source": rng.choice(SOURCES)} if sources else {}) for _ in range(count)]

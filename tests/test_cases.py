@@ -8,6 +8,7 @@ from checker import faults, result_faults, starts
 from conftest import QUICK, run_command
 
 import g2lc
+from g2lc.constraints.skeleton import _FILLERS
 from g2lc.searchers.registry import METHODS
 from g2lc.text.sentence import Sentence
 
@@ -36,6 +37,8 @@ def editor(request, lm):
         {"keywords": ["<s>", "</s>", "<unk>"]},
         {"keywords": ["Zyloprax", "naïve", "東京", "C++", "$4.99"]},
         {"keywords": ["Yahoo!", ".NET", "U.S.", "(beta)", "#1", "rock 'n' roll", "e.g.", "it's"]},
+        {"keywords": ["dog"], "min_words": 9, "avoid": [*_FILLERS, "0"]},
+        {"keywords": ["tiger"], "prefix": "Hello.", "suffix": "at night."},
         {"prefix": "The dog", "suffix": "in the river."},
     ],
     ids=str,
@@ -75,6 +78,15 @@ def test_a_keyword_in_the_prefix_counts(editor):
     text = editor.keywords(["tiger", "river"], prefix="The tiger", max_words=3).output
     assert text.rstrip(".?!") == "The tiger river"
     assert len(starts(text, "tiger")) == 1
+
+
+def test_a_new_sentence_after_the_prefix_takes_a_capital(lm):
+    assert g2lc.load(lm=lm).keywords(["river"], prefix="Look!").output.split()[1].istitle()
+
+
+def test_two_forms_of_one_word_are_two_keywords(editor):
+    text = editor.keywords(["dog", "dogs"], inflect=True).output
+    assert len(starts(text, "dog") + starts(text, "dogs")) >= 2
 
 
 def test_inflect_lets_the_model_choose_the_form(lm):

@@ -41,6 +41,7 @@ LAYOUTS = {
     "short-and-long-rows.csv": CSV.replace("null,", "null").replace(",12", ",12,,"),
     "line-in-cell.csv": CSV.replace("café, ", "café\n"),
     "stray-quotes.tsv": TSV.replace("1\tcafé", '"1\tcafé').replace("3\t$", '3"\t$'),
+    "from-r.csv": CSV.replace("null,", "null,NA").replace(",12", ",1.2E+01"),
     "pandas.csv": CSV.replace('"café, central bank",8', "\"['café', 'central bank']\",8.0"),
     "plain.jsonl": JSONL,
     "blank-lines.jsonl": "\n" + JSONL.replace("\n", "\n\n"),

@@ -3,7 +3,7 @@
 import pytest
 from checker import faults, result_faults
 from conftest import QUICK
-from random_requests import requests, wild
+from random_requests import odd, requests, wild
 
 import g2lc
 from g2lc.searchers.registry import METHODS
@@ -47,6 +47,18 @@ def test_rewrites_obey_constraints_too(lm, task, method):
 def test_subword_models_cannot_break_a_constraint(hub, role, name, method):
     editor = g2lc.load(method=method, config=QUICK, **{role: hub[name]})
     check(editor, "keywords", requests(8, name + method), may_refuse=False)
+
+
+@pytest.mark.parametrize("task", ["keywords", "paraphrase", "correct"])
+@pytest.mark.parametrize("method", METHODS)
+def test_odd_characters_give_a_result_or_an_error(lm, hub, task, method):
+    for models, count in (({"lm": lm}, 30), ({"generator": hub["t5"]}, 5)):
+        rows = requests(count, f"{task}{method}{count}", odd)
+        for row, result in zip(rows, g2lc.load(method=method, config=QUICK, **models).run(task, rows), strict=True):
+            if not result.error:
+                plain = " ".join(result.output.lower().split())
+                assert all(" ".join(k.lower().split()) in plain for k in row.get("keywords", [])) or "inflect" in row
+                assert not faults({k: row[k] for k in ("prefix", "suffix", "max_words") if k in row}, result.output)
 
 
 @pytest.mark.parametrize(

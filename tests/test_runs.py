@@ -113,7 +113,7 @@ def test_two_runs_cannot_write_one_output(job, tmp_path, capsys):
     assert "another run is writing" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("failing_sync", [3, 5])  # in the second batch; in the merged output
+@pytest.mark.parametrize("failing_sync", [3, 6])  # in the second batch; in the merged output
 def test_a_full_disk_loses_nothing(job, tmp_path, expected, monkeypatch, capsys, failing_sync):
     syncs = []
 

@@ -3,8 +3,10 @@ import json
 import math
 import subprocess
 import time
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -18,7 +20,7 @@ from g2lc.data import corpus as corpora
 from g2lc.data.corpus import open_corpus, read_shards
 from g2lc.data.sentences import DataSettings, SentenceDataModule, _Stream
 from g2lc.models.library import Library
-from g2lc.models.vocabulary import UNKNOWN, tokenise
+from g2lc.models.vocabulary import UNKNOWN, Vocabulary, tokenise
 from g2lc.text.sentence import Sentence
 from g2lc.training import LanguageModelRecipe
 
@@ -88,6 +90,18 @@ def test_training_resumes_after_a_kill(corpus, tmp_path, recipe):
     assert report(out)["steps"] == 400 and not (out / "last.ckpt").exists()
 
 
+def test_a_failed_save_leaves_the_old_model_whole(lm, tmp_path, monkeypatch):
+    from g2lc.models import folder
+
+    stored = folder.load_model(Path(lm))
+    folder.save_model(tmp_path, stored)
+    before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    monkeypatch.setattr(folder, "save", Mock(side_effect=OSError("full")))
+    with pytest.raises(OSError, match="full"):
+        folder.save_model(tmp_path, replace(stored, vocabulary=Vocabulary(stored.vocabulary.tokens[:5])))
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
 def test_a_model_is_not_overwritten_unasked(corpus, lm):
     with pytest.raises(g2lc.ConfigError, match="already holds a model"):
         g2lc.train("lm", corpus, lm, steps=1)
@@ -142,6 +156,28 @@ def test_ranks_and_workers_share_the_corpus_exactly(tmp_path, layout):
         for batch in islice(DataLoader(stream, batch_size=None, num_workers=2), 12):
             seen += [data.vocabulary.tokens[token] for token in batch[:, 1].tolist()]
     assert sorted(seen) == sorted(line.split()[0] for line in NUMBERED)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", '\ufeffNA\r\n\r\nHe said "no, thanks\r\n'),
+        ("a.csv", 'Export\nid;Text\n1;NA\n;\n2;"He said ""no, thanks"\n'),
+        ("a.tsv", 'question1\tquestion2\tis_duplicate\nNA\tHe said "no, thanks\t0\n'),
+        ("a.jsonl", '{"text": "NA"}\n\n{"premise": "He said \\"no, thanks", "hypothesis": null}\n'),
+    ],
+)
+def test_training_text_in_any_format(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode())
+    assert list(corpora._file_shard(tmp_path / name)()) == ["NA", 'He said "no, thanks']
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")
+def test_pair_files_as_distributed_give_two_sentences_a_row():
+    for path in (SHARED / "as-distributed").iterdir():
+        rows = len(path.read_bytes().splitlines()) - (path.suffix != ".jsonl")
+        sentences = list(corpora._file_shard(path)())
+        assert len(sentences) == pytest.approx(2 * rows, abs=4) and not any("\t" in s for s in sentences), path
 
 
 def test_a_single_file_holds_some_sentences_out(tmp_path):

@@ -9,6 +9,7 @@ terms:
     prompt:
       instruction: Correct the spelling and grammar of the text. Change nothing that is already right.
       ask: "Correct: {source}"
+      alone: "Correct the spelling and grammar: {source}"
       cue: "Corrected:"
       examples:
         - {source: "He dont know were the childs is.", answer: "He doesn't know where the children are."}
@@ -19,6 +20,6 @@ terms:
   edits: {weight: 1, respell: 0, grammar: 1, content: 2}
 beam: {width: 2, patience: 3, repeats: true}
 methods:
-  g2lc: {beam: gbs, steps: 2, places: 3, shortlist: 5, keep: 1, probes: 0, reach: 0, jumps: 0}
+  g2lc: {beam: gbs, steps: 2, places: 3, shortlist: 5, keep: 1, probes: 0, reach: 1, jumps: 0}
   cgmh: {steps: 100, shortlist: 10}
 batch: 8

@@ -10,6 +10,7 @@ terms:
     prompt:
       instruction: Each sentence below is correct English, makes sense, and uses all of the given words.
       ask: "Words: {keywords}"
+      alone: &alone "Write a sentence with the following words: {keywords}."
       examples:
         - {keywords: "storm, ferry, cancelled", answer: "The ferry to the island was cancelled because of the storm."}
         - {keywords: "book, class, read, teacher", answer: "A teacher reads a book to the children in her class."}
@@ -24,7 +25,7 @@ terms:
     kind: generator
     weight: 0
     model: google/flan-t5-base
-    prompt: {ask: "Write a sentence with the following words: {keywords}."}
+    prompt: {ask: *alone}
   # About what an ordinary word costs, so that the shortest way to jam the keywords together does not win.
   length: {weight: 4, words: 13}
   repetition: {weight: 6, words: 0.6}

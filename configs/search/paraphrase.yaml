@@ -10,6 +10,7 @@ terms:
     prompt:
       instruction: Rewrite the text in different words. Keep its whole meaning, and never answer it.
       ask: "Rewrite: {source}"
+      alone: "Rewrite the sentence using different words: {source}"
       cue: "Rewritten:"
       examples:
         - {source: "How do I get better at chess?", answer: "How can I improve my chess?"}
@@ -24,6 +25,6 @@ terms:
   repetition: {weight: 2}
 beam: {width: 8, patience: 4}
 methods:
-  g2lc: {beam: dba, steps: 2, places: 2, shortlist: 10, keep: 1, probes: 1, reach: 1}
+  g2lc: {beam: dba, steps: 2, places: 2, shortlist: 10, keep: 1, probes: 1, reach: 0}
   cgmh: {steps: 100, shortlist: 10}
 batch: 8

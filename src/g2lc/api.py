@@ -161,4 +161,4 @@ def train(
     options |= {} if data is None else {"data": {"source": fspath(data)}}
     options |= {} if seed is None else {"seed": seed}
     options |= {} if minutes is None and steps is None else {"schedule": {"minutes": minutes, "steps": steps}}
-    return train_language_model(settings.merge(values, options), Path(out or f"runs/{model}"), overwrite)
+    return train_language_model(settings.merge(values, options), Path(out or f"runs/{model}").expanduser(), overwrite)

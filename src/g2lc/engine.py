@@ -76,7 +76,7 @@ class Engine:
             options.append(sorted(found, key=lambda option: option.loss))
             steps += problem.trace
             evaluations += problem.evaluations
-        chosen: list[tuple[str, Sequence[_Option]]] = []
+        chosen: list[tuple[str, list[_Option]]] = []
         for combination in _best_first(options):
             text = plan.joined([option.text for option in combination])
             chosen += [(text, combination)] if plan.matcher.allows(text) else []

@@ -45,11 +45,7 @@ class Options:
     seed: int | None = None
 
     def recipe(self, task: str) -> Recipe:
-        """The shipped recipe, then the user's `config`, then the other options.
-
-        Naming any model turns the pretrained defaults off, and with no generator among those named the
-        shipped recipe is the one tuned for a language model alone.
-        """
+        """The shipped recipe, then the user's `config`, then the other options."""
         if task not in TASKS:
             raise ConfigError(f"unknown task {task!r}; {settings.suggest(task, TASKS)}")
         own = settings.read(self.config or {}, "search")
@@ -59,9 +55,9 @@ class Options:
         given = next((models for models in (self.models, configured) if models != Models()), None)
         if given and not (given.lm or given.generator):
             raise ConfigError("naming a model turns the defaults off, so name --lm or --generator too")
-        values = settings.read(f"{task}-lm" if given and not given.generator else task, "search")
-        if given:
-            values["terms"] = {name: term for name, term in values["terms"].items() if "model" not in term}
+        values = _shipped(task, given)
+        if given or "terms" in own or self.steps is not None:
+            values["methods"]["g2lc"].pop("enough", None)  # it was tuned for the shipped loss and budget
         values = settings.merge(values, own)
         values |= {"models": asdict(given)} if given else {}
         values |= {key: value for key in ("method", "seed") if (value := getattr(self, key)) is not None}
@@ -73,3 +69,13 @@ class Options:
                 raise ConfigError(f"steps must be a whole number from 0 to {limits.STEPS:,}, not {self.steps!r}")
             values = settings.merge(values, {"methods": {method: {"steps": self.steps}}})
         return settings.build(Recipe, values)
+
+
+def _shipped(task: str, named: Models | None) -> dict[str, Any]:
+    """Naming any model turns the pretrained defaults off, and picks the recipe that is tuned for what is named."""
+    if named is None:
+        return settings.read(task, "search")
+    tuned = f"{task}-{'generator' if named.generator else 'lm'}"
+    both = named.lm and named.generator
+    values = settings.read(task if both or tuned not in settings.shipped("search") else tuned, "search")
+    return values | {"terms": {name: term for name, term in values["terms"].items() if "model" not in (term or {})}}

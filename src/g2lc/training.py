@@ -16,7 +16,7 @@ from pytorch_lightning.callbacks import ModelCheckpoint, TQDMProgressBar
 
 from g2lc import settings
 from g2lc.data.sentences import DataSettings, SentenceDataModule
-from g2lc.errors import ConfigError, DataError, ModelError, first_line
+from g2lc.errors import ConfigError, DataError, first_line
 from g2lc.files import replacing
 from g2lc.hardware import Hardware
 from g2lc.lightning_modules.language_model import LanguageModelModule
@@ -117,17 +117,16 @@ def _identity(recipe: LanguageModelRecipe) -> dict[str, Any]:
 
 def _resumable_run(out: Path, recipe: LanguageModelRecipe, overwrite: bool) -> str | None:
     """The id of the unfinished run in `out`, if there is one to go on with."""
-    if overwrite:
-        return None
+    obstacle = f"{out} already holds a model" if (out / CONFIG).exists() else None
     if (out / CHECKPOINT).exists():
         try:
             run = json.loads((out / RUN).read_bytes())
             torch.load(out / CHECKPOINT, map_location="cpu", weights_only=True)
+            if run["recipe"] == _identity(recipe):
+                return str(run["id"])
+            obstacle = f"{out} holds an unfinished run of another recipe"
         except Exception as error:  # torch.load raises many kinds
-            raise ModelError(f"cannot resume {out / CHECKPOINT} ({first_line(error)}); pass --overwrite") from None
-        if run["recipe"] != _identity(recipe):
-            raise ConfigError(f"{out} holds an unfinished run of another recipe; pass --overwrite or another OUT")
-        return str(run["id"])
-    if (out / CONFIG).exists():
-        raise ConfigError(f"{out} already holds a model; pass --overwrite or another OUT")
+            obstacle = f"{out / CHECKPOINT} is damaged ({first_line(error)})"
+    if obstacle and not overwrite:
+        raise ConfigError(f"{obstacle}; pass --overwrite or another OUT")
     return None

@@ -29,7 +29,7 @@ def scratch_folder() -> Iterator[Path]:
 
 def input_rows(name: str, main: str, format: str | None, scratch: Path) -> RowFile:
     """Standard input ("-") or a pipe is copied to `scratch`, where later ranks find it."""
-    path, spool, shown = Path(name), scratch / "input", "standard input" if name == "-" else name
+    path, spool, shown = Path(name).expanduser(), scratch / "input", "standard input" if name == "-" else name
     if not spool.exists() and (name == "-" or path.is_fifo() or path.is_char_device()):
         try:
             with nullcontext(sys.stdin.buffer) if name == "-" else path.open("rb") as source, spool.open("wb") as copy:

@@ -29,7 +29,7 @@ def search(given: Namespace) -> int:
     if given.text and given.input:
         raise ConfigError("give the request as arguments or with --input, not both")
     fields = _fields(given)
-    output = None if given.output in (None, "-", "/dev/stdout") else Path(given.output)
+    output = None if given.output in (None, "-", "/dev/stdout") else Path(given.output).expanduser()
     as_json = given.json or (given.output is not None and output is None)
     if not given.input and not output:
         result = Editor(options, hardware)._one(task, fields, given.trace)

@@ -1,5 +1,6 @@
 """Lists as people type them in a spreadsheet cell or on a line."""
 
+import ast
 import json
 import re
 from typing import Any
@@ -27,8 +28,6 @@ def split_cell(cell: str) -> list[Any]:
 
 
 def _as_list(cell: str) -> list[Any] | None:
-    import ast
-
     try:
         if _PYTHON_LIST.fullmatch(cell):  # how pandas writes a column of lists
             return list(ast.literal_eval(cell))

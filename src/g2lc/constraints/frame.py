@@ -12,7 +12,17 @@ from itertools import accumulate
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.text.inflection import uncapitalised
-from g2lc.text.sentence import OPENERS, STOPS, Sentence, capitalised, count_words, is_mark, is_title, spaced
+from g2lc.text.sentence import (
+    OPENERS,
+    STOPS,
+    Sentence,
+    capitalised,
+    count_words,
+    ends_sentence,
+    is_mark,
+    is_title,
+    spaced,
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,8 @@ class Frame:
         allowed = tuple(ending for ending in style.endings if not self.matcher.avoided(ending))
         self.endings = (request.suffix,) if request.suffix else allowed or ("",)
         self.forms = tuple(dict.fromkeys(f for keyword in self.matcher.keywords for f in keyword.forms))
+        # Where a new sentence starts, after a prefix that ends one.
+        self._restart = len(request.prefix) + 1 if style.capital and ends_sentence(request.prefix) else 0
         self._to_write = self._not_in_suffix()
 
     def _needs_lower_start(self) -> bool:
@@ -48,6 +60,9 @@ class Frame:
 
     def shown(self, text: str) -> str:
         """A draft's text, whole or begun, with its capital. A keyword with a case of its own keeps it."""
+        if self._restart and not text.startswith(self.forms, self._restart):
+            rest = text[self._restart :]
+            return text[: self._restart] + (rest if rest == self.request.suffix else capitalised(rest))
         if not self.capital or any(text.startswith(form) for form in self.forms if not form.islower()):
             return text
         return capitalised(text)

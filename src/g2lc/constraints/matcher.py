@@ -22,7 +22,7 @@ _ENDS_WORD = re.compile(_WORD_END)
 
 
 def _any_of(forms: Iterable[str]) -> str:
-    return "|".join(map(re.escape, sorted(forms, key=len)))
+    return "|".join(map(re.escape, sorted(forms, key=lambda form: (len(form), form))))
 
 
 @dataclass(frozen=True)
@@ -92,12 +92,12 @@ class Matcher:
     def find(self, text: str, keywords: Iterable[Keyword] | None = None) -> list[Span | None]:
         """Where each keyword is met. Different ones may share words; a repeated one needs words of its own."""
         spans: list[Span | None] = []
-        taken: dict[tuple[str, ...], int] = {}
+        taken: dict[re.Pattern[str], int] = {}
         after = 0
         for keyword in self.keywords if keywords is None else keywords:
-            span = keyword.find(text, max(after if keyword.ordered else 0, taken.get(keyword.forms, 0)))
+            span = keyword.find(text, max(after if keyword.ordered else 0, taken.get(keyword.pattern, 0)))
             spans.append(span)
-            taken[keyword.forms] = span[1] if span else len(text)
+            taken[keyword.pattern] = span[1] if span else len(text)
             if keyword.ordered:
                 after = span[0] + 1 if span else len(text)
         return spans
@@ -110,7 +110,7 @@ class Matcher:
         if phrase := self.avoided(text):
             yield f"it holds the avoided {phrase!r}"
         if prefix := request.prefix:
-            whole = not prefix[-1].isalnum() or _ENDS_WORD.match(text, len(prefix))
+            whole = not prefix[-1].isalnum() or _ENDS_WORD.match(text, len(prefix)) is not None
             if not (text.startswith(prefix) and whole):
                 yield f"it does not start with the prefix {prefix!r}"
         if suffix := request.suffix:

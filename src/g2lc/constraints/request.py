@@ -6,6 +6,7 @@ import hashlib
 import json
 import math
 import re
+import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -44,6 +45,9 @@ class Request:
 
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Request) if field.name != "kept")
+_SPELLINGS = {field.replace("_", ""): field for field in FIELDS}
+_OWN_COLUMNS = ("words", "nwords", "numwords", "resource", "order", "orderid", "best")  # near a field, but common
+_NO_VALUE = ("", "na", "n/a", "nan", "null", "none")
 _TRUTH = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
@@ -58,17 +62,18 @@ def field_named(name: object) -> str | None:
 def field_misspelt(name: object) -> str | None:
     """The field that a column is a slip away from (`keyword`, `maxwords`), if it is no field itself."""
     plain = re.sub(r"[^a-z0-9]", "", str(name).lower())
-    spellings = {field.replace("_", ""): field for field in FIELDS}
-    close = difflib.get_close_matches(plain, spellings, 1, cutoff=0.8)
-    if not close or field_named(name) or plain in ("words", "nwords", "numwords", "resource", "orderid"):
+    close = difflib.get_close_matches(plain, _SPELLINGS, 1, cutoff=0.8)
+    if not close or field_named(name) or plain in _OWN_COLUMNS:
         return None
-    # `source_id` and `keywords2` are columns of their own; `sources` is a slip.
-    return None if plain.startswith(close[0]) and plain != close[0] + "s" and plain != close[0] else spellings[close[0]]
+    # `sources` is a slip, but `source_id` and `keywords2` are columns of their own.
+    return _SPELLINGS[close[0]] if plain.removeprefix(close[0]) in (plain, "", "s", "es", "ed", "ion") else None
 
 
-def is_blank(value: object) -> bool:
-    missing = value is None or (isinstance(value, float) and math.isnan(value))
-    return missing or (isinstance(value, str) and not value.strip())
+def _is_blank(field: str, value: object) -> bool:
+    """Where text is wanted, `NA` is a word. Where a number or a truth is, it is how R writes an empty cell."""
+    if isinstance(value, str):
+        return value.strip().lower() in (_NO_VALUE if _READERS[field] in (_number, _truth) else ("",))
+    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def read_fields(row: Mapping[Any, Any]) -> dict[str, Any]:
@@ -78,24 +83,19 @@ def read_fields(row: Mapping[Any, Any]) -> dict[str, Any]:
     for name, value in row.items():
         field = field_named(name)
         if field is None:
-            if (meant := field_misspelt(name)) and meant not in named:
+            meant = "ordered" if name == "order" and str(value).lower() == "true" else field_misspelt(name)
+            if meant and meant not in named:
                 raise RequestError(f"unknown field {name!r}; did you mean {meant!r}?")
-        elif not is_blank(value):
+        elif not _is_blank(field, value):
             if field in stated:
                 raise RequestError(f"the field {field!r} is given twice")
             stated[field] = _READERS[field](field, value)
     return stated
 
 
-def _shown(value: object) -> str:
-    import reprlib
-
-    return reprlib.repr(value)
-
-
 def _text(field: str, value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise RequestError(f"{field} must be text, not {_shown(value)}")
+        raise RequestError(f"{field} must be text, not {reprlib.repr(value)}")
     text = str(value)
     if bad := _UNPRINTABLE.search(text):
         raise RequestError(f"{field} holds the unprintable character U+{ord(bad[0]):04X}")
@@ -157,16 +157,17 @@ def _avoid(field: str, value: object) -> tuple[str, ...]:
 def _truth(field: str, value: object) -> bool:
     truth = _TRUTH.get(str(value).strip().lower().removesuffix(".0"))
     if truth is None:
-        raise RequestError(f"{field} must be true or false, not {_shown(value)}")
+        raise RequestError(f"{field} must be true or false, not {reprlib.repr(value)}")
     return truth
 
 
 def _number(field: str, value: object) -> int:
     low, high = {"min_words": (0, limits.SOURCE_WORDS), "n_best": (1, limits.N_BEST)}.get(field, (1, 10**6))
-    whole = re.fullmatch(r"\+?(\d{1,9})(?:[.,]0{1,2})?", str(value).strip())
-    if not whole or not low <= int(whole[1]) <= high:
-        raise RequestError(f"{field} must be a whole number from {low} to {high:,}, not {_shown(value)}")
-    return int(whole[1])
+    text = re.sub(r",0{1,2}$", "", str(value).strip())  # a decimal comma
+    number = float(text) if re.fullmatch(r"\+?\d+(\.\d*)?([eE]\+?\d\d?)?", text) else math.nan
+    if not (low <= number <= high and number.is_integer()):
+        raise RequestError(f"{field} must be a whole number from {low} to {high:,}, not {reprlib.repr(value)}")
+    return int(number)
 
 
 _READERS = {

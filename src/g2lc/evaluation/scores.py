@@ -69,8 +69,11 @@ def score(task: str, rows: Iterable[Row], defaults: Mapping[str, Any]) -> dict[s
     """Each score that the rows have the fields for. `METHODS` says how each is computed."""
     means: dict[str, MeanMetric] = defaultdict(MeanMetric)
     others: dict[str, Metric] = {
-        "bleu4": SacreBLEUScore(lowercase=True), "bleu": MeanSentenceBleu(), "self_bleu": MeanSentenceBleu(), "gleu": Gleu(),
-    }  # fmt: skip
+        "bleu4": SacreBLEUScore(lowercase=True),
+        "bleu": MeanSentenceBleu(),
+        "self_bleu": MeanSentenceBleu(),
+        "gleu": Gleu(),
+    }
     count = 0
     for count, row in enumerate(rows, 1):
         judged = _judged(row, count, defaults)

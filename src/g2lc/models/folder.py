@@ -26,15 +26,17 @@ class Stored:
 
 
 def save_model(folder: Path, model: Stored) -> None:
-    """The folder is a model from the moment that `config.json`, written last, appears."""
-    with replacing(folder / TOKENIZER) as draft:
-        model.vocabulary.save(draft)
-    with replacing(folder / WEIGHTS) as draft:
-        draft.write_bytes(save({name: weight.cpu().contiguous() for name, weight in model.weights.items()}))
-    digests = {name: sha256(folder / name) for name in (TOKENIZER, WEIGHTS)}
-    header = {"format": "g2lc", "format_version": FORMAT_VERSION, "kind": model.kind, "sha256": digests}
-    with replacing(folder / CONFIG) as draft:
-        draft.write_text(json.dumps({**header, **model.config}, indent=2) + "\n", encoding="utf-8")
+    """All three files are written before any is renamed into place, and `config.json`, which makes it a model, last."""
+    with (
+        replacing(folder / CONFIG) as config,
+        replacing(folder / TOKENIZER) as tokens,
+        replacing(folder / WEIGHTS) as weights,
+    ):
+        model.vocabulary.save(tokens)
+        weights.write_bytes(save({name: weight.cpu().contiguous() for name, weight in model.weights.items()}))
+        digests = {TOKENIZER: sha256(tokens), WEIGHTS: sha256(weights)}
+        header = {"format": "g2lc", "format_version": FORMAT_VERSION, "kind": model.kind, "sha256": digests}
+        config.write_text(json.dumps({**header, **model.config}, indent=2) + "\n", encoding="utf-8")
 
 
 def read_config(folder: Path) -> dict[str, Any]:

@@ -157,14 +157,12 @@ class LanguageModel(TokenModel):
             nodes = self.tensor([n for f, size in zip(firsts, sizes, strict=True) for n in range(f, f + size - 1)])
             near = word_log_likelihoods(torch.cat(inputs[1::2]), self.table, temperature)
             losses = losses.index_put((nodes,), -(near + self.log_probs(features[nodes])).logsumexp(-1))
-        elif slots := [
-            (f + v.encoding.ids.index(FUZZY), v)
-            for f, v in zip(firsts, sentences, strict=True)
-            if v.choices is not None
-        ]:
-            nodes = self.tensor([node for node, _ in slots])
-            log_probs = self.log_probs(features[nodes]).unbind()
-            charges = [-(row[v.choices] * v.stakes).sum() for row, (_, v) in zip(log_probs, slots, strict=True)]
+        elif slots := [(first, v, v.fuzzy) for first, v in zip(firsts, sentences, strict=True) if v.fuzzy]:
+            nodes = self.tensor([first + v.encoding.ids.index(FUZZY) for first, v, _ in slots])
+            charges = [
+                -row[[self.spell_at(fuzzy.position, word)[0] for word in fuzzy.words]] @ fuzzy.stakes.to(row)
+                for row, (_, _, fuzzy) in zip(self.log_probs(features[nodes]).unbind(), slots, strict=True)
+            ]
             losses = losses.index_put((nodes,), torch.stack(charges))
         return list(losses.split(sizes))
 

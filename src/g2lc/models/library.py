@@ -26,6 +26,7 @@ class Library:
         self.device = device
         self.networks: dict[str, nn.Module] = {}
         self._pretrained: dict[str, Pretrained] = {}
+        self._lstms: dict[tuple[str, bool], LstmModel] = {}
 
     def _kind(self, name: str, role: str, *fitting: str) -> str:
         kind = "lstm" if is_trained_here(locate(name)) else architecture(name)
@@ -40,9 +41,10 @@ class Library:
         return self._pretrained[name]
 
     def _lstm(self, name: str, backward: bool) -> LanguageModel:
-        model = LstmModel.load(locate(name), self.device, backward)
-        self.networks[name] = model.network
-        return model
+        if (name, backward) not in self._lstms:
+            self._lstms[name, backward] = LstmModel.load(locate(name), self.device, backward)
+            self.networks[name] = self._lstms[name, backward].network
+        return self._lstms[name, backward]
 
     def language_model(self, name: str) -> LanguageModel:
         if self._kind(name, "the language model", "lstm", "causal") == "lstm":

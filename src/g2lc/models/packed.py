@@ -81,7 +81,7 @@ class PackedForest(Forest):
             else:
                 tree.grown[layer] = torch.cat([tree.grown[layer], new], 2)
             seen = torch.cat([*(memory[layer] for memory in tree.prompt), tree.grown[layer]], 2)
-            outputs.append(scaled_dot_product_attention(asking, *seen.split(1), mask, scale=scale, enable_gqa=True))
+            outputs.append(scaled_dot_product_attention(asking, seen[:1], seen[1:], mask, scale=scale, enable_gqa=True))
         return torch.cat(outputs, 2).transpose(1, 2).contiguous()
 
 

@@ -15,9 +15,10 @@ class Example:
 
 @dataclass(frozen=True)
 class Prompt:
-    """`ask` may hold `{keywords}` and `{source}`. A sequence-to-sequence model is given nothing else."""
+    """`ask` and `alone` may hold `{keywords}` and `{source}`."""
 
     ask: str
+    alone: str = ""  # in place of all the rest, for a sequence-to-sequence model; by default `ask`
     instruction: str = ""
     examples: tuple[Example, ...] = ()
     cue: str = "Sentence:"  # introduces each answer, where the prompt is not a chat
@@ -25,11 +26,11 @@ class Prompt:
 
     def __post_init__(self) -> None:
         try:
-            names = {name for _, name, _, _ in string.Formatter().parse(self.ask) if name is not None}
+            names = {name for _, name, _, _ in string.Formatter().parse(self.ask + self.alone) if name is not None}
         except ValueError as error:
-            raise ConfigError(f"the prompt's `ask` is malformed: {error}") from None
+            raise ConfigError(f"the prompt is malformed: {error}") from None
         if unknown := names - {"keywords", "source"}:
-            raise ConfigError(f"the prompt's `ask` has {{{min(unknown)}}}; it takes {{keywords}} and {{source}}")
+            raise ConfigError(f"the prompt has {{{min(unknown)}}}; it takes {{keywords}} and {{source}}")
 
     def asking(self, keywords: str, source: str) -> str:
         return self.ask.format(keywords=keywords, source=source)

@@ -38,8 +38,7 @@ class Vectors:
 
     encoding: Encoding
     values: Tensor  # [tokens, width]
-    choices: Tensor | None = None  # [candidates]: the first token of each candidate for the fuzzy word
-    stakes: Tensor | None = None
+    fuzzy: Fuzzy | None = None
 
 
 class TokenModel(ABC):
@@ -112,6 +111,5 @@ class TokenModel(ABC):
                 (*ids[:start], FUZZY, *ids[stop:]), (*owners[:start], fuzzy.position, *owners[stop:]), encoding.spelling
             ),
             torch.cat([values[:start], mixed[None], values[stop:]]),
-            self.tensor([self.spell_at(fuzzy.position, word)[0] for word in fuzzy.words]),
-            fuzzy.stakes.to(values),
+            fuzzy,
         )

@@ -61,4 +61,4 @@ class Vocabulary:
     @classmethod
     def load(cls, path: Path) -> "Vocabulary":
         ids = Tokenizer.from_file(str(path)).get_vocab()
-        return cls(sorted(ids, key=ids.get))
+        return cls(sorted(ids, key=ids.__getitem__))

@@ -11,6 +11,7 @@ from g2lc.constraints.request import Request
 from g2lc.models.language import LanguageModel
 from g2lc.models.library import Library
 from g2lc.models.prompt import Prompt
+from g2lc.models.seq2seq import Seq2SeqModel
 from g2lc.models.tokens import Vectors
 from g2lc.objectives.term import VectorTerm
 from g2lc.text.sentence import Sentence
@@ -52,7 +53,8 @@ class Generator(Likelihood):
 
     def __init__(self, library: Library, model: str, prompt: Prompt) -> None:
         super().__init__(library.generator(model, prompt))
-        self._prompt = prompt
+        alone = isinstance(self.model, Seq2SeqModel) and prompt.alone
+        self._prompt = Prompt(alone) if alone else prompt
         self._asking = lru_cache(maxsize=1024)(self._ask)
 
     def prompt(self, request: Request) -> str:

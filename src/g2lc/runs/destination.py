@@ -6,7 +6,7 @@ from pathlib import Path
 
 from g2lc.data.writers import write_rows
 from g2lc.errors import DataError
-from g2lc.files import sha256
+from g2lc.files import replacing, sha256
 from g2lc.runs.journal import Journal, read_stamp, write_stamp
 
 _ADVICE = "pass --overwrite to replace it, or name another output"
@@ -42,14 +42,14 @@ class Destination:
         if not self.path.exists() or not self.path.stat().st_size:
             return None
         receipt = read_stamp(self._receipt)
-        if receipt.get("sha256") == sha256(self.path) and not self._difference(receipt["fingerprint"]):
-            return dict(receipt["counts"])
-        if not difference:  # the run was allowed to start, and was cut off before it could say that it had ended
-            return None
         if receipt.get("sha256") != sha256(self.path):
             raise DataError(f"{self.path} exists, and is not as g2lc wrote it; {_ADVICE}")
-        raise DataError(f"{self.path} was written with other {self._difference(receipt['fingerprint'])}; {_ADVICE}")
+        if difference := self._difference(receipt["fingerprint"]):
+            raise DataError(f"{self.path} was written with other {difference}; {_ADVICE}")
+        return dict(receipt["counts"])
 
     def finish(self, journal: Journal, counts: Mapping[str, int]) -> None:
-        write_rows(self.path, journal.rows)
-        write_stamp(self._receipt, fingerprint=self.fingerprint, sha256=sha256(self.path), counts=counts)
+        """The receipt comes first, so that there is never an output of ours that we would take for another's."""
+        with replacing(self.path) as draft:
+            write_rows(draft, journal.rows, like=self.path)
+            write_stamp(self._receipt, fingerprint=self.fingerprint, sha256=sha256(draft), counts=counts)

@@ -81,21 +81,11 @@ def _shared_out(matcher: Matcher, sentences: list[str]) -> list[Request]:
     homes: list[int] = []
     for keyword in matcher.keywords:
         earliest = homes[-1] if request.ordered and homes else 0
-        held = (
-            home
-            for home in range(earliest, last + 1)
-            if all(
-                matcher.find(
-                    sentences[home],
-                    [
-                        k
-                        for k, h in zip(matcher.keywords, [*homes, home], strict=False)
-                        if h == home and k.forms == keyword.forms
-                    ],
-                )
-            )
+        twins = [home for home, other in zip(homes, matcher.keywords, strict=False) if other.pattern == keyword.pattern]
+        holders = (
+            i for i in range(earliest, last + 1) if all(matcher.find(sentences[i], [keyword] * (twins.count(i) + 1)))
         )
-        homes.append(next(held, earliest if request.ordered or keyword.find(request.prefix) else last))
+        homes.append(next(holders, earliest if request.ordered or keyword.find(request.prefix) else last))
     sizes = [max(1, count_words(sentence)) for sentence in sentences]
 
     def share(bound: int, index: int) -> int:

@@ -58,6 +58,11 @@ def is_title(word: str) -> bool:
     return _TITLE.fullmatch(word.strip()) is not None
 
 
+def ends_sentence(text: str) -> bool:
+    """Whether the text ends in a stop that is not an abbreviation's."""
+    return split_words(text.rstrip(")]\"'”’»"))[-1:] in (["."], ["!"], ["?"])
+
+
 def spaced(bare: str) -> str:
     """A word as it is written after another: with a space, unless it is a closing mark or a clitic."""
     return bare if _GLUED.match(bare) and (is_mark(bare) or bare[0] != ".") else " " + bare

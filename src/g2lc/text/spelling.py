@@ -37,7 +37,8 @@ def respellings(word: str) -> tuple[str, ...]:
     if not (word.isascii() and word.isalpha()) or len(word) < 2:
         return ()
     lower, misspelt = word.lower(), is_misspelt(word)
-    found = [near.term for near in _near(word, 2 if misspelt else 1) if misspelt or near.count > _EVERYDAY]
+    nearest = _near(word, 1) or (_near(word, 2) if misspelt else [])
+    found = [near.term for near in nearest if misspelt or near.count > _EVERYDAY]
     found = [term for term in found if term != lower][: _SUGGESTIONS if misspelt else 3]
     if misspelt:  # "alot", and "dont"
         known = _speller().words

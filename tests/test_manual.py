@@ -1,0 +1,79 @@
+"""Every command in the README and the docs, and every shipped search recipe, with tiny models under the real names."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from checker import faults
+from conftest import ROOT
+
+import g2lc
+from g2lc import settings
+from g2lc.cli.main import main
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+STAND_INS = {"SmolLM2": "llama", "flan-t5": "t5", "nli-": "bert", "sst-2": "bert"}
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def cache(hub, tmp_path_factory):
+    """A Hugging Face cache that holds a tiny model under each name that a recipe uses."""
+    folder = tmp_path_factory.mktemp("cache")
+    recipes = "".join(path.read_text() for path in (ROOT / "configs" / "search").iterdir())
+    for name in set(re.findall(r"(?:generator|lm|recognizer|model): ([\w-]+/[\w.-]+)", recipes)):
+        repository = folder / f"models--{name.replace('/', '--')}"
+        stand_in = next(kind for part, kind in STAND_INS.items() if part in name)
+        shutil.copytree(hub[stand_in], repository / "snapshots" / ("0" * 40))
+        (repository / "refs").mkdir()
+        (repository / "refs" / "main").write_text("0" * 40)
+    return str(folder)
+
+
+@pytest.fixture
+def workplace(cache, lm, corpus, tmp_path, monkeypatch):
+    """An offline folder with all that the manual's commands name."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", cache)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setenv("HF_HUB_CACHE", cache)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "configs" / "examples", "configs/examples")
+    return {"my/corpus": corpus, "runs/lm": tmp_path / "runs/lm", "MINUTES=20": "MINUTES=0.03"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_pages_commands_run(page, workplace):
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    for line in lines:
+        for name, stand_in in workplace.items():
+            line = line.replace(name, str(stand_in))
+        program, *arguments = shlex.split(line, comments=True)
+        if Path(program).name == "g2lc":
+            assert main(arguments) == 0, line
+        elif program == "make" and arguments != ["test"]:
+            environment = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "ARGS")}
+            done = subprocess.run(
+                ["make", "-C", ROOT, "-o", "install", *arguments], capture_output=True, env=environment
+            )
+            assert done.returncode == 0, (line, done.stderr)
+        else:  # this very run, and the launch on two nodes that `test_runs.py` makes
+            assert line.startswith(("make test", "MASTER_ADDR")), line
+    for block in blocks(page, "python"):
+        exec(block, {})
+
+
+@pytest.mark.parametrize("name", settings.shipped("search"))
+def test_every_shipped_search_recipe_runs(name, workplace, lm):
+    recipe = settings.read(name, "search")
+    editor = g2lc.load(config=name, lm=None if "models" in recipe else lm)
+    row = {"source": "The dog sees a cat.", "keywords": ["river"]}
+    (result,) = editor.run(recipe["task"], [row])
+    assert not faults(row, result.output)
