@@ -1,70 +1,28 @@
 """Constrained beam search: all that grid beam search and dynamic beam allocation share.
 
-Hypotheses sit in banks by how many keywords they lack (the papers count tokens; a keyword here has forms of
-different lengths). The two methods differ only in how many places each bank gets. A hypothesis that starts
-a keyword is bound to finish it. One that has all its keywords may also take an ending, and then rides
-along outside the banks until its last token is scored.
+The two differ only in how many places each bank of hypotheses gets.
 """
 
-import heapq
 import math
-from abc import ABC, abstractmethod
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
 
 import torch
 
-from g2lc.constraints.frame import after, ending_after
 from g2lc.constraints.request import Request
-from g2lc.models.forest import ROOT
-from g2lc.models.language import LanguageModel, Outlook
-from g2lc.models.pieces import Place
+from g2lc.models.language import LanguageModel
 from g2lc.objectives.objective import Writer
-from g2lc.objectives.surface import repeated_bigrams
 from g2lc.searchers.batching import ask
+from g2lc.searchers.hypotheses import Beam, BeamSettings
 from g2lc.searchers.problem import Problem
-from g2lc.settings import Amount, Size
-from g2lc.text.sentence import Sentence, count_words, is_mark, split_words
+from g2lc.text.sentence import Sentence
 
-_SPARE = 2  # free tokens looked at beyond the width, since some will break a constraint
 _TWIN_NATS = 6.0  # what a finalist is set back for each better one of its length
-_TOKENS_FOR_A_WORD = 4  # bounds the steps, should a word never end
 
 
-class _Move(NamedTuple):
-    text: str
-    tokens: tuple[int, ...]
-    keyword: int | None = None  # the one that it meets
-
-
-@dataclass(slots=True)
-class _Hypothesis:
-    text: str  # with the words that it is bound to
-    tokens: tuple[int, ...]  # the next one to read, then those that it is bound to
-    parent: int
-    cost: float  # the writer's loss up to the next token to read
-    missing: tuple[int, ...]
-    place: Place
-    ending: float | None = None  # once it has taken an ending: the loss of the quick terms
-    moves: list[_Move] = field(default_factory=list)  # what the constraints offer it
-
-
-@dataclass(frozen=True)
-class BeamSearch(ABC):
-    width: Size = 10
-    finalists: Size = 8  # finished sentences that the whole objective then judges
-    words: Size = 25  # the longest sentence to try, unless the request needs more
-    patience: Size = 6  # steps without a better finished sentence before it stops
-    lookahead: Amount = 1.0  # how far a hypothesis is charged now for the keywords that it still lacks
-    repeats: bool = False  # whether it may repeat a bigram of its own accord
-
-    @abstractmethod
-    def places(self, candidates: Sequence[int]) -> list[int]:
-        """How many of its candidates each bank keeps. Bank i lacks i keywords."""
-
+class BeamSearch(BeamSettings):
     async def search(self, problem: Problem) -> Sentence:
         best = (await self.write(problem) or await problem.ranked([problem.start]))[0]
         problem.record(0, "beam", None, True, best)
@@ -84,7 +42,7 @@ class BeamSearch(ABC):
         """
         writer = writer or problem.objective.writers[0]
         begun = problem.request.prefix if begun is None else begun
-        beam = _Beam(self, problem, writer, writer.term.prompt(told or problem.request), begun, instead_of)
+        beam = Beam(self, problem, writer, writer.term.prompt(told or problem.request), begun, instead_of)
         await ask(_Decoder(writer.term.model), [beam])
         problem.evaluations += math.ceil(beam.nodes / max(1, beam.steps))
         return await problem.ranked(_finalists(beam.finished, max(self.finalists, 2 * problem.request.n_best)))
@@ -104,13 +62,13 @@ def _finalists(finished: dict[Sentence, float], count: int) -> list[Sentence]:
 class _Decoder:
     model: LanguageModel
 
-    def __call__(self, beams: Sequence["_Beam"]) -> Sequence["_Beam"]:
+    def __call__(self, beams: Sequence[Beam]) -> Sequence[Beam]:
         _decode(self.model, beams)
         return beams
 
 
 @torch.no_grad()
-def _decode(model: LanguageModel, beams: Sequence["_Beam"]) -> None:
+def _decode(model: LanguageModel, beams: Sequence[Beam]) -> None:
     """Step the beams of all rows together, one token at a time."""
     nodes = 0
     for beam in beams:
@@ -119,158 +77,9 @@ def _decode(model: LanguageModel, beams: Sequence["_Beam"]) -> None:
     while live := [(row, hypothesis) for row, beam in enumerate(beams) for hypothesis in beam.live]:
         vectors = model.embedding(model.tensor([hypothesis.tokens[0] for _, hypothesis in live]))
         features = forest.grow([row for row, _ in live], [h.parent for _, h in live], vectors)
-        most = max(beam.settings.width for beam in beams) + _SPARE
+        most = max(beam.free_tokens for beam in beams)
         outlooks = iter(model.outlooks(features, [(h.place, [m.tokens[0] for m in h.moves]) for _, h in live], most))
         for beam in beams:
             if count := len(beam.live):
                 beam.advance(nodes, islice(outlooks, count))
                 nodes += count
-
-
-class _Beam:
-    """One row's hypotheses."""
-
-    def __init__(
-        self, settings: BeamSearch, problem: Problem, writer: Writer, prompt: str, begun: str, instead_of: str
-    ) -> None:
-        self.settings, self.problem, self.frame = settings, problem, problem.frame
-        self.begun, self.instead_of = begun, instead_of.lower()
-        request = problem.request
-        self.model, self.weight, self.prompt = writer.term.model, writer.weight, prompt
-        needed = count_words(begun) + self.frame.words_owed(self.frame.missing(begun))
-        wish = max(settings.words, 2 * needed, request.min_words + 10, count_words(request.source) * 3 // 2)
-        self.longest = min(wish, request.max_words or wish)
-
-    def begin(self) -> None:
-        tokens = self.model.encode(Sentence(self.frame.shown(self.begun))).ids
-        self.model.check_length(self.prompt, len(tokens))
-        if not self.begun:
-            place = Place.CAPITAL if self.frame.capital else Place.START
-        else:
-            place = Place.MARK if is_mark(self.begun[-1]) else Place.WHOLE
-        start = (self.model.start(self.prompt), *tokens)
-        self.live = [self._offer(_Hypothesis(self.begun, start, ROOT, 0.0, self.frame.missing(self.begun), place))]
-        self.finished: dict[Sentence, float] = {}
-        self.cheapest: dict[int, float] = {}  # the least that each keyword's first token has cost so far
-        self.steps = self.nodes = self.improved = 0
-        most = len(self.model.encode(self.problem.start).ids) + _TOKENS_FOR_A_WORD * self.longest
-        self.last_step = min(most, self.model.room(self.prompt))
-
-    def _tokens(self, text: str, addition: str) -> tuple[int, ...]:
-        if not text:
-            return self.model.encode(Sentence(self.frame.shown(addition))).ids
-        return sum((self.model.spell(word, False)[0] for word in split_words(addition)), ())
-
-    def _offer(self, h: _Hypothesis) -> _Hypothesis:
-        """Give a hypothesis the moves that the constraints ask for."""
-        if len(h.tokens) > 1:
-            h.moves = [_Move("", h.tokens[1:])]
-        elif h.place != Place.INSIDE:
-            for addition, keyword in self.frame.advances(h.text, h.missing).items():
-                h.moves.append(_Move(addition, self._tokens(h.text, addition), keyword))
-            end = () if self.model.end is None else (self.model.end,)
-            for ending in self.frame.endings if len(h.missing) <= bool(self.problem.request.suffix) else ():
-                addition = ending_after(h.text, ending)
-                # With nothing left to score, the likeliest mark stands in for the end.
-                h.moves.append(_Move(addition, self._tokens(h.text, addition) + end or self._tokens("a", ".")))
-        return h
-
-    def advance(self, first: int, outlooks: Iterator[Outlook]) -> None:
-        """One step. `first` is the node of our first hypothesis."""
-        self.steps, self.nodes = self.steps + 1, self.nodes + len(self.live)
-        banks: dict[tuple[int, ...], list[tuple[float, int, _Move]]] = defaultdict(list)
-        riding, ending = [], []
-        for index, (h, outlook) in enumerate(zip(self.live, outlooks, strict=True)):
-            for move, score in zip(h.moves, outlook.asked, strict=True):
-                cost = h.cost - self.weight * score
-                if h.ending is not None:
-                    riding.append(replace(h, tokens=move.tokens, parent=first + index, cost=cost, moves=[]))
-                elif len(h.tokens) > 1:
-                    banks[h.missing].append((cost, index, move))
-                elif move.keyword is None:
-                    ending.append((cost, index, move))
-                else:
-                    self.cheapest[move.keyword] = min(self.cheapest.get(move.keyword, math.inf), cost - h.cost)
-                    banks[tuple(k for k in h.missing if k != move.keyword)].append((cost, index, move))
-            if len(h.tokens) == 1:
-                texts, taken = self.model.pieces.texts, {move.tokens for move in h.moves}
-                banks[h.missing] += [
-                    (h.cost - self.weight * score, index, _Move(texts[token], (token,)))
-                    for score, token in zip(
-                        outlook.scores[: self.settings.width + _SPARE], outlook.tokens, strict=False
-                    )
-                    if (token,) not in taken
-                ]
-        riding = [h for h in (*riding, *self._endings(first, ending)) if not self._finishes(h)]
-        waited = self.steps - self.improved if len(self.finished) >= self.problem.request.n_best else 0
-        kept = self._select(first, banks) if waited < self.settings.patience else []
-        self.live = [self._offer(h) for h in (*kept, *riding)] if self.steps <= self.last_step else []
-
-    def _bound(self) -> float:
-        """The loss that a sentence must beat to be among the best."""
-        best = heapq.nsmallest(self.problem.request.n_best + self.settings.width // 4, self.finished.values())
-        return best[-1] if len(best) == self.problem.request.n_best + self.settings.width // 4 else math.inf
-
-    def _endings(self, first: int, options: list[tuple[float, int, _Move]]) -> list[_Hypothesis]:
-        bound, found = self._bound(), []
-        for cost, index, move in options:
-            if cost < bound and self.frame.allows(draft := self._draft(self.live[index].text + move.text)):
-                quick = self.problem.objective.quick_loss(self.problem.request, self.frame.finish(draft))
-                if cost + quick < bound:
-                    found.append(_Hypothesis(draft.text, move.tokens, first + index, cost, (), Place.MARK, quick))
-        return heapq.nsmallest(1 + self.settings.width // 4, found, key=lambda h: h.cost + (h.ending or 0.0))
-
-    def _draft(self, text: str) -> Sentence:
-        return Sentence(text) if self.begun else self.frame.draft(text)
-
-    def _finishes(self, h: _Hypothesis) -> bool:
-        """Whether an ended hypothesis has had its last token scored. If so, it is put among the finished."""
-        if len(h.tokens) > 1:
-            return False
-        loss, draft = h.cost + (h.ending or 0.0), Sentence(h.text)
-        if loss < min(self.finished.values(), default=math.inf):
-            self.improved = self.steps
-        self.finished[draft] = min(loss, self.finished.get(draft, math.inf))
-        return True
-
-    def _select(self, first: int, groups: dict[tuple[int, ...], list[tuple[float, int, _Move]]]) -> list[_Hypothesis]:
-        bound = self._bound()
-        banks: list[list[tuple[float, float, int, _Move]]] = [[] for _ in range(len(self.frame.matcher.keywords) + 1)]
-        for missing, options in groups.items():
-            ahead = self.settings.lookahead * sum(self.cheapest.get(keyword, 0.0) for keyword in missing)
-            banks[len(missing)] += [(cost + ahead, cost, index, move) for cost, index, move in options if cost < bound]
-        streams = [self._built(first, sorted(bank, key=lambda option: option[0])) for bank in banks]
-        sizes, kept = list(map(len, banks)), [list[_Hypothesis]() for _ in banks]
-        while True:  # candidates are checked only as they are taken, so a bank may turn out to have fewer
-            wanted = self.settings.places(sizes)
-            for bank, stream, count in zip(kept, streams, wanted, strict=True):
-                bank += islice(stream, max(0, count - len(bank)))
-            if all(len(bank) >= count for bank, count in zip(kept, wanted, strict=True)):
-                return [h for bank, count in zip(kept, wanted, strict=True) for h in bank[:count]]
-            sizes = [
-                len(bank) if len(bank) < count else size for bank, count, size in zip(kept, wanted, sizes, strict=True)
-            ]
-
-    def _built(self, first: int, options: list[tuple[float, float, int, _Move]]) -> Iterator[_Hypothesis]:
-        """The hypotheses that these moves lead to, but for those that break a constraint."""
-        seen = set()
-        for _, cost, index, move in options:
-            h = self.live[index]
-            if len(h.tokens) > 1:
-                yield _Hypothesis(h.text, move.tokens, first + index, cost, h.missing, h.place)
-                continue
-            free = move.keyword is None
-            text = h.text + (after(h.text, move.text[1:]) if free and move.text[0] == " " else move.text)
-            missing = self.frame.missing(text)
-            if (text, len(move.tokens)) not in seen and self._may_write(h, text, missing, free):
-                seen.add((text, len(move.tokens)))
-                place = self.model.pieces.place_after(move.tokens[0]) if free else Place.WHOLE
-                yield _Hypothesis(text, move.tokens, first + index, cost, missing, place)
-
-    def _may_write(self, h: _Hypothesis, text: str, missing: tuple[int, ...], free: bool) -> bool:
-        owed = self.frame.words_owed(missing if free else ())
-        if count_words(text) + owed > self.longest or len(missing) > len(h.missing) or self.frame.matcher.avoided(text):
-            return False
-        if h.text == self.begun and text[len(h.text) :].strip().lower() == self.instead_of != "":
-            return False
-        return not free or self.settings.repeats or repeated_bigrams(text) <= repeated_bigrams(h.text)

@@ -15,23 +15,7 @@ os.environ |= {"WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
-NOUNS = [
-    "dog",
-    "cat",
-    "tiger",
-    "river",
-    "doctor",
-    "artist",
-    "party",
-    "coffee",
-    "night",
-    "umbrella",
-    "invoice",
-    "lottery",
-    "forest",
-    "order",
-    "way",
-]
+NOUNS = "dog cat tiger river doctor artist party coffee night umbrella invoice lottery forest order way".split()
 VERBS = ["sees", "likes", "finds", "buys", "wants", "follows"]
 TRAITS = ["big", "small", "good", "very good", "old", "happy"]
 SMALL_LSTM = {"shape": {"width": 32, "bands": [12, 30]}, "data": {"batch": 32, "window": 10}}

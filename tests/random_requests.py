@@ -2,28 +2,8 @@
 
 import random
 
-WORDS = [
-    "dog",
-    "cat",
-    "tiger",
-    "river",
-    "doctor",
-    "coffee",
-    "night",
-    "buy",
-    "walk",
-    "rain",
-    "art",
-    "good",
-    "old",
-    "Zyloprax",
-    "naïve",
-    "東京",
-    "C++",
-    "$4.99",
-    "U.S.",
-    "iPhone",
-]
+WORDS = "dog cat tiger river doctor coffee night buy walk rain art good old".split()
+WORDS += ["Zyloprax", "naïve", "東京", "C++", "$4.99", "U.S.", "iPhone"]
 PHRASES = ["New York", "York Times", "very very good", "ice cream", "rain forest", "the old doctor", "don't stop"]
 AVOIDED = ["the", "a", "my", "in", "and", "it", "sees", "likes", "dog", "ice", "very good", "New York", "the dog"]
 PREFIXES = ["The tiger", "In New York,", "my cat", "Yesterday", 'She said: "hello" and', "Is it"]

@@ -5,7 +5,7 @@ import os
 
 import pytest
 from checker import faults, result_faults, starts
-from conftest import QUICK, run_command
+from conftest import NOUNS, QUICK, run_command
 
 import g2lc
 from g2lc.constraints.skeleton import _FILLERS
@@ -136,41 +136,13 @@ def test_a_seed_repeats_under_any_hash_seed(lm):
 
 @pytest.mark.parametrize("count", [1, 4, 8, 12])
 def test_many_keywords_are_all_kept(editor, count):
-    row = {
-        "keywords": [
-            "dog",
-            "cat",
-            "tiger",
-            "river",
-            "doctor",
-            "artist",
-            "party",
-            "coffee",
-            "night",
-            "umbrella",
-            "invoice",
-            "way",
-        ][:count]
-    }
+    row = {"keywords": NOUNS[:count]}
     assert not result_faults(row, editor.keywords(**row))
 
 
 def test_the_beam_does_no_more_work_for_more_keywords(lm):
     editor = g2lc.load(lm=lm, method="dba")
-    words = [
-        "dog",
-        "cat",
-        "tiger",
-        "river",
-        "doctor",
-        "artist",
-        "party",
-        "coffee",
-        "night",
-        "umbrella",
-        "invoice",
-        "way",
-    ]
+    words = NOUNS[:12]
     assert editor.keywords(words).evaluations <= 1.5 * editor.keywords(words[:2]).evaluations
 
 

@@ -4,4 +4,5 @@ terms:
   classifier: {model: distilbert/distilbert-base-uncased-finetuned-sst-2-english, label: positive, weight: 4}
 beam: {finalists: 8}
 methods:
-  g2lc: {steps: 3, shortlist: 30, keep: 2, probes: 2, regrow: 4}
+  # A long shortlist costs little: the gradient ranks it all in one pass.
+  g2lc: {steps: 3, places: 2, shortlist: 200, keep: 2, probes: 3}

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import IO
 
 from g2lc.data.rows import RowFile
 from g2lc.errors import DataError
@@ -28,12 +29,20 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def input_rows(name: str, main: str, format: str | None, scratch: Path) -> RowFile:
-    """Standard input ("-") or a pipe is copied to `scratch`, where later ranks find it."""
-    path, spool, shown = Path(name).expanduser(), scratch / "input", "standard input" if name == "-" else name
-    if not spool.exists() and (name == "-" or path.is_fifo() or path.is_char_device()):
+    """The input, or "-" for standard input, is copied to `scratch`: later ranks find it there, and it cannot change."""
+    copy, shown = scratch / "input", "standard input" if name == "-" else name
+    if not copy.exists():
         try:
-            with nullcontext(sys.stdin.buffer) if name == "-" else path.open("rb") as source, spool.open("wb") as copy:
-                shutil.copyfileobj(source, copy)
+            with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).expanduser().open("rb") as source:
+                _copy(source, copy, shown)
         except OSError as error:
-            raise DataError(f"cannot copy {shown} to {scratch}: {error.strerror}") from None
-    return RowFile(spool if spool.exists() else path, shown, main, format)
+            raise DataError(f"cannot read {shown}: {error.strerror}") from None
+    return RowFile(copy, shown, main, format)
+
+
+def _copy(source: IO[bytes], copy: Path, shown: str) -> None:
+    try:
+        with copy.open("wb") as file:
+            shutil.copyfileobj(source, file)
+    except OSError as error:
+        raise DataError(f"cannot copy {shown} to {copy.parent}: {error.strerror}") from None

@@ -1,6 +1,7 @@
 """The `g2lc` command. Exit status: 0 all done, 1 some rows failed, 2 nothing could start."""
 
 import os
+import signal
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -24,6 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error("name a command")
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(encoding="utf-8")
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # a plain `kill` stops as Ctrl-C does
     try:
         return {"train": _train, "evaluate": evaluate}.get(options.command, search)(options)
     except G2LCError as error:
@@ -36,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _train(options: Namespace) -> int:

@@ -41,7 +41,7 @@ def search(given: Namespace) -> int:
     with scratch_folder() as scratch:
         rows = _rows(given, fields, scratch)
         if output:
-            _check_output(output, rows.path)
+            _check_output(output, Path(given.input or rows.path).expanduser())
         next(iter(rows), None)  # a file that cannot be read shows before the models are loaded
         from g2lc.engine import Engine
         from g2lc.models.library import Library

@@ -1,6 +1,8 @@
 """Loads Hugging Face models by name or from a folder, and never runs code from them."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,7 +56,7 @@ def _is_whole(folder: Path) -> bool:
 
 
 def architecture(name: str) -> str:
-    """ "causal", "seq2seq", "classifier" or "other"."""
+    """One of "causal", "seq2seq", "classifier" and "other"."""
     config = read_config(locate(name))
     classes = " ".join(map(str, config.get("architectures") or ()))
     if "SequenceClassification" in classes:
@@ -64,12 +66,24 @@ def architecture(name: str) -> str:
     return "causal" if "CausalLM" in classes or "LMHeadModel" in classes else "other"
 
 
+@contextmanager
+def _quietly(logging: Any) -> Iterator[None]:
+    """Only for a while: the next download needs its progress bar, and the user's program its own settings."""
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
 def load_pretrained(name: str, device: str) -> Pretrained:
     folder = locate(name)
     import transformers
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     loader = {
         "causal": transformers.AutoModelForCausalLM,
         "seq2seq": transformers.AutoModelForSeq2SeqLM,
@@ -77,10 +91,11 @@ def load_pretrained(name: str, device: str) -> Pretrained:
     }[architecture(name)]
     safely = {"trust_remote_code": False, "local_files_only": True}
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
-        network, report = loader.from_pretrained(
-            folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **safely
-        )
+        with _quietly(transformers.logging):
+            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
+            network, report = loader.from_pretrained(
+                folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **safely
+            )
     except Exception as error:  # transformers, tokenizers and safetensors each raise their own kinds
         raise ModelError(f"cannot load {name}: {first_line(error)}") from None
     if report["missing_keys"]:

@@ -79,7 +79,7 @@ class Seq2SeqModel(LanguageModel):
         return min(0, longest - len(self._ids(prompt))) or longest - 1
 
     def _ids(self, prompt: str) -> list[int]:
-        return self.tokenizer.encode(straightened(prompt), split_special_tokens=True)
+        return self.tokenizer.encode(straightened(prompt), split_special_tokens=True, verbose=False)
 
     @torch.no_grad()
     def _encode_prompts(self, prompts: list[str]) -> list[Tensor]:

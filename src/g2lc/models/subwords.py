@@ -20,7 +20,9 @@ class Subwords:
 
     def text(self, text: str) -> list[int]:
         """A user's text. A special token that is typed in it stays text."""
-        return self.tokenizer.encode(straightened(text), add_special_tokens=False, split_special_tokens=True)
+        return self.tokenizer.encode(
+            straightened(text), add_special_tokens=False, split_special_tokens=True, verbose=False
+        )
 
     def spell(self, word: str, initial: bool) -> Spelling:
         if initial and not word[0].isspace():

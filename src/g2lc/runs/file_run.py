@@ -51,7 +51,7 @@ class FileRun(Callback):
         if self.output:
             settings = digest_settings(self.engine, self.defaults, self.trace)
             self._fingerprint |= {"settings": settings, "model weights": digest_weights(self.engine)}
-        destination = self.output and Destination(self.output, self._fingerprint, self.overwrite)
+        destination = Destination(self.output, self._fingerprint, self.overwrite) if self.output else None
         self._journal = Journal(destination.journal_folder if destination else self.scratch / "journal")
         trainer = make_trainer(
             hardware, inference_mode=False, logger=False, enable_checkpointing=False, enable_progress_bar=False,
@@ -67,10 +67,10 @@ class FileRun(Callback):
                 module = SearchModule(self.engine, self.defaults, self.trace)
                 trainer.predict(module, _Batches(self, trainer), return_predictions=False)
                 if trainer.is_global_zero:
-                    self._finish(destination or None)
+                    self._finish(destination)
+        except BrokenPipeError:
+            raise
         except OSError as error:
-            if isinstance(error, BrokenPipeError):
-                raise
             cause = error.strerror or first_line(error)
             kept = "; finished rows are kept, and the same command goes on" if self._journal.has_rows() else ""
             raise DataError(f"cannot write {self.output or 'the results'}: {cause}{kept}") from None
@@ -85,8 +85,16 @@ class FileRun(Callback):
     def on_predict_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         mine = self.done[trainer.global_rank :: trainer.world_size]
         label = "rows" if trainer.world_size == 1 else f"rows of device 1 of {trainer.world_size}"
-        hidden = not trainer.is_global_zero or (self._live and sys.stdout.isatty())
-        self._bar = tqdm(desc=label, total=len(mine), initial=sum(mine), unit="row", disable=hidden, smoothing=0)
+        hidden = not trainer.is_global_zero
+        self._bar = tqdm(
+            desc=label,
+            total=len(mine),
+            initial=sum(mine),
+            unit="row",
+            disable=hidden,
+            leave=not self._live,
+            smoothing=0,
+        )
 
     def on_predict_batch_end(
         self, trainer: Trainer, pl_module: LightningModule, outputs: Sequence[Result], batch: Mapping[int, Row],
@@ -100,8 +108,6 @@ class FileRun(Callback):
         else:
             self._journal.append(list(zip(batch, rows, strict=True)))
         self._bar.update(len(rows))
-        if trainer.received_sigterm:
-            raise KeyboardInterrupt
 
     def on_predict_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._bar.close()
