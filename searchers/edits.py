@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from g2lc.models.language import Gap
 from g2lc.objectives.objective import Slot
@@ -92,6 +93,13 @@ def free_edits(problem: Problem, draft: Sentence, places: Sequence[int], reach: 
                 yield Edit("move", left, unit.stop, moved + bare[left : unit.start])
             if (right := unit.stop + distance) <= span.stop:
                 yield Edit("move", unit.start, right, bare[unit.stop : right] + moved)
+
+
+def article_edits(draft: Sentence) -> Iterator[Edit]:
+    """The other of "a" and "an", where the next letter suggests it. A beam picks the article before the keyword."""
+    for place, (word, following) in enumerate(pairwise(draft.bare)):
+        if word == ("a" if following[0].lower() in "aeiou" else "an"):
+            yield Edit("replace", place, place + 1, ("an" if word == "a" else "a",))
 
 
 def grafts(draft: Sentence, donors: Sequence[Sentence], places: Sequence[int]) -> Iterator[Edit]:

@@ -13,7 +13,7 @@ from typing import Literal
 
 from g2lc.objectives.objective import Saliency
 from g2lc.searchers.beam import BeamSearch
-from g2lc.searchers.edits import Edit, free_edits, grafts, word_edits
+from g2lc.searchers.edits import Edit, article_edits, free_edits, grafts, word_edits
 from g2lc.searchers.problem import Problem, Steps
 from g2lc.settings import Amount, Count, Size
 from g2lc.text.sentence import Sentence
@@ -80,7 +80,14 @@ class GradientEditor:
                 visited.add(current := edited)
                 best = min(best, current, key=problem.scored.__getitem__)
             problem.record(step, edit.action, edit.start, edited is not None, current)
-        return best
+        return await self._with_articles(problem, best)
+
+    async def _with_articles(self, problem: Problem, draft: Sentence) -> Sentence:
+        """Exact scores decide here too: "a university" stays."""
+        for edit in article_edits(draft):
+            if problem.frame.allows(other := edit.on(draft)) and await problem.loss(other) < problem.scored[draft]:
+                problem.record(problem.trace[-1].step + 1, edit.action, edit.start, True, draft := other)
+        return draft
 
     async def _starts(self, problem: Problem) -> list[Sentence]:
         """Best first. The first step recorded is what the beam search alone would give."""

@@ -194,6 +194,10 @@ def test_g2lc_never_ends_worse_than_it_began(lm, start):
     assert any(r.loss < r.trace[0].loss - 0.1 for r in results)
 
 
+def test_g2lc_mends_an_article_even_with_no_steps_left(lm):
+    assert g2lc.load(lm=lm, steps=0).correct("The dog sees an cat.").output == "The dog sees a cat."
+
+
 def test_cgmh_runs_on_a_shortlist_from_both_directions(lm, backward_lm):
     both = g2lc.load(lm=lm, backward_lm=backward_lm, method="cgmh", steps=60, config=QUICK)
     engine, frame = both._engine("keywords"), Frame(Request(keywords=(("York",),)))
