@@ -16,7 +16,7 @@ from g2lc.models.tokens import Fuzzy
 from g2lc.models.vocabulary import BOUNDARY, UNKNOWN, tokenise
 from g2lc.text.sentence import Sentence
 
-PROMPT = Prompt("Words: {keywords}", "Write.", (Example("A cat sees it.", "cat"),))
+PROMPT = Prompt("Words: {keywords}", instruction="Write.", examples=(Example("A cat sees it.", "cat"),))
 TEXTS = ["The dog sees a cat.", "The dog sees my old river, and a cat likes it.", "A tiger.", "The dog sees a cat."]
 SENTENCES = [Sentence(text) for text in TEXTS]
 ASKS = ["Words: dog", "Words: dog", "Words: tiger, and more", "Words: cat"]
