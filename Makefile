@@ -8,9 +8,11 @@ EXAMPLES := configs/examples
 # A variable as an option, quoted so that the shell leaves it alone: $(call option,--data,DATA)
 option = $(if $(value $2),$1 '$(subst ','\'',$(value $2))')
 SEARCH = $(call option,--method,METHOD) $(call option,--output,OUT) $(value ARGS)
+PLACES = $(call option,--data,DATA) $(call option,--out,OUT)
+TRAIN = $(PLACES) $(call option,--minutes,MINUTES) $(value ARGS)
 input = $(or $(call option,--input,INPUT),--input $(EXAMPLES)/$1)
 
-.PHONY: help install train-lm search-keywords search-paraphrase search-correct test lint
+.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct judge compare reproduce test lint
 
 help:  ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-18s %s\n", $$1, $$2}' Makefile
@@ -25,9 +27,28 @@ search-correct: install  ## mend each sentence: INPUT= OUT= METHOD= ARGS=
 	@$(G2LC) correct $(call input,correct.txt) $(SEARCH)
 
 train-lm: install  ## train the LSTM language model: DATA= OUT= MINUTES= ARGS=
-	@$(G2LC) train lm $(call option,--data,DATA) $(call option,--out,OUT) $(call option,--minutes,MINUTES) $(value ARGS)
+	@$(G2LC) train lm $(TRAIN)
 
-test: install  ## run the tests: ARGS=
+train-recognizer: install  ## train the multiway attention network on pairs: DATA= OUT= MINUTES= ARGS=
+	@$(G2LC) train recognizer $(TRAIN)
+
+train-generator: install  ## train the pointer-generator on pairs: DATA= OUT= MINUTES= ARGS=
+	@$(G2LC) train generator $(TRAIN)
+
+train-vae: install  ## train the sentence VAE, a rival: DATA= OUT= MINUTES= ARGS=
+	@$(G2LC) train vae $(TRAIN)
+
+judge: install .venv/kenlm  ## build the trigram judge from text: DATA= OUT=
+	@$(G2LC) judge $(PLACES) $(value ARGS)
+
+compare: install  ## run methods side by side, and report: TASK= INPUT= OUT= METHOD='g2lc cgmh' ARGS=
+	@$(G2LC) compare $(call option,,TASK) $(call option,--input,INPUT) $(call option,--out,OUT) \
+	  $(call option,--methods,METHOD) $(value ARGS)
+
+reproduce: install .venv/kenlm  ## train what is missing, and make the papers' tables: DATA= OUT= STUDY=small ARGS=
+	@$(G2LC) reproduce $(PLACES) $(call option,--study,STUDY) $(value ARGS)
+
+test: install .venv/kenlm  ## run the tests: ARGS=
 	$(BIN)/pytest $(value ARGS)
 
 lint: install  ## run ruff and mypy
@@ -47,3 +68,9 @@ install: .venv/dependencies  ## build the environment, and nothing else
 	@PYTHON='$(PYTHON)' sh scripts/setup.sh >&2
 	@rm -f .venv/linked
 	@touch $@
+
+# It is compiled, so only the targets that can use it wait for it. Without it, a Hugging Face model can be the judge.
+.venv/kenlm: | .venv/dependencies
+	@echo "Building kenlm (a few minutes, once)" >&2
+	@$(BIN)/pip install -qq 'kenlm>=0.3' >&2 && touch $@ || \
+	  echo "kenlm needs g++ and Python 3.12 or older; without it, pass --judge distilbert/distilgpt2" >&2

@@ -34,12 +34,16 @@ class Record:
 def find_header(lines: Sequence[str], is_known: Callable[[str], bool]) -> Header | None:
     """The first of the lines with most known column names, under whichever delimiter gives those."""
     headers = [
-        Header(number, delimiter, [cell.strip().strip("“”'") for cell in _quoted([line], delimiter)[0] or ()])
+        Header(number, delimiter, split_line(line, delimiter))
         for number, line in enumerate(lines, 1)
         for delimiter in DELIMITERS
     ]
     known = [header for header in headers if any(map(is_known, header.names))]
     return max(known, key=lambda h: (len(set(filter(is_known, h.names))), -h.line, len(h.names)), default=None)
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    return [cell.strip().strip("“”'") for cell in _quoted([line], delimiter)[0] or ()]
 
 
 def _quoted(lines: Iterable[str], delimiter: str) -> tuple[list[str] | None, int]:

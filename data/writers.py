@@ -44,7 +44,7 @@ def _write_table(file: TextIO, rows: Rows, delimiter: str) -> None:
         names |= dict.fromkeys(row)
         plain = plain and to_json(row).isascii()
     columns = [name for name in names if name not in OUTPUT_FIELDS]
-    columns += [name for name in OUTPUT_FIELDS if name in names or name == "error"]
+    columns += [name for name in OUTPUT_FIELDS if name in names or (name == "error" and "output" in names)]
     file.write("" if plain else "\ufeff")  # without the mark, Excel does not read UTF-8
     writer = csv.writer(file, delimiter=delimiter)
     writer.writerow(map(_cell, columns))

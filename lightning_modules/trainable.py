@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from pytorch_lightning import LightningModule
+from torchmetrics import MeanMetric, Metric
 
 from g2lc.errors import ConfigError, ModelError
 from g2lc.settings import Amount, Positive, Share, Size
@@ -31,9 +32,21 @@ class Schedule:
             raise ConfigError("the schedule needs `minutes` or `steps`")
 
 
+class WordPerplexity(MeanMetric):
+    """From each word's loss. torchmetrics' `Perplexity` would need the whole softmax."""
+
+    def compute(self) -> torch.Tensor:
+        return super().compute().exp()
+
+
 class Trainable(LightningModule):
-    def __init__(self, schedule: Schedule) -> None:
+    """A subclass sets `network`, and updates its `scores` in validation."""
+
+    network: Any
+
+    def __init__(self, schedule: Schedule, **scores: Metric) -> None:
         super().__init__()
+        self.scores: Any = torch.nn.ModuleDict(scores)
         self.schedule = schedule
         self.began = time.monotonic()  # the budget counts from here
         self._seconds = 0.0
@@ -50,13 +63,13 @@ class Trainable(LightningModule):
         # Lightning cannot clip gradients for a fused optimiser under mixed precision.
         return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=self.trainer.precision == "32-true")
 
-    def _progress(self) -> float:
+    def progress(self) -> float:
         by_time = self._seconds / (60 * self.schedule.minutes) if self.schedule.minutes else 0.0
         return max(by_time, self.global_step / self.schedule.steps if self.schedule.steps else 0.0)
 
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         warm = (self.global_step + 1) / self.schedule.warmup_steps
-        cool = (1 - self._progress()) / max(self.schedule.decay_share, 1e-9)
+        cool = (1 - self.progress()) / max(self.schedule.decay_share, 1e-9)
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = group["peak"] * max(0.0, min(1.0, warm, cool))
 
@@ -65,10 +78,15 @@ class Trainable(LightningModule):
             self._seconds = self.trainer.strategy.broadcast(time.monotonic() - self.began)
             if not outputs["loss"].isfinite():
                 raise ModelError(f"the loss is not finite at step {self.global_step}; lower the learning rate")
-        self.log("budget_used", min(1.0, self._progress()), prog_bar=True)
+        self.log("budget_used", min(1.0, self.progress()), prog_bar=True)
         self.log("learning_rate", self.trainer.optimizers[0].param_groups[0]["lr"])
-        if self._progress() >= 1:
+        if self.progress() >= 1:
             self.trainer.should_stop = True
+
+    def on_validation_epoch_end(self) -> None:
+        for name, metric in self.scores.items():
+            self.log(f"valid/{name}", metric.compute(), prog_bar=True, sync_dist=True)
+            metric.reset()
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["g2lc"] = {"format_version": CHECKPOINT_VERSION, "seconds": self._seconds}

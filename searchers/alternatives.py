@@ -2,18 +2,14 @@
 
 from g2lc.models.language import Gap
 from g2lc.searchers.problem import Problem
-from g2lc.text.sentence import Sentence, is_mark
+from g2lc.text.sentence import Sentence
 
 _ROUNDS = 3
 _SLACK = 0.25  # of the winner's loss: what a runner-up may pay for being worded unlike those before it
 
 
-def _wording(draft: Sentence) -> tuple[str, ...]:
-    return tuple(word.lower() for word in draft.bare if not is_mark(word))
-
-
 def _likeness(one: Sentence, other: Sentence) -> float:
-    first, second = set(_wording(one)), set(_wording(other))
+    first, second = set(one.wording), set(other.wording)
     return len(first & second) / max(1, len(first | second))
 
 
@@ -26,7 +22,7 @@ async def best_different(problem: Problem, best: Sentence, count: int) -> list[S
         return [best]
     for done in range(_ROUNDS + 1):
         allowed = sorted(filter(problem.frame.allows, problem.scored), key=problem.scored.__getitem__, reverse=True)
-        pool = {_wording(draft): draft for draft in (*allowed, best)}
+        pool = {draft.wording: draft for draft in (*allowed, best)}
         if len(pool) >= 2 * count or done == _ROUNDS:
             break
         parents = sorted(pool.values(), key=problem.scored.__getitem__)[: done + 1]

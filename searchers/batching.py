@@ -4,6 +4,7 @@ A searcher is written for a single row, and awaits `ask(function, items)`. Whene
 function that most of them want is called once, on the items of them all. A row that is done drops out.
 """
 
+import time
 import types
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Sequence
 from dataclasses import dataclass
@@ -40,13 +41,22 @@ def ask(function: Callable[[Sequence[A]], Sequence[B]], items: Sequence[A]) -> A
     return _wait(function, items)
 
 
-def run_together(rows: Sequence[Coroutine[Any, Any, B]]) -> list[B | G2LCError]:
+@dataclass
+class Stopwatch:
+    """A row's share of the time: its own, and of each batched call by the number of its items."""
+
+    seconds: float = 0.0
+
+
+def run_together(rows: Sequence[Coroutine[Any, Any, B]], watches: Sequence[Stopwatch] = ()) -> list[B | G2LCError]:
     """Each coroutine's result, or the error that ended it. One row's error leaves the others alone."""
+    watches = watches or [Stopwatch() for _ in rows]
     results: dict[int, B | G2LCError] = {}
     waiting: dict[_Function, dict[int, Sequence[Any]]] = {}
     answers: dict[int, Any] = dict.fromkeys(range(len(rows)))
     while answers:
         for index, answer in answers.items():
+            began = time.perf_counter()
             try:
                 resume = rows[index].throw if isinstance(answer, G2LCError) else rows[index].send
                 function, items = resume(answer)
@@ -55,8 +65,14 @@ def run_together(rows: Sequence[Coroutine[Any, Any, B]]) -> list[B | G2LCError]:
                 results[index] = done.value
             except G2LCError as error:
                 results[index] = error
-        wanted = max(waiting, key=lambda function: len(waiting[function]), default=None)
-        answers = {} if wanted is None else _serve(wanted, waiting.pop(wanted))
+            watches[index].seconds += time.perf_counter() - began
+        if not waiting:
+            break
+        began, wanted = time.perf_counter(), max(waiting, key=lambda function: len(waiting[function]))
+        answers = _serve(wanted, calls := waiting.pop(wanted))
+        for_an_item = (time.perf_counter() - began) / sum(map(len, calls.values()))
+        for index, items in calls.items():
+            watches[index].seconds += for_an_item * len(items)
     return [results[index] for index in range(len(rows))]
 
 

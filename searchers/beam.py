@@ -11,7 +11,6 @@ from itertools import islice
 
 import torch
 
-from g2lc.constraints.request import Request
 from g2lc.models.language import LanguageModel
 from g2lc.objectives.objective import Writer
 from g2lc.searchers.batching import ask
@@ -19,6 +18,7 @@ from g2lc.searchers.hypotheses import Beam, BeamSettings
 from g2lc.searchers.problem import Problem
 from g2lc.text.sentence import Sentence
 
+_PACEMAKERS = 2
 _TWIN_NATS = 6.0  # what a finalist is set back for each better one of its length
 
 
@@ -34,18 +34,31 @@ class BeamSearch(BeamSettings):
         begun: str | None = None,
         instead_of: str = "",
         writer: Writer | None = None,
-        told: Request | None = None,
+        prompt: str | None = None,
     ) -> list[Sentence]:
-        """Finished drafts, best first, that go on from `begun` with any word but `instead_of`.
+        """Finished drafts that go on from `begun` with any word but `instead_of`.
 
-        `told` is the request as the writer's prompt is to give it.
+        The first is the best, and is scored; the rest follow by the writer's own loss. `prompt` replaces the writer's.
         """
         writer = writer or problem.objective.writers[0]
         begun = problem.request.prefix if begun is None else begun
-        beam = Beam(self, problem, writer, writer.term.prompt(told or problem.request), begun, instead_of)
-        await ask(_Decoder(writer.term.model), [beam])
-        problem.evaluations += math.ceil(beam.nodes / max(1, beam.steps))
-        return await problem.ranked(_finalists(beam.finished, max(self.finalists, 2 * problem.request.n_best)))
+        own = writer.term.prompt(problem.request)
+        beam = Beam(self, problem, writer, own if prompt is None else prompt, begun, instead_of)
+        finalists = _finalists(await self.decode(beam), max(self.finalists, 2 * problem.request.n_best))
+        for draft in finalists if beam.prompt == own else ():
+            if (nll := beam.likelihood(draft)) is not None:
+                problem.know(draft, writer.term, nll)
+        # The first few set the mark, and the others are asked about only as long as they can beat it.
+        best = (await problem.ranked(finalists[:_PACEMAKERS]))[:1]
+        if best:
+            best = (await problem.below(finalists[_PACEMAKERS:], problem.scored[best[0]]) or best)[:1]
+        return list(dict.fromkeys([*best, *finalists]))
+
+    @staticmethod
+    async def decode(beam: Beam) -> dict[Sentence, float]:
+        await ask(_Decoder(beam.model), [beam])
+        beam.problem.evaluations += math.ceil(beam.nodes / max(1, beam.steps))
+        return beam.finished
 
 
 def _finalists(finished: dict[Sentence, float], count: int) -> list[Sentence]:

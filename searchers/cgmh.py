@@ -10,10 +10,10 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
 from g2lc.searchers.problem import Problem, Steps
+from g2lc.searchers.proposals import draw, draw_action, fillings
 from g2lc.settings import Share, Size
+from g2lc.text.bleu import sentence_bleu
 from g2lc.text.sentence import Sentence
-
-ACTIONS = ("replace", "insert", "delete")
 
 
 def _log_mass(losses: Sequence[float]) -> float:
@@ -27,37 +27,43 @@ class Cgmh:
     steps: Steps = 200
     shortlist: Size = 50
     burn_in: Share = 0.0  # the share of steps that cannot be the result; the paper has 0.5, which is never better
+    stop_bleu: Share = 0.0  # the paper's paraphrase is the first sample whose BLEU to the source is under 0.55
 
     async def search(self, problem: Problem) -> Sentence:
-        visited = [problem.start] + [draft async for draft in self.chain(problem)]
-        return min(visited[int(self.burn_in * self.steps) :], key=problem.scored.__getitem__)
+        visited, source = [problem.start], problem.request.sentence.wording
+        async for draft in self.chain(problem):
+            if source and self.stop_bleu and sentence_bleu(draft.wording, [source]) < self.stop_bleu:
+                return draft
+            visited.append(draft)
+        return min(visited[int(self.burn_in * (len(visited) - 1)) :], key=problem.scored.__getitem__)
 
     async def chain(self, problem: Problem) -> AsyncIterator[Sentence]:
         """The sample after each step."""
         current = problem.start
         await problem.loss(current)
         problem.record(0, "start", None, True, current)
-        for step in range(1, self.steps + 1):
-            action = problem.random.choice(ACTIONS)
-            span = problem.frame.editable(current)
-            places = len(span) + (action == "insert")
-            position = span.start + problem.random.randrange(max(1, places))
-            proposal, log_ratio = await self._propose(problem, current, action, position) if places else (current, 0)
+        for step in problem.steps(self.steps):
+            action, position = draw_action(problem, current)
+            proposal, log_ratio = await self._propose(problem, current, action, position)
             accepted = proposal != current and problem.random.random() < math.exp(min(0.0, log_ratio))
             current = proposal if accepted else current
             problem.record(step, action, position, accepted, current)
             yield current
 
-    async def _propose(self, problem: Problem, current: Sentence, action: str, position: int) -> tuple[Sentence, float]:
+    async def _propose(
+        self, problem: Problem, current: Sentence, action: str, position: int | None
+    ) -> tuple[Sentence, float]:
         """A proposal and its log acceptance ratio; `current` if there is none, or no way back from it.
 
         An insertion picks one of n + 1 gaps, and the deletion that undoes it one of n + 1 words, so the
         choices of position cancel. So does the drawn word's own probability, which leaves the shortlist's mass.
         """
+        if position is None:
+            return current, 0.0
         gapped = current if action == "insert" else current.splice(position, position + 1, [])
         if action == "delete" and not problem.frame.allows(gapped):
             return current, 0.0
-        filled = await self._fillings(problem, gapped, position)
+        filled = await fillings(problem, gapped, position, self.shortlist)
         if not filled or (action != "insert" and current not in filled):
             return current, 0.0
         if filled == [current] and action == "replace":
@@ -69,11 +75,4 @@ class Cgmh:
             log_ratio = _log_mass(losses) + gapped_loss
         if action == "delete":
             return gapped, -log_ratio
-        return problem.random.choices(filled, [math.exp(min(losses) - loss) for loss in losses])[0], log_ratio
-
-    async def _fillings(self, problem: Problem, gapped: Sentence, position: int) -> list[Sentence]:
-        """The drafts with a shortlisted word in the gap. They depend on nothing but the gapped draft."""
-        words = await problem.shortlist(gapped, position, self.shortlist)
-        drafts = dict.fromkeys(gapped.splice(position, position, [word]) for word in words)
-        undoable = (d for d in drafts if len(d) == len(gapped) + 1 and d.splice(position, position + 1, []) == gapped)
-        return [draft for draft in undoable if problem.frame.allows(draft)]
+        return draw(problem, filled, losses), log_ratio

@@ -1,15 +1,15 @@
 """The edits that `g2lc` considers at the places that it has picked."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 
 from g2lc.models.language import Gap
 from g2lc.objectives.objective import Slot
 from g2lc.searchers.problem import Problem
-from g2lc.text.sentence import Sentence, is_mark
+from g2lc.text.sentence import Sentence, is_mark, straightened
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,30 @@ class Edit:
         return draft.splice(self.start, self.stop, self.words)
 
     def is_clear_of(self, other: "Edit") -> bool:
-        return self.stop < other.start or other.stop < self.start
+        touching = self.action == other.action == "graft" and self.start < self.stop and other.start < other.stop
+        return self.stop < other.start + touching or other.stop < self.start + touching
+
+
+async def best_together(
+    problem: Problem, draft: Sentence, edits: Sequence[Edit], barred: Container[Sentence]
+) -> tuple[list[Edit], Sentence | None]:
+    """The edits that gain, best first, and the draft with the best, or with all that are apart if that is better.
+
+    If none gains, the one that came nearest, and no draft.
+    """
+    results = {edit.on(draft): edit for edit in reversed(edits)}
+    allowed = [result for result in results if result not in barred and problem.frame.allows(result)]
+    ranked = await problem.below(allowed, problem.scored[draft])
+    if not ranked:
+        return [results[result] for result in sorted(allowed, key=problem.least)[:1]], None
+    gains, apart, together = [results[result] for result in ranked], list[Edit](), draft
+    for edit in gains:  # gains in different places usually add up
+        apart += [edit] if all(map(edit.is_clear_of, apart)) else []
+    for edit in sorted(apart, key=lambda edit: -edit.start):
+        together = edit.on(together)
+    if len(apart) > 1 and problem.frame.allows(together) and await problem.below([together], problem.scored[ranked[0]]):
+        return [replace(gains[0], action="+".join(edit.action for edit in apart)), *gains[1:]], together
+    return gains, ranked[0]
 
 
 async def word_edits(
@@ -74,16 +97,30 @@ def _slot(draft: Sentence, start: int, stop: int, words: dict[str, float]) -> Sl
     return Slot(draft.splice(start, stop, ["word"]), start, tuple(words), [weight / total for weight in weights])
 
 
+async def variant_edits(problem: Problem, draft: Sentence, places: Sequence[int], keep: int | None) -> list[Edit]:
+    """The task's other forms and spellings of each word: all, or the `keep` that the lead model finds likeliest."""
+    span, held = problem.frame.editable(draft), problem.frame.held(draft)
+    free = [place for place in places if place in span and not any(place in run for run in held)]
+    options = {place: list(problem.variants(draft.bare[place])) for place in free}
+    if keep is not None:
+        gaps = [Gap(draft, place, 1, words) for place, words in options.items() if len(words) > keep]
+        for gap, scores in zip(gaps, await problem.next_words(gaps), strict=True):
+            options[gap.position] = sorted(gap.extra, key=scores.__getitem__, reverse=True)[:keep]
+    return [Edit("replace", at, at + 1, tuple(word.split(" "))) for at, words in options.items() for word in words]
+
+
 def free_edits(problem: Problem, draft: Sentence, places: Sequence[int], reach: int) -> Iterator[Edit]:
-    """The edits that need no model to think of: deletions, other forms, and moves of up to `reach` words."""
+    """The edits that need no model to think of: a keyword's other forms, and deletions and moves within `reach`."""
     span, held, bare = problem.frame.editable(draft), problem.frame.held(draft), draft.bare
     for place in places:
         unit = next((run for run in held if place in run), range(place, place + 1))
+        if place == len(draft) - 1 and span.stop == len(draft):
+            yield from (Edit("insert", span.stop, span.stop, (e,)) for e in problem.frame.endings if is_mark(e) and e)
         if unit.start not in span or unit.stop > span.stop:
             if place == span.stop == len(draft) - 1:
                 yield from (Edit("replace", place, place + 1, (e,)) for e in problem.frame.endings if is_mark(e) and e)
             continue
-        for form in held.get(unit) or problem.variants(bare[place]):
+        for form in held.get(unit, ()):
             yield Edit("replace", unit.start, unit.stop, tuple(form.split(" ")))
         for stop in range(unit.stop, min(unit.start + reach, span.stop) + 1):
             yield Edit("delete", unit.start, stop)
@@ -105,8 +142,24 @@ def article_edits(draft: Sentence) -> Iterator[Edit]:
 def grafts(draft: Sentence, donors: Sequence[Sentence], places: Sequence[int]) -> Iterator[Edit]:
     """What other good sentences have in place of the words here. They bring words of several tokens too."""
     for donor in donors:
-        for tag, start, stop, first, last in SequenceMatcher(
-            None, draft.bare, donor.bare, autojunk=False
-        ).get_opcodes():
-            if tag != "equal" and any(start <= place <= stop for place in places):
-                yield Edit("graft", start, stop, tuple("".join(donor.words[first:last]).split()))
+        ours, theirs = ([straightened(word) for word in sentence.bare] for sentence in (draft, donor))
+        for tag, start, stop, first, last in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
+            words = tuple("".join(donor.words[first:last]).split())
+            if tag != "equal" and any(start <= place <= stop for place in places) and "\ufffd" not in "".join(words):
+                yield Edit("graft", start, stop, words)
+                if stop - start == last - first > 1:  # word for word, so each may be right or wrong by itself
+                    yield from (
+                        Edit("graft", at, at + 1, (word,)) for at, word in enumerate(donor.bare[first:last], start)
+                    )
+
+
+def wanted_variants(problem: Problem, draft: Sentence) -> Iterator[int]:
+    """The places where the quick terms alone gain by a variant, as they do by a misspelt word's."""
+
+    def quick(sentence: Sentence) -> float:
+        return problem.objective.quick_loss(problem.request, problem.frame.finish(sentence))
+
+    now = quick(draft)
+    for place in problem.frame.editable(draft):
+        if any(quick(draft.splice(place, place + 1, [word])) < now for word in problem.variants(draft.bare[place])[:1]):
+            yield place

@@ -13,11 +13,22 @@ from typing import Literal
 
 from g2lc.objectives.objective import Saliency
 from g2lc.searchers.beam import BeamSearch
-from g2lc.searchers.edits import Edit, article_edits, free_edits, grafts, word_edits
+from g2lc.searchers.edits import (
+    Edit,
+    article_edits,
+    best_together,
+    free_edits,
+    grafts,
+    variant_edits,
+    wanted_variants,
+    word_edits,
+)
 from g2lc.searchers.problem import Problem, Steps
+from g2lc.searchers.suggestions import suggestion
 from g2lc.settings import Amount, Count, Size
 from g2lc.text.sentence import Sentence
 
+_ROUNDS = 4
 _Context = tuple[str, ...]  # a word with its neighbours: a place that stays the same while others are edited
 
 
@@ -34,14 +45,16 @@ def _context(draft: Sentence, place: int) -> _Context:
 @dataclass(frozen=True)
 class GradientEditor:
     beam: BeamSearch
-    start: Literal["bare", "beam"] = "beam"  # the keywords or the source as given, or the best of each writer's beam
-    steps: Steps | None = None  # by default 4 after a beam, and 30 from a bare start
+    # The best of each writer's beam; the keywords or the source as given; or those with the generator's suggestions.
+    start: Literal["beam", "bare", "suggestion"] = "beam"
+    steps: Steps | None = None  # by default 4, or 30 from a bare start
     places: Size = 4  # looked at in each step
     by_gradient: Amount = 1.0  # how much each of these three counts in picking the places
     by_surprise: Amount = 1.0
     by_chance: Amount = 0.3
     shortlist: Size = 30  # words that the lead model offers for an opening
     keep: Size = 2  # of those, how many are scored exactly
+    variants: Count | None = None  # if set, the lead model picks so many of a word's other forms; else all are scored
     probes: Count = 4  # openings in each step whose words are ranked by the gradient
     trust: Amount = 0.5  # in the gradient's first-order estimate
     reach: Count = 3  # the most words that one edit deletes, or moves a keyword by
@@ -52,15 +65,17 @@ class GradientEditor:
 
     async def search(self, problem: Problem) -> Sentence:
         best, *donors = await self._starts(problem)
+        if self.start == "suggestion":
+            best = await self._with_suggestions(problem, best)
         current, visited, jumps = best, {best}, 0
-        donors, tried = donors[: self.donors], set[_Context]()
-        steps = {"beam": 4, "bare": 30}[self.start] if self.steps is None else self.steps
+        donors, tried = donors if self.donors else [], set[_Context]()
+        steps = (30 if self.start == "bare" else 4) if self.steps is None else self.steps
         looked_at, saliency = None, Saliency([], [])
-        for step in range(1, steps + 1):
+        for step in problem.steps(steps):
             if self.enough is not None and problem.scored[best] <= self.enough:
                 break
             if current != looked_at:
-                looked_at, saliency = current, await problem.saliency(current)
+                looked_at, saliency = current, await self._saliency(problem, current)
             if places := self._places(problem, current, saliency, tried):
                 edit, edited, spent = await self._best_edit(problem, current, places, donors, visited)
                 tried.update(_context(current, place) for place in spent)
@@ -79,8 +94,27 @@ class GradientEditor:
             if edited is not None:
                 visited.add(current := edited)
                 best = min(best, current, key=problem.scored.__getitem__)
-            problem.record(step, edit.action, edit.start, edited is not None, current)
+            problem.record(step, edit.action, edit.start, edited is not None, current, saliency.gradient)
         return await self._with_articles(problem, best)
+
+    async def _saliency(self, problem: Problem, draft: Sentence) -> Saliency:
+        if self.by_gradient or self.by_surprise:
+            return await problem.saliency(draft, gradient=bool(self.by_gradient))
+        return Saliency([0.0] * len(draft), [0.0] * len(draft))
+
+    async def _with_suggestions(self, problem: Problem, draft: Sentence) -> Sentence:
+        """Each change that the generator suggests must pay for itself. Then come those that the quick terms want."""
+        suggested = await suggestion(problem)
+        for round_ in range(_ROUNDS):
+            edits = list(grafts(draft, [suggested] if suggested and not round_ else [], range(len(draft) + 1)))
+            if round_:
+                edits += await variant_edits(problem, draft, list(wanted_variants(problem, draft)), self.variants)
+            gains, edited = await best_together(problem, draft, edits, {draft})
+            if edited is not None:
+                problem.record(0, gains[0].action, gains[0].start, True, draft := edited)
+            elif round_:
+                break
+        return draft
 
     async def _with_articles(self, problem: Problem, draft: Sentence) -> Sentence:
         """Exact scores decide here too: "a university" stays."""
@@ -91,15 +125,15 @@ class GradientEditor:
 
     async def _starts(self, problem: Problem) -> list[Sentence]:
         """Best first. The first step recorded is what the beam search alone would give."""
-        starts: list[Sentence] = []
+        best, others = list[Sentence](), list[Sentence]()
         for writer in problem.objective.writers if self.start == "beam" else ():
             if written := await self.beam.write(problem, writer=writer):
-                starts = await problem.ranked([*starts, *written])
-                problem.record(0, "beam", None, starts[0] == written[0], starts[0])
-        ranked = await problem.ranked([*starts, problem.start])
-        if ranked[:1] != starts[:1]:
-            problem.record(0, "start", None, True, ranked[0])
-        return ranked
+                best, others = (await problem.ranked([*best, written[0]]))[:1], [*others, *written]
+                problem.record(0, "beam", None, best == written[:1], best[0])
+        if await problem.below([problem.start], problem.scored[best[0]] if best else math.inf):
+            problem.record(0, "start", None, True, (best := [problem.start])[0])
+        others.sort(key=lambda draft: problem.scored.get(draft, math.inf))
+        return list(dict.fromkeys([*best, *others[: self.donors], problem.start]))
 
     def _places(self, problem: Problem, draft: Sentence, saliency: Saliency, tried: set[_Context]) -> list[int]:
         """A wrong word surprises the model, and so does the word after it."""
@@ -119,26 +153,11 @@ class GradientEditor:
     ) -> tuple[Edit, Sentence | None, list[int]]:
         """The best edit, its result if that is a gain, and the places where nothing was to be gained."""
         edits = await word_edits(problem, draft, places, self.shortlist, self.keep, self.probes, self.trust)
+        edits += await variant_edits(problem, draft, places, self.variants)
         edits += [*free_edits(problem, draft, places, self.reach), *grafts(draft, donors, places)]
-        results = {edit.on(draft): edit for edit in reversed(edits)}
-        ranked = await problem.ranked(r for r in results if r not in visited and problem.frame.allows(r))
-        gains = [results[result] for result in ranked if problem.scored[result] < problem.scored[draft]]
-        spent = [place for place in places if not any(edit.start <= place <= edit.stop for edit in gains)]
-        if not gains:
-            return results[ranked[0]] if ranked else Edit("none", places[0], places[0]), None, spent
-        apart: list[Edit] = []
-        for edit in gains:  # gains in different places usually add up
-            apart += [edit] if all(map(edit.is_clear_of, apart)) else []
-        together = draft
-        for edit in sorted(apart, key=lambda edit: -edit.start):
-            together = edit.on(together)
-        if (
-            len(apart) > 1
-            and problem.frame.allows(together)
-            and await problem.loss(together) < problem.scored[ranked[0]]
-        ):
-            return replace(gains[0], action="+".join(edit.action for edit in apart)), together, spent
-        return gains[0], ranked[0], spent
+        gains, edited = await best_together(problem, draft, edits, visited)
+        spent = [place for place in places if edited is None or not any(e.start <= place <= e.stop for e in gains)]
+        return gains[0] if gains else Edit("none", places[0], places[0]), edited, spent
 
     async def _regrown(
         self, problem: Problem, draft: Sentence, place: int, afresh: bool
@@ -154,7 +173,7 @@ class GradientEditor:
         lead = problem.objective.lead
         instead_of = "".join(draft.bare[cut : cut + 1]) if lead.prompt(told) == lead.prompt(problem.request) else ""
         beam = replace(self.beam, width=self.regrow, finalists=min(self.beam.finalists, 3))
-        written = await beam.write(problem, "".join(draft.words[:cut]), instead_of, told=told)
+        written = await beam.write(problem, "".join(draft.words[:cut]), instead_of, prompt=lead.prompt(told))
         return Edit("regrow", cut, len(draft)), written[0] if written else None
 
     async def _jump(self, problem: Problem, best: Sentence, visited: set[Sentence]) -> tuple[Edit, Sentence | None]:

@@ -10,8 +10,9 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from g2lc.constraints.frame import after, ending_after
@@ -21,7 +22,7 @@ from g2lc.models.pieces import Place
 from g2lc.objectives.objective import Writer
 from g2lc.objectives.surface import repeated_bigrams
 from g2lc.searchers.problem import Problem
-from g2lc.settings import Amount, Size
+from g2lc.settings import Amount, Positive, Size
 from g2lc.text.sentence import Sentence, count_words, is_mark, split_words
 
 _SPARE = 2  # free tokens looked at beyond the width, since some will break a constraint
@@ -34,6 +35,9 @@ class _Move(NamedTuple):
     keyword: int | None = None  # the one that it meets
 
 
+_Option = tuple[float, int, _Move]  # the cost, the hypothesis that it continues, and how
+
+
 @dataclass(slots=True)
 class _Hypothesis:
     text: str  # with the words that it is bound to
@@ -42,8 +46,14 @@ class _Hypothesis:
     cost: float  # the writer's loss up to the next token to read
     missing: tuple[int, ...]
     place: Place
+    path: tuple[int, ...] = ()  # the tokens before `tokens`
+    steer: float = 0.0  # the part of the cost that is not the model's
     ending: float | None = None  # once it has taken an ending: the loss of the quick terms
     moves: list[_Move] = field(default_factory=list)  # what the constraints offer it
+
+    @property
+    def total(self) -> float:
+        return self.cost + (self.ending or 0.0)
 
 
 @dataclass(frozen=True)
@@ -54,6 +64,8 @@ class BeamSettings(ABC):
     patience: Size = 6  # steps without a better finished sentence before it stops
     lookahead: Amount = 1.0  # how far a hypothesis is charged now for the keywords that it still lacks
     repeats: bool = False  # whether it may repeat a bigram of its own accord
+    margin: Positive = math.inf  # nats behind the best of its bank at which a hypothesis is dropped
+    fresh: Amount = 0.0  # nats against each run of three tokens from the source, at a `novelty` of 0.5
 
     @abstractmethod
     def places(self, candidates: Sequence[int]) -> list[int]:
@@ -61,16 +73,21 @@ class BeamSettings(ABC):
 
 
 class Beam:
-    """One row's hypotheses."""
+    """One row's hypotheses. A `plain` beam heeds its writer and the constraints, and nothing else."""
 
     def __init__(
-        self, settings: BeamSettings, problem: Problem, writer: Writer, prompt: str, begun: str, instead_of: str
-    ) -> None:
+        self, settings: BeamSettings, problem: Problem, writer: Writer, prompt: str, begun: str, instead_of: str = "",
+        plain: bool = False,
+    ) -> None:  # fmt: skip
         self.settings, self.problem, self.frame = settings, problem, problem.frame
         self.free_tokens = settings.width + _SPARE
         self.begun, self.instead_of = begun, instead_of.lower()
         request = problem.request
         self.model, self.weight, self.prompt = writer.term.model, writer.weight, prompt
+        self.plain, source = plain, self.model.encode(request.sentence).ids
+        self.source_tokens = len(source)
+        self.fresh = 0.0 if plain else settings.fresh * (1 if request.novelty is None else (2 * request.novelty) ** 3)
+        self.stale = set(zip(source, source[1:], source[2:], strict=False)) if self.fresh else set()
         needed = count_words(begun) + self.frame.words_owed(self.frame.missing(begun))
         wish = max(settings.words, 2 * needed, request.min_words + 10, count_words(request.source) * 3 // 2)
         self.longest = min(wish, request.max_words or wish)
@@ -85,10 +102,32 @@ class Beam:
         start = (self.model.start(self.prompt), *tokens)
         self.live = [self._offer(_Hypothesis(self.begun, start, ROOT, 0.0, self.frame.missing(self.begun), place))]
         self.finished: dict[Sentence, float] = {}
+        self._paths: dict[Sentence, tuple[tuple[int, ...], float]] = {}  # the tokens of each, and their loss
         self.cheapest: dict[int, float] = {}  # the least that each keyword's first token has cost so far
-        self.steps = self.nodes = self.improved = 0
+        self.steps = self.nodes = 0
+        self.improved = max(0, self.source_tokens - len(tokens))  # patience does not run out before the source's length
         most = len(self.model.encode(self.problem.start).ids) + _TOKENS_FOR_A_WORD * self.longest
         self.last_step = min(most, self.model.room(self.prompt))
+
+    def likelihood(self, draft: Sentence) -> float | None:
+        """A finished draft's loss under the model, if the beam scored the very tokens that the model would read."""
+        (path, loss), encoding = self._paths[draft], self.model.encode(self.frame.finish(draft))
+        end = () if self.model.end is None else (self.model.end,)
+        return loss + encoding.spelling if path[1:] == encoding.ids + end else None
+
+    def _cost(self, h: _Hypothesis, token: int, score: float) -> float:
+        return h.cost - self.weight * score + self._steer(h, token)
+
+    def _steer(self, h: _Hypothesis, token: int) -> float:
+        return self.weight * self.fresh if self.stale and (*h.path[-1:], h.tokens[0], token) in self.stale else 0.0
+
+    def _child(self, first: int, option: _Option, text: str, missing: tuple[int, ...], place: Place) -> _Hypothesis:
+        cost, index, move = option
+        h = self.live[index]
+        steer = h.steer + self._steer(h, move.tokens[0])
+        return _Hypothesis(
+            text, move.tokens, first + index, cost, missing, place, (*h.path, h.tokens[0]), steer, h.ending
+        )
 
     def _tokens(self, text: str, addition: str) -> tuple[int, ...]:
         if not text:
@@ -112,13 +151,13 @@ class Beam:
     def advance(self, first: int, outlooks: Iterator[Outlook]) -> None:
         """One step. `first` is the node of our first hypothesis."""
         self.steps, self.nodes = self.steps + 1, self.nodes + len(self.live)
-        banks: dict[tuple[int, ...], list[tuple[float, int, _Move]]] = defaultdict(list)
+        banks: dict[tuple[int, ...], list[_Option]] = defaultdict(list)
         riding, ending = [], []
         for index, (h, outlook) in enumerate(zip(self.live, outlooks, strict=True)):
             for move, score in zip(h.moves, outlook.asked, strict=True):
-                cost = h.cost - self.weight * score
+                cost = self._cost(h, move.tokens[0], score)
                 if h.ending is not None:
-                    riding.append(replace(h, tokens=move.tokens, parent=first + index, cost=cost, moves=[]))
+                    riding.append(self._child(first, (cost, index, move), h.text, (), h.place))
                 elif len(h.tokens) > 1:
                     banks[h.missing].append((cost, index, move))
                 elif move.keyword is None:
@@ -127,9 +166,9 @@ class Beam:
                     self.cheapest[move.keyword] = min(self.cheapest.get(move.keyword, math.inf), cost - h.cost)
                     banks[tuple(k for k in h.missing if k != move.keyword)].append((cost, index, move))
             if len(h.tokens) == 1:
-                texts, taken = self.model.pieces.texts, {move.tokens for move in h.moves}
+                taken = {move.tokens for move in h.moves}
                 banks[h.missing] += [
-                    (h.cost - self.weight * score, index, _Move(texts[token], (token,)))
+                    (self._cost(h, token, score), index, _Move("", (token,)))
                     for score, token in zip(outlook.scores[: self.free_tokens], outlook.tokens, strict=False)
                     if (token,) not in taken
                 ]
@@ -143,14 +182,22 @@ class Beam:
         count = self.problem.request.n_best + self.settings.width // 4
         return heapq.nsmallest(count, self.finished.values())[-1] if len(self.finished) >= count else math.inf
 
-    def _endings(self, first: int, options: list[tuple[float, int, _Move]]) -> list[_Hypothesis]:
-        bound, found = self._bound(), []
-        for cost, index, move in options:
-            if cost < bound and self.frame.allows(draft := self._draft(self.live[index].text + move.text)):
-                quick = self.problem.objective.quick_loss(self.problem.request, self.frame.finish(draft))
-                if cost + quick < bound:
-                    found.append(_Hypothesis(draft.text, move.tokens, first + index, cost, (), Place.MARK, quick))
-        return heapq.nsmallest(1 + self.settings.width // 4, found, key=lambda h: h.cost + (h.ending or 0.0))
+    def _endings(self, first: int, options: list[_Option]) -> list[_Hypothesis]:
+        bound, found, room = self._bound(), list[_Hypothesis](), 1 + self.settings.width // 4
+        for option in sorted(options, key=itemgetter(0)):
+            cost, index, move = option
+            if cost >= bound:
+                break
+            if self.frame.allows(draft := self._draft(self.live[index].text + move.text)):
+                h = self._child(first, option, draft.text, (), Place.MARK)
+                problem = self.problem
+                h.ending = (
+                    0.0 if self.plain else problem.objective.quick_loss(problem.request, self.frame.finish(draft))
+                )
+                if h.total < bound:
+                    found = sorted([*found, h], key=lambda one: one.total)[:room]
+                    bound = found[-1].total if len(found) == room else bound
+        return found
 
     def _draft(self, text: str) -> Sentence:
         return Sentence(text) if self.begun else self.frame.draft(text)
@@ -159,19 +206,20 @@ class Beam:
         """Whether an ended hypothesis has had its last token scored. If so, it is put among the finished."""
         if len(h.tokens) > 1:
             return False
-        loss, draft = h.cost + (h.ending or 0.0), Sentence(h.text)
+        loss, draft = h.total, Sentence(h.text)
         if loss < min(self.finished.values(), default=math.inf):
-            self.improved = self.steps
-        self.finished[draft] = min(loss, self.finished.get(draft, math.inf))
+            self.improved = max(self.improved, self.steps)
+        if loss < self.finished.get(draft, math.inf):
+            self.finished[draft], self._paths[draft] = loss, (h.path + h.tokens, (h.cost - h.steer) / self.weight)
         return True
 
-    def _select(self, first: int, groups: dict[tuple[int, ...], list[tuple[float, int, _Move]]]) -> list[_Hypothesis]:
+    def _select(self, first: int, groups: dict[tuple[int, ...], list[_Option]]) -> list[_Hypothesis]:
         bound = self._bound()
         banks: list[list[tuple[float, float, int, _Move]]] = [[] for _ in range(len(self.frame.matcher.keywords) + 1)]
         for missing, options in groups.items():
             ahead = self.settings.lookahead * sum(self.cheapest.get(keyword, 0.0) for keyword in missing)
             banks[len(missing)] += [(cost + ahead, cost, index, move) for cost, index, move in options if cost < bound]
-        streams = [self._built(first, sorted(bank, key=lambda option: option[0])) for bank in banks]
+        streams = [self._built(first, sorted(bank, key=itemgetter(0))) for bank in banks]
         sizes, kept = list(map(len, banks)), [list[_Hypothesis]() for _ in banks]
         while True:  # candidates are checked only as they are taken, so a bank may turn out to have fewer
             wanted = self.settings.places(sizes)
@@ -185,19 +233,25 @@ class Beam:
 
     def _built(self, first: int, options: list[tuple[float, float, int, _Move]]) -> Iterator[_Hypothesis]:
         """The hypotheses that these moves lead to, but for those that break a constraint."""
-        seen = set()
-        for _, cost, index, move in options:
-            h = self.live[index]
+        seen, best = set[tuple[str, int]](), math.inf
+        for outlook, cost, index, move in options:
+            if seen and outlook > best + self.weight * self.settings.margin:
+                return
+            h, free = self.live[index], move.keyword is None
+            best = best if seen else outlook
             if len(h.tokens) > 1:
-                yield _Hypothesis(h.text, move.tokens, first + index, cost, h.missing, h.place)
+                seen.add((h.text, -index))
+                yield self._child(first, (cost, index, move), h.text, h.missing, h.place)
                 continue
-            free = move.keyword is None
-            text = h.text + (after(h.text, move.text[1:]) if free and move.text[0] == " " else move.text)
+            if not (addition := self.model.text(self.prompt, move.tokens[0]) if free else move.text):
+                continue
+            text = h.text + (after(h.text, addition[1:]) if free and addition[0] == " " else addition)
             missing = self.frame.missing(text)
             if (text, len(move.tokens)) not in seen and self._may_write(h, text, missing, free):
                 seen.add((text, len(move.tokens)))
-                place = self.model.pieces.place_after(move.tokens[0]) if free else Place.WHOLE
-                yield _Hypothesis(text, move.tokens, first + index, cost, missing, place)
+                yield self._child(
+                    first, (cost, index, move), text, missing, Place.after(addition) if free else Place.WHOLE
+                )
 
     def _may_write(self, h: _Hypothesis, text: str, missing: tuple[int, ...], free: bool) -> bool:
         owed = self.frame.words_owed(missing if free else ())

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 from g2lc.models.pieces import Place
-from g2lc.objectives.objective import Slot, in_passes
+from g2lc.objectives.objective import Slot
 from g2lc.objectives.paper_loss import PaperLoss, Point
 from g2lc.searchers.batching import ask
 from g2lc.searchers.edits import Edit
@@ -54,8 +54,8 @@ class PaperEditor:
         best = current = problem.start
         await problem.loss(current)
         problem.record(0, "start", None, True, current)
-        for step in range(1, self.steps + 1):
-            position = await self._position(problem, loss, current)
+        for step in problem.steps(self.steps):
+            position, norms = await self._position(problem, loss, current)
             edit, point = await self._action(problem, loss, current, position)
             if point is not None and point.words:
                 edit = replace(edit, words=await self._word(problem, loss, point, current, edit))
@@ -63,15 +63,15 @@ class PaperEditor:
             if accepted:
                 await problem.loss(current := edited)
                 best = min(best, current, key=problem.scored.__getitem__)
-            problem.record(step, edit.action, edit.start, accepted, current)
+            problem.record(step, edit.action, edit.start, accepted, current, norms)
         return best
 
-    async def _position(self, problem: Problem, loss: PaperLoss, draft: Sentence) -> int:
-        """Section 3.2.1: the word with the largest gradient."""
+    async def _position(self, problem: Problem, loss: PaperLoss, draft: Sentence) -> tuple[int, list[float]]:
+        """Section 3.2.1: the word with the largest gradient, and every word's."""
         problem.evaluations += 1
         (norms,) = await ask(loss.gradient_norms, [Point(problem.frame, problem.frame.finish(draft))])
         span = problem.frame.editable(draft)
-        return max((place for place in span if place < len(norms)), key=norms.__getitem__, default=span.start)
+        return max((place for place in span if place < len(norms)), key=norms.__getitem__, default=span.start), norms
 
     async def _action(
         self, problem: Problem, loss: PaperLoss, draft: Sentence, position: int
@@ -110,7 +110,7 @@ class _Refiner:
     settings: PaperEditor
 
     def __call__(self, items: Sequence[tuple[Point, tuple[str, ...]]]) -> list[tuple[str, int]]:
-        parts = in_passes([point.sentence for point, _ in items])
+        parts = self.loss.objective.in_passes([point.sentence for point, _ in items])
         return [found for part in parts for found in self._refine(items[part])]
 
     @torch.enable_grad()

@@ -1,16 +1,20 @@
 """One row's search, as a searcher sees it: constraints, objective, chance and a record of the steps."""
 
+import math
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Annotated, Protocol
 
 from g2lc import limits
 from g2lc.constraints.frame import Frame
 from g2lc.models.language import RESOLUTION, Gap
 from g2lc.objectives.objective import Objective, Saliency, Slot
+from g2lc.objectives.term import Term
+from g2lc.recipe import Budget
 from g2lc.result import Step
-from g2lc.searchers.batching import ask
+from g2lc.searchers.batching import Stopwatch, ask
 from g2lc.settings import Range
 from g2lc.text.sentence import Sentence
 
@@ -27,34 +31,78 @@ class Problem:
         start: Sentence,
         seed: int,
         variants: Callable[[str], Sequence[str]] = lambda word: (),
+        watch: Stopwatch | None = None,
+        budget: Budget | None = None,
     ) -> None:
         self.frame, self.objective, self.start = frame, objective, start
         self.request = frame.request
         self.variants = variants  # the task's own candidates to replace a word with
         self.random = random.Random(self.request.seed(seed))
         self.scored: dict[Sentence, float] = {}
+        self._begun: dict[Sentence, dict[str, float]] = {}  # the terms that are known of drafts not yet scored
+        self.watch, self.budget = watch or Stopwatch(), budget or Budget()
+        self._began = self.watch.seconds
         self.evaluations = 0  # sentences put to the objective, exactly or for a gradient; cache hits too
         self.trace: list[Step] = []
-        given = frame.draft(self.request.source).bare if self.request.source else ()
+        self.given = frame.draft(self.request.source).bare if self.request.source else ()
         single = (form for form in frame.forms if len(Sentence(form)) == 1)
-        self.own_words = tuple(dict.fromkeys([*single, *given]))  # candidates that a model might never propose
+        self.own_words = tuple(dict.fromkeys([*single, *self.given]))  # candidates that a model might never propose
+
+    def spent(self) -> float:
+        """The share of the budget that is gone."""
+        budget, seconds = self.budget, self.watch.seconds - self._began
+        return max(self.evaluations / (budget.evaluations or math.inf), seconds / (budget.seconds or math.inf))
+
+    def steps(self, count: int) -> Iterator[int]:
+        """From 1 to `count`, while the budget lasts."""
+        return takewhile(lambda _: self.spent() < 1, range(1, count + 1))
+
+    def least(self, draft: Sentence) -> float:
+        """A draft's loss, or as much of it as is known."""
+        return self.scored[draft] if draft in self.scored else sum(self._begun.get(draft, {}).values())
 
     async def losses(self, drafts: Sequence[Sentence]) -> list[float]:
-        self.evaluations += len(drafts)
-        new = [draft for draft in dict.fromkeys(drafts) if draft not in self.scored]
-        parts = await ask(self.objective.parts, [(self.request, self.frame.finish(draft)) for draft in new])
-        for draft, terms in zip(new, parts, strict=True):
-            self.scored[draft] = round(sum(terms.values()) * RESOLUTION) / RESOLUTION
+        await self._score(drafts, math.inf)
         return [self.scored[draft] for draft in drafts]
+
+    async def below(self, drafts: Iterable[Sentence], bound: float) -> list[Sentence]:
+        """The different drafts whose loss is under the bound, best first. The others may be left half scored."""
+        unique = list(dict.fromkeys(drafts))
+        await self._score(unique, bound if self.request.n_best == 1 else math.inf)
+        return sorted((d for d in unique if self.scored.get(d, math.inf) < bound), key=self.scored.__getitem__)
+
+    async def _score(self, drafts: Sequence[Sentence], bound: float) -> None:
+        """Term by term, the quick ones first. A draft drops out once the terms left cannot bring it under the bound."""
+        self.evaluations += len(drafts)
+        stages = self.objective.stages
+        live = {d: (self.frame.finish(d), self._begun.setdefault(d, {})) for d in drafts if d not in self.scored}
+        for stage in stages:
+            if bound < math.inf and not stage.term.quick:
+                live = {
+                    draft: (text, parts)
+                    for draft, (text, parts) in live.items()
+                    if sum(parts.get(t.name, t.weight * t.term.floor) for t in stages) < bound + 1 / RESOLUTION
+                }
+            if lacking := [(text, parts) for text, parts in live.values() if stage.name not in parts]:
+                pairs = [(self.request, text) for text, _ in lacking]
+                losses = stage.losses(pairs) if stage.term.quick else await ask(stage.losses, pairs)
+                for (_, parts), loss in zip(lacking, losses, strict=True):
+                    parts[stage.name] = loss
+        for draft in live:
+            self.scored[draft] = round(math.fsum(self._begun.pop(draft).values()) * RESOLUTION) / RESOLUTION
+
+    def know(self, draft: Sentence, term: Term, loss: float) -> None:
+        """Note a term's unweighted loss, which a searcher has found on its way, so that it is not asked again."""
+        for stage in self.objective.stages:
+            if stage.term is term and draft not in self.scored:
+                self._begun.setdefault(draft, {}).setdefault(stage.name, stage.weight * loss)
 
     async def loss(self, draft: Sentence) -> float:
         return (await self.losses([draft]))[0]
 
     async def ranked(self, drafts: Iterable[Sentence]) -> list[Sentence]:
         """The different drafts, best first."""
-        unique = list(dict.fromkeys(drafts))
-        await self.losses(unique)
-        return sorted(unique, key=self.scored.__getitem__)
+        return await self.below(drafts, math.inf)
 
     async def next_words(self, gaps: Sequence[Gap]) -> list[dict[str, float]]:
         """The lead model's words for each gap, with their log-probabilities given what is before it."""
@@ -66,17 +114,23 @@ class Problem:
         return {word if word in gap.extra else self.frame.draft(word).text: p for word, p in reversed(words.items())}
 
     async def shortlist(self, draft: Sentence, position: int, size: int) -> list[str]:
-        """The `size` likeliest words for a gap, by the backward model too if there is one, and our own."""
+        """The `size` likeliest words for a gap, by the backward model too if there is one, and our own.
+
+        Ours are the keywords, the source's words, and the variants of those that the source has about here.
+        """
         both_ways = self.objective.backward is not None
         (words,) = await self.next_words([Gap(draft, position, size * (10 if both_ways else 1))])
         if both_ways:
             (after,) = await ask(self.objective.previous_words, [Gap(draft, position, 1, tuple(words))])
             words = {word: words[word] + after[word] for word in words}
-        return list(dict.fromkeys([*sorted(words, key=words.__getitem__, reverse=True)[:size], *self.own_words]))
+        near = (variant for word in self.given[max(0, position - 1) : position + 2] for variant in self.variants(word))
+        ours = [*self.own_words, *(variant for variant in near if " " not in variant)]
+        return list(dict.fromkeys([*sorted(words, key=words.__getitem__, reverse=True)[:size], *ours]))
 
-    async def saliency(self, draft: Sentence) -> Saliency:
+    async def saliency(self, draft: Sentence, gradient: bool = True) -> Saliency:
         self.evaluations += 1
-        (found,) = await ask(self.objective.saliency, [(self.request, self.frame.finish(draft))])
+        function = self.objective.saliency if gradient else self.objective.surprises
+        (found,) = await ask(function, [(self.request, self.frame.finish(draft))])
         padding = [0.0] * (len(draft) - len(found.surprise))  # a doubled full stop that `finish` dropped
         return Saliency(found.surprise + padding, found.gradient + padding)
 
@@ -89,9 +143,17 @@ class Problem:
         words = slot.words if slot.position else [self.frame.shown(word) for word in slot.words]
         return replace(slot, sentence=Sentence(self.frame.shown(slot.sentence.text)), words=words)
 
-    def record(self, step: int, action: str, position: int | None, accepted: bool, draft: Sentence) -> None:
+    def record(
+        self, step: int, action: str, position: int | None, accepted: bool, draft: Sentence,
+        gradient: Sequence[float] = (),
+    ) -> None:  # fmt: skip
         """Note a step, and the scored draft that the search holds after it."""
-        self.trace.append(Step(step, action, position, accepted, self.scored[draft], self.frame.finish(draft).text))
+        held, spent = (
+            (self.scored[draft], self.frame.finish(draft).text),
+            (self.evaluations, self.watch.seconds - self._began),
+        )
+        norms = tuple(round(norm, 2) for norm in gradient) if any(gradient) else None
+        self.trace.append(Step(step, action, position, accepted, *held, *spent, norms))
 
 
 class Searcher(Protocol):

@@ -5,16 +5,25 @@ from typing import Any
 
 from g2lc import settings
 from g2lc.errors import ConfigError
+from g2lc.searchers.backward_forward import AsynchronousBackwardForward, SeparateBackwardForward
 from g2lc.searchers.beam import BeamSearch
 from g2lc.searchers.cgmh import Cgmh
 from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.searchers.gbs import GridBeamSearch
 from g2lc.searchers.gradient import GradientEditor
 from g2lc.searchers.paper import PaperEditor
+from g2lc.searchers.plain_beam import PlainBeamSearch
 from g2lc.searchers.problem import Searcher
+from g2lc.searchers.upsa import Upsa
+from g2lc.searchers.vae import VaeSampler
 
 BEAMS: dict[str, type[BeamSearch]] = {"gbs": GridBeamSearch, "dba": DynamicBeamAllocation}
-METHODS: dict[str, Any] = {"g2lc": GradientEditor, "g2lc-paper": PaperEditor, "cgmh": Cgmh, **BEAMS}
+_ALL_BEAMS: dict[str, type[BeamSearch]] = {**BEAMS, "beam": PlainBeamSearch}
+# These take any request and any objective.
+GENERAL: dict[str, Any] = {"g2lc": GradientEditor, "g2lc-paper": PaperEditor, "cgmh": Cgmh, "upsa": Upsa, **_ALL_BEAMS}
+# These need models of their own, which their `check(objective)` asks for.
+SPECIAL: dict[str, Any] = {"sep-bf": SeparateBackwardForward, "asyn-bf": AsynchronousBackwardForward, "vae": VaeSampler}
+METHODS = GENERAL | SPECIAL
 
 
 def make_searcher(method: str, methods: Mapping[str, Any], beam: Mapping[str, Any]) -> Searcher:
@@ -30,9 +39,9 @@ def _make(method: str, values: Any, beam: Mapping[str, Any]) -> Searcher:
     where = f"methods.{method}"
     if not isinstance(values, Mapping):
         raise ConfigError(f"config key {where!r} must be a mapping, not {values!r}")
-    if method in BEAMS:
-        settings.build(BEAMS[method], beam, "beam")
-        return settings.build(BEAMS[method], {**beam, **values}, where)
+    if method in _ALL_BEAMS:
+        settings.build(_ALL_BEAMS[method], beam, "beam")
+        return settings.build(_ALL_BEAMS[method], {**beam, **values}, where)
     if method != "g2lc":
         return settings.build(METHODS[method], values, where)
     values = dict(values)

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import socket
 import subprocess
 import sys
@@ -19,6 +20,13 @@ NOUNS = "dog cat tiger river doctor artist party coffee night umbrella invoice l
 VERBS = ["sees", "likes", "finds", "buys", "wants", "follows"]
 TRAITS = ["big", "small", "good", "very good", "old", "happy"]
 SMALL_LSTM = {"shape": {"width": 32, "bands": [12, 30]}, "data": {"batch": 32, "window": 10}}
+FEW_WORDS = {"vocabulary": 40, "batch": 32, "window": 10}
+SMALL_SHAPES = {
+    "lm": {"width": 16},
+    "generator": {"width": 32, "dropout": 0, "bands": [12, 30]},
+    "recognizer": {"word_width": 16, "hidden": 8, "attention": 4},
+    "vae": {"width": 48, "latent": 24, "bands": [12]},
+}
 # Few steps and a narrow beam: the tests are about what holds, not about how well it reads.
 QUICK = {
     "beam": {"width": 4, "words": 12},
@@ -26,6 +34,7 @@ QUICK = {
         "g2lc": {"steps": 3, "regrow": 2},
         "g2lc-paper": {"steps": 3, "shortlist": 6, "inner_steps": 2},
         "cgmh": {"steps": 10, "shortlist": 6},
+        "upsa": {"steps": 10, "shortlist": 6},
     },
 }
 
@@ -80,12 +89,57 @@ def lm(corpus, tmp_path_factory):
     return str(folder)
 
 
+def toy_pairs(count, seed=0):
+    """A paraphrase has "spots" for "sees", and "the" for "a" and "my". Half of the sentences hold a made-up name."""
+    chance = random.Random(seed)
+    for text in toy_sentences(count, seed):
+        name = "".join(chance.choices("bcdfgklmnop", k=7)).capitalize()
+        text = text.replace(chance.choice(NOUNS[:3] if chance.random() < 0.1 else text.split()[-2:-1]), name, 1)
+        other = re.sub(r"\b(a|my)\b", "the", re.sub(r"^(A|My)\b", "The", text)).replace("sees", "spots")
+        yield (text, other) if chance.random() < 0.5 else (text.replace(name, "cat"), other.replace(name, "cat"))
+
+
+@pytest.fixture(scope="session")
+def pairs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pairs")
+    for name, count in (("train", 3000), ("valid", 200)):
+        rows = "".join(f"{first}\t{second}\tentailment\n" for first, second in toy_pairs(count, count))
+        (folder / f"{name}.tsv").write_text(f"premise\thypothesis\tlabel\n{rows}")
+    return folder
+
+
+def _trained(kind, data, tmp_path_factory, steps, config):
+    folder = tmp_path_factory.mktemp(kind)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WANDB_MODE", "disabled")
+        rates = {"schedule": {"learning_rate": 0.015, "embedding_rate": 0.01, "warmup_steps": 10}}
+        g2lc.train(kind, data, folder, steps=steps, config={**rates, **config})
+    return str(folder)
+
+
 @pytest.fixture(scope="session")
 def backward_lm(corpus, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("backward")
-    config = {**SMALL_LSTM, "direction": "backward", "schedule": {"learning_rate": 0.02}}
-    g2lc.train("lm", corpus, folder, steps=200, config=config)
-    return str(folder)
+    return _trained("lm", corpus, tmp_path_factory, 200, {**SMALL_LSTM, "base": "lm-backward"})
+
+
+@pytest.fixture(scope="session")
+def chains_lm(corpus, tmp_path_factory):
+    return _trained("lm", corpus, tmp_path_factory, 200, {**SMALL_LSTM, "base": "lm-chains"})
+
+
+@pytest.fixture(scope="session")
+def generator(pairs, tmp_path_factory):
+    return _trained("generator", pairs, tmp_path_factory, 250, {"data": FEW_WORDS, "shape": SMALL_SHAPES["generator"]})
+
+
+@pytest.fixture(scope="session")
+def recognizer(pairs, tmp_path_factory):
+    return _trained("recognizer", pairs, tmp_path_factory, 50, {"data": FEW_WORDS, "shape": SMALL_SHAPES["recognizer"]})
+
+
+@pytest.fixture(scope="session")
+def vae(corpus, tmp_path_factory):
+    return _trained("vae", corpus, tmp_path_factory, 300, {"data": FEW_WORDS, "shape": SMALL_SHAPES["vae"]})
 
 
 @pytest.fixture(scope="session")
@@ -136,7 +190,15 @@ def hub(tmp_path_factory):
     labels = {"id2label": {0: "contradiction", 1: "entailment", 2: "positive"}}
     wide, narrow = len(by_bytes), len(by_pieces)
     t5 = t.T5Config(vocab_size=narrow, d_model=32, d_kv=8, d_ff=48, num_layers=2, num_heads=4, decoder_start_token_id=0)
+    layers = {
+        f"{side}coder_{key}": n
+        for side in ("en", "de")
+        for key, n in (("layers", 1), ("attention_heads", 4), ("ffn_dim", 48))
+    }
+    bart = t.BartConfig(vocab_size=narrow, d_model=32, decoder_start_token_id=1, init_std=0.2, **layers, **ids)
     made = {
+        "bart": (t.BartForConditionalGeneration(bart), by_pieces),
+        "encoder": (t.BertModel(t.BertConfig(vocab_size=narrow, **size, **ids)), by_pieces),
         "llama": (t.LlamaForCausalLM(t.LlamaConfig(vocab_size=wide, num_key_value_heads=2, **size, **ids)), chatting),
         "gpt2": (t.GPT2LMHeadModel(t.GPT2Config(vocab_size=wide, n_embd=32, n_layer=2, n_head=4, **ids)), by_bytes),
         "bloom": (t.BloomForCausalLM(t.BloomConfig(vocab_size=wide, hidden_size=32, n_head=4, **ids)), by_bytes),

@@ -9,11 +9,11 @@ from conftest import NOUNS, QUICK, run_command
 
 import g2lc
 from g2lc.constraints.skeleton import _FILLERS
-from g2lc.searchers.registry import METHODS
+from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
 
 
-@pytest.fixture(scope="module", params=METHODS)
+@pytest.fixture(scope="module", params=GENERAL)
 def editor(request, lm):
     return g2lc.load(lm=lm, method=request.param, config=QUICK)
 

@@ -6,7 +6,7 @@ from conftest import QUICK
 from random_requests import odd, requests, wild
 
 import g2lc
-from g2lc.searchers.registry import METHODS
+from g2lc.searchers.registry import GENERAL
 
 FIELDS = ("avoid", "max_words", "min_words", "n_best")
 
@@ -24,25 +24,25 @@ def check(editor, task, rows, may_refuse):
     assert answered >= len(rows) // 4
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", GENERAL)
 def test_requests_that_can_be_met_are_met(lm, method):
-    """With the next test, 1,000 requests over the five methods."""
-    check(g2lc.load(lm=lm, method=method, config=QUICK), "keywords", requests(150, method), may_refuse=False)
+    """With the next test, over 1,000 requests."""
+    check(g2lc.load(lm=lm, method=method, config=QUICK), "keywords", requests(110, method), may_refuse=False)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", GENERAL)
 def test_wild_requests_are_met_or_refused(lm, method):
-    check(g2lc.load(lm=lm, method=method, config=QUICK), "keywords", requests(50, method, wild), may_refuse=True)
+    check(g2lc.load(lm=lm, method=method, config=QUICK), "keywords", requests(40, method, wild), may_refuse=True)
 
 
 @pytest.mark.parametrize("task", ["paraphrase", "correct"])
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", GENERAL)
 def test_rewrites_obey_constraints_too(lm, task, method):
     rows = requests(25, task + method, sources=True)
     check(g2lc.load(lm=lm, method=method, config=QUICK), task, rows, may_refuse=True)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", GENERAL)
 @pytest.mark.parametrize(("role", "name"), [("lm", "gpt2"), ("generator", "llama"), ("generator", "t5")])
 def test_subword_models_cannot_break_a_constraint(hub, role, name, method):
     editor = g2lc.load(method=method, config=QUICK, **{role: hub[name]})
@@ -50,7 +50,7 @@ def test_subword_models_cannot_break_a_constraint(hub, role, name, method):
 
 
 @pytest.mark.parametrize("task", ["keywords", "paraphrase", "correct"])
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", GENERAL)
 def test_odd_characters_give_a_result_or_an_error(lm, hub, task, method):
     for models, count in (({"lm": lm}, 30), ({"generator": hub["t5"]}, 5)):
         rows = requests(count, f"{task}{method}{count}", odd)

@@ -16,7 +16,7 @@ from g2lc import settings
 from g2lc.cli.main import main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-STAND_INS = {"SmolLM2": "llama", "flan-t5": "t5", "nli-": "bert", "sst-2": "bert"}
+STAND_INS = {"SmolLM2": "llama", "flan-t5": "t5", "nli-": "bert", "sst-2": "bert", "all-MiniLM": "encoder"}
 
 
 def blocks(page, language):
@@ -71,9 +71,12 @@ def test_the_pages_commands_run(page, workplace):
 
 
 @pytest.mark.parametrize("name", settings.shipped("search"))
-def test_every_shipped_search_recipe_runs(name, workplace, lm):
-    recipe = settings.read(name, "search")
-    editor = g2lc.load(config=name, lm=None if "models" in recipe else lm)
+def test_every_shipped_search_recipe_runs(name, workplace, lm, generator, recognizer):
+    recipe = {"task": "keywords", **settings.read(name, "search")}
+    trained = {"lm": lm, "generator": generator, "recognizer": recognizer}
+    named = recipe.get("models", {"lm": "runs/lm"})
+    models = {role: trained[role] for role, model in named.items() if model.startswith("runs/")}
+    editor = g2lc.load(config=name, steps=5 if "method" in recipe else None, **models)
     row = {"source": "The dog sees a cat.", "keywords": ["river"]}
     (result,) = editor.run(recipe["task"], [row])
     assert not faults(row, result.output)

@@ -20,7 +20,7 @@ PROMPT = Prompt("Words: {keywords}", instruction="Write.", examples=(Example("A 
 TEXTS = ["The dog sees a cat.", "The dog sees my old river, and a cat likes it.", "A tiger.", "The dog sees a cat."]
 SENTENCES = [Sentence(text) for text in TEXTS]
 ASKS = ["Words: dog", "Words: dog", "Words: tiger, and more", "Words: cat"]
-KINDS = ["lstm", "gpt2", "bloom", "llama+prompt", "gpt2+prompt", "bloom+prompt", "t5+prompt"]
+KINDS = ["lstm", "gpt2", "bloom", "llama+prompt", "gpt2+prompt", "bloom+prompt", "t5+prompt", "bart+prompt"]
 
 
 def load(kind, lm, hub):
@@ -68,10 +68,12 @@ def test_causal_models_agree_with_transformers(hub, kind, context, answer):
     assert model.nll(ASKS, SENTENCES) == pytest.approx(expected, abs=2e-3)
 
 
-def test_seq2seq_agrees_with_transformers(hub):
-    tokenizer = transformers.AutoTokenizer.from_pretrained(hub["t5"])
-    network = transformers.AutoModelForSeq2SeqLM.from_pretrained(hub["t5"])
-    model, expected = load("t5+prompt", None, hub), []
+@pytest.mark.parametrize("name", ["t5", "bart"])
+def test_seq2seq_agrees_with_transformers(hub, name):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(hub[name])
+    network = transformers.AutoModelForSeq2SeqLM.from_pretrained(hub[name])
+    model, expected = load(f"{name}+prompt", None, hub), []
+    assert bool(model.t5_scale) == (name == "t5")  # the other takes the plain path
     for ask, sentence in zip(ASKS, SENTENCES, strict=True):
         labels = torch.tensor([[*model.encode(sentence).ids, tokenizer.eos_token_id]])
         assert tokenizer.decode(labels[0, :-1]).strip() == sentence.text

@@ -8,7 +8,7 @@ from conftest import QUICK, ROOT
 import g2lc
 from g2lc.constraints.request import Request
 from g2lc.objectives.rewriting import Dropped, Edits, Overlap
-from g2lc.searchers.registry import METHODS
+from g2lc.searchers.registry import GENERAL
 from g2lc.tasks.facts import facts
 from g2lc.text.sentence import Sentence
 
@@ -23,7 +23,7 @@ class Without(g2lc.Term):
         return [sentence.text.lower().split().count(self.word) for sentence in sentences]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", GENERAL)
 def test_every_searcher_takes_a_term_of_the_users(lm, method):
     config = {**QUICK, "terms": {"mine": {"kind": Without, "weight": 7, "word": "dog"}}}
     result = g2lc.load(lm=lm, method=method, config=config).keywords(["dog sees"])

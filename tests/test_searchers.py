@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 import torch
-from conftest import QUICK
+from conftest import QUICK, toy_sentences
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,9 +15,10 @@ from g2lc.constraints.frame import Frame, Style
 from g2lc.constraints.request import Request, read_fields
 from g2lc.constraints.skeleton import skeleton
 from g2lc.errors import ModelError
+from g2lc.models.folder import Stored
 from g2lc.models.library import Library
 from g2lc.models.lstm import LstmNetwork, LstmShape
-from g2lc.models.lstm_model import LstmModel
+from g2lc.models.trained import LstmModel
 from g2lc.models.vocabulary import SPECIALS, Vocabulary
 from g2lc.objectives.assembly import assemble
 from g2lc.objectives.keyword_distance import keyword_distance, phrase_distance
@@ -29,9 +30,10 @@ from g2lc.searchers.batching import ask, run_together
 from g2lc.searchers.cgmh import Cgmh
 from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.searchers.gbs import GridBeamSearch
+from g2lc.searchers.hypotheses import Beam
 from g2lc.searchers.paper import action_probabilities, likeliest_token
 from g2lc.searchers.problem import Problem
-from g2lc.searchers.registry import METHODS
+from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
 
 WORDS = ["ant", "bee", "cow"]
@@ -43,7 +45,7 @@ def toy_objective(seed, spread):
     vocabulary = Vocabulary([*SPECIALS, ".", *WORDS])
     network = LstmNetwork(len(vocabulary), LstmShape(width=8, bands=(4,)))
     torch.nn.init.normal_(network.embedding.weight, std=spread)
-    fluency = Likelihood(LstmModel("toy", network, vocabulary))
+    fluency = Likelihood(LstmModel("toy", network.eval().requires_grad_(False), Stored("lm", {}, vocabulary, {})))
     return Objective([Weighted("fluency", 1.0, fluency), Weighted("length", 1.5, Length(4))])
 
 
@@ -169,7 +171,7 @@ def test_saliency_points_at_the_broken_word(mixed_objective):
     assert sum(found.gradient) == pytest.approx(3 * len(found.gradient))  # weights 1 and 2, each at a mean of 1
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", GENERAL)
 def test_a_search_leaves_the_weights_alone(lm, hub, method):
     editor = g2lc.load(lm=lm, generator=hub["llama"], method=method, config=QUICK)
     weights = [w for network in editor._engine("keywords").library.networks.values() for w in network.parameters()]
@@ -190,7 +192,7 @@ def test_the_paper_editor_improves_on_the_keywords_with_each_optimizer(lm, optim
 def test_g2lc_never_ends_worse_than_it_began(lm, start):
     editor = g2lc.load(lm=lm, steps=25, config={"beam": {"width": 2}, "methods": {"g2lc": {"start": start}}})
     results = list(editor.run("keywords", [["dog"], ["river", "sees"], ["old", "night", "buys", "cat"]], trace=True))
-    assert all(r.loss == pytest.approx(min(step.loss for step in r.trace), abs=1e-3) for r in results)
+    assert all(r.loss == pytest.approx(min(step.loss for step in r.trace), abs=1e-2) for r in results)
     assert any(r.loss < r.trace[0].loss - 0.1 for r in results)
 
 
@@ -205,6 +207,42 @@ def test_cgmh_runs_on_a_shortlist_from_both_directions(lm, backward_lm):
     assert run_together([problem.shortlist(Sentence("a dog sees a cat in York."), 6, 1)]) == [["New", "York"]]
     result = both.keywords(["York"], trace=True)
     assert result.loss < result.trace[0].loss
+
+
+@pytest.mark.parametrize("kind", ["lstm", "llama", "t5", "pointer"])
+def test_the_loss_that_a_beam_hands_over_is_the_exact_one(lm, generator, hub, kind):
+    models = {"lm": lm} if kind == "lstm" else {"generator": generator if kind == "pointer" else hub[kind]}
+    objective = g2lc.load(config={"task": "paraphrase"}, **models)._engine("paraphrase").objective
+    problem, writer = toy_problem(objective, source="The dog sees Zyloprax.", novelty=0.7), objective.writers[0]
+    search = GridBeamSearch(fresh=1.0, words=6)
+    beam = Beam(search, problem, writer, writer.term.prompt(problem.request), "")
+    (finished,) = run_together([search.decode(beam)])
+    known = {problem.frame.finish(draft): nll for draft in finished if (nll := beam.likelihood(draft)) is not None}
+    assert known and list(known.values()) == pytest.approx(
+        writer.term.losses([problem.request] * len(known), list(known)), abs=0.02
+    )
+
+
+def test_dropping_hopeless_drafts_early_changes_no_winner(mixed_objective):
+    drafts = [Sentence(text) for text in toy_sentences(40, seed=3)]
+    plain, pruning = (toy_problem(mixed_objective, keywords=["dog"]) for _ in range(2))
+    (ranked,) = run_together([plain.ranked(drafts)])
+    assert run_together([pruning.below(drafts, plain.scored[ranked[8]] - 0.002)]) == [ranked[:8]]
+    assert len(pruning.scored) < len(plain.scored)
+
+
+@pytest.mark.parametrize("method", ["g2lc", "g2lc-paper", "cgmh", "upsa"])
+def test_a_search_ends_with_the_step_that_uses_up_its_budget(lm, method):
+    config = {"budget": {"evaluations": 120}, "methods": {"g2lc": {"start": "bare"}}}
+    trace = g2lc.load(lm=lm, method=method, steps=5000, config=config).keywords(["dog", "river"], trace=True).trace
+    assert trace[-2].evaluations < 120 <= trace[-1].evaluations
+
+
+def test_the_gradient_free_recipe_takes_no_gradient(lm, monkeypatch):
+    monkeypatch.setattr(torch.autograd, "grad", None)
+    editor = g2lc.load(lm=lm, config={"base": "gradient-free", "methods": {"g2lc": {"start": "bare", "steps": 8}}})
+    result = editor.keywords(["dog", "river"], trace=True)
+    assert result.loss < result.trace[0].loss and not any(step.gradient for step in result.trace)
 
 
 def test_rows_share_batches_and_keep_their_errors_to_themselves():

@@ -11,18 +11,20 @@ from unittest.mock import Mock
 import pytest
 import torch
 import yaml
-from conftest import SHARED, SMALL_LSTM, command, on_two_nodes, run_command, toy_sentences
+from conftest import SHARED, SMALL_LSTM, SMALL_SHAPES, command, on_two_nodes, run_command, toy_sentences
 from torch.utils.data import DataLoader
 
 import g2lc
 from g2lc import settings
 from g2lc.data import corpus as corpora
 from g2lc.data.corpus import open_corpus, read_shards
-from g2lc.data.sentences import DataSettings, SentenceDataModule, _Stream
+from g2lc.data.readers import SentenceReader
+from g2lc.data.sentences import SentenceDataModule
+from g2lc.data.stream import DataSettings, _Stream
 from g2lc.models.library import Library
 from g2lc.models.vocabulary import UNKNOWN, Vocabulary, tokenise
 from g2lc.text.sentence import Sentence
-from g2lc.training import LanguageModelRecipe
+from g2lc.trainees import RECIPES, LanguageModelModule
 
 NUMBERED = [f"word{number} ." for number in range(240)]
 
@@ -62,13 +64,13 @@ def test_a_budget_of_minutes_ends_with_the_rate_at_zero(corpus, tmp_path, monkey
 
         monotonic = staticmethod(lambda: float(len(rates)))
 
-    def step(self, batch, index, real=training.LanguageModelModule.training_step):
+    def step(self, batch, index, real=LanguageModelModule.training_step):
         rates.append(self.trainer.optimizers[0].param_groups[0]["lr"])
         return real(self, batch, index)
 
     monkeypatch.setattr(trainable, "time", Clock)
     monkeypatch.setattr(training, "time", Clock)
-    monkeypatch.setattr(training.LanguageModelModule, "training_step", step)
+    monkeypatch.setattr(LanguageModelModule, "training_step", step)
     g2lc.train("lm", corpus, tmp_path, minutes=3, config=SMALL_LSTM)
     assert len(rates) == 180 and rates[-1] < max(rates) / 10
 
@@ -148,12 +150,13 @@ def one_file(folder):
 def test_ranks_and_workers_share_the_corpus_exactly(tmp_path, layout):
     (parquet_shards if layout == "hub" else layout)(tmp_path)
     data = SentenceDataModule(DataSettings(str(tmp_path), batch=10, window=6))
-    shards = corpora._hub_shards(str(tmp_path))[0] if layout == "hub" else data.corpus.train
+    if layout == "hub":
+        data.corpus = replace(data.corpus, train=corpora._hub_shards(str(tmp_path), SentenceReader())[0])
     assert set(read_shards(data.corpus.valid)) == {"held ."}
     seen = []
     for rank in range(2):
-        stream = _Stream(shards, data.vocabulary, data.settings, False, rank, 2, 0)
-        for batch in islice(DataLoader(stream, batch_size=None, num_workers=2), 12):
+        stream = _Stream(data, rank, 2, 0)
+        for (batch,) in islice(DataLoader(stream, batch_size=None, num_workers=2), 12):
             seen += [data.vocabulary.tokens[token] for token in batch[:, 1].tolist()]
     assert sorted(seen) == sorted(line.split()[0] for line in NUMBERED)
 
@@ -169,20 +172,20 @@ def test_ranks_and_workers_share_the_corpus_exactly(tmp_path, layout):
 )
 def test_training_text_in_any_format(tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode())
-    assert list(corpora._file_shard(tmp_path / name)()) == ["NA", 'He said "no, thanks']
+    assert list(corpora.file_shard(tmp_path / name, SentenceReader())()) == ["NA", 'He said "no, thanks']
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")
 def test_pair_files_as_distributed_give_two_sentences_a_row():
     for path in (SHARED / "as-distributed").iterdir():
         rows = len(path.read_bytes().splitlines()) - (path.suffix != ".jsonl")
-        sentences = list(corpora._file_shard(path)())
+        sentences = list(corpora.file_shard(path, SentenceReader())())
         assert len(sentences) == pytest.approx(2 * rows, abs=4) and not any("\t" in s for s in sentences), path
 
 
 def test_a_single_file_holds_some_sentences_out(tmp_path):
     (tmp_path / "all.txt").write_text("\n".join(NUMBERED))
-    corpus = open_corpus(str(tmp_path / "all.txt"))
+    corpus = open_corpus(str(tmp_path / "all.txt"), SentenceReader())
     train, valid = list(read_shards(corpus.train)), list(read_shards(corpus.valid))
     assert len(valid) == 12 and sorted(train + valid) == sorted(NUMBERED)
 
@@ -194,12 +197,14 @@ def test_with_no_data_and_no_network_it_says_what_to_pass(tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("name", settings.shipped("train"))
-def test_every_shipped_training_recipe_runs(corpus, tmp_path, name):
-    settings.build(LanguageModelRecipe, settings.read(name, "train"))
-    small = {"base": name, "shape": {"width": 16}, "data": {"batch": 8, "window": 2}, "precision": "32-true"}
-    assert (
-        g2lc.train("lm", corpus, tmp_path, steps=3, config=small, accelerator="cpu", devices=1)["valid/perplexity"] > 1
-    )
+def test_every_shipped_training_recipe_runs(pairs, tmp_path, name, monkeypatch):
+    monkeypatch.setenv("WANDB_MODE", "disabled")
+    kind = name.partition("-")[0]
+    settings.build(RECIPES[kind], settings.merge(settings.read(f"{kind}-cpu", "train"), settings.read(name, "train")))
+    data = {"batch": 8, "window": 2, "workers": int(name == "generator-gpu")}
+    small = {"base": name, "shape": SMALL_SHAPES[kind], "data": data}  # the GPU recipes in bfloat16, as they are
+    scores = g2lc.train(kind, pairs, tmp_path, steps=3, config=small, accelerator="cpu", devices=1)
+    assert scores and all(map(math.isfinite, scores.values()))
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")

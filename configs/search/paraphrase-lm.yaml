@@ -1,9 +1,8 @@
-# Paraphrase on a language model, with a recognizer if one is named (equation 12).
+# Paraphrase on a language model alone.
 task: paraphrase
-keep: [names, numbers, negation, kind]
+keep: [names, numbers, rare, negation, kind]
 terms:
   fluency: {weight: 1}
-  recognizer: {weight: 6}
   overlap: {weight: 20, free: 0.5, unchanged: 1}
   dropped: {weight: 20}
   repetition: {weight: 4}

@@ -1,30 +1,40 @@
-# Paraphrase on pretrained models: a prompted generator writes, and an entailment model guards the meaning.
+# Paraphrase on pretrained models. Two generators write and judge: the first rewords more freely, and the second
+# holds closer to the source. An entailment model guards the meaning.
 task: paraphrase
 models:
   generator: HuggingFaceTB/SmolLM2-360M-Instruct
   recognizer: cross-encoder/nli-MiniLM2-L6-H768
-keep: [names, numbers, negation, kind]
+keep: [names, numbers, rare, negation, kind]
 terms:
   generator:
     weight: 1
     prompt:
-      instruction: Rewrite the text in different words. Keep its whole meaning, and never answer it.
+      instruction: Rewrite the text in different words. Keep every detail of its meaning, and never answer it.
       ask: "Rewrite: {source}"
-      alone: "Rewrite the sentence using different words: {source}"
+      alone: &alone "Rewrite the sentence using different words: {source}"
       cue: "Rewritten:"
       examples:
-        - {source: "How do I get better at chess?", answer: "How can I improve my chess?"}
+        - {source: "How do I get better at chess?", answer: "How can I improve at chess?"}
         - {source: "The shop is not open on Sundays.", answer: "On Sundays the shop does not open."}
         - {source: "Which laptop should I buy for under $500?", answer: "What laptop should I get for less than $500?"}
         - {source: "We sold the car because it kept breaking down.", answer: "The car kept breaking down, so we sold it."}
-        - {source: "Why do cats purr?", answer: "What makes cats purr?"}
+        - {source: "What are some good ways to save money as a student?", answer: "What are the best ways for a student to save money?"}
+        - {source: "Call the doctor right away if the pain gets worse.", answer: "If the pain gets worse, call the doctor immediately."}
+  second:
+    kind: generator
+    weight: 0.6
+    model: google/flan-t5-base
+    prompt: {ask: *alone}
   fluency: {weight: 0.3}
-  recognizer: {weight: 4}
-  overlap: {weight: 10, free: 0.4, unchanged: 1}
-  dropped: {weight: 0.5}
-  repetition: {weight: 2}
-beam: {width: 8, patience: 4}
+  recognizer: {weight: 8}
+  overlap: {weight: 10, free: 0.5, unchanged: 3}
+  dropped: {weight: 2}
+  length: {weight: 2.5, share: 0.85}
+  question: {weight: 15}
+  repetition: {weight: 4, words: 0.5}
+beam: {width: 5, patience: 2, margin: 6, finalists: 5, fresh: 0.15}
 methods:
-  g2lc: {beam: dba, steps: 2, places: 2, shortlist: 10, keep: 1, probes: 1, reach: 0}
+  g2lc: {beam: dba, steps: 1, places: 2, shortlist: 10, keep: 1, variants: 1, probes: 0, reach: 0}
   cgmh: {steps: 100, shortlist: 10}
-batch: 8
+  upsa: {shortlist: 10}
+batch: 16

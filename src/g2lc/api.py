@@ -12,7 +12,7 @@ from g2lc.constraints.request import FIELDS, Request, read_fields
 from g2lc.data.rows import as_row, main_field
 from g2lc.errors import ConfigError, G2LCError, RequestError
 from g2lc.hardware import Hardware
-from g2lc.recipe import Models, Options
+from g2lc.recipe import TRAINABLE, Models, Options
 from g2lc.result import Result
 from g2lc.settings import Config
 from g2lc.tasks.plan import plan
@@ -34,6 +34,7 @@ class Constraints(TypedDict, total=False):
     min_words: int
     max_words: int
     n_best: int
+    novelty: float
 
 
 def _stated(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -131,7 +132,7 @@ def load(
 
 
 def train(
-    model: Literal["lm"],
+    model: Literal["lm", "recognizer", "generator", "vae"],
     data: Name | None = None,
     out: Name | None = None,
     *,
@@ -149,16 +150,16 @@ def train(
     Returns the validation scores. `minutes` and `steps` replace the recipe's budget. The recipe is the GPU
     one where there is a GPU and no `data`, and otherwise the CPU one; `config` is laid over it.
     """
-    if model != "lm":
-        raise ConfigError(f"cannot train {model!r}; choose from: lm")
-    from g2lc.training import train_language_model
+    if model not in TRAINABLE:
+        raise ConfigError(f"cannot train {model!r}; {settings.suggest(model, TRAINABLE)}")
+    from g2lc.training import train_model
 
     on_gpu = data is None and settings.build(Hardware, {"accelerator": accelerator or "auto"}).device() == "cuda"
     own = settings.read(config or {}, "train")
-    values = settings.merge(settings.read("lm-gpu" if on_gpu else "lm-cpu", "train"), own)
+    values = settings.merge(settings.read(f"{model}-gpu" if on_gpu else f"{model}-cpu", "train"), own)
     hardware = {"accelerator": accelerator, "devices": devices, "nodes": nodes}
     options: dict[str, Any] = {"hardware": {key: value for key, value in hardware.items() if value is not None}}
     options |= {} if data is None else {"data": {"source": fspath(data)}}
     options |= {} if seed is None else {"seed": seed}
     options |= {} if minutes is None and steps is None else {"schedule": {"minutes": minutes, "steps": steps}}
-    return train_language_model(settings.merge(values, options), Path(out or f"runs/{model}").expanduser(), overwrite)
+    return train_model(model, settings.merge(values, options), Path(out or f"runs/{model}").expanduser(), overwrite)

@@ -1,7 +1,6 @@
 """Answers a batch of requests under one recipe. Single calls and file runs both come through here."""
 
 import heapq
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -14,7 +13,7 @@ from g2lc.objectives.assembly import assemble
 from g2lc.recipe import Recipe
 from g2lc.result import Alternative, Result, Step
 from g2lc.searchers.alternatives import best_different
-from g2lc.searchers.batching import ask, run_together
+from g2lc.searchers.batching import Stopwatch, ask, run_together
 from g2lc.searchers.problem import Problem
 from g2lc.searchers.registry import make_searcher
 from g2lc.tasks.plan import Plan, plan
@@ -38,6 +37,8 @@ class Engine:
         self.recipe, self.library = recipe, library
         self.searcher = make_searcher(recipe.method, recipe.methods, recipe.beam)
         self.objective = assemble(recipe.terms, asdict(recipe.models), library)
+        if check := getattr(self.searcher, "check", None):
+            check(self.objective)
 
     def answer_rows(self, rows: Sequence[Row], defaults: Mapping[str, Any], trace: bool) -> list[Result]:
         """One result for each row. A row's own fields win over `defaults`, and a bad row gets an error."""
@@ -59,20 +60,24 @@ class Engine:
         return results
 
     def answer(self, plans: Sequence[Plan], trace: bool) -> list[Result | G2LCError]:
-        began = time.perf_counter()
-        answers = run_together([self._answer(one, trace) for one in plans])
-        seconds = (time.perf_counter() - began) / max(1, len(plans))
-        return [replace(a, seconds=seconds) if isinstance(a, Result) else a for a in answers]
+        watches = [Stopwatch() for _ in plans]
+        answers = run_together([self._answer(p, w, trace) for p, w in zip(plans, watches, strict=True)], watches)
+        timed = zip(answers, watches, strict=True)
+        return [replace(a, seconds=watch.seconds) if isinstance(a, Result) else a for a, watch in timed]
 
-    async def _answer(self, plan: Plan, trace: bool) -> Result:
+    async def _answer(self, plan: Plan, watch: Stopwatch, trace: bool) -> Result:
         request = plan.matcher.request
         options, steps, evaluations = [], list[Step](), 0
         for piece in plan.pieces:
-            problem = Problem(piece.frame, self.objective, piece.start, self.recipe.seed, piece.variants)
+            problem = Problem(
+                piece.frame, self.objective, piece.start, self.recipe.seed, piece.variants, watch, self.recipe.budget
+            )
             best = await self.searcher.search(problem)
             texts = [piece.frame.finish(draft) for draft in await best_different(problem, best, request.n_best)]
             parts = await ask(self.objective.parts, [(problem.request, text) for text in texts])
-            found = [_Option(text.text, terms) for text, terms in zip(texts, parts, strict=True)]
+            found = [
+                _Option(piece.convention.restore(text.text), terms) for text, terms in zip(texts, parts, strict=True)
+            ]
             options.append(sorted(found, key=lambda option: option.loss))
             steps += problem.trace
             evaluations += problem.evaluations

@@ -2,13 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from g2lc import limits, settings
 from g2lc.errors import ConfigError
-from g2lc.settings import Config, Size
+from g2lc.models.folder import trained_kind
+from g2lc.settings import Config, Positive, Size
 
 TASKS = ("keywords", "paraphrase", "correct")
+TRAINABLE = ("lm", "recognizer", "generator", "vae")
+STEPLESS = ("gbs", "dba", "beam", "sep-bf", "asyn-bf", "vae")
+Kept = Literal["names", "numbers", "negation", "kind", "rare", "keywords"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,14 @@ class Models:
 
 
 @dataclass(frozen=True)
+class Budget:
+    """What an editor may spend on one sentence, beside its steps. The step in which it runs out is finished."""
+
+    evaluations: Size | None = None
+    seconds: Positive | None = None
+
+
+@dataclass(frozen=True)
 class Recipe:
     task: str
     terms: Mapping[str, Any]
@@ -29,7 +42,8 @@ class Recipe:
     method: str = "g2lc"
     methods: Mapping[str, Any] = field(default_factory=dict)  # each method's settings
     beam: Mapping[str, Any] = field(default_factory=dict)  # the settings that all beam searches share
-    keep: tuple[Literal["names", "numbers", "negation", "kind"], ...] = ()  # what survives of a source
+    keep: tuple[Kept, ...] = ()  # what survives of a source
+    budget: Budget = field(default_factory=Budget)
     batch: Size = 16  # rows that are searched together
     seed: int = 0
 
@@ -63,8 +77,8 @@ class Options:
         values |= {key: value for key in ("method", "seed") if (value := getattr(self, key)) is not None}
         if self.steps is not None:
             method = values.get("method", Recipe.method)
-            if method in ("gbs", "dba"):
-                raise ConfigError(f"{method} takes no steps; set its width with `beam.width` in a recipe")
+            if method in STEPLESS:
+                raise ConfigError(f"{method} takes no steps; set its width with `methods.{method}.width` in a recipe")
             if not isinstance(self.steps, int) or not 0 <= self.steps <= limits.STEPS:
                 raise ConfigError(f"steps must be a whole number from 0 to {limits.STEPS:,}, not {self.steps!r}")
             values = settings.merge(values, {"methods": {method: {"steps": self.steps}}})
@@ -75,7 +89,12 @@ def _shipped(task: str, named: Models | None) -> dict[str, Any]:
     """Naming any model turns the pretrained defaults off, and picks the recipe that is tuned for what is named."""
     if named is None:
         return settings.read(task, "search")
-    tuned = f"{task}-{'generator' if named.generator else 'lm'}"
-    both = named.lm and named.generator
-    values = settings.read(task if both or tuned not in settings.shipped("search") else tuned, "search")
+    trained = named.generator and (folder := Path(named.generator).expanduser()).is_dir() and trained_kind(folder)
+    if task == "paraphrase" and (trained or not named.generator):
+        tuned = f"{task}-{'generator' if trained else 'recognizer' if named.recognizer else 'lm'}"
+    elif named.generator:
+        tuned = "keywords-generator" if task == "keywords" and not named.lm else task
+    else:
+        tuned = f"{task}-lm"
+    values = settings.read(tuned, "search")
     return values | {"terms": {name: term for name, term in values["terms"].items() if "model" not in (term or {})}}

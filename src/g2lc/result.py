@@ -9,7 +9,11 @@ from g2lc.text.changes import Change
 
 @dataclass(frozen=True)
 class Step:
-    """One step of a search. `loss` and `sentence` are those after it; `position` counts words and marks from 0."""
+    """One step of a search. `loss` and `sentence` are those after it; `position` counts words and marks from 0.
+
+    `evaluations` and `seconds` count from the start of this sentence's search. `gradient` has its norm at each
+    word of the sentence before.
+    """
 
     step: int
     action: str
@@ -17,6 +21,9 @@ class Step:
     accepted: bool
     loss: float
     sentence: str
+    evaluations: int = 0
+    seconds: float = field(default=0.0, compare=False)
+    gradient: tuple[float, ...] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,9 @@ def _check(hint: Any, value: Any, where: str) -> Any:
         return value
     if origin is tuple and isinstance(value, list | tuple):
         return tuple(_check(arguments[0], item, where) for item in value)
+    if origin is Mapping and arguments[1] is not Any and isinstance(value, Mapping):
+        items = ((key, item) for key, item in value.items() if item is not None)  # null drops what a base has
+        return {str(key): _check(arguments[1], item, f"{where}.{key}") for key, item in items}
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
         return build(hint, value, where)
     if hint is float and type(value) in (int, str):  # YAML reads 1e-3 as a string

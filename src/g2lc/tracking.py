@@ -20,18 +20,24 @@ def logged_in() -> bool:
         return False
 
 
-def make_logger(folder: Path, run_id: str) -> Logger:
-    """A W&B logger that carries on with the run `run_id`, or a CSV logger where wandb is not installed."""
+def wandb_options() -> dict[str, Any] | None:
+    """The project and the mode of a new run, or None where wandb is not installed."""
     if importlib.util.find_spec("wandb") is None:
-        return CSVLogger(folder, name="logs")
+        return None
     mode = os.environ.get("WANDB_MODE", "online" if logged_in() else "offline")
     if mode != "online":
         os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
         os.environ.setdefault("WANDB_SILENT", "true")
-    project = os.environ.get("WANDB_PROJECT", "g2lc")
+    return {"project": os.environ.get("WANDB_PROJECT", "g2lc"), "mode": mode}
+
+
+def make_logger(folder: Path, run_id: str) -> Logger:
+    """A W&B logger that carries on with the run `run_id`, or a CSV logger where wandb is not installed."""
+    if (options := wandb_options()) is None:
+        return CSVLogger(folder, name="logs")
     # An offline run cannot be resumed, so each attempt is a run of its own, in one group.
-    identity: dict[str, Any] = {"id": run_id, "resume": "allow"} if mode == "online" else {"resume": None}
-    return WandbLogger(name=folder.name, save_dir=folder, project=project, mode=mode, group=run_id, **identity)
+    options |= {"id": run_id, "resume": "allow"} if options["mode"] == "online" else {"resume": None}
+    return WandbLogger(name=folder.name, save_dir=folder, group=run_id, **options)
 
 
 def close_logger(logger: Logger) -> None:

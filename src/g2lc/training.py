@@ -5,43 +5,24 @@ import sys
 import time
 import uuid
 from contextlib import redirect_stdout
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, fields
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import torch
 from pytorch_lightning import seed_everything
 from pytorch_lightning.callbacks import ModelCheckpoint, TQDMProgressBar
 
 from g2lc import settings
-from g2lc.data.sentences import DataSettings, SentenceDataModule
 from g2lc.errors import ConfigError, DataError, first_line
 from g2lc.files import replacing
-from g2lc.hardware import Hardware
-from g2lc.lightning_modules.language_model import LanguageModelModule
 from g2lc.lightning_modules.launch import interruptible, make_trainer
-from g2lc.lightning_modules.trainable import Schedule
 from g2lc.models.folder import CONFIG, Stored, save_model
-from g2lc.models.lstm import LstmShape
-from g2lc.settings import Count, Positive, Size
 from g2lc.tracking import close_logger, make_logger
+from g2lc.trainees import RECIPES, TrainingRecipe
 
 CHECKPOINT, RUN = "last.ckpt", "run.json"
-
-
-@dataclass(frozen=True)
-class LanguageModelRecipe:
-    data: DataSettings
-    schedule: Schedule
-    shape: LstmShape = field(default_factory=LstmShape)
-    direction: Literal["forward", "backward"] = "forward"
-    hardware: Hardware = field(default_factory=Hardware)
-    precision: Literal["32-true", "bf16-mixed", "16-mixed"] = "32-true"
-    clip: Positive | None = None  # the gradient's largest norm
-    validate_steps: Size = 4000
-    checkpoint_seconds: Positive = 60.0
-    seed: Count = 0
 
 
 class _Progress(TQDMProgressBar):
@@ -59,14 +40,14 @@ class _Progress(TQDMProgressBar):
             return make()
 
 
-def train_language_model(values: dict[str, Any], out: Path, overwrite: bool) -> dict[str, float]:
+def train_model(kind: str, values: dict[str, Any], out: Path, overwrite: bool) -> dict[str, float]:
     began = time.monotonic()
-    recipe = settings.build(LanguageModelRecipe, values)
+    recipe = settings.build(RECIPES[kind], values)
     run_id = _resumable_run(out, recipe, overwrite)
-    data = SentenceDataModule(recipe.data, recipe.direction == "backward")
+    data = recipe.data_module()
     seed_everything(recipe.seed, verbose=False)
     torch.set_flush_denormal(True)  # Adam's moments for rare words decay into denormals, which are slow
-    module = LanguageModelModule(len(data.vocabulary), recipe.shape, recipe.schedule)
+    module = recipe.module(len(data.vocabulary))
     module.began = began
     interval = timedelta(seconds=recipe.checkpoint_seconds)
     fresh = run_id is None
@@ -97,8 +78,8 @@ def train_language_model(values: dict[str, Any], out: Path, overwrite: bool) -> 
         scores = {name: float(v) for name, v in trainer.callback_metrics.items() if name.startswith("valid/")}
         if trainer.is_global_zero:
             training = {"recipe": asdict(recipe), "steps": trainer.global_step, **scores}
-            config = {"shape": asdict(recipe.shape), "direction": recipe.direction, "training": training}
-            save_model(out, Stored("lm", config, data.vocabulary, module.network.state_dict()))
+            config = {**_particulars(recipe), "training": training}
+            save_model(out, Stored(kind, config, data.vocabulary, module.network.state_dict()))
             for name in (CHECKPOINT, RUN):
                 (out / name).unlink(missing_ok=True)
     except OSError as error:
@@ -109,13 +90,18 @@ def train_language_model(values: dict[str, Any], out: Path, overwrite: bool) -> 
     return scores if trainer.is_global_zero else {}
 
 
-def _identity(recipe: LanguageModelRecipe) -> dict[str, Any]:
+def _particulars(recipe: TrainingRecipe) -> dict[str, Any]:
+    """The settings of this kind of model alone, such as its shape."""
+    common = {field.name for field in fields(TrainingRecipe)}
+    return {name: value for name, value in asdict(recipe).items() if name not in common}
+
+
+def _identity(recipe: TrainingRecipe) -> dict[str, Any]:
     """What must stay the same for a checkpoint to be resumed. The budget and the devices may change."""
-    fixed = {name: asdict(recipe)[name] for name in ("data", "shape", "direction", "seed")}
-    return json.loads(json.dumps(fixed))
+    return json.loads(json.dumps({"data": asdict(recipe.data), "seed": recipe.seed, **_particulars(recipe)}))
 
 
-def _resumable_run(out: Path, recipe: LanguageModelRecipe, overwrite: bool) -> str | None:
+def _resumable_run(out: Path, recipe: TrainingRecipe, overwrite: bool) -> str | None:
     """The id of the unfinished run in `out`, if there is one to go on with."""
     obstacle = f"{out} already holds a model" if (out / CONFIG).exists() else None
     if (out / CHECKPOINT).exists():

@@ -1,10 +1,13 @@
 """The command line's grammar."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
 from typing import Any
 
 from g2lc.data.rows import FORMATS
+from g2lc.recipe import TRAINABLE
 
+_JUDGE = "for the NLL: what `g2lc judge` built, an ARPA or KenLM file, or any language model"
 _TASKS = {
     "keywords": "write a sentence that holds the keywords",
     "paraphrase": "say a sentence in other words",
@@ -18,13 +21,82 @@ def make_parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for task, summary in _TASKS.items():
         _add_task(commands.add_parser(task, help=summary, description=summary, allow_abbrev=False), task)
-    _add_train(commands.add_parser("train", help="train a model", allow_abbrev=False))
-    add = commands.add_parser("evaluate", help="score a file of outputs", allow_abbrev=False).add_argument
+    for name, summary, add_options in (
+        ("train", "train a model", _add_train),
+        ("evaluate", "score a file of outputs", _add_evaluate),
+        ("judge", "build a trigram judge of fluency from text", _add_judge),
+        ("compare", "run methods on the same rows, models and budget", _add_compare),
+        ("reproduce", "train the papers' models and make their tables", _add_reproduce),
+        ("human", "make blinded sheets for people to rate, or score filled ones", _add_human),
+    ):
+        add_options(commands.add_parser(name, help=summary, description=summary, allow_abbrev=False))
+    return parser
+
+
+def _size(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"must be a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def _add_evaluate(parser: ArgumentParser) -> None:
+    add = parser.add_argument
     add("task", choices=list(_TASKS))
     add("--input", required=True, metavar="FILE", help="rows with an `output`, and `references` if there are any")
     add("--inflect", action="store_true", help="any inflection of a keyword counts")
+    add("--judge", metavar="MODEL", help=_JUDGE)
     add("--json", action="store_true", help="print one JSON object")
-    return parser
+
+
+def _add_judge(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--data", required=True, type=Path, help="a text file with a sentence a line, or a folder of them")
+    add("--out", type=Path, default="runs/judge", metavar="FOLDER", help="gets the judge (default: %(default)s)")
+    add("--overwrite", action="store_true", help="replace the judge in the folder")
+
+
+def _add_compare(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("task", nargs="?", choices=list(_TASKS), default="keywords")
+    add("--input", metavar="FILE", help="the rows (default: a few examples)")
+    add("--rows", type=_size, metavar="N", help="only the first so many")
+    add("--methods", nargs="+", metavar="METHOD[:RECIPE]", help="all are tested against the first (default: g2lc cgmh)")
+    _add_models(add)
+    _add_recipe(add)
+    _add_study(add, "runs/compare")
+    add = parser.add_argument_group("what each editor may spend on a sentence").add_argument
+    add("--evaluations", type=_size, metavar="N", help="the default: 2000, or 80 on the pretrained defaults")
+    add("--seconds", type=float, metavar="S")
+    add("--steps", type=int, metavar="N")
+    add("--own-budgets", action="store_true", help="whatever each method's recipe says")
+
+
+def _add_reproduce(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--data", required=True, type=Path, metavar="FOLDER", help="holds the data sets")
+    add("--study", default="papers", help="papers (the default), small, or a YAML file")
+    add("--only", nargs="+", default=[], metavar="STAGE", help="run just these comparisons")
+    _add_study(add, "runs/reproduce")
+
+
+def _add_study(add: Any, out: str) -> None:
+    add("--out", type=Path, default=out, metavar="FOLDER", help=f"default: {out}; the same command resumes it")
+    add("--judge", metavar="MODEL", help=_JUDGE)
+    add("--overwrite", action="store_true", help="search again, and replace outputs that came from other settings")
+    add("--accelerator", help="auto, cpu, gpu or mps")
+
+
+def _add_human(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    add = actions.add_parser("export", help="write a blinded, shuffled sheet", allow_abbrev=False).add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help="each system's outputs for the same rows")
+    add("--out", required=True, type=Path, metavar="FOLDER", help="gets the sheet, its instructions and its key")
+    add("--rows", type=_size, metavar="N", help="a random sample of so many rows")
+    add("--seed", type=int, default=0, metavar="N")
+    add = actions.add_parser("score", help="read filled sheets back", allow_abbrev=False).add_argument
+    add("sheets", nargs="+", type=Path, metavar="SHEET", help="one for each rater")
+    add("--key", required=True, type=Path, help="the export's folder, or its key.json")
+    add("--json", action="store_true", help="print one JSON object")
 
 
 def _add_task(parser: ArgumentParser, task: str) -> None:
@@ -42,6 +114,8 @@ def _add_task(parser: ArgumentParser, task: str) -> None:
     add("--min-words", metavar="N", help="at least this many words")
     add("--max-words", metavar="N", help="at most this many words")
     add("--n-best", metavar="N", help="how many different results to give")
+    if task == "paraphrase":
+        add("--novelty", metavar="0..1", help="how far the wording moves: 0.2 is a word or so, 0.8 a new sentence")
     add = parser.add_argument_group("files").add_argument
     add("--input", metavar="FILE", help="text, JSON Lines, JSON, CSV or TSV; - is standard input")
     add("--input-format", choices=FORMATS, help="where the name and the first lines do not tell")
@@ -50,18 +124,15 @@ def _add_task(parser: ArgumentParser, task: str) -> None:
     add("--json", action="store_true", help="print whole rows as JSON Lines, not just sentences")
     add("--trace", action="store_true", help="show each step of the search")
     add = parser.add_argument_group("search (naming any model turns the pretrained defaults off)").add_argument
-    add("--method", help="g2lc (the default), g2lc-paper, cgmh, gbs or dba")
-    add("--lm", metavar="MODEL", help="language model: a folder or a Hugging Face name")
-    add("--backward-lm", metavar="MODEL", help="backward language model, for CGMH's shortlist")
-    add("--generator", metavar="MODEL", help="prompted causal or sequence-to-sequence model")
-    add("--recognizer", metavar="MODEL", help="entailment or paraphrase classifier")
+    add("--method", help="g2lc (the default), g2lc-paper, cgmh, upsa, gbs, dba, beam, sep-bf, asyn-bf or vae")
+    _add_models(add)
     add("--steps", type=int, metavar="N", help="editing steps")
     _add_run(add)
 
 
 def _add_train(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", choices=["lm"])
+    add("model", choices=TRAINABLE)
     add("--data", help="a file, a folder with train and valid files, or a data set on the hub")
     add("--out", metavar="FOLDER", help="gets the model (default: runs/MODEL); the same command resumes it")
     add("--minutes", type=float, help="the budget, learning-rate decay included")
@@ -70,9 +141,20 @@ def _add_train(parser: ArgumentParser) -> None:
     _add_run(add)
 
 
-def _add_run(add: Any) -> None:
+def _add_models(add: Any) -> None:
+    add("--lm", metavar="MODEL", help="language model: a folder or a Hugging Face name")
+    add("--backward-lm", metavar="MODEL", help="backward language model, for CGMH, UPSA and the B/F methods")
+    add("--generator", metavar="MODEL", help="a trained generator or VAE, or a model that takes a prompt")
+    add("--recognizer", metavar="MODEL", help="entailment or paraphrase classifier")
+
+
+def _add_recipe(add: Any) -> None:
     add("--config", metavar="RECIPE", help="a shipped recipe's name or a YAML file, laid over the default")
     add("--seed", type=int, metavar="N")
+
+
+def _add_run(add: Any) -> None:
+    _add_recipe(add)
     add("--accelerator", help="auto, cpu, gpu or mps")
     add("--devices", type=int, metavar="N", help="GPUs or CPU processes on each node")
     add("--nodes", type=int, metavar="N", help="machines, each started with the same command")

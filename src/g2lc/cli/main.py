@@ -7,8 +7,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from g2lc import api
+from g2lc.cli import evaluate, studies
 from g2lc.cli.arguments import make_parser
-from g2lc.cli.evaluate import evaluate
 from g2lc.cli.search import search
 from g2lc.errors import G2LCError
 
@@ -27,12 +27,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         reconfigure(encoding="utf-8")
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # a plain `kill` stops as Ctrl-C does
     try:
-        return {"train": _train, "evaluate": evaluate}.get(options.command, search)(options)
+        return _COMMANDS.get(options.command, search)(options)
     except G2LCError as error:
         print(f"g2lc: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        resumes = options.command == "train" or getattr(options, "output", None)
+        resumes = options.command in ("train", "compare", "reproduce") or getattr(options, "output", None)
         print(f"\ng2lc: interrupted{'; the same command goes on from here' if resumes else ''}", file=sys.stderr)
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has had enough
@@ -48,3 +48,13 @@ def _train(options: Namespace) -> int:
     for name, score in scores.items():
         print(f"{name} {score:.4g}")
     return 0
+
+
+_COMMANDS = {
+    "train": _train,
+    "evaluate": evaluate.evaluate,
+    "judge": evaluate.judge,
+    "human": evaluate.human,
+    "compare": studies.compare,
+    "reproduce": studies.reproduce,
+}

@@ -70,7 +70,7 @@ class Frame:
     def finish(self, draft: Sentence) -> Sentence:
         text = self.shown(draft.text)
         doubled = len(text) > 1 and text[-1] == "." and text[-2] in STOPS and not text.endswith("...")
-        if doubled and "." in self.endings:  # "in the U.S." needs no second stop
+        if doubled and "." in self.endings and text != self.request.source:  # "in the U.S." needs no second stop
             text = text[:-1]
         return draft if text == draft.text else Sentence(text)
 

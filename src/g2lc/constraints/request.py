@@ -9,12 +9,13 @@ import re
 import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from g2lc import limits
 from g2lc.constraints.cells import split_cell
 from g2lc.errors import RequestError
-from g2lc.text.sentence import count_words, straightened
+from g2lc.text.sentence import Sentence, count_words, straightened
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,13 @@ class Request:
     min_words: int = 0
     max_words: int | None = None
     n_best: int = 1
+    novelty: float | None = None  # how far a paraphrase's wording should move, from 0 to 1
     kept: tuple[tuple[str, ...], ...] = ()  # set by the task: more keywords, in any order and never inflected
+
+    @cached_property
+    def sentence(self) -> Sentence:
+        """The source."""
+        return Sentence(self.source.strip())
 
     def seed(self, run_seed: int) -> int:
         """A seed that depends on nothing but the run's seed and these fields.
@@ -46,7 +53,8 @@ class Request:
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Request) if field.name != "kept")
 _SPELLINGS = {field.replace("_", ""): field for field in FIELDS}
-_OWN_COLUMNS = ("words", "nwords", "numwords", "resource", "order", "orderid", "best")  # near a field, but common
+# Near a field, but common.
+_OWN_COLUMNS = ("words", "nwords", "numwords", "resource", "order", "orderid", "best", "novel", "novels")
 _NO_VALUE = ("", "na", "n/a", "nan", "null", "none")
 _TRUTH = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
@@ -72,7 +80,7 @@ def field_misspelt(name: object) -> str | None:
 def _is_blank(field: str, value: object) -> bool:
     """Where text is wanted, `NA` is a word. Where a number or a truth is, it is how R writes an empty cell."""
     if isinstance(value, str):
-        return value.strip().lower() in (_NO_VALUE if _READERS[field] in (_number, _truth) else ("",))
+        return value.strip().lower() in (_NO_VALUE if _READERS[field] in (_number, _share, _truth) else ("",))
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
@@ -170,6 +178,17 @@ def _number(field: str, value: object) -> int:
     return int(number)
 
 
+def _share(field: str, value: object) -> float:
+    text = str(value).strip().replace(",", ".")
+    if not re.fullmatch(r"(\d+\.?\d*|\.\d+) ?%?", text) or (share := _percent_or_number(text)) > 1:
+        raise RequestError(f"{field} must be a number from 0 to 1, not {reprlib.repr(value)}")
+    return share
+
+
+def _percent_or_number(text: str) -> float:
+    return float(text[:-1]) / 100 if text[-1] == "%" else float(text)
+
+
 _READERS = {
     "source": _source,
     "keywords": _keywords,
@@ -181,4 +200,5 @@ _READERS = {
     "min_words": _number,
     "max_words": _number,
     "n_best": _number,
+    "novelty": _share,
 }

@@ -37,7 +37,7 @@ def repaired(frame: Frame, source: str) -> Sentence:
         return draft
     request = frame.request
     body = source.removeprefix(request.prefix).removesuffix(request.suffix).strip()
-    body = body if frame.endings == ("",) else re.sub(r"[\s.!?]+$", "", body)
+    body = body if "" in frame.endings else re.sub(r"[\s.!?]+$", "", body)
     goes_on = request.prefix and not ends_sentence(request.prefix)
     begun, stages = request.prefix, []
     for word in (uncapitalised(Sentence(body)) if goes_on else frame.draft(body)).text.split():

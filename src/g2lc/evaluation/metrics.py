@@ -1,12 +1,15 @@
-"""The metrics that torchmetrics lacks, as its classes. All run from 0 to 100."""
+"""The papers' metrics. All run from 0 to 100."""
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import torch
+from nltk.stem.porter import PorterStemmer
 from torch import Tensor
-from torchmetrics import MeanMetric, Metric
+from torchmetrics import Metric
+from torchmetrics.functional.text import rouge_score
 from torchmetrics.utilities import dim_zero_cat
 
 from g2lc.text.bleu import ngrams, paper_tokens, sentence_bleu
@@ -14,13 +17,31 @@ from g2lc.text.sentence import Sentence, straightened
 
 _CLITIC = re.compile(r"(?<=\w)(?=(?:n't|'(?:s|re|ve|ll|d|m))$)")
 _DRAWS = 500
+_STEMMER = PorterStemmer()
 
 
-class MeanSentenceBleu(MeanMetric):
-    """BLEU as the paraphrase papers have it. sacreBLEU reads about 3 higher."""
+def paper_bleu(output: str, references: Sequence[str]) -> float:
+    """One sentence's BLEU as the paraphrase papers have it. sacreBLEU reads about 3 higher."""
+    return 100 * sentence_bleu(paper_tokens(output), [paper_tokens(text) for text in references])
 
-    def update(self, output: str, references: Sequence[str]) -> None:  # type: ignore[override]
-        super().update(100 * sentence_bleu(paper_tokens(output), [paper_tokens(text) for text in references]))
+
+@lru_cache(maxsize=1 << 16)
+def _stem(word: str) -> str:
+    return _STEMMER.stem(word) if len(word) > 3 else word
+
+
+def rouge(output: str, references: Sequence[str]) -> dict[str, float]:
+    """The stems are torchmetrics' own, but remembered."""
+    found = rouge_score(
+        output, [references], rouge_keys=("rouge1", "rouge2"), tokenizer=lambda text: [*map(_stem, text.split())]
+    )
+    return {name: 100 * float(found[f"{name}_fmeasure"]) for name in ("rouge1", "rouge2")}
+
+
+def gleu_of(totals: Tensor) -> Tensor:
+    """From the sums of `Gleu.counts`: [..., 10] -> [...]."""
+    brevity = (1 - totals[..., 1] / totals[..., 0]).clamp(max=0)
+    return 100 * (brevity + (totals[..., 2::2] / totals[..., 3::2]).log().mean(-1)).exp().nan_to_num()
 
 
 def treebank_tokens(text: str) -> list[str]:
@@ -57,6 +78,4 @@ class Gleu(Metric):
         counts, sizes = dim_zero_cat(self.counts).double(), dim_zero_cat(self.sizes)
         draws = torch.rand(_DRAWS, len(sizes), generator=torch.Generator().manual_seed(0))
         picks = sizes.cumsum(0) - sizes + (draws * sizes).long()
-        totals = torch.stack([counts[row].sum(0) for row in picks])
-        brevity = (1 - totals[:, 1] / totals[:, 0]).clamp(max=0)
-        return 100 * (brevity + (totals[:, 2::2] / totals[:, 3::2]).log().mean(1)).exp().nan_to_num().mean()
+        return gleu_of(torch.stack([counts[row].sum(0) for row in picks])).mean()

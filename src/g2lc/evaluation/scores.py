@@ -1,11 +1,11 @@
-"""Scores a file of any system's outputs."""
+"""Scores any system's outputs, row by row and as a whole."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from torchmetrics import MeanMetric, Metric
+from torchmetrics import MeanMetric
 from torchmetrics.text import SacreBLEUScore
 
 from g2lc.constraints.cells import split_cell
@@ -13,36 +13,46 @@ from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request, read_fields
 from g2lc.data.rows import Row
 from g2lc.errors import DataError, RequestError
-from g2lc.evaluation.metrics import Gleu, MeanSentenceBleu, treebank_tokens
+from g2lc.evaluation.judge import Judge
+from g2lc.evaluation.metrics import Gleu, paper_bleu, rouge, treebank_tokens
 from g2lc.objectives.surface import repeated_bigrams
 from g2lc.text.bleu import paper_tokens
 from g2lc.text.sentence import count_words
 
 _PAPER = "mean sentence BLEU-4, NLTK smoothing 1, lower case, no question marks, split on spaces"
 METHODS = {
-    "rows": "rows in the file; one with no output is scored as empty text",
+    "rows": "rows in the file; one with no output is scored as empty text, but for words, repetition, loss and nll",
     "failed": "% of rows with no output",
     "constraints_kept": "% of rows whose output obeys every constraint that the row states",
     "words": "mean number of words",
     "repetition": "% of outputs with a repeated bigram",
     "loss": "mean of the rows' own loss",
+    "seconds": "mean of the rows' own seconds",
+    "evaluations": "mean of the rows' own evaluations",
+    "nll": "mean of each output's nats for a word or mark, under the judge",
+    "unknown": "mean % of an output's words and marks that the judge does not know",
     "unchanged": "% of outputs with the source's very words",
     "bleu4": "corpus BLEU-4, sacreBLEU's 13a tokens, lower case, all references",
     "bleu": f"to the references: {_PAPER}",
     "self_bleu": f"to the source: {_PAPER}",
     "ibleu": "0.9 x bleu - 0.1 x self_bleu",
+    "rouge1": "mean ROUGE-1 F1 to the best reference, Porter stems",
+    "rouge2": "mean ROUGE-2 F1 to the best reference, Porter stems",
     "gleu": "GLEU (Napoles et al. 2016), 500 seeded draws of references, treebank tokens",
 }
 
 
 @dataclass(frozen=True)
-class _Judged:
+class Output:
+    """A row of a system's file. `text` is None where it gave none."""
+
     request: Request
-    output: str | None
+    text: str | None
     references: list[str]
+    fields: Mapping[str, Any]
 
 
-def _judged(row: Row, number: int, defaults: Mapping[str, Any]) -> _Judged:
+def read_output(row: Row, number: int, defaults: Mapping[str, Any]) -> Output:
     fields = {str(name).lower(): value for name, value in row.fields.items()}
     try:
         if row.error or "output" not in fields:
@@ -50,12 +60,17 @@ def _judged(row: Row, number: int, defaults: Mapping[str, Any]) -> _Judged:
         request = Request(**{**defaults, **read_fields(row.fields)})
     except RequestError as error:
         if fields.get("error"):  # a request that the search refused too
-            return _Judged(Request(), None, [])
+            return Output(Request(), None, [], fields)
         raise DataError(f"row {number}: {error}") from None
+    text = "" if fields["output"] is None else str(fields["output"])
+    return Output(request, text if text.strip() else None, references_of(fields), fields)
+
+
+def references_of(fields: Mapping[str, Any]) -> list[str]:
     given = fields.get("references") or fields.get("reference") or []
-    if isinstance(given, str):
-        given = split_cell(given) if given.startswith('["') else [given]
-    return _Judged(request, str(fields["output"]) if fields["output"] else None, [str(text) for text in given])
+    if not isinstance(given, list):
+        given = split_cell(given) if str(given).startswith(('["', "['")) else [given]
+    return [str(text) for text in given]
 
 
 def _obeys(request: Request, output: str) -> bool:
@@ -65,40 +80,61 @@ def _obeys(request: Request, output: str) -> bool:
         return False
 
 
-def score(task: str, rows: Iterable[Row], defaults: Mapping[str, Any]) -> dict[str, float]:
-    """Each score that the rows have the fields for. `METHODS` says how each is computed."""
-    means: dict[str, MeanMetric] = defaultdict(MeanMetric)
-    others: dict[str, Metric] = {
-        "bleu4": SacreBLEUScore(lowercase=True),
-        "bleu": MeanSentenceBleu(),
-        "self_bleu": MeanSentenceBleu(),
-        "gleu": Gleu(),
-    }
-    count = 0
-    for count, row in enumerate(rows, 1):
-        judged = _judged(row, count, defaults)
-        output, source, references = judged.output or "", judged.request.source, judged.references
-        means["failed"].update(100.0 * (judged.output is None))
-        means["constraints_kept"].update(100.0 * (judged.output is not None and _obeys(judged.request, output)))
-        means["words"].update(count_words(output))
-        means["repetition"].update(100.0 * bool(repeated_bigrams(output)))
-        if isinstance(loss := row.fields.get("loss"), int | float):
-            means["loss"].update(loss)
-        if task == "keywords" and references:
+def _number(value: Any) -> float | None:
+    try:
+        return float(str(value).replace(",", "."))
+    except ValueError:
+        return None
+
+
+class Scorer:
+    """Gives each row's scores as it is added, and in the end the file's. `METHODS` says how each is computed."""
+
+    def __init__(self, task: str, judge: Judge | None = None) -> None:
+        self.task, self.judge, self.rows = task, judge, 0
+        self.means: dict[str, MeanMetric] = defaultdict(lambda: MeanMetric(nan_strategy="disable"))
+        self.bleu4, self.gleu = SacreBLEUScore(lowercase=True), Gleu()
+
+    def add(self, output: Output) -> dict[str, float]:
+        text, source, references = output.text or "", output.request.source, output.references
+        found = {"failed": 100.0 * (not text), "constraints_kept": 100.0 * bool(text and _obeys(output.request, text))}
+        if text:
+            found |= {"words": count_words(text), "repetition": 100.0 * bool(repeated_bigrams(text))}
+            own = {name: _number(output.fields.get(name)) for name in ("loss", "seconds", "evaluations")}
+            found |= {name: value for name, value in own.items() if value is not None}
+        if text and self.judge:
+            ((nll, unknown),) = self.judge([text])
+            found |= {"nll": nll, "unknown": 100 * unknown}
+        if self.task != "keywords" and source:
+            tokens = paper_tokens if self.task == "paraphrase" else treebank_tokens
+            found["unchanged"] = 100.0 * (tokens(text) == tokens(source))
+        if self.task == "paraphrase":
+            found |= {"self_bleu": paper_bleu(text, [source])} if source else {}
+            found |= {"bleu": paper_bleu(text, references), **rouge(text, references)} if references else {}
+            found |= {"ibleu": 0.9 * found["bleu"] - 0.1 * found["self_bleu"]} if source and references else {}
+        if self.task == "keywords" and references:
             # Of two references equally near in length, sacreBLEU takes the shorter, and torchmetrics the first.
-            others["bleu4"].update([output], [sorted(references, key=lambda text: len(treebank_tokens(text)))])
-        if task != "keywords" and source:
-            tokens = paper_tokens if task == "paraphrase" else treebank_tokens
-            means["unchanged"].update(100.0 * (tokens(output) == tokens(source)))
-        if task == "paraphrase" and source:
-            others["self_bleu"].update(output, [source])
-        if task == "paraphrase" and references:
-            others["bleu"].update(output, references)
-        if task == "correct" and source and references:
-            others["gleu"].update(output, source, references)
-    found = {name: float(metric.compute()) for name, metric in (means | others).items() if metric.update_called}
-    if "bleu4" in found:
-        found["bleu4"] *= 100
-    if "bleu" in found and "self_bleu" in found:
-        found["ibleu"] = 0.9 * found["bleu"] - 0.1 * found["self_bleu"]
-    return {"rows": count, **found}
+            self.bleu4.update([text], [sorted(references, key=lambda one: len(treebank_tokens(one)))])
+        if self.task == "correct" and source and references:
+            self.gleu.update(text, source, references)
+        self.rows += 1
+        for name, value in found.items():
+            self.means[name].update(value)
+        return found
+
+    def totals(self) -> dict[str, float]:
+        """Each score that the rows had the fields for."""
+        found = {"rows": self.rows, **{name: float(mean.compute()) for name, mean in self.means.items()}}
+        found |= {"bleu4": 100 * float(self.bleu4.compute())} if self.bleu4.update_called else {}
+        found |= {"gleu": float(self.gleu.compute())} if self.gleu.update_called else {}
+        return {name: found[name] for name in METHODS if name in found}
+
+    def methods(self) -> dict[str, str]:
+        return METHODS | ({"nll": f"{METHODS['nll']}: {self.judge.method}"} if self.judge else {})
+
+
+def score(task: str, rows: Iterable[Row], defaults: Mapping[str, Any], judge: Judge | None = None) -> Scorer:
+    scorer = Scorer(task, judge)
+    for number, row in enumerate(rows, 1):
+        scorer.add(read_output(row, number, defaults))
+    return scorer

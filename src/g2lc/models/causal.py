@@ -57,7 +57,7 @@ class CausalModel(LanguageModel):
         super().__init__(pretrained.name, pretrained.network.get_input_embeddings())
         self.network, tokenizer = pretrained.network, pretrained.tokenizer
         self.packed = try_packing(self.network)
-        self.prompted = prompt is not None
+        self.prompt = prompt
         self.head: list[int] = []
         if prompt is None:
             self.subwords, self.end = Subwords(tokenizer), None  # running text goes on after a full stop
@@ -74,8 +74,11 @@ class CausalModel(LanguageModel):
         self.tail = lru_cache(maxsize=1024)(self._tail)
         self._tail_memories = Recent(self._remember_tails, _PROMPTS_KEPT)
 
+    def asking(self, keywords: str, source: str) -> str:
+        return self.prompt.asking(keywords, source) if self.prompt else ""
+
     def _tail(self, prompt: str) -> list[int]:
-        return [*(self.subwords.text(prompt) if self.prompted else ()), *self._between]
+        return [*(self.subwords.text(prompt) if self.prompt else ()), *self._between]
 
     def _spell(self, word: str, initial: bool) -> Spelling:
         return self.subwords.spell(word, initial)

@@ -1,76 +1,60 @@
-"""Any Hugging Face classifier of a text or of a pair, frozen and open to word vectors."""
+"""A frozen classifier of a text or of a pair that is open to word vectors, and the one that is trained here."""
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from g2lc.errors import ConfigError, RequestError
-from g2lc.models.hub import Pretrained
-from g2lc.models.subwords import Subwords
+from g2lc.errors import ConfigError
+from g2lc.models.folder import Stored
 from g2lc.models.tokens import Spelling, TokenModel
+from g2lc.models.vocabulary import BOUNDARY, split_tokens
 from g2lc.settings import suggest
 
-_CHUNK = 64  # texts that go through the network at once
+Texts = Sequence[Sequence[Tensor]]  # each a text or a pair, as vectors [tokens, width]
 
 
 class Classifier(TokenModel):
-    def __init__(self, pretrained: Pretrained) -> None:
-        super().__init__(pretrained.name, pretrained.network.get_input_embeddings())
-        self.network, self.tokenizer = pretrained.network, pretrained.tokenizer
-        self.subwords = Subwords(self.tokenizer)
-        self._templates = {1: self._template("a"), 2: self._template("a", "a")}
-        config = self.network.config
-        self._longest = min(self.tokenizer.model_max_length, getattr(config, "max_position_embeddings", 10**9))
+    labels: Mapping[str, int]
+    chunk = 32  # texts that go through the network at once
 
-    def _template(self, *texts: str) -> list[tuple[int | None, int, int]]:
-        """How the tokenizer frames texts: (which text, or None for a special token; id; token type)."""
-        framed = self.tokenizer(*texts)
-        types = framed.get("token_type_ids") or [0] * len(framed["input_ids"])
-        parts = list(zip(framed.sequence_ids(), framed["input_ids"], types, strict=True))
-        return [part for i, part in enumerate(parts) if part[0] is None or i == 0 or parts[i - 1][0] != part[0]]
+    def label(self, *names: str) -> int:
+        """The first of these labels that it has."""
+        for name in names:
+            if name.lower() in self.labels:
+                return self.labels[name.lower()]
+        raise ConfigError(f"{self.name} has no label {names[0]!r}; {suggest(names[0].lower(), self.labels)}")
+
+    def log_probs(self, texts: Texts) -> Tensor:
+        """[texts, labels]."""
+        order = sorted(range(len(texts)), key=lambda index: sum(map(len, texts[index])))
+        chunks = (order[start : start + self.chunk] for start in range(0, len(order), self.chunk))
+        return torch.cat([self._classify([texts[i] for i in chunk]) for chunk in chunks])[self.tensor(order).argsort()]
+
+    @abstractmethod
+    def _classify(self, texts: Texts) -> Tensor: ...
+
+
+class MultiwayClassifier(Classifier):
+    chunk = 192
+    gradient_words = 768
+
+    def __init__(self, name: str, network: Any, stored: Stored) -> None:
+        super().__init__(name, network.embedding)
+        self.network, self.vocabulary = network, stored.vocabulary
+        self.labels = {"different": 0, "paraphrase": 1}
 
     def _spell(self, word: str, initial: bool) -> Spelling:
-        return self.subwords.spell(word, initial)
+        return tuple(self.vocabulary.open_ids(split_tokens(word))), 0.0
 
-    def label(self, name: str) -> int:
-        labels = {str(label).lower(): int(index) for index, label in self.network.config.id2label.items()}
-        if name.lower() not in labels:
-            raise ConfigError(f"{self.name} has no label {name!r}; {suggest(name.lower(), labels)}")
-        return labels[name.lower()]
+    def _side(self, texts: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+        end = self.table[BOUNDARY, None]
+        vectors = pad_sequence([torch.cat([text, end]) for text in texts], batch_first=True)
+        return vectors, self.tensor(range(vectors.shape[1])) <= self.tensor(list(map(len, texts)))[:, None]
 
-    def log_probs(self, texts: Sequence[Sequence[Tensor]]) -> Tensor:
-        """For each text or pair, given as vectors [tokens, width] -> log-probabilities [n, labels]."""
-        framed = [self._framed(parts) for parts in texts]
-        order = sorted(range(len(framed)), key=lambda index: len(framed[index][0]))
-        chunks = [self._logits([framed[i] for i in order[s : s + _CHUNK]]) for s in range(0, len(order), _CHUNK)]
-        logits = torch.cat(chunks)[self.tensor(order).argsort()]
-        if logits.shape[1] == 1 or self.network.config.problem_type == "multi_label_classification":
-            return torch.nn.functional.logsigmoid(logits)
-        return logits.log_softmax(-1)
-
-    def _framed(self, parts: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-        template = self._templates[len(parts)]
-        blocks = [self.table[token, None] if which is None else parts[which] for which, token, _ in template]
-        types = [kind for block, (*_, kind) in zip(blocks, template, strict=True) for _ in range(len(block))]
-        if len(types) > self._longest:
-            raise RequestError(f"the text is {len(types) - self._longest} tokens too long for {self.name}")
-        return torch.cat(blocks), self.tensor(types)
-
-    def _logits(self, framed: list[tuple[Tensor, Tensor]]) -> Tensor:
-        if self.network.config.is_encoder_decoder or "score" in dict(self.network.named_children()):
-            return torch.cat([self._logits_at_last_token(vectors) for vectors, _ in framed])
-        vectors, types = (pad_sequence(list(side), batch_first=True) for side in zip(*framed, strict=True))
-        mask = pad_sequence([torch.ones_like(kinds) for _, kinds in framed], batch_first=True)
-        typed = {"token_type_ids": types} if types.any() else {}
-        return self.network(inputs_embeds=vectors, attention_mask=mask, **typed).logits
-
-    def _logits_at_last_token(self, vectors: Tensor) -> Tensor:
-        """Decoders find their last token by its id, which vectors lack, so each text is read alone."""
-        network = self.network
-        if not network.config.is_encoder_decoder:
-            return network(inputs_embeds=vectors[None]).logits
-        shifted = torch.cat([self.table[network.config.decoder_start_token_id, None], vectors[:-1]])
-        states = network.base_model(inputs_embeds=vectors[None], decoder_inputs_embeds=shifted[None], use_cache=False)
-        return network.classification_head(states[0][:, -1])
+    def _classify(self, texts: Texts) -> Tensor:
+        first, second = zip(*texts, strict=True)
+        return self.network(*self._side(first), *self._side(second)).log_softmax(-1)

@@ -4,14 +4,14 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-from safetensors.torch import load_file, save
-from torch import Tensor
+from typing import TYPE_CHECKING, Any
 
 from g2lc.errors import ModelError, first_line
 from g2lc.files import replacing, sha256
 from g2lc.models.vocabulary import Vocabulary
+
+if TYPE_CHECKING:  # choosing a recipe reads a config, and must not wait for PyTorch
+    from torch import Tensor
 
 FORMAT_VERSION = 1
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
@@ -22,11 +22,13 @@ class Stored:
     kind: str
     config: Mapping[str, Any]
     vocabulary: Vocabulary
-    weights: Mapping[str, Tensor]
+    weights: Mapping[str, "Tensor"]
 
 
 def save_model(folder: Path, model: Stored) -> None:
     """All three files are written before any is renamed into place, and `config.json`, which makes it a model, last."""
+    from safetensors.torch import save
+
     with (
         replacing(folder / CONFIG) as config,
         replacing(folder / TOKENIZER) as tokens,
@@ -53,11 +55,15 @@ def read_config(folder: Path) -> dict[str, Any]:
     return config
 
 
-def is_trained_here(folder: Path) -> bool:
-    return read_config(folder).get("format") == "g2lc"
+def trained_kind(folder: Path) -> str | None:
+    """What kind of model was trained here, or None for a Hugging Face model."""
+    config = read_config(folder)
+    return str(config.get("kind")) if config.get("format") == "g2lc" else None
 
 
 def load_model(folder: Path) -> Stored:
+    from safetensors.torch import load_file
+
     config = read_config(folder)
     version = config.get("format_version")
     if version != FORMAT_VERSION:

@@ -88,6 +88,7 @@ def load_pretrained(name: str, device: str) -> Pretrained:
         "causal": transformers.AutoModelForCausalLM,
         "seq2seq": transformers.AutoModelForSeq2SeqLM,
         "classifier": transformers.AutoModelForSequenceClassification,
+        "other": transformers.AutoModel,
     }[architecture(name)]
     safely = {"trust_remote_code": False, "local_files_only": True}
     try:

@@ -3,7 +3,7 @@
 import math
 import sys
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice
@@ -33,6 +33,9 @@ class Gap:
     position: int
     count: int
     extra: Sequence[str] = ()
+
+
+Wish = tuple[Place, Sequence[int]]  # which tokens may come, and tokens to score whether they may or not
 
 
 class Outlook(NamedTuple):
@@ -75,6 +78,19 @@ class LanguageModel(TokenModel):
     @cached_property
     def pieces(self) -> Pieces:
         return self._pieces()
+
+    def asking(self, keywords: str, source: str) -> str:
+        """The prompt for a request."""
+        return ""
+
+    def copied(self, prompt: str) -> Mapping[int, str]:
+        """The tokens whose text comes from the prompt."""
+        return {}
+
+    def text(self, prompt: str, token: int) -> str:
+        """With the space that the token brings; "" for one that cannot be written."""
+        texts = self.pieces.texts
+        return self.copied(prompt).get(token) or (texts[token] if token < len(texts) else "")
 
     def log_probs(self, features: Tensor) -> Tensor:
         """[n, ...] -> [n, vocabulary]. The features are logits unless a model says otherwise."""
@@ -159,11 +175,11 @@ class LanguageModel(TokenModel):
             losses = losses.index_put((nodes,), -(near + self.log_probs(features[nodes])).logsumexp(-1))
         elif slots := [(first, v, v.fuzzy) for first, v in zip(firsts, sentences, strict=True) if v.fuzzy]:
             nodes = self.tensor([first + v.encoding.ids.index(FUZZY) for first, v, _ in slots])
-            charges = [
-                -row[[self.spell_at(fuzzy.position, word)[0] for word in fuzzy.words]] @ fuzzy.stakes.to(row)
-                for row, (_, _, fuzzy) in zip(self.log_probs(features[nodes]).unbind(), slots, strict=True)
-            ]
-            losses = losses.index_put((nodes,), torch.stack(charges))
+            sizes_of_slots = [len(fuzzy.words) for _, _, fuzzy in slots]
+            words = self.tensor([self.spell_at(z.position, word)[0] for _, _, z in slots for word in z.words])
+            owners = self.tensor([slot for slot, size in enumerate(sizes_of_slots) for _ in range(size)])
+            stakes = torch.cat([fuzzy.stakes for _, _, fuzzy in slots]).to(losses)
+            losses = losses.index_add(0, nodes[owners], stakes * self.pick(features[nodes], owners, words))
         return list(losses.split(sizes))
 
     def context(self, gap: Gap) -> Sequence[int]:
@@ -171,8 +187,7 @@ class LanguageModel(TokenModel):
         encoding = self.encode(gap.sentence)
         return encoding.ids[: sum(owner < gap.position for owner in encoding.owners)]
 
-    def outlooks(self, features: Tensor, wishes: Sequence[tuple[Place, Sequence[int]]], count: int) -> list[Outlook]:
-        """Each wish is a place, which says what tokens may come, and tokens to score whether they may or not."""
+    def outlooks(self, features: Tensor, wishes: Sequence[Wish], count: int) -> list[Outlook]:
         found = []
         for start in range(0, len(wishes), _OUTLOOK_ROWS):
             part = wishes[start : start + _OUTLOOK_ROWS]
@@ -180,10 +195,10 @@ class LanguageModel(TokenModel):
             if log_probs[:, 0].isnan().any():
                 raise ModelError(f"the model {self.name} gave the loss nan")
             rows = self.tensor([row for row, (_, tokens) in enumerate(part) for _ in tokens])
-            asked = iter(_rounded(log_probs[rows, self.tensor([t for _, tokens in part for t in tokens])]))
+            asked = iter(rounded(log_probs[rows, self.tensor([t for _, tokens in part for t in tokens])]))
             log_probs += self.pieces.allowed[self.tensor([place for place, _ in part])]
             scores, best = log_probs.topk(min(count, log_probs.shape[1]))
-            for (_, wanted), tokens, row in zip(part, best.tolist(), _rounded(scores), strict=True):
+            for (_, wanted), tokens, row in zip(part, best.tolist(), rounded(scores), strict=True):
                 possible = len(row) - row.count(-math.inf)
                 found.append(Outlook(tokens[:possible], row[:possible], list(islice(asked, len(wanted)))))
         return found
@@ -194,16 +209,18 @@ class LanguageModel(TokenModel):
 
         An extra word of several tokens gets that of its first.
         """
-        found, texts = [], self.pieces.texts
+        found = []
         for indices, paths, features in self._read(prompts, [self.context(gap) for gap in gaps]):
             chunk = [gaps[index] for index in indices]
             wishes = [(Place.gap(g.position), [self.spell_at(g.position, word)[0] for word in g.extra]) for g in chunk]
             lasts = features[self.tensor([path[-1] for path in paths])]
-            for gap, outlook in zip(chunk, self.outlooks(lasts, wishes, max(g.count for g in chunk)), strict=True):
-                words = {texts[t].strip(): p for t, p in zip(outlook.tokens[: gap.count], outlook.scores, strict=False)}
+            outlooks = self.outlooks(lasts, wishes, max(gap.count for gap in chunk))
+            for index, gap, outlook in zip(indices, chunk, outlooks, strict=True):
+                texts = (self.text(prompts[index], token).strip() for token in outlook.tokens[: gap.count])
+                words = {text: score for text, score in zip(texts, outlook.scores, strict=False) if text}
                 found.append(words | dict(zip(gap.extra, outlook.asked, strict=True)))
         return found
 
 
-def _rounded(scores: Tensor) -> list[Any]:
+def rounded(scores: Tensor) -> list[Any]:
     return ((scores * RESOLUTION).round() / RESOLUTION).tolist()

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, linear
 
+from g2lc.models.recurrent import lstm_step
 from g2lc.settings import Share, Size
 
 
@@ -80,13 +81,10 @@ class LstmNetwork(nn.Module):
         return self.dropout(self.output_norm(stream))
 
     def step(self, vectors: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        """One word: [n, width] and the state [n, 2 * layers, width] -> the output and the next state.
-
-        The search reads through this. It avoids cuDNN, which refuses a backward pass in eval mode.
-        """
+        """One word: [n, width] and the state [n, 2 * layers, width] -> the output and the next state."""
         stream, before, after = vectors, state.unbind(1), []
         for index, (layer, norm) in enumerate(zip(self.layers, self.norms, strict=True)):
-            output, cell = torch.lstm_cell(norm(stream), before[2 * index : 2 * index + 2], *layer.parameters())
+            output, cell = lstm_step(layer, norm(stream), before[2 * index : 2 * index + 2])
             stream = stream + output if index else output
             after += [output, cell]
         return self.output_norm(stream), torch.stack(after, 1)

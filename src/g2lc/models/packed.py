@@ -30,26 +30,32 @@ class _Tree:
         return sum(memory[0].shape[2] for memory in self.prompt)
 
 
-class PackedForest(Forest):
-    def __init__(self, network: Any, prompts: Sequence[Sequence[Memory]]) -> None:
-        self.network = network
-        self._trees = [_Tree([memory for memory in prompt if memory]) for prompt in prompts]
+def attention(queries: Tensor, memory: Tensor, mask: Tensor | None, scale: float | None) -> Tensor:
+    return scaled_dot_product_attention(queries, memory[:1], memory[1:], mask, scale=scale, enable_gqa=True)
+
+
+class TreeForest(Forest):
+    """Keeps the trees and their keys and values. A subclass runs a network, which calls `attend` in each layer."""
+
+    def __init__(self, prompts: Sequence[Sequence[Memory]]) -> None:
+        self.trees = [_Tree([memory for memory in prompt if memory]) for prompt in prompts]
+        self.growing: list[tuple[int, Tensor]] = []  # the rows that get new nodes, and their attention masks
         self._local: list[int] = []  # each node's number inside its tree
-        self._plan: list[tuple[_Tree, Tensor]] = []  # the trees being grown, and their attention masks
         self._layer = 0
 
     def memory(self, row: int) -> Memory:
         """What the row's nodes leave for later ones to attend to."""
-        return self._trees[row].grown
+        return self.trees[row].grown
 
-    def grow(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, logits: bool = True) -> Tensor:
+    def plan(self, rows: Sequence[int], parents: Sequence[int], device: torch.device) -> tuple[Tensor, list[int]]:
+        """Add nodes. Returns the order that groups them by row, and in that order their positions."""
         members: dict[int, list[int]] = {}
         for index, row in enumerate(rows):
             members.setdefault(row, []).append(index)
-            self._local.append(len(self._trees[row].sees) + len(members[row]) - 1)
-        self._plan, self._layer, positions = [], 0, []
+            self._local.append(len(self.trees[row].sees) + len(members[row]) - 1)
+        self.growing, self._layer, positions = [], 0, []
         for row, indices in members.items():
-            tree = self._trees[row]
+            tree = self.trees[row]
             old = len(tree.sees)
             tree.sees = np.pad(tree.sees, (0, len(indices)))
             for node, index in enumerate(indices, old):
@@ -58,8 +64,34 @@ class PackedForest(Forest):
                 tree.sees[node, node] = True
             mask = np.pad(tree.sees[old:], ((0, 0), (tree.prompt_length, 0)), constant_values=True)
             positions += (mask.sum(1) - 1).tolist()
-            self._plan.append((tree, torch.from_numpy(mask).to(vectors.device)))
-        order = torch.tensor([index for indices in members.values() for index in indices], device=vectors.device)
+            self.growing.append((row, torch.from_numpy(mask).to(device)))
+        return torch.tensor([index for indices in members.values() for index in indices], device=device), positions
+
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, scale: float | None) -> Tensor:
+        """One layer: [1, heads, nodes, head width] each -> [1, nodes, heads, head width]."""
+        layer, self._layer = self._layer, self._layer + 1
+        sizes = [mask.shape[-2] for _, mask in self.growing]
+        outputs = []
+        for (row, mask), asking, new in zip(
+            self.growing, queries.split(sizes, 2), torch.cat([keys, values]).split(sizes, 2), strict=True
+        ):
+            tree = self.trees[row]
+            if layer == len(tree.grown):
+                tree.grown.append(new.clone())
+            else:
+                tree.grown[layer] = torch.cat([tree.grown[layer], new], 2)
+            seen = [*(memory[layer] for memory in tree.prompt), tree.grown[layer]]
+            outputs.append(attention(asking, torch.cat(seen, 2) if tree.prompt else seen[0], mask, scale))
+        return torch.cat(outputs, 2).transpose(1, 2).contiguous()
+
+
+class PackedForest(TreeForest):
+    def __init__(self, network: Any, prompts: Sequence[Sequence[Memory]]) -> None:
+        super().__init__(prompts)
+        self.network = network
+
+    def grow(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, logits: bool = True) -> Tensor:
+        order, positions = self.plan(rows, parents, vectors.device)
         return self.network(
             inputs_embeds=vectors[order][None],
             position_ids=order.new_tensor([positions]),
@@ -67,22 +99,6 @@ class PackedForest(Forest):
             logits_to_keep=order.argsort() if logits else 1,
             g2lc_forest=self,
         ).logits[0]
-
-    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, scale: float | None) -> Tensor:
-        """One layer: [1, heads, nodes, head width] each -> [1, nodes, heads, head width]."""
-        layer, self._layer = self._layer, self._layer + 1
-        sizes = [len(mask) for _, mask in self._plan]
-        outputs = []
-        for (tree, mask), asking, new in zip(
-            self._plan, queries.split(sizes, 2), torch.cat([keys, values]).split(sizes, 2), strict=True
-        ):
-            if layer == len(tree.grown):
-                tree.grown.append(new.clone())
-            else:
-                tree.grown[layer] = torch.cat([tree.grown[layer], new], 2)
-            seen = torch.cat([*(memory[layer] for memory in tree.prompt), tree.grown[layer]], 2)
-            outputs.append(scaled_dot_product_attention(asking, seen[:1], seen[1:], mask, scale=scale, enable_gqa=True))
-        return torch.cat(outputs, 2).transpose(1, 2).contiguous()
 
 
 def _attention(

@@ -16,7 +16,7 @@ _WORD = re.compile(r" ?[^\W_]+(?:[-.,&][^\W_]+)*\.?")
 _CLITIC = re.compile(CLITIC)
 
 
-def _is_word(text: str) -> bool:
+def is_word(text: str) -> bool:
     """A full stop may be part of it only as an abbreviation's."""
     return _WORD.fullmatch(text) is not None and (text[-1] != "." or len(split_words(text)) == 1)
 
@@ -36,13 +36,21 @@ class Place(IntEnum):
     def gap(cls, position: int) -> "Place":
         return cls.GAP if position else cls.CAPITAL
 
+    @classmethod
+    def after(cls, token: str) -> "Place":
+        if token[-1] in " -'":
+            return cls.INSIDE
+        if _CLITIC.fullmatch(token) or token[-1] == ".":
+            return cls.WHOLE
+        return cls.WORD if token[-1].isalnum() else cls.MARK
+
 
 class Pieces:
     """`texts` holds each token's text, with the space that it brings; "" for a special token."""
 
     def __init__(self, texts: Sequence[str], spaced_start: bool, cased_start: bool, device: torch.device) -> None:
         self.texts = texts
-        wordy = torch.tensor([_is_word(text) for text in texts])
+        wordy = torch.tensor([is_word(text) for text in texts])
         spaced = torch.tensor([text[:1] == " " for text in texts])
         lower = torch.tensor([text.lstrip()[:1].islower() for text in texts])
         comma, space = (torch.tensor([text == mark for text in texts]) for mark in ", ")
@@ -60,11 +68,3 @@ class Pieces:
         }
         # A row for each place, to add to log-probabilities: 0 where a token may come, and -inf elsewhere.
         self.allowed = torch.stack([allowed[place] for place in Place]).float().log().to(device)
-
-    def place_after(self, token: int) -> Place:
-        last = self.texts[token][-1]
-        if last in " -'":
-            return Place.INSIDE
-        if _CLITIC.fullmatch(self.texts[token]) or last == ".":
-            return Place.WHOLE
-        return Place.WORD if last.isalnum() else Place.MARK

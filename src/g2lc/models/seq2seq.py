@@ -12,12 +12,14 @@ from g2lc.models.forest import ROOT, Forest, ReplayForest
 from g2lc.models.hub import Pretrained
 from g2lc.models.language import LanguageModel
 from g2lc.models.pieces import Pieces
+from g2lc.models.prompt import Prompt
 from g2lc.models.recent import Recent
 from g2lc.models.subwords import Subwords
+from g2lc.models.t5 import T5Forest, output_scale, prompt_memories
 from g2lc.models.tokens import Spelling
 from g2lc.text.sentence import straightened
 
-_PROMPTS_KEPT = 256
+_PROMPTS_KEPT = 32
 
 
 class _DecoderForest(ReplayForest):
@@ -54,14 +56,19 @@ class _DecoderForest(ReplayForest):
 
 
 class Seq2SeqModel(LanguageModel):
-    chunk = 192
+    chunk = 384
 
-    def __init__(self, pretrained: Pretrained) -> None:
+    def __init__(self, pretrained: Pretrained, prompt: Prompt) -> None:
         self.network, self.tokenizer = pretrained.network, pretrained.tokenizer
         super().__init__(pretrained.name, self.network.get_decoder().get_input_embeddings())
         self.subwords = Subwords(self.tokenizer)
         self.end = self.tokenizer.eos_token_id
+        self.prompt = Prompt(prompt.alone or prompt.ask)
+        self.t5_scale = output_scale(self.network)
         self._encoded = Recent(self._encode_prompts, _PROMPTS_KEPT)
+
+    def asking(self, keywords: str, source: str) -> str:
+        return self.prompt.asking(keywords, source)
 
     def _spell(self, word: str, initial: bool) -> Spelling:
         return self.subwords.spell(word, initial)
@@ -82,11 +89,14 @@ class Seq2SeqModel(LanguageModel):
         return self.tokenizer.encode(straightened(prompt), split_special_tokens=True, verbose=False)
 
     @torch.no_grad()
-    def _encode_prompts(self, prompts: list[str]) -> list[Tensor]:
+    def _encode_prompts(self, prompts: list[str]) -> Sequence[Any]:
         ids = [self.tensor(self._ids(prompt)) for prompt in prompts]
         mask = pad_sequence([torch.ones_like(one) for one in ids], batch_first=True)
         states = self.network.get_encoder()(input_ids=pad_sequence(ids, batch_first=True), attention_mask=mask)[0]
-        return [state[: len(one)].clone() for state, one in zip(states, ids, strict=True)]
+        encoded = [state[: len(one)].clone() for state, one in zip(states, ids, strict=True)]
+        return prompt_memories(self.network, encoded) if self.t5_scale else encoded
 
     def forest(self, prompts: Sequence[str]) -> Forest:
+        if self.t5_scale:
+            return T5Forest(self.network, self._encoded(prompts), self.t5_scale)
         return _DecoderForest(self.network, self._encoded(prompts))

@@ -44,6 +44,8 @@ class Vectors:
 class TokenModel(ABC):
     """A frozen model that tokenises word by word, so that no edit can glue or split a word."""
 
+    gradient_words = 128  # in one backward pass, which keeps every layer's activations
+
     def __init__(self, name: str, embedding: nn.Module) -> None:
         self.name = name
         self.embedding = embedding
@@ -92,9 +94,8 @@ class TokenModel(ABC):
         """[words, width]. A word of several tokens has their mean."""
         spellings = [self.spell_at(position, word) for word in words]
         offsets = self.tensor([0, *accumulate(map(len, spellings[:-1]))])
-        return nn.functional.embedding_bag(
-            self.tensor([t for tokens in spellings for t in tokens]), self.table, offsets
-        )
+        vectors = self.embedding(self.tensor([token for tokens in spellings for token in tokens]))
+        return nn.functional.embedding_bag(self.tensor(range(len(vectors))), vectors, offsets)
 
     def embed(self, sentence: Sentence, fuzzy: Fuzzy | None = None) -> Vectors:
         """The sentence's vectors. A fuzzy word takes the place of one token."""

@@ -1,6 +1,7 @@
 """The word-level vocabulary of the models that are trained here."""
 
 import re
+import zlib
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -13,6 +14,9 @@ from g2lc.text.sentence import is_mark, split_words, straightened
 # Ids 0 and 1. The spaces keep a typed "<unk>" or "</s>" from ever being read as one of them.
 SPECIALS = ("<sentence boundary>", "<unknown word>")
 BOUNDARY, UNKNOWN = 0, 1
+MIDWAY = UNKNOWN  # as the very first token, where nothing else can stand: the text starts in mid-sentence
+PAD = -100
+_OPEN_IDS = 1 << 24  # so that a float holds each exactly
 
 _PARTS = re.compile(r"([$£€])?(.+?)(%|'(?:s|t|re|ve|ll|d|m))?", re.IGNORECASE)
 
@@ -31,6 +35,10 @@ def tokenise(text: str) -> list[str]:
 def first_word(tokens: Iterable[str]) -> int:
     """The index of the token that takes the sentence's capital."""
     return next((index for index, token in enumerate(tokens) if not is_mark(token)), -1)
+
+
+def _hash(token: str) -> int:
+    return zlib.crc32(token.encode(errors="replace"))
 
 
 class Vocabulary:
@@ -52,6 +60,14 @@ class Vocabulary:
     def ids(self, tokens: Sequence[str], initial: bool = True) -> list[int]:
         first = first_word(tokens) if initial else -1
         return [self.id(token, index == first) for index, token in enumerate(tokens)]
+
+    def open_ids(self, tokens: Sequence[str]) -> list[int]:
+        """Like `ids`, but an unknown word gets its own, past the table, from its spelling in lower case."""
+        size = len(self.tokens)
+        return [
+            self.id(token) if token.lower() in self._caseless else size + _hash(token.lower()) % (_OPEN_IDS - size)
+            for token in tokens
+        ]
 
     def save(self, path: Path) -> None:
         tokenizer = Tokenizer(models.WordLevel(self._ids, unk_token=SPECIALS[UNKNOWN]))

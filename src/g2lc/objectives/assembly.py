@@ -13,7 +13,8 @@ from g2lc.errors import ConfigError, first_line
 from g2lc.models.library import Library
 from g2lc.objectives.likelihood import Fluency, Generator
 from g2lc.objectives.objective import Objective, Weighted
-from g2lc.objectives.rewriting import Dropped, Edits, Overlap
+from g2lc.objectives.rewriting import Dropped, Edits, Misspelt, Overlap, Question
+from g2lc.objectives.similarity import Diversity, SentenceMatch, WordMatch
 from g2lc.objectives.steering import Label, Recognizer
 from g2lc.objectives.surface import Length, Repetition
 from g2lc.objectives.term import Term
@@ -27,10 +28,15 @@ KINDS: dict[str, type[Term]] = {
     "recognizer": Recognizer,
     "overlap": Overlap,
     "dropped": Dropped,
+    "question": Question,
     "edits": Edits,
+    "misspelt": Misspelt,
+    "word_match": WordMatch,
+    "sentence_match": SentenceMatch,
+    "diversity": Diversity,
 }
 # A term of these kinds takes the run's model for this role, and is left out where there is none.
-ROLES = {"fluency": "lm", "generator": "generator", "recognizer": "recognizer"}
+ROLES = {"fluency": "lm", "word_match": "lm", "generator": "generator", "recognizer": "recognizer"}
 
 
 def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library: Library) -> Objective:

@@ -11,7 +11,6 @@ from g2lc.constraints.request import Request
 from g2lc.models.language import LanguageModel
 from g2lc.models.library import Library
 from g2lc.models.prompt import Prompt
-from g2lc.models.seq2seq import Seq2SeqModel
 from g2lc.models.tokens import Vectors
 from g2lc.objectives.term import VectorTerm
 from g2lc.text.sentence import Sentence
@@ -19,6 +18,7 @@ from g2lc.text.sentence import Sentence
 
 class Likelihood(VectorTerm):
     model: LanguageModel
+    floor = 0.0
 
     def __init__(self, model: LanguageModel) -> None:
         self.model = model
@@ -51,10 +51,8 @@ class Fluency(Likelihood):
 class Generator(Likelihood):
     """Equation 7: the negative log-likelihood under a generator that is shown the request."""
 
-    def __init__(self, library: Library, model: str, prompt: Prompt) -> None:
-        super().__init__(library.generator(model, prompt))
-        alone = isinstance(self.model, Seq2SeqModel) and prompt.alone
-        self._prompt = Prompt(alone) if alone else prompt
+    def __init__(self, library: Library, model: str, prompt: Prompt | None = None) -> None:
+        super().__init__(library.generator(model, prompt or Prompt("{keywords} {source}")))
         self._asking = lru_cache(maxsize=1024)(self._ask)
 
     def prompt(self, request: Request) -> str:
@@ -62,4 +60,4 @@ class Generator(Likelihood):
 
     def _ask(self, request: Request) -> str:
         keywords = [keyword.forms[0] for keyword in Matcher(request).keywords]
-        return self._prompt.asking(", ".join(keywords), request.source.strip())
+        return self.model.asking(", ".join(keywords), request.source.strip())

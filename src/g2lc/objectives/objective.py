@@ -17,7 +17,6 @@ from g2lc.objectives.likelihood import Generator, Likelihood
 from g2lc.objectives.term import Term, VectorTerm
 from g2lc.text.sentence import Sentence
 
-_GRADIENT_WORDS = 384  # in one backward pass, which keeps every layer's activations
 _TRUSTED_SPREAD = 2.0  # nats: a first-order estimate that spreads candidates wider is scaled down to this
 
 
@@ -26,6 +25,16 @@ class Weighted:
     name: str
     weight: float
     term: Term
+
+    def losses(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[float]:
+        requests, sentences = zip(*pairs, strict=True)
+        losses = [self.weight * float(loss) for loss in self.term.losses(requests, sentences)]
+        if len(losses) != len(sentences):
+            raise ModelError(f"the term {self.name!r} gave {len(losses)} losses for {len(sentences)} sentences")
+        for loss, sentence in zip(losses, sentences, strict=True):
+            if loss - loss != 0:
+                raise ModelError(f"the term {self.name!r} gave the loss {loss} for {sentence.text!r}")
+        return losses
 
 
 @dataclass(frozen=True)
@@ -54,17 +63,6 @@ class Slot:
     weights: Sequence[float]
 
 
-def in_passes(sentences: Sequence[Sentence]) -> Iterator[slice]:
-    """Cut a batch so that a backward pass over each part fits in memory."""
-    start, words = 0, 0
-    for index, sentence in enumerate(sentences):
-        if words and words + len(sentence) > _GRADIENT_WORDS:
-            yield slice(start, index)
-            start, words = index, 0
-        words += len(sentence)
-    yield slice(start, len(sentences))
-
-
 def word_gradient_norms(loss: Tensor, sentences: Sequence[Vectors]) -> list[Tensor]:
     """The gradient's norm over each word's tokens, scaled to a mean of 1 so that models can be added."""
     norms = []
@@ -85,28 +83,29 @@ class Objective:
         if not likelihoods:
             raise ConfigError("the objective needs a model that can write: name one with --lm or --generator")
         self.lead = likelihoods[0]
+        self.stages = sorted(self.terms, key=lambda t: not t.term.quick)  # the order in which they are asked
         # A writer's loss stands in for all the likelihoods', beside the quick terms.
         weight = sum(t.weight for t in terms if isinstance(t.term, Likelihood))
         others = [t.term for t in terms if isinstance(t.term, Generator) and t.term is not self.lead]
         self.writers = [Writer(weight, term) for term in (self.lead, *others)]
 
+    def in_passes(self, sentences: Sequence[Sentence]) -> Iterator[slice]:
+        """Cut a batch so that a backward pass over each part fits in memory."""
+        start, words, most = 0, 0, min(term.model.gradient_words for _, term in self.differentiable)
+        for index, sentence in enumerate(sentences):
+            if words and words + len(sentence) > most:
+                yield slice(start, index)
+                start, words = index, 0
+            words += len(sentence)
+        yield slice(start, len(sentences))
+
     def parts(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[dict[str, float]]:
         """Each term's weighted share of each sentence's loss."""
-        requests, sentences = zip(*pairs, strict=True)
-        columns = {t.name: self._checked(t, requests, sentences) for t in self.terms}
+        columns = {t.name: t.losses(pairs) for t in self.terms}
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
-    def _checked(self, part: Weighted, requests: Sequence[Request], sentences: Sequence[Sentence]) -> list[float]:
-        losses = [part.weight * float(loss) for loss in part.term.losses(requests, sentences)]
-        if len(losses) != len(sentences):
-            raise ModelError(f"the term {part.name!r} gave {len(losses)} losses for {len(sentences)} sentences")
-        for loss, sentence in zip(losses, sentences, strict=True):
-            if loss - loss != 0:
-                raise ModelError(f"the term {part.name!r} gave the loss {loss} for {sentence.text!r}")
-        return losses
-
     def quick_loss(self, request: Request, sentence: Sentence) -> float:
-        return sum(self._checked(t, [request], [sentence])[0] for t in self.terms if t.term.quick)
+        return sum(t.losses([(request, sentence)])[0] for t in self.terms if t.term.quick)
 
     def next_words(self, pairs: Sequence[tuple[Request, Gap]]) -> list[dict[str, float]]:
         return self.lead.model.next_words([self.lead.prompt(r) for r, _ in pairs], [gap for _, gap in pairs])
@@ -115,32 +114,36 @@ class Objective:
         assert self.backward is not None
         return self.backward.next_words([""] * len(gaps), gaps)
 
-    def saliency(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[Saliency]:
-        return [found for part in in_passes([s for _, s in pairs]) for found in self._saliency(pairs[part])]
+    @torch.no_grad()
+    def surprises(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[Saliency]:
+        """The saliency that needs no backward pass."""
+        return self._saliency(pairs)
 
     @torch.enable_grad()
+    def saliency(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[Saliency]:
+        return [found for part in self.in_passes([s for _, s in pairs]) for found in self._saliency(pairs[part])]
+
     def _saliency(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[Saliency]:
         requests, sentences = zip(*pairs, strict=True)
         surprises = [torch.zeros(len(sentence)) for sentence in sentences]
-        norms = [torch.zeros(len(sentence)) for sentence in sentences]
+        norms, watched = [torch.zeros(len(sentence)) for sentence in sentences], torch.is_grad_enabled()
         for weight, term in self.differentiable:
             embedded = [term.model.embed(sentence) for sentence in sentences]
             for vectors in embedded:
-                vectors.values.requires_grad_()
+                vectors.values.requires_grad_(watched)
             if isinstance(term, Likelihood):
                 tokens = term.token_losses(requests, embedded)
-                total = torch.cat(tokens).sum()
                 for surprise, vectors, losses in zip(surprises, embedded, tokens, strict=True):
                     owners = torch.tensor([*vectors.encoding.owners, len(surprise) - 1])  # the end counts last
                     surprise.index_add_(0, owners, weight * losses.detach().float().cpu())
-            else:
-                total = term.vector_losses(requests, embedded).sum()
-            for norm, pooled in zip(norms, word_gradient_norms(total, embedded), strict=True):
-                norm += weight * pooled
+            if watched:
+                total = torch.cat(tokens) if isinstance(term, Likelihood) else term.vector_losses(requests, embedded)
+                for norm, pooled in zip(norms, word_gradient_norms(total.sum(), embedded), strict=True):
+                    norm += weight * pooled
         return [Saliency(s.tolist(), n.tolist()) for s, n in zip(surprises, norms, strict=True)]
 
     def estimates(self, pairs: Sequence[tuple[Request, Slot]]) -> list[list[tuple[float, float]]]:
-        parts = in_passes([slot.sentence for _, slot in pairs])
+        parts = self.in_passes([slot.sentence for _, slot in pairs])
         return [found for part in parts for found in self._estimates(pairs[part])]
 
     @torch.enable_grad()

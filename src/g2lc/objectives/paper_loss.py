@@ -11,7 +11,7 @@ from g2lc.models.language import word_log_likelihoods
 from g2lc.models.tokens import FUZZY, Fuzzy, TokenModel, Vectors
 from g2lc.objectives.keyword_distance import keyword_distance
 from g2lc.objectives.likelihood import Fluency, Likelihood
-from g2lc.objectives.objective import Objective, in_passes, word_gradient_norms
+from g2lc.objectives.objective import Objective, word_gradient_norms
 from g2lc.text.sentence import Sentence
 
 
@@ -84,13 +84,17 @@ class PaperLoss:
 
     @torch.no_grad()
     def values(self, points: Sequence[Point]) -> list[float]:
-        return [value for part in in_passes([p.sentence for p in points]) for value in self(points[part]).tolist()]
+        return [
+            value
+            for part in self.objective.in_passes([p.sentence for p in points])
+            for value in self(points[part]).tolist()
+        ]
 
     @torch.enable_grad()
     def gradient_norms(self, points: Sequence[Point]) -> list[list[float]]:
         """Section 3.2.1: the norm of the gradient at each word."""
         norms = [torch.zeros(len(point.sentence)) for point in points]
-        for part in in_passes([point.sentence for point in points]):
+        for part in self.objective.in_passes([point.sentence for point in points]):
             for losses, embedded in self.parts(points[part], watch=True):
                 for norm, pooled in zip(norms[part], word_gradient_norms(losses.sum(), embedded), strict=True):
                     norm += pooled

@@ -9,45 +9,75 @@ from g2lc.objectives.term import Term
 from g2lc.settings import Amount, Share
 from g2lc.tasks.correct import variants
 from g2lc.text.bleu import sentence_bleu
+from g2lc.text.frequency import information
 from g2lc.text.inflection import FUNCTION_WORDS, inflections
-from g2lc.text.sentence import Sentence, is_mark, straightened
-from g2lc.text.spelling import is_misspelt
+from g2lc.text.questions import question_kind
+from g2lc.text.sentence import Sentence, is_mark
+from g2lc.text.spelling import is_misspelt, respellings
 
-
-def _wording(sentence: Sentence) -> list[str]:
-    return [straightened(word).lower() for word in sentence.bare if not is_mark(word)]
-
-
-@lru_cache(maxsize=1024)
-def _source(request: Request) -> Sentence:
-    return Sentence(request.source.strip())
+_INSISTENCE = 4.0  # how much more a request's own `novelty` counts than the recipe's wish
+_TELLING = 10.0  # nats: the information in a middling content word
 
 
 class Overlap(Term):
-    """The BLEU to the source above `free`, and `unchanged` more for the very same words."""
+    """The BLEU to the source above `free`, and `unchanged` more for the very same words.
+
+    A request with a `novelty` pays instead for the distance of that BLEU from 1 - novelty, on either side.
+    """
 
     quick = True
 
     def __init__(self, free: Share = 0.0, unchanged: Amount = 1.0) -> None:
         self.free, self.unchanged = free, unchanged
 
+    def _loss(self, request: Request, new: Sequence[str], old: Sequence[str]) -> float:
+        bleu, novelty = sentence_bleu(new, [old]), request.novelty
+        miss = max(0.0, bleu - self.free) if novelty is None else _INSISTENCE * abs(bleu - (1 - novelty))
+        return miss + self.unchanged * (new == old and novelty != 0)
+
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        pairs = ((_wording(s), _wording(_source(r))) for r, s in zip(requests, sentences, strict=True))
-        return [max(0.0, sentence_bleu(new, [old]) - self.free) + self.unchanged * (new == old) for new, old in pairs]
+        return [self._loss(r, s.wording, r.sentence.wording) for r, s in zip(requests, sentences, strict=True)]
+
+
+def _lost(wording: Sequence[str], kept: Sequence[str]) -> float:
+    present = set(kept)
+    gone = (word for word in dict.fromkeys(wording) if word not in present and word not in FUNCTION_WORDS)
+    return sum((information(w) / _TELLING) ** 2 for w in gone if w != "i" and present.isdisjoint(inflections(w)))
 
 
 class Dropped(Term):
-    """The source's content words that are gone in every form."""
+    """The source's content words that are gone in every form, and `added` for each that is new.
+
+    A middling word counts 1, and a rare one up to 3.
+    """
+
+    quick = True
+
+    def __init__(self, added: Amount = 0.0) -> None:
+        self.added = added
+
+    def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
+        pairs = ((r.sentence.wording, s.wording) for r, s in zip(requests, sentences, strict=True))
+        return [_lost(old, new) + (self.added and self.added * _lost(new, old)) for old, new in pairs]
+
+
+class Question(Term):
+    """1 where a question is no longer put as one of its kind: an open one, or one to answer with yes or no."""
 
     quick = True
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        found = []
-        for request, sentence in zip(requests, sentences, strict=True):
-            present = set(_wording(sentence))
-            content = set(_wording(_source(request))) - FUNCTION_WORDS
-            found.append(sum(present.isdisjoint(inflections(word)) for word in content - present))
-        return found
+        kinds = (question_kind(request.source) if "?" in request.source[-3:] else None for request in requests)
+        return [bool(kind and kind != question_kind(s.text)) for kind, s in zip(kinds, sentences, strict=True)]
+
+
+class Misspelt(Term):
+    """The lower-case words that are in no dictionary, but are a slip away from one that is."""
+
+    quick = True
+
+    def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
+        return [sum(w.islower() and is_misspelt(w) and bool(respellings(w)) for w in s.bare) for s in sentences]
 
 
 class Edits(Term):
@@ -95,7 +125,7 @@ class Edits(Term):
         return row[-1]
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return [self._distance(_source(r).bare, s.bare) for r, s in zip(requests, sentences, strict=True)]
+        return [self._distance(r.sentence.bare, s.bare) for r, s in zip(requests, sentences, strict=True)]
 
 
 @lru_cache(maxsize=1 << 14)

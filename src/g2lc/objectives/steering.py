@@ -12,13 +12,12 @@ from g2lc.models.tokens import Vectors
 from g2lc.objectives.term import VectorTerm
 from g2lc.text.sentence import Sentence
 
+_SAME_MEANING = ("entailment", "paraphrase", "duplicate", "equivalent")
+
 
 class _Classified(VectorTerm):
     model: Classifier
-
-    def __init__(self, library: Library, model: str, label: str) -> None:
-        self.model = library.classifier(model)
-        self.label = self.model.label(label)
+    floor = 0.0
 
     @torch.no_grad()
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
@@ -28,6 +27,10 @@ class _Classified(VectorTerm):
 class Label(_Classified):
     """-log P(label | sentence) under any text classifier: tone, topic, formality."""
 
+    def __init__(self, library: Library, model: str, label: str) -> None:
+        self.model = library.classifier(model)
+        self.label = self.model.label(label)
+
     def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
         return -self.model.log_probs([[vectors.values] for vectors in sentences])[:, self.label]
 
@@ -36,17 +39,18 @@ class Recognizer(_Classified):
     """Whether the sentence means what the source does, by a classifier of pairs.
 
     Equation 3 is 1 - P. The default here is -log P, whose gradient does not vanish where the model is sure
-    that the meaning is lost. An entailment model is asked both ways.
+    that the meaning is lost. It is asked both ways, as an entailment model must be.
     """
 
     def __init__(
-        self, library: Library, model: str, label: str = "entailment", both_ways: bool = True, log: bool = True
+        self, library: Library, model: str, label: str | None = None, both_ways: bool = True, log: bool = True
     ) -> None:
-        super().__init__(library, model, label)
+        self.model = library.recognizer(model)
+        self.label = self.model.label(*([label] if label else _SAME_MEANING))
         self.both_ways, self.log = both_ways, log
 
     def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
-        sources = {request: self.model.embed(Sentence(request.source.strip())).values for request in set(requests)}
+        sources = {request: self.model.embed(request.sentence).values for request in set(requests)}
         pairs = [[sources[request], vectors.values] for request, vectors in zip(requests, sentences, strict=True)]
         pairs += [pair[::-1] for pair in pairs] if self.both_ways else []
         log_probs = self.model.log_probs(pairs)[:, self.label].view(-1, len(sentences)).sum(0)

@@ -11,18 +11,22 @@ from g2lc.text.sentence import Sentence, count_words, is_mark
 
 
 class Length(Term):
-    """The words by which a sentence falls short. A summed likelihood prefers the shortest without it."""
+    """The words by which a sentence falls short of `words`, or of a `share` of its source's.
+
+    A summed likelihood prefers the shortest without it.
+    """
 
     quick = True
 
-    def __init__(self, words: Count) -> None:
-        self.words = words
+    def __init__(self, words: Count = 0, share: Amount = 0.0) -> None:
+        self.words, self.share = words, share
+
+    def _wish(self, request: Request) -> float:
+        wish = max(self.words, self.share and self.share * count_words(request.source))
+        return min(wish, request.max_words or wish)
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return [
-            max(0, min(self.words, request.max_words or self.words) - count_words(sentence.text))
-            for request, sentence in zip(requests, sentences, strict=True)
-        ]
+        return [max(0, self._wish(r) - count_words(s.text)) for r, s in zip(requests, sentences, strict=True)]
 
 
 def repeated_bigrams(text: str) -> int:

@@ -1,5 +1,6 @@
 """What a term of the objective is. This module loads nothing heavy, so that `g2lc.Term` doesn't."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -18,6 +19,9 @@ class Term(ABC):
 
     quick = False
     """Whether it costs only microseconds, so that a beam search may consult it while it writes."""
+
+    floor = -math.inf
+    """The least loss that it can give. With a floor, it is not asked about sentences that have lost already."""
 
     @abstractmethod
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:

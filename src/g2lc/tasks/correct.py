@@ -7,7 +7,7 @@ from g2lc.constraints.frame import Style
 from g2lc.constraints.request import Request
 from g2lc.tasks.facts import with_facts
 from g2lc.text.inflection import inflections
-from g2lc.text.sentence import Sentence
+from g2lc.text.sentence import Sentence, closing
 from g2lc.text.spelling import is_slip, respellings
 
 _CONFUSED = (
@@ -19,7 +19,9 @@ _CONFUSED = (
 
 def style(request: Request, keep: Collection[str], opens_text: bool) -> Style:
     """The first capital and the last mark may be wrong too, so nothing is imposed."""
-    return Style(capital=False, endings=("",), opens_text=opens_text)
+    return Style(
+        capital=False, endings=tuple(dict.fromkeys([closing(request.source) or ".", ""])), opens_text=opens_text
+    )
 
 
 def keeping(request: Request, keep: Collection[str]) -> Request:

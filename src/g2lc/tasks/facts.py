@@ -1,14 +1,17 @@
-"""The names, numbers and negation of a source, as keywords."""
+"""The names, numbers, rare words and negation of a source, as keywords."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
-from g2lc.text.inflection import FUNCTION_WORDS, is_common
+from g2lc.text.frequency import information
+from g2lc.text.inflection import FUNCTION_WORDS, inflections, is_common
+from g2lc.text.keywords import rake
 from g2lc.text.sentence import Sentence, is_mark, straightened
 
+_RARE_WORD, _RARE_NAME = 13.0, 8.5  # nats of information
 _NEGATED = "do does did is are was were has have had ca could wo would should must need ai".split()
 NEGATIONS = ("not", "no", "never", "cannot", "nobody", "nothing", "none", "neither", *(f"{v}n't" for v in _NEGATED))
 
@@ -33,6 +36,21 @@ def _is_name(word: str, doubtful: bool) -> bool:
     return not is_common(word) if doubtful else stem.lower() not in FUNCTION_WORDS
 
 
+def _rare(words: Sequence[str], source: str) -> Iterator[tuple[str, ...]]:
+    """A seldom used word in any form, and jargon or a name in lower case as it is. A run of those is one phrase."""
+
+    def is_rare(word: str, nats: float) -> bool:
+        plain = len(word) > 1 and word[0].isalpha() and "'" not in straightened(word)
+        return plain and word.lower() not in FUNCTION_WORDS and information(word) > nats
+
+    for is_jargon, group in groupby(words, lambda word: is_rare(word, _RARE_NAME) and not is_common(word)):
+        run = list(group)
+        if is_jargon:
+            yield from [(" ".join(run),)] if " ".join(run) in source else ((word,) for word in run)
+        else:
+            yield from (inflections(word) for word in run if is_rare(word, _RARE_WORD))
+
+
 def facts(source: str, keep: Collection[str]) -> Iterator[tuple[str, ...]]:
     """Each thing to keep, as a keyword with its alternatives. A name of several words is one phrase."""
     sentence = Sentence(source)
@@ -45,6 +63,13 @@ def facts(source: str, keep: Collection[str]) -> Iterator[tuple[str, ...]]:
             yield (name,)
         else:
             yield from ((w,) for w in words if is_name or ("numbers" in keep and any(map(str.isdigit, w))))
+    unnamed = ["" if is_name else word for is_name, word in marked]
+    unnamed[first] = unnamed[first].lower() if is_common(unnamed[first]) else unnamed[first]
+    if "rare" in keep:
+        yield from _rare(unnamed, source)
+    if "keywords" in keep:
+        extracted = {word.lower() for word in rake(source)}
+        yield from ((word,) for word in unnamed if word.lower() in extracted)
     if "negation" in keep and (found := _negations(source)):
         yield tuple(dict.fromkeys([*found, *NEGATIONS]))
 

@@ -1,6 +1,5 @@
 """What a paraphrase keeps of its source. It is all put as hard constraints, so every searcher obeys it."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -8,13 +7,12 @@ from g2lc.constraints.frame import Style
 from g2lc.constraints.request import Request
 from g2lc.tasks.facts import NEGATIONS, is_negative, with_facts
 from g2lc.text.inflection import inflections
-
-_ENDING = re.compile(r"(?:[.!?…]+[)\"'”’»]*)?$")
+from g2lc.text.sentence import closing
 
 
 def style(request: Request, keep: Collection[str], opens_text: bool) -> Style:
     """It starts and ends as its source does, so a question stays one."""
-    ending = match[0] if (match := _ENDING.search(request.source)) else ""
+    ending = closing(request.source)
     endings = (ending,) if "kind" in keep or not ending else tuple(dict.fromkeys([ending, ".", "?"]))
     return Style(capital=request.source[0].isupper(), endings=endings, opens_text=opens_text)
 

@@ -1,7 +1,7 @@
 """A request as pieces of one sentence each. Planning needs no model, and finds every conflict."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from g2lc import limits
@@ -12,6 +12,7 @@ from g2lc.constraints.skeleton import repaired, skeleton
 from g2lc.errors import RequestError
 from g2lc.recipe import Recipe
 from g2lc.tasks import correct, paraphrase
+from g2lc.text.conventions import Convention
 from g2lc.text.sentence import Sentence, count_words
 from g2lc.text.splitting import split_sentences
 
@@ -21,6 +22,7 @@ class Piece:
     frame: Frame
     start: Sentence
     variants: Callable[[str], Sequence[str]] = lambda word: ()  # the task's own replacements for a word
+    convention: Convention = field(default_factory=Convention)  # in which the result is to be written
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,26 @@ def _check_length(what: str, words: int) -> None:
         raise RequestError(f"{what} is {words} words, and the limit for one sentence is {limits.SENTENCE_WORDS}")
 
 
+def _convention(request: Request, casual: bool) -> Convention:
+    """The source's, unless writing a result in it could break a constraint."""
+    convention = Convention.of(request.source, casual)
+    typed = [*(form for group in request.keywords for form in group), *request.avoid]
+    recounts = convention.negation and (request.min_words or request.max_words)
+    marked = not all(phrase.replace(" ", "").isalnum() for phrase in typed)
+    if request.prefix or request.suffix or recounts or marked:
+        return Convention()
+    cased = any(form != form.lower() for group in request.keywords for form in group)
+    return replace(convention, lower=False) if cased else convention
+
+
 def _piece(recipe: Recipe, request: Request, opens_text: bool = True) -> Piece:
     _check_length("a sentence of the source", len(request.source.split()))
     _check_length("min_words", request.min_words)
     task: Any = paraphrase if recipe.task == "paraphrase" else correct
+    convention = _convention(request, casual=task is paraphrase)
+    request = replace(request, source=convention.ordinary(request.source))
     frame = Frame(task.keeping(request, recipe.keep), task.style(request, recipe.keep, opens_text))
-    return Piece(frame, repaired(frame, request.source), task.variants)
+    return Piece(frame, repaired(frame, request.source), task.variants, convention)
 
 
 def _plan_rewrite(recipe: Recipe, request: Request) -> Plan:

@@ -7,7 +7,7 @@ A *word* here is a word or a punctuation mark, with the white space before it: "
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 OPENERS = "([\"'“‘«"
 CLOSERS = ".,;:!?…)]\"'”’»"
@@ -31,6 +31,7 @@ _WORD = re.compile(
 )
 _TITLE = re.compile(rf"(?:{_TITLES})\.")
 _GLUED = re.compile(rf"[.,;:!?…)\]”»]|{CLITIC}$")
+_CLOSING = re.compile(r"[.!?…]+[)\"'”’»]*$")
 _COUNTED = re.compile(r"(?<!\S)\S*?[^\W_]")
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
@@ -49,6 +50,7 @@ def count_words(text: str) -> int:
     return len(_COUNTED.findall(text))
 
 
+@lru_cache(maxsize=1 << 16)
 def is_mark(word: str) -> bool:
     return not any(character.isalnum() for character in word)
 
@@ -63,9 +65,15 @@ def ends_sentence(text: str) -> bool:
     return split_words(text.rstrip(")]\"'”’»"))[-1:] in (["."], ["!"], ["?"])
 
 
+@lru_cache(maxsize=1 << 16)
 def spaced(bare: str) -> str:
     """A word as it is written after another: with a space, unless it is a closing mark or a clitic."""
     return bare if _GLUED.match(bare) and (is_mark(bare) or bare[0] != ".") else " " + bare
+
+
+def closing(text: str) -> str:
+    """The marks that end a sentence, with any quotes and brackets after them."""
+    return match[0] if (match := _CLOSING.search(text)) else ""
 
 
 def capitalised(text: str) -> str:
@@ -89,6 +97,11 @@ class Sentence:
     def bare(self) -> tuple[str, ...]:
         """The words without their spacing."""
         return tuple(word.lstrip() for word in self.words)
+
+    @cached_property
+    def wording(self) -> tuple[str, ...]:
+        """The words without marks, case or curly quotes."""
+        return tuple(straightened(word).lower() for word in self.bare if not is_mark(word))
 
     def __len__(self) -> int:
         return len(self.words)

@@ -1,9 +1,9 @@
 """Spelling suggestions, from symspellpy's dictionary of English."""
 
 from functools import cache, lru_cache
-from importlib import resources
 from typing import Any
 
+from g2lc.text.frequency import dictionary, word_counts
 from g2lc.text.inflection import is_common
 
 _SUGGESTIONS = 6
@@ -15,14 +15,13 @@ def _speller() -> Any:
     from symspellpy import SymSpell
 
     speller = SymSpell(prefix_length=6)
-    with resources.as_file(resources.files("symspellpy") / "frequency_dictionary_en_82_765.txt") as path:
-        speller.load_dictionary(path, 0, 1, encoding="utf-8")
+    speller.load_dictionary(dictionary(), 0, 1, encoding="utf-8")
     return speller
 
 
 def is_misspelt(word: str) -> bool:
     """Whether a word of plain letters is in no dictionary that we have."""
-    return word.isascii() and word.isalpha() and word.lower() not in _speller().words and not is_common(word)
+    return word.isascii() and word.isalpha() and word.lower() not in word_counts() and not is_common(word)
 
 
 def _near(word: str, distance: int) -> list[Any]:
@@ -41,7 +40,7 @@ def respellings(word: str) -> tuple[str, ...]:
     found = [near.term for near in nearest if misspelt or near.count > _EVERYDAY]
     found = [term for term in found if term != lower][: _SUGGESTIONS if misspelt else 3]
     if misspelt:  # "alot", and "dont"
-        known = _speller().words
+        known = word_counts()
         halves = [(lower[:cut], lower[cut:]) for cut in range(1, len(lower) - 1)]
         found += [" ".join(pair) for pair in halves if all(known.get(half, 0) > _EVERYDAY for half in pair)]
     return tuple(term.capitalize() if word[0].isupper() else term for term in found)

@@ -1,0 +1,3 @@
+# CGMH with KW: the source's keywords stay.
+base: paraphrase-cgmh
+keep: [keywords, kind]

@@ -1,0 +1,13 @@
+# Equations 12 and 13 as printed, and Algorithm 1. Name a language model, and a recognizer or a generator.
+task: paraphrase
+method: g2lc-paper
+keep: [kind]
+terms:
+  fluency: {weight: 1}
+  recognizer: {weight: 2, log: false, both_ways: false}
+  generator: {weight: 2}
+  overlap: null
+  dropped: null
+  length: null
+  question: null
+  repetition: null

@@ -1,0 +1,5 @@
+# Paraphrase on a language model and a recognizer (equation 12).
+base: paraphrase-lm
+models: {lm: runs/quora-lm, recognizer: runs/recognizer}
+terms:
+  recognizer: {weight: 6}

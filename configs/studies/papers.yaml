@@ -1,0 +1,161 @@
+# Tables 1 and 3 of G2LC (Sha 2020), the paraphrase and correction comparisons of CGMH (Miao et al. 2019), and
+# ablations of the gradient. Paths are inside DATA. In each stage, all entries are tested against the first.
+judge: judge
+models:
+  news-lm: {kind: lm, data: news, minutes: 20}
+  news-backward-lm: {kind: lm, data: news, minutes: 8, config: lm-backward}
+  news-chains-lm: {kind: lm, data: news, minutes: 8, config: lm-chains}
+  quora-lm: {kind: lm, data: quora, minutes: 10}
+  quora-backward-lm: {kind: lm, data: quora, minutes: 7, config: lm-backward}
+  recognizer: {kind: recognizer, data: quora, minutes: 12}
+  generator: {kind: generator, data: quora, minutes: 10}
+  vae: {kind: vae, data: quora, minutes: 7}
+  snli-recognizer: {kind: recognizer, data: snli, minutes: 3}
+  snli-generator: {kind: generator, data: snli, minutes: 2}
+
+stages:
+  keywords:
+    title: Keywords to sentence (G2LC, table 1)
+    task: keywords
+    input: news/keywords.jsonl
+    rows: 400
+    models: {lm: news-lm}
+    entries:
+      g2lc: {}
+      g2lc from the keywords: {config: keywords-bare}
+      g2lc-paper: {method: g2lc-paper, published: {nll_by_keywords: 7.02 / 7.46 / 8.01 / 7.76}}
+      cgmh:
+        method: cgmh
+        models: {lm: news-lm, backward_lm: news-backward-lm}
+        published: {nll_by_keywords: 7.04 / 7.57 / 8.26 / 7.92}
+      gbs: {method: gbs, published: {nll_by_keywords: 7.42 / 8.72 / 8.59 / 9.63}}
+      dba: {method: dba, published: {nll_by_keywords: 7.41 / 8.58 / 8.54 / 9.25}}
+      asyn-bf:
+        method: asyn-bf
+        models: {lm: news-lm, backward_lm: news-backward-lm}
+        published: {nll_by_keywords: "8.30"}
+        note: Takes one keyword, so it fails the other rows.
+      sep-bf:
+        method: sep-bf
+        models: {lm: news-chains-lm, backward_lm: news-backward-lm}
+        published: {nll_by_keywords: "7.80"}
+        note: Takes one keyword, and needs a forward model of its own, so its loss is not shown.
+
+  paraphrase:
+    title: Paraphrase (G2LC, table 3)
+    task: paraphrase
+    input: quora/search-test.jsonl
+    rows: 500
+    models: {lm: quora-lm, backward_lm: quora-backward-lm}
+    baselines: [copy]
+    entries:
+      g2lc recognizer: &recognizer
+        models: {lm: quora-lm, recognizer: recognizer}
+        note: Learns from Quora's pairs.
+      g2lc recognizer cross: &recognizer-cross
+        models: {lm: quora-lm, recognizer: snli-recognizer}
+        config: paraphrase-recognizer-cross
+      g2lc generator: &generator
+        models: {lm: quora-lm, generator: generator}
+        note: Learns from Quora's pairs.
+      g2lc generator cross: &generator-cross
+        models: {lm: quora-lm, generator: snli-generator}
+        config: paraphrase-generator-cross
+      g2lc-paper recognizer: {<<: *recognizer, config: paraphrase-paper, published: {ibleu: 14.34, bleu: 20.13}}
+      g2lc-paper recognizer cross: {<<: *recognizer-cross, config: paraphrase-paper, published: {ibleu: 13.21, bleu: 19.95}}
+      g2lc-paper generator: {<<: *generator, config: paraphrase-paper, published: {ibleu: 14.46, bleu: 23.27}}
+      g2lc-paper generator cross: {<<: *generator-cross, config: paraphrase-paper, published: {ibleu: 13.44, bleu: 21.68}}
+      beam:
+        method: beam
+        models: {generator: generator}
+        config: {keep: [kind]}
+        published: {ibleu: 16.79, bleu: 22.65}
+        note: The supervised baseline. It learns from Quora's pairs, and keeps no names or numbers.
+      cgmh: {config: paraphrase-cgmh-wva, published: {ibleu: 9.94, bleu: 15.73}}
+      upsa: {config: paraphrase-upsa, published: {ibleu: 12.02, bleu: 18.18}}
+      vae:
+        method: vae
+        models: {lm: quora-lm, generator: vae}
+        published: {ibleu: 8.16, bleu: 13.96}
+      cgmh on our loss: &ours
+        method: cgmh
+        models: {lm: quora-lm, backward_lm: quora-backward-lm, recognizer: recognizer}
+        note: The models and the loss of the first entry.
+      upsa on our loss: {<<: *ours, method: upsa}
+
+  cgmh-paraphrase:
+    title: CGMH's constraints for paraphrase
+    task: paraphrase
+    input: quora/search-test.jsonl
+    rows: 500
+    models: {lm: quora-lm, backward_lm: quora-backward-lm}
+    baselines: [copy]
+    entries:
+      none: {config: paraphrase-cgmh}
+      KW: {config: paraphrase-cgmh-kw}
+      KW + WVA: {config: paraphrase-cgmh-wva}
+      KW + WVM: {config: paraphrase-cgmh-wvm}
+      KW + ST: {config: paraphrase-cgmh-st}
+
+  correction:
+    title: Correction on the LSTM (CGMH's comparison)
+    task: correct
+    input: jfleg/dev.jsonl
+    skip: 377
+    models: {lm: news-lm, backward_lm: news-backward-lm}
+    entries:
+      g2lc: {}
+      cgmh: {config: correct-cgmh}
+      cgmh WMA: {config: correct-cgmh-wma}
+      cgmh on our loss: {method: cgmh}
+
+  gradient-lstm:
+    title: The gradient on the LSTM, at equal time and at 10 steps
+    task: keywords
+    input: news/keywords.jsonl
+    rows: 200
+    models: {lm: news-lm}
+    config: keywords-bare
+    budget: {seconds: 0.6}
+    at_step: 10
+    baselines: []
+    entries:
+      g2lc: {}
+      places by gradient: &by-gradient {config: {methods: {g2lc: {by_gradient: 1, by_surprise: 0}}}}
+      places by surprise: &by-surprise {config: {methods: {g2lc: {by_gradient: 0, by_surprise: 1}}}}
+      places at random: &at-random {config: {methods: {g2lc: {by_gradient: 0, by_surprise: 0}}}}
+      words without gradient: &unranked {config: {methods: {g2lc: {probes: 0}}}}
+      no gradient at all: &free {config: gradient-free}
+      start from a beam: {config: {methods: {g2lc: {start: beam}}}}
+
+  gradient-recognizer:
+    title: The gradient under the recognizer, at equal time and at 3 steps
+    task: paraphrase
+    input: quora/search-test.jsonl
+    rows: 200
+    models: {lm: quora-lm, recognizer: recognizer}
+    budget: {seconds: 0.4}
+    at_step: 3
+    baselines: []
+    entries:
+      g2lc: {}
+      places by gradient: *by-gradient
+      places by surprise: *by-surprise
+      places at random: *at-random
+      words without gradient: *unranked
+      no gradient at all: *free
+
+  gradient-pretrained:
+    title: The gradient on a pretrained model under a classifier, at equal time and at 3 steps
+    task: keywords
+    input: news/keywords.jsonl
+    rows: 40
+    config: keywords-cheerful
+    budget: {seconds: 15}
+    at_step: 3
+    baselines: []
+    entries:
+      g2lc: {}
+      places at random: *at-random
+      words without gradient: *unranked
+      no gradient at all: *free

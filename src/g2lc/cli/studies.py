@@ -1,0 +1,55 @@
+"""`g2lc compare` and `g2lc reproduce`."""
+
+import sys
+from argparse import Namespace
+from importlib import resources
+from itertools import islice
+
+from g2lc import settings
+from g2lc.cli.inputs import input_rows, scratch_folder
+from g2lc.data.rows import main_field
+from g2lc.errors import ConfigError
+from g2lc.hardware import Hardware
+from g2lc.recipe import Budget, Models
+
+_EXAMPLES = {"keywords": "keywords.jsonl", "paraphrase": "paraphrase.txt", "correct": "correct.txt"}
+_EVALUATIONS_PRETRAINED, _EVALUATIONS_NAMED = 80, 2000  # the default budgets
+
+
+def compare(given: Namespace) -> int:
+    models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
+    amounts = {name: value for name in ("evaluations", "seconds") if (value := getattr(given, name)) is not None}
+    if not (amounts or given.steps is not None or given.own_budgets):
+        amounts = {"evaluations": _EVALUATIONS_PRETRAINED if models == Models() else _EVALUATIONS_NAMED}
+    budget = settings.build(Budget, amounts) if amounts else None
+    hardware = settings.build(Hardware, {"accelerator": given.accelerator or "auto"})
+    labels = [label for text in given.methods or ["g2lc", "cgmh"] for label in text.replace(",", " ").split()]
+    if len(set(labels)) < len(labels):
+        raise ConfigError("a method is named twice")
+    with scratch_folder() as scratch:
+        name = given.input or str(resources.files("g2lc.configs") / "examples" / _EXAMPLES[given.task])
+        file = input_rows(name, main_field(given.task), None, scratch)
+        rows = list(islice((row for row in file if not row.blank), given.rows))
+    from g2lc.evaluation.judge import open_judge
+    from g2lc.studies import compare as study
+    from g2lc.studies.comparison import Comparison, Entry
+    from g2lc.studies.tables import tables
+
+    entries = {label: Entry(label.partition(":")[0], config=label.partition(":")[2] or None) for label in labels}
+    comparison = Comparison(given.task, entries, "", models, given.config, given.steps, budget, seed=given.seed)
+    judge, out = open_judge(given.judge) if given.judge else None, given.out.expanduser()
+    summary = study.compare(comparison, rows, out, hardware, judge, given.overwrite)
+    print("\n".join(table.markdown() for table in tables(summary)), end="")
+    print(f"the report is {out / study.REPORT}", file=sys.stderr)
+    return 1 if any(system.scores["failed"] for system in summary.systems) else 0
+
+
+def reproduce(given: Namespace) -> int:
+    hardware = settings.build(Hardware, {"accelerator": given.accelerator or "auto"})
+    from g2lc.studies.reproduce import reproduce
+
+    data, out = given.data.expanduser(), given.out.expanduser()
+    page = reproduce(given.study, data, out, hardware, given.only, given.judge, given.overwrite)
+    print(page.read_text(encoding="utf-8"), end="")
+    print(f"these tables are in {page}", file=sys.stderr)
+    return 0

@@ -1,0 +1,76 @@
+"""The measures of likeness to the source that CGMH and UPSA use. Each is the -log of a factor of their objectives."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal
+
+import torch
+from torch import Tensor
+
+from g2lc.constraints.request import Request
+from g2lc.models.library import Library
+from g2lc.objectives.term import Term
+from g2lc.text.bleu import sentence_bleu
+from g2lc.text.keywords import rake
+from g2lc.text.sentence import Sentence
+
+_LEAST = 0.01  # of a likeness, so that its logarithm is finite
+
+
+class WordMatch(Term):
+    """Cosines between the language model's word vectors, where the papers have GloVe's.
+
+    `mean` (CGMH's WVA and WMA) and `least` (WVM) go over each word's best match in the source. `keywords` (UPSA)
+    is the least, over the source's keywords, of the best match in the sentence.
+    """
+
+    floor = 0.0
+
+    def __init__(self, library: Library, model: str, over: Literal["mean", "least", "keywords"] = "mean") -> None:
+        self.model, self.over = library.language_model(model), over
+        self._vector = lru_cache(maxsize=1 << 14)(self._unit_vector)
+        self._cosine = lru_cache(maxsize=1 << 18)(self._word_cosine)
+
+    def _unit_vector(self, word: str) -> Tensor:
+        """An unknown word is like no other."""
+        known = not self.model.spell(f" {word}", False)[1]
+        return torch.nn.functional.normalize(self.model.word_vectors(1, [word])[0].cpu(), dim=0) * known
+
+    def _word_cosine(self, one: str, other: str) -> float:
+        return 1.0 if one == other else min(1.0, float(self._vector(one) @ self._vector(other)))
+
+    def _likeness(self, request: Request, sentence: Sentence) -> float:
+        words, others = sentence.wording, request.sentence.wording
+        if self.over == "keywords":
+            words, others = tuple(word.lower() for word in rake(request.source)), words
+        best = [1.0 if w in others else max((self._cosine(w, o) for o in others), default=0.0) for w in words] or [1.0]
+        return sum(best) / len(best) if self.over == "mean" else min(best)
+
+    def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
+        return [-math.log(max(_LEAST, self._likeness(r, s))) for r, s in zip(requests, sentences, strict=True)]
+
+
+class SentenceMatch(Term):
+    """CGMH's ST: the cosine between sentence embeddings, here any encoder's in place of skip-thoughts."""
+
+    floor = 0.0
+
+    def __init__(self, library: Library, model: str) -> None:
+        self.encoder = library.sentence_encoder(model)
+
+    def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
+        rows = {source: row for row, source in enumerate({request.source: 0 for request in requests})}
+        sources = self.encoder(list(rows))[[rows[request.source] for request in requests]]
+        cosines = (self.encoder([sentence.text for sentence in sentences]) * sources).sum(1)
+        return (-cosines.clamp(_LEAST, 1).log()).tolist()
+
+
+class Diversity(Term):
+    """UPSA's factor for new wording: 1.01 - the BLEU to the source."""
+
+    quick = True
+
+    def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
+        pairs = zip(requests, sentences, strict=True)
+        return [-math.log(1.01 - sentence_bleu(s.wording, [r.sentence.wording])) for r, s in pairs]

@@ -1,0 +1,1 @@
+"""Comparisons of methods: running them, and reporting on them."""

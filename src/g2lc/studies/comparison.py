@@ -1,0 +1,111 @@
+"""A comparison: several entries that answer the same rows, each into a file of its own."""
+
+import json
+import re
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from g2lc import limits, settings
+from g2lc.data.rows import Row, RowFile, main_field
+from g2lc.data.writers import write_rows
+from g2lc.errors import ConfigError, DataError
+from g2lc.evaluation.scores import references_of
+from g2lc.files import replacing
+from g2lc.hardware import Hardware
+from g2lc.recipe import STEPLESS, Budget, Models, Options, Recipe
+from g2lc.result import OUTPUT_FIELDS
+from g2lc.settings import Count
+
+Baseline = Literal["copy", "references"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What it leaves unsaid comes from its comparison."""
+
+    method: str | None = None
+    models: Models | None = None
+    config: str | Mapping[str, Any] | None = None
+    published: Mapping[str, Any] = field(default_factory=dict)  # figures to show beside ours
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The first entry is the one that all others are tested against."""
+
+    task: str
+    entries: Mapping[str, Entry]
+    title: str = ""
+    models: Models = field(default_factory=Models)
+    config: str | Mapping[str, Any] | None = None
+    steps: Count | None = None  # with none of these two, each method has its recipe's own budget
+    budget: Budget | None = None
+    at_step: Count | None = None  # also report the best loss by this step
+    baselines: tuple[Baseline, ...] = ("copy", "references")  # each is shown where the rows allow it
+    seed: int | None = None
+
+    def recipe(self, label: str) -> Recipe:
+        entry = self.entries[label]
+        config = settings.merge(*(settings.read(part or {}, "search") for part in (self.config, entry.config)))
+        options = Options(entry.method, entry.models or self.models, config, None, self.seed)
+        if options.recipe(self.task).method not in STEPLESS:
+            options = replace(options, steps=limits.STEPS if self.budget and self.steps is None else self.steps)
+        recipe = options.recipe(self.task)
+        return replace(recipe, budget=self.budget) if self.budget else recipe
+
+    def shares_loss(self, label: str) -> bool:
+        """Whether an entry's loss means the same as the first entry's."""
+        one, first = (self.recipe(name) for name in (label, next(iter(self.entries))))
+        models = [asdict(recipe.models) | {"backward_lm": None} for recipe in (one, first)]
+        return one.terms == first.terms and models[0] == models[1]
+
+
+def output_file(out: Path, label: str) -> Path:
+    return out / (re.sub(r"[^\w.+-]+", "-", label).strip("-.") + ".jsonl")
+
+
+def run_entries(
+    comparison: Comparison, rows: Sequence[Row], out: Path, hardware: Hardware, overwrite: bool = False
+) -> dict[str, Path]:
+    """The file of each entry and baseline. What is finished is not run again, and what was cut off goes on."""
+    recipes = {label: comparison.recipe(label) for label in comparison.entries}
+    files = {label: output_file(out, label) for label in recipes}
+    if len({*files.values(), *(output_file(out, name) for name in ("copy", "references"))}) < len(files) + 2:
+        raise ConfigError(f"the entries {', '.join(files)} need different names, and not copy or references")
+    if error := next((row.error for row in rows if row.error), None if rows else "there are no rows to compare on"):
+        raise DataError(error)
+    from g2lc.engine import Engine
+    from g2lc.models.library import Library
+    from g2lc.runs.file_run import FileRun
+    from g2lc.searchers.registry import make_searcher
+
+    for recipe in recipes.values():  # a slip in the last entry shows before the first has run
+        make_searcher(recipe.method, recipe.methods, recipe.beam)
+    asked = [{name: value for name, value in row.fields.items() if name not in OUTPUT_FIELDS} for row in rows]
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="g2lc-") as scratch:
+        write_rows(Path(scratch, "rows.jsonl"), lambda: asked)
+        source = RowFile(Path(scratch, "rows.jsonl"), "rows.jsonl", main_field(comparison.task))
+        for label, recipe in recipes.items():
+            print(f"{out.name}: {label}", file=sys.stderr)
+            engine = Engine(recipe, Library())
+            FileRun(source, engine, {}, True, files[label], Path(scratch), lambda row: None, overwrite).run(hardware)
+    for name in comparison.baselines:
+        if all(answers := [_baseline(name, fields) for fields in asked]):
+            files[name] = output_file(out, name)
+            with replacing(files[name]) as draft:
+                draft.write_text("".join(json.dumps(answer) + "\n" for answer in answers), encoding="utf-8")
+    return files
+
+
+def _baseline(name: Baseline, fields: Mapping[str, Any]) -> dict[str, Any] | None:
+    """A person's sentence is scored against the other references only, where there are any."""
+    if name == "copy":
+        return {**fields, "output": fields["source"]} if fields.get("source") else None
+    first, *others = references_of(fields) or [""]
+    return {**fields, "reference": None, "references": others, "output": first} if first else None

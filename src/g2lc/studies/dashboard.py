@@ -1,0 +1,99 @@
+"""A comparison in Weights & Biases: one run for each method, and the dashboard that sets them side by side."""
+
+import hashlib
+import json
+import sys
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from g2lc.errors import first_line
+from g2lc.files import sha256
+from g2lc.studies.summary import AXES, Summary, System
+from g2lc.studies.tables import shown_scores, side_by_side
+from g2lc.tracking import wandb_options
+
+DASHBOARD = "dashboard.json"
+_TABLE_ROWS = 1000
+
+
+def _log_system(run: Any, system: System, outputs: Any) -> None:
+    for axis, points in system.curves.items():
+        run.define_metric(f"best_loss/by_{axis}", step_metric=f"search/{axis}")
+        for spent, loss in points:
+            run.log({f"search/{axis}": spent, f"best_loss/by_{axis}": loss})
+    for name, means in system.by_keywords.items():
+        run.define_metric(f"by_keywords/{name}", step_metric="keywords")
+        for count, mean in means.items():
+            run.log({"keywords": count, f"by_keywords/{name}": mean})
+    totals = {f"scores/{name}": value for name, value in system.scores.items()}
+    totals |= {f"acceptance/{action}": share for action, share in system.acceptance.items()}
+    for name, (estimate, p, _) in system.differences.items():
+        totals |= {f"difference/{name}_{part}": value for part, value in (estimate._asdict() | {"p": p}).items()}
+    run.log({**totals, "outputs": outputs})
+
+
+def make_dashboard(summary: Summary, project: str, group: str, entity: str = "") -> Any:
+    """A report with a panel for each thing that these runs have logged."""
+    import wandb_workspaces.reports.v2 as wr
+
+    systems = [system for system in summary.systems if system.label in summary.comparison.entries]
+    sections = {
+        "Best loss so far": [
+            wr.LinePlot(title=f"against {axis}", x=f"search/{axis}", y=[f"best_loss/by_{axis}"], log_x=axis != "step")
+            for axis in AXES
+            if any(axis in system.curves for system in systems)
+        ],
+        "Scores": [
+            wr.BarPlot(title=name, metrics=[f"scores/{name}"])
+            for name in shown_scores(summary)
+            if any(name in system.scores for system in systems)
+        ],
+        "Acceptance by action": [
+            wr.BarPlot(title=action, metrics=[f"acceptance/{action}"])
+            for action in sorted({action for system in systems for action in system.acceptance})
+        ],
+        "By the number of keywords": [
+            wr.LinePlot(title=name, x="keywords", y=[f"by_keywords/{name}"])
+            for name in sorted({name for system in systems for name in system.by_keywords})
+        ],
+        "Outputs side by side": [wr.WeavePanelSummaryTable(table_name="outputs", layout=wr.Layout(w=24, h=14))],
+    }
+    blocks: list[Any] = []
+    for heading, panels in sections.items():
+        runs = wr.Runset(entity=entity, project=project, name=group, filters=f"Metric('Group') == '{group}'")
+        blocks += [wr.H2(heading), wr.PanelGrid(runsets=[runs], panels=panels)] if panels else []
+    title = summary.comparison.title or " against ".join(label.upper() for label in summary.comparison.entries)
+    return wr.Report(entity=entity, project=project, title=title, width="fluid", blocks=blocks)
+
+
+def log_comparison(summary: Summary, files: Mapping[str, Path], out: Path) -> None:
+    """The same results are logged once, however often they are summed up."""
+    options = wandb_options()
+    if options is None or options["mode"] == "disabled":
+        return
+    import wandb
+
+    identity = [options["mode"], summary.methods.get("nll"), *map(sha256, files.values())]
+    group = f"{summary.comparison.task}-{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:8]}"
+    if (out / DASHBOARD).exists() and group in (out / DASHBOARD).read_text(encoding="utf-8"):
+        return
+    table, entity = side_by_side(summary, _TABLE_ROWS), ""
+    try:
+        for system in (system for system in summary.systems if system.label in summary.comparison.entries):
+            config = json.loads(json.dumps(asdict(summary.comparison.recipe(system.label)), default=repr))
+            with wandb.init(
+                dir=out, name=system.label, group=group, job_type="compare", config=config, **options
+            ) as run:
+                _log_system(run, system, wandb.Table(list(table.columns), list(table.rows)))
+                entity = run.entity or ""
+        dashboard = make_dashboard(summary, options["project"], group, entity)
+        if options["mode"] == "online":
+            print(f"the dashboard is at {dashboard.save().url}", file=sys.stderr)
+        else:
+            print(f"the W&B runs are offline; `wandb sync {out / 'wandb'}/offline-run-*` uploads them", file=sys.stderr)
+    except wandb.Error as error:
+        print(f"g2lc: W&B failed ({first_line(error)}); the same command tries again", file=sys.stderr)
+        return
+    (out / DASHBOARD).write_text(dashboard._to_model().model_dump_json(by_alias=True, exclude_none=True), "utf-8")

@@ -1,0 +1,127 @@
+"""`g2lc reproduce`: trains what a study lacks, runs its comparisons, and writes their tables on one page."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal
+
+from g2lc import api, settings
+from g2lc.data.rows import RowFile, main_field
+from g2lc.errors import ConfigError, DataError
+from g2lc.evaluation.judge import ARPA, Judge, build_judge, open_judge
+from g2lc.files import replacing
+from g2lc.hardware import Hardware
+from g2lc.models.folder import CONFIG
+from g2lc.recipe import Models
+from g2lc.settings import Count, Positive, Size
+from g2lc.studies.compare import REPORT, compare, describe_budget, describe_machine
+from g2lc.studies.comparison import Comparison
+from g2lc.studies.tables import tables
+
+RESULTS = "results.md"
+
+
+@dataclass(frozen=True)
+class Training:
+    kind: Literal["lm", "recognizer", "generator", "vae"]
+    data: str
+    minutes: Positive | None = None
+    config: str | None = None
+
+
+@dataclass(frozen=True)
+class Stage(Comparison):
+    """A comparison on `rows` rows of a file. A model's name may be one that the study trains."""
+
+    input: str = ""
+    skip: Count = 0
+    rows: Size | None = None
+
+
+@dataclass(frozen=True)
+class Shrink:
+    """Makes a study quick enough to test, and its figures meaningless."""
+
+    rows: Size
+    steps: Size  # of training, and of each search
+    judge_sentences: Size
+    training: Mapping[str, Any]  # laid over every training recipe
+
+
+@dataclass(frozen=True)
+class Study:
+    """Paths are inside the data folder."""
+
+    stages: Mapping[str, Stage]
+    models: Mapping[str, Training] = field(default_factory=dict)
+    judge: str | None = None  # the text to build it from
+    shrink: Shrink | None = None
+
+
+def _trained(study: Study, name: str | None, data: Path, out: Path, hardware: Hardware) -> str | None:
+    """The folder of one of the study's models, trained if need be. Any other name stays as it is."""
+    if name is None or name not in study.models:
+        return name
+    training, folder = study.models[name], out / "models" / name
+    if not (folder / CONFIG).exists():
+        print(f"training {name}", file=sys.stderr)
+        small = study.shrink
+        config = settings.merge(settings.read(training.config or {}, "train"), small.training if small else {})
+        budget: dict[str, Any] = {"steps": small.steps} if small else {"minutes": training.minutes}
+        api.train(
+            training.kind, data / training.data, folder, config=config, accelerator=hardware.accelerator, **budget
+        )
+    return str(folder)
+
+
+def _judge(study: Study, data: Path, out: Path) -> Judge | None:
+    folder = out / "models" / "judge"
+    if study.judge and not (folder / ARPA).exists():
+        print("building the judge", file=sys.stderr)
+        build_judge(data / study.judge, folder, sentences=study.shrink.judge_sentences if study.shrink else None)
+    return open_judge(str(folder)) if study.judge else None
+
+
+def _ready(study: Study, stage: Stage, data: Path, out: Path, hardware: Hardware) -> Stage:
+    def found(models: Models) -> Models:
+        return Models(**{role: _trained(study, name, data, out, hardware) for role, name in asdict(models).items()})
+
+    entries = {label: replace(e, models=e.models and found(e.models)) for label, e in stage.entries.items()}
+    stage = replace(stage, models=found(stage.models), entries=entries)
+    return replace(stage, rows=study.shrink.rows, steps=study.shrink.steps) if study.shrink else stage
+
+
+def reproduce(
+    config: str, data: Path, out: Path, hardware: Hardware, only: Sequence[str], judge_name: str | None, overwrite: bool
+) -> Path:
+    """Each model, the judge and each entry is a stage of its own, which a later call finds done or goes on with."""
+    study = settings.build(Study, settings.read(config, "studies"))
+    stages = study.stages
+    for name in only:
+        if name not in stages:
+            raise ConfigError(f"the study has no stage {name!r}; {settings.suggest(name, stages)}")
+    chosen = {name: stage for name, stage in stages.items() if name in (only or stages)}
+    for stage in chosen.values():
+        if not (data / stage.input).is_file():
+            raise DataError(f"{data / stage.input} does not exist; see docs/comparing.md for what DATA must hold")
+    judge = open_judge(judge_name) if judge_name else _judge(study, data, out)
+    for name, stage in chosen.items():
+        stage, file = _ready(study, stage, data, out, hardware), data / stage.input
+        rows = list(islice(islice(RowFile(file, str(file), main_field(stage.task)), stage.skip, None), stage.rows))
+        summary = compare(stage, rows, out / name, hardware, judge, overwrite)
+        opening = (
+            f"## {stage.title or name}\n\nRows {stage.skip + 1} to {stage.skip + len(rows)} of `{stage.input}`. "
+            f"{describe_budget(stage)} Machine: {describe_machine(hardware)}. Plots: `{name}/{REPORT}`.\n"
+        )
+        _write(out / name / RESULTS, [opening, *(table.markdown() for table in tables(summary))])
+        pages = (out / done / RESULTS for done in stages)
+        warning = ["This is the small size: it shows that everything runs, and no more.\n"] if study.shrink else []
+        _write(out / RESULTS, ["# Results\n", *warning, *(p.read_text(encoding="utf-8") for p in pages if p.exists())])
+    return out / RESULTS
+
+
+def _write(path: Path, parts: Sequence[str]) -> None:
+    with replacing(path) as draft:
+        draft.write_text("\n".join(parts), encoding="utf-8")

@@ -1,0 +1,110 @@
+"""A summary as tables of text, for the terminal, Markdown and the HTML report alike."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from g2lc.evaluation.statistics import Estimate
+from g2lc.studies.summary import TESTED, Summary, System
+
+_SHOWN = {
+    "keywords": ("loss", "loss_at_step", "nll", "unknown", "constraints_kept", "words", "repetition", "bleu4"),
+    "paraphrase": ("ibleu", "bleu", "self_bleu", "rouge1", "rouge2", "unchanged", "nll", "unknown", "loss"),
+    "correct": ("gleu", "unchanged", "nll", "unknown", "loss"),
+}
+_ALWAYS = ("loss_at_step", "evaluations", "seconds")
+_LOWER_IS_BETTER = ("loss", "loss_at_step", "nll")
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    def markdown(self) -> str:
+        lines = [self.columns, ["---"] * len(self.columns), *self.rows]
+        cells = ([re.sub(r"([|<*\\])", r"\\\1", cell) for cell in line] for line in lines)
+        return f"{self.title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in cells)
+
+
+def _figure(name: str, value: float | None, sign: str = "") -> str:
+    places = {"nll": 2, "seconds": 2, "evaluations": 0}.get(name, 1)
+    return "" if value is None else f"{value:{sign},.{places}f}"
+
+
+def _interval(name: str, estimate: Estimate, sign: str = "") -> str:
+    value, low, high = (_figure(name, number, sign) for number in estimate)
+    return f"{value} ({low} to {high})"
+
+
+def shown_scores(summary: Summary) -> list[str]:
+    names = [*_SHOWN[summary.comparison.task], *_ALWAYS]
+    names += ["failed"] if any(system.scores["failed"] for system in summary.systems) else []
+    return [name for name in dict.fromkeys(names) if any(name in system.scores for system in summary.systems)]
+
+
+def _published(summary: Summary, system: System, name: str) -> str:
+    entry = summary.comparison.entries.get(system.label)
+    return str(entry.published.get(name, "")) if entry else ""
+
+
+def _scores(summary: Summary) -> Table:
+    names = shown_scores(summary)
+    published = [name for name in names if any(_published(summary, system, name) for system in summary.systems)]
+    rows = []
+    for system in summary.systems:
+        cells = [_figure(name, system.scores.get(name)) for name in names]
+        if names[0] in system.intervals:
+            cells[0] = _interval(names[0], system.intervals[names[0]])
+        rows.append([system.label, *cells, *(_published(summary, system, name) for name in published)])
+    title = f"Means over {summary.systems[0].scores['rows']} rows, the first with its 95% interval."
+    return Table(title, ["", *names, *(f"published {name}" for name in published)], rows)
+
+
+def _differences(summary: Summary) -> Table:
+    first, rows = summary.systems[0].label, []
+    for name in (name for name in shown_scores(summary) if name in TESTED):
+        for system in (system for system in summary.systems if name in system.differences):
+            estimate, p, count = system.differences[name]
+            settled = p < 0.05 and not estimate.low <= 0 <= estimate.high
+            better = system.label if (estimate.value < 0) == (name in _LOWER_IS_BETTER) else first
+            test = "< 0.001" if p < 0.001 else f"{p:.3f}"
+            rows.append(
+                [system.label, name, _interval(name, estimate, "+"), test, str(count), better if settled else "-"]
+            )
+    title = f"Differences from {first}, row by row. One is called better only if the interval and the test agree."
+    return Table(title, ["", "score", "difference (95% interval)", "Wilcoxon p", "rows", "better"], rows)
+
+
+def _by_keywords(summary: Summary, name: str) -> Table:
+    systems = [system for system in summary.systems if name in system.by_keywords]
+    counts = sorted({count for system in systems for count in system.by_keywords[name]})
+    rows = [[s.label, *(_figure(name, s.by_keywords[name].get(count)) for count in counts)] for s in systems]
+    published = [_published(summary, system, f"{name}_by_keywords") for system in systems]
+    if any(published):
+        rows = [[*row, figures] for row, figures in zip(rows, published, strict=True)]
+    return Table(f"{name} by the number of keywords.", ["", *map(str, counts), *["published"] * any(published)], rows)
+
+
+def _acceptance(summary: Summary) -> Table:
+    actions = sorted({action for system in summary.systems for action in system.acceptance})
+    rows = [[s.label, *(_figure("", s.acceptance.get(a)) for a in actions)] for s in summary.systems if s.acceptance]
+    return Table("Acceptance: the % of steps with each action that were taken.", ["", *actions], rows)
+
+
+def tables(summary: Summary) -> Iterator[Table]:
+    notes = [[label, entry.note] for label, entry in summary.comparison.entries.items() if entry.note]
+    found = [_scores(summary), _differences(summary), *(_by_keywords(summary, name) for name in ("nll", "loss"))]
+    found += [_acceptance(summary), Table("Notes.", ["", "note"], notes)]
+    return (table for table in found if table.rows)
+
+
+def side_by_side(summary: Summary, most: int) -> Table:
+    rows = []
+    for outputs in list(zip(*(system.outputs for system in summary.systems), strict=True))[:most]:
+        request = outputs[0].request
+        asked = request.source or ", ".join("|".join(group) for group in request.keywords)
+        rows.append([asked, *(output.text or f"({output.fields.get('error', 'no output')})" for output in outputs)])
+    title = f"Outputs{f', the first {most} rows' if len(summary.systems[0].outputs) > most else ''}."
+    return Table(title, ["request", *(system.label for system in summary.systems)], rows)

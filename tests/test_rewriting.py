@@ -1,0 +1,79 @@
+"""What paraphrase and correction keep of a source, and how far they move from it."""
+
+import pytest
+from conftest import QUICK
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import g2lc
+from g2lc.constraints.request import Request
+from g2lc.objectives.rewriting import Dropped, Misspelt, Question
+from g2lc.tasks.facts import facts
+from g2lc.text.bleu import sentence_bleu
+from g2lc.text.conventions import Convention
+from g2lc.text.sentence import Sentence
+
+
+@pytest.mark.parametrize(
+    ("source", "ordinary"),
+    [
+        ("why isn 't my question answered", "Why isn't my question answered?"),
+        ("i like it . it 's good", "I like it. it's good."),
+        ("Well , I do n't know .", "Well, I don't know."),
+        ("Well, that is fine .", "Well, that is fine ."),
+        ("It costs 3.50, or so...", "It costs 3.50, or so..."),
+    ],
+)
+def test_a_source_is_searched_in_ordinary_writing(source, ordinary):
+    assert Convention.of(source, casual=True).ordinary(source) == ordinary
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([*"i A is n't 's 't , . ? ... é ß".split(), " ", " ", " "]), min_size=1), st.booleans())
+def test_a_convention_gives_its_source_back(pieces, casual):
+    convention = Convention.of(source := "".join(pieces), casual)
+    assert convention.restore(convention.ordinary(source)) == source
+
+
+def test_a_result_is_written_as_its_source_is(lm):
+    editor = g2lc.load(lm=lm, config=QUICK)
+    casual = editor.paraphrase("a dog sees my cat in new york").output
+    assert casual.islower() and casual[-1].isalpha() and casual != "a dog sees my cat in new york"
+    assert "York" in editor.paraphrase("a dog sees my cat", keywords=["York"]).output
+    assert editor.correct("The dog sees a rivver , and a cat likes it .").output == (
+        "The dog sees a river , and a cat likes it ."
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["The dog sees a cat.", "  My  tiger finds Zyloprax’s river .\r\n\r\nA cat likes the dog. "]
+)
+def test_text_that_is_right_comes_back_byte_for_byte(lm, text):
+    result = g2lc.load(lm=lm).correct(text)
+    assert (result.output, result.changes) == (text, ())
+
+
+def test_rare_words_are_kept_in_lower_case_too():
+    kept = list(facts("Is the bhagavad gita a good book on quora or an anachronism?", ["rare"]))
+    assert kept == [("bhagavad gita",), ("quora",), ("anachronism", "anachronisms")]
+
+
+def losses(term, source, *texts):
+    return term.losses([Request(source)] * len(texts), list(map(Sentence, texts)))
+
+
+def test_the_terms_that_compare_wording():
+    assert losses(Question(), "Who won?", "In 2020, who won?", "The winner is?", "Did he win?") == [0, 1, 1]
+    assert losses(Question(), "When it rains, I stay in.", "I stay in when it rains.") == [0]
+    assert losses(Misspelt(), "", "I recieve teh Zyloprax xqzzyvk.") == [2]
+    inflected, common, rare = losses(Dropped(), "Good cats purr.", "A good cat purrs.", "Cats purr.", "Good cats.")
+    assert inflected == 0 < common < rare
+
+
+def test_novelty_moves_the_wording_further(lm):
+    editor, source = g2lc.load(lm=lm), "The old doctor sees a big tiger in my forest, and a cat likes it."
+    outputs = [editor.paraphrase(source, novelty=novelty).output for novelty in (0, 0.25, "80%")]
+    same, near, far = (sentence_bleu(Sentence(text).wording, [Sentence(source).wording]) for text in outputs)
+    assert same == 1 > near > far + 0.2
+    with pytest.raises(g2lc.RequestError, match="novelty must be a number from 0 to 1, not 3"):
+        editor.paraphrase(source, novelty=3)
