@@ -11,6 +11,8 @@ from g2lc.objectives.objective import Slot
 from g2lc.searchers.problem import Problem
 from g2lc.text.sentence import Sentence, is_mark, straightened
 
+_LONGEST_CUT = 3
+
 
 @dataclass(frozen=True)
 class Edit:
@@ -30,15 +32,15 @@ class Edit:
 
 
 async def best_together(
-    problem: Problem, draft: Sentence, edits: Sequence[Edit], barred: Container[Sentence]
+    problem: Problem, draft: Sentence, edits: Sequence[Edit], barred: Container[Sentence], slack: float = 0.0
 ) -> tuple[list[Edit], Sentence | None]:
     """The edits that gain, best first, and the draft with the best, or with all that are apart if that is better.
 
-    If none gains, the one that came nearest, and no draft.
+    If none gains, the one that came nearest, and no draft. Edits that lose less than `slack` alone may gain together.
     """
     results = {edit.on(draft): edit for edit in reversed(edits)}
     allowed = [result for result in results if result not in barred and problem.frame.allows(result)]
-    ranked = await problem.below(allowed, problem.scored[draft])
+    ranked = await problem.below(allowed, problem.scored[draft] + slack)
     if not ranked:
         return [results[result] for result in sorted(allowed, key=problem.least)[:1]], None
     gains, apart, together = [results[result] for result in ranked], list[Edit](), draft
@@ -46,9 +48,10 @@ async def best_together(
         apart += [edit] if all(map(edit.is_clear_of, apart)) else []
     for edit in sorted(apart, key=lambda edit: -edit.start):
         together = edit.on(together)
-    if len(apart) > 1 and problem.frame.allows(together) and await problem.below([together], problem.scored[ranked[0]]):
-        return [replace(gains[0], action="+".join(edit.action for edit in apart)), *gains[1:]], together
-    return gains, ranked[0]
+    best = ranked[0]
+    if len(apart) > 1 and problem.frame.allows(together) and await problem.below([together], problem.scored[best]):
+        best, gains[0] = together, replace(gains[0], action="+".join(edit.action for edit in apart))
+    return gains, best if problem.scored[best] < problem.scored[draft] else None
 
 
 async def word_edits(
@@ -151,6 +154,12 @@ def grafts(draft: Sentence, donors: Sequence[Sentence], places: Sequence[int]) -
                     yield from (
                         Edit("graft", at, at + 1, (word,)) for at, word in enumerate(donor.bare[first:last], start)
                     )
+
+
+def suggested_edits(draft: Sentence, suggestions: Sequence[Sentence]) -> Iterator[Edit]:
+    """All their changes but long cuts, which come from a generator that has stopped short."""
+    edits = grafts(draft, suggestions, range(len(draft) + 1))
+    return (edit for edit in edits if edit.stop - edit.start - len(edit.words) <= _LONGEST_CUT)
 
 
 def wanted_variants(problem: Problem, draft: Sentence) -> Iterator[int]:

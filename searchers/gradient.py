@@ -19,6 +19,7 @@ from g2lc.searchers.edits import (
     best_together,
     free_edits,
     grafts,
+    suggested_edits,
     variant_edits,
     wanted_variants,
     word_edits,
@@ -28,7 +29,7 @@ from g2lc.searchers.suggestions import suggestion
 from g2lc.settings import Amount, Count, Size
 from g2lc.text.sentence import Sentence
 
-_ROUNDS = 4
+_ROUNDS = 2
 _Context = tuple[str, ...]  # a word with its neighbours: a place that stays the same while others are edited
 
 
@@ -61,7 +62,9 @@ class GradientEditor:
     donors: Count = 4  # the beam's runners-up, whose wording may be grafted in
     regrow: Count = 0  # each step also rewrites from the worst place on, with a beam this wide
     jumps: Count = 100  # times that it may leave a local minimum for a worse sentence
+    slack: Amount = 0.0  # what a suggestion may lose alone, if several then gain together
     enough: float | None = None  # a loss at which to stop, so that the steps go to the hard rows
+    one_writer: float | None = None  # a loss at which the first writer's sentence makes the other writers needless
 
     async def search(self, problem: Problem) -> Sentence:
         best, *donors = await self._starts(problem)
@@ -104,16 +107,20 @@ class GradientEditor:
 
     async def _with_suggestions(self, problem: Problem, draft: Sentence) -> Sentence:
         """Each change that the generator suggests must pay for itself. Then come those that the quick terms want."""
-        suggested = await suggestion(problem)
-        for round_ in range(_ROUNDS):
-            edits = list(grafts(draft, [suggested] if suggested and not round_ else [], range(len(draft) + 1)))
-            if round_:
-                edits += await variant_edits(problem, draft, list(wanted_variants(problem, draft)), self.variants)
-            gains, edited = await best_together(problem, draft, edits, {draft})
+        source, donors = draft, list(filter(None, [await suggestion(problem)]))
+
+        async def improved(draft: Sentence, edits: list[Edit]) -> Sentence:
+            gains, edited = await best_together(problem, draft, edits, {draft}, self.slack * (draft == source))
             if edited is not None:
-                problem.record(0, gains[0].action, gains[0].start, True, draft := edited)
-            elif round_:
-                break
+                problem.record(0, gains[0].action, gains[0].start, True, edited)
+            return edited or draft
+
+        grafted = draft = await improved(draft, list(suggested_edits(draft, donors)))
+        for _ in range(_ROUNDS):  # neighbours are mended one at a time
+            places = list(wanted_variants(problem, draft))
+            draft = await improved(draft, await variant_edits(problem, draft, places, self.variants))
+        if grafted == source != draft:  # the cost of changing it at all is paid now
+            draft = await improved(draft, list(suggested_edits(draft, donors)))
         return draft
 
     async def _with_articles(self, problem: Problem, draft: Sentence) -> Sentence:
@@ -130,6 +137,8 @@ class GradientEditor:
             if written := await self.beam.write(problem, writer=writer):
                 best, others = (await problem.ranked([*best, written[0]]))[:1], [*others, *written]
                 problem.record(0, "beam", None, best == written[:1], best[0])
+                if self.one_writer is not None and problem.scored[best[0]] <= self.one_writer:
+                    break
         if await problem.below([problem.start], problem.scored[best[0]] if best else math.inf):
             problem.record(0, "start", None, True, (best := [problem.start])[0])
         others.sort(key=lambda draft: problem.scored.get(draft, math.inf))

@@ -38,7 +38,7 @@ def cache(hub, tmp_path_factory):
 
 
 @pytest.fixture
-def workplace(cache, lm, corpus, tmp_path, monkeypatch):
+def workplace(cache, lm, corpus, pairs, tmp_path, monkeypatch):
     """An offline folder with all that the manual's commands name."""
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", cache)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
@@ -46,22 +46,26 @@ def workplace(cache, lm, corpus, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "configs" / "examples", "configs/examples")
-    return {"my/corpus": corpus, "runs/lm": tmp_path / "runs/lm", "MINUTES=20": "MINUTES=0.03"}
+    monkeypatch.setenv("WANDB_MODE", "disabled")
+    return {"my/corpus": corpus, "my/pairs": pairs, "runs/": f"{tmp_path}/runs/", r"MINUTES=\d+": "ARGS=--steps=3"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_pages_commands_run(page, workplace):
+def test_the_pages_commands_run(page, workplace, lm):
+    if page.name == "comparing.md":
+        pytest.importorskip("kenlm")
+        shutil.copytree(lm, "runs/lm")
     lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
     for line in lines:
         for name, stand_in in workplace.items():
-            line = line.replace(name, str(stand_in))
+            line = re.sub(name, str(stand_in), line)
         program, *arguments = shlex.split(line, comments=True)
         if Path(program).name == "g2lc":
             assert main(arguments) == 0, line
         elif program == "make" and arguments != ["test"]:
             environment = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "ARGS")}
             done = subprocess.run(
-                ["make", "-C", ROOT, "-o", "install", *arguments], capture_output=True, env=environment
+                ["make", "-C", ROOT, "-o", "install", "-o", ".venv/kenlm", *arguments], capture_output=True, env=environment
             )
             assert done.returncode == 0, (line, done.stderr)
         else:  # this very run, and the launch on two nodes that `test_runs.py` makes

@@ -3,7 +3,9 @@ task: correct
 keep: [names, numbers, negation]
 terms:
   fluency: {weight: 1}
-  edits: {weight: 6, respell: 0.3, grammar: 1.3, content: 5}
+  edits: {weight: 4, respell: 0.2, grammar: 1.5, content: 7, first: 1}
+  misspelt: {weight: 10}
 methods:
-  g2lc: {start: bare, steps: 8, places: 5, reach: 1, jumps: 0}
+  g2lc: {start: suggestion, steps: 4, places: 5, reach: 1, jumps: 0}
+  cgmh: {steps: 100}
 batch: 32

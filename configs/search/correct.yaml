@@ -1,7 +1,9 @@
-# Correction on a pretrained model. It suggests a whole sentence, and each change must then pay for itself.
+# Correction on a pretrained model. Prompted, it suggests a whole sentence; unprompted, it judges fluency.
+# Each change must pay for itself.
 task: correct
 models:
   generator: HuggingFaceTB/SmolLM2-360M-Instruct
+  lm: HuggingFaceTB/SmolLM2-360M-Instruct
 keep: [names, numbers, negation]
 terms:
   generator:
@@ -12,14 +14,26 @@ terms:
       alone: "Correct the spelling and grammar: {source}"
       cue: "Corrected:"
       examples:
-        - {source: "He dont know were the childs is.", answer: "He doesn't know where the children are."}
-        - {source: "The council approved the plan on Monday.", answer: "The council approved the plan on Monday."}
-        - {source: "in my opinion , is importent to have a good informations .", answer: "In my opinion , it is important to have good information ."}
-        - {source: "Many people thinks that travel make you more happier.", answer: "Many people think that travel makes you happier."}
-  fluency: {weight: 0.3}
-  edits: {weight: 1, respell: 0, grammar: 1, content: 2}
-beam: {width: 2, patience: 3, repeats: true}
+        - source: He dont know were the childs is.
+          answer: He doesn't know where the children are.
+        - source: The council approved the plan on Monday, officials said.
+          answer: The council approved the plan on Monday, officials said.
+        - source: in my opinion is importent to have a good informations before make a desicion.
+          answer: In my opinion, it is important to have good information before making a decision.
+        - source: Many people thinks that travel make you more happier but I am not agree.
+          answer: Many people think that travel makes you happier, but I do not agree.
+        - source: Her lawyer declined to comment, but a spokesman for the firm called the ruling a setback.
+          answer: Her lawyer declined to comment, but a spokesman for the firm called the ruling a setback.
+        - source: For example when student go to the univercity they has to living far of their family.
+          answer: For example, when students go to university, they have to live far from their families.
+  fluency: {weight: 0.5}
+  edits: {weight: 0.8, respell: 0, grammar: 1, content: 3.5, first: 6.25}
+  length: {weight: 1.5, share: 1}  # or deleting a word would pay just by making the sentence shorter
+  misspelt: {weight: 10}
+beam: {width: 3, patience: 2, margin: 4, repeats: true}
 methods:
-  g2lc: {beam: gbs, steps: 2, places: 3, shortlist: 5, keep: 1, probes: 0, reach: 1, jumps: 0}
+  # An editing step would triple the time, for less than one point of GLEU.
+  g2lc: {start: suggestion, slack: 5, steps: 0, places: 2, shortlist: 5, keep: 1, variants: 2, probes: 0, reach: 1, jumps: 0}
   cgmh: {steps: 100, shortlist: 10}
-batch: 8
+  upsa: {shortlist: 10}
+batch: 24

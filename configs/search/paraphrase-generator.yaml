@@ -7,7 +7,7 @@ terms:
   fluency: {weight: 0.15}
   recognizer: {weight: 1}
   overlap: {weight: 2, free: 0.5, unchanged: 5}
-  dropped: {weight: 2, added: 0.75}
+  dropped: {weight: 2.4, added: 0.75}
   length: {weight: 1.2, share: 0.85}
   question: {weight: 3}
   repetition: {weight: 3, words: 0.5}

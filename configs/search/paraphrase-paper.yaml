@@ -9,5 +9,6 @@ terms:
   overlap: null
   dropped: null
   length: null
+  edits: null
   question: null
   repetition: null

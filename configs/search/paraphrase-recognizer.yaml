@@ -3,3 +3,4 @@ base: paraphrase-lm
 models: {lm: runs/quora-lm, recognizer: runs/recognizer}
 terms:
   recognizer: {weight: 6}
+  dropped: {weight: 9}

@@ -22,19 +22,19 @@ terms:
         - {source: "Call the doctor right away if the pain gets worse.", answer: "If the pain gets worse, call the doctor immediately."}
   second:
     kind: generator
-    weight: 0.6
+    weight: 0.25
     model: google/flan-t5-base
     prompt: {ask: *alone}
   fluency: {weight: 0.3}
-  recognizer: {weight: 8}
-  overlap: {weight: 10, free: 0.5, unchanged: 3}
-  dropped: {weight: 2}
-  length: {weight: 2.5, share: 0.85}
+  recognizer: {weight: 7}
+  overlap: {weight: 7, free: 0.5, unchanged: 5, articles: 0.15}
+  dropped: {weight: 2.3}
+  length: {weight: 2, share: 0.85}
   question: {weight: 15}
   repetition: {weight: 4, words: 0.5}
 beam: {width: 5, patience: 2, margin: 6, finalists: 5, fresh: 0.15}
 methods:
-  g2lc: {beam: dba, steps: 1, places: 2, shortlist: 10, keep: 1, variants: 1, probes: 0, reach: 0}
+  g2lc: {beam: dba, steps: 1, places: 2, shortlist: 10, keep: 1, variants: 1, probes: 0, reach: 0, one_writer: 7.5, enough: 12}
   cgmh: {steps: 100, shortlist: 10}
   upsa: {shortlist: 10}
 batch: 16

@@ -71,7 +71,8 @@ class Options:
             raise ConfigError("naming a model turns the defaults off, so name --lm or --generator too")
         values = _shipped(task, given)
         if given or "terms" in own or self.steps is not None:
-            values["methods"]["g2lc"].pop("enough", None)  # it was tuned for the shipped loss and budget
+            for key in ("enough", "one_writer"):  # they were tuned for the shipped loss and budget
+                values["methods"]["g2lc"].pop(key, None)
         values = settings.merge(values, own)
         values |= {"models": asdict(given)} if given else {}
         values |= {key: value for key in ("method", "seed") if (value := getattr(self, key)) is not None}

@@ -20,23 +20,30 @@ _TELLING = 10.0  # nats: the information in a middling content word
 
 
 class Overlap(Term):
-    """The BLEU to the source above `free`, and `unchanged` more for the very same words.
+    """The BLEU to the source above `free`, plus `unchanged` for the very same words, or `articles` if just those differ.
 
     A request with a `novelty` pays instead for the distance of that BLEU from 1 - novelty, on either side.
     """
 
     quick = True
 
-    def __init__(self, free: Share = 0.0, unchanged: Amount = 1.0) -> None:
-        self.free, self.unchanged = free, unchanged
+    def __init__(self, free: Share = 0.0, unchanged: Amount = 1.0, articles: Amount = 0.0) -> None:
+        self.free, self.unchanged, self.articles = free, unchanged, articles
 
     def _loss(self, request: Request, new: Sequence[str], old: Sequence[str]) -> float:
         bleu, novelty = sentence_bleu(new, [old]), request.novelty
         miss = max(0.0, bleu - self.free) if novelty is None else _INSISTENCE * abs(bleu - (1 - novelty))
-        return miss + self.unchanged * (new == old and novelty != 0)
+        if novelty == 0:
+            return miss
+        trivial = self.articles and _without_articles(new) == _without_articles(old)
+        return miss + (self.unchanged if new == old else self.articles * trivial)
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         return [self._loss(r, s.wording, r.sentence.wording) for r, s in zip(requests, sentences, strict=True)]
+
+
+def _without_articles(wording: Sequence[str]) -> list[str]:
+    return [word for word in wording if word not in ("a", "an", "the")]
 
 
 def _lost(wording: Sequence[str], kept: Sequence[str]) -> float:
@@ -71,26 +78,32 @@ class Question(Term):
         return [bool(kind and kind != question_kind(s.text)) for kind, s in zip(kinds, sentences, strict=True)]
 
 
+@lru_cache(maxsize=1 << 16)
+def _is_slip(word: str) -> bool:
+    return len(word) > 2 and word.islower() and is_misspelt(word) and bool(respellings(word))
+
+
 class Misspelt(Term):
     """The lower-case words that are in no dictionary, but are a slip away from one that is."""
 
     quick = True
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return [sum(w.islower() and is_misspelt(w) and bool(respellings(w)) for w in s.bare) for s in sentences]
+        return [sum(map(_is_slip, sentence.bare)) for sentence in sentences]
 
 
 class Edits(Term):
     """The edit distance to the source, in words.
 
     Another form or spelling of a word costs 1, or `respell` if the word was misspelt. A function word or a
-    mark that comes, goes or changes costs `grammar`, and any other word `content`.
+    mark that comes, goes or changes costs `grammar`, and any other word `content`. Errors come in company, so a
+    sentence that is changed at all pays `first` more.
     """
 
     quick = True
 
-    def __init__(self, respell: Amount = 0.3, grammar: Amount = 1.0, content: Amount = 2.0) -> None:
-        self.respell, self.grammar, self.content = respell, grammar, content
+    def __init__(self, respell: Amount = 0.3, grammar: Amount = 1.0, content: Amount = 2.0, first: Amount = 0.0) -> None:
+        self.respell, self.grammar, self.content, self.first = respell, grammar, content, first
         self._change = lru_cache(maxsize=1 << 16)(self._change_cost)
 
     def _alone(self, word: str) -> float:
@@ -125,7 +138,8 @@ class Edits(Term):
         return row[-1]
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return [self._distance(r.sentence.bare, s.bare) for r, s in zip(requests, sentences, strict=True)]
+        pairs = ((r.sentence.bare, s.bare) for r, s in zip(requests, sentences, strict=True))
+        return [self._distance(old, new) + self.first * (old != new) for old, new in pairs]
 
 
 @lru_cache(maxsize=1 << 14)
