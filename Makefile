@@ -49,7 +49,7 @@ reproduce: install .venv/kenlm  ## train what is missing, and make the papers' t
 	@$(G2LC) reproduce $(PLACES) $(call option,--study,STUDY) $(value ARGS)
 
 test: install .venv/kenlm  ## run the tests: ARGS=
-	$(BIN)/pytest $(value ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(value ARGS)
 
 lint: install  ## run ruff and mypy
 	$(BIN)/ruff check .

@@ -23,7 +23,8 @@ class PairDataModule(StreamDataModule[Pair]):
         super().__init__(settings)
         corpus = open_corpus(settings.source, PairReader())
         self.train = _chosen(list(read_shards(corpus.train)), negatives)
-        self.valid = _chosen(list(islice(read_shards(corpus.valid), settings.valid_sentences)), negatives)
+        valid = _chosen(list(read_shards(corpus.valid)), negatives)  # which may be sorted by label
+        self.valid = random.Random(0).sample(valid, min(len(valid), settings.valid_sentences))
         if not any(pair.positive for pair in self.train) or not self.valid:
             raise DataError(f"{settings.source} has too few paraphrases to train and validate on")
         texts = (text for pair in self.train for text in pair[:2])

@@ -108,7 +108,7 @@ def test_the_report_stands_alone_and_keeps_text_as_text(out):
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_the_report_in_a_browser(out, tmp_path):
-    page = (out / "report.html").read_text().replace("draw();\n</script>", "draw(); next.click();\n</script>")
+    page = (out / "report.html").read_text().replace("restart();\n</script>", "restart(); next.click();\n</script>")
     (tmp_path / "clicked.html").write_text(page)
     quiet = "headless no-sandbox disable-gpu no-first-run disable-background-networking disable-component-update"
     flags = [*(f"--{flag}" for flag in quiet.split()), f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"]
@@ -116,7 +116,7 @@ def test_the_report_in_a_browser(out, tmp_path):
         ["chromium", *flags, (tmp_path / "clicked.html").as_uri()], capture_output=True, text=True, timeout=120
     ).stdout
     before = re.search(r'<p id="before".*?</p>', shown)[0]
-    assert "<title>hacked" not in shown and "Step 1: " in shown
+    assert "<title>hacked" not in shown and "Step 2: " in shown
     assert "&lt;script&gt;" in before and "gradient norm" in before
 
 

@@ -49,6 +49,11 @@ class Comparison:
     baselines: tuple[Baseline, ...] = ("copy", "references")  # each is shown where the rows allow it
     seed: int | None = None
 
+    @property
+    def heading(self) -> str:
+        first, *others = (label.upper() if label.isalnum() else label for label in self.entries)
+        return self.title or " against ".join(filter(None, [first, ", ".join(others)]))
+
     def recipe(self, label: str) -> Recipe:
         entry = self.entries[label]
         config = settings.merge(*(settings.read(part or {}, "search") for part in (self.config, entry.config)))

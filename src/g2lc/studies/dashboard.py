@@ -64,8 +64,7 @@ def make_dashboard(summary: Summary, project: str, group: str, entity: str = "")
     for heading, panels in sections.items():
         runs = wr.Runset(entity=entity, project=project, name=group, filters=f"Metric('Group') == '{group}'")
         blocks += [wr.H2(heading), wr.PanelGrid(runsets=[runs], panels=panels)] if panels else []
-    title = summary.comparison.title or " against ".join(label.upper() for label in summary.comparison.entries)
-    return wr.Report(entity=entity, project=project, title=title, width="fluid", blocks=blocks)
+    return wr.Report(entity=entity, project=project, title=summary.comparison.heading, width="fluid", blocks=blocks)
 
 
 def log_comparison(summary: Summary, files: Mapping[str, Path], out: Path) -> None:

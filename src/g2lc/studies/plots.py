@@ -53,10 +53,10 @@ def plots(summary: Summary) -> Iterator[str]:
     drawings: list[tuple] = [(_curves, axis) for axis in AXES]
     for draw, *arguments in [*drawings, (_acceptance,), (_by_keywords, "loss"), (_by_keywords, "nll")]:
         with matplotlib.rc_context(_STYLE):
-            figure, file = Figure((4.2, 2.9), layout="constrained"), io.StringIO()
+            figure, file = Figure((4.2, 3.2), layout="constrained"), io.StringIO()
             draw(axes := figure.subplots(), summary, *arguments)
             if not axes.get_legend_handles_labels()[0]:
                 continue
-            axes.legend(frameon=False, fontsize=8).set_in_layout(False)
+            figure.legend(frameon=False, fontsize=8, loc="outside upper center", ncols=2)
             figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
         yield file.getvalue()[file.getvalue().index("<svg") :]

@@ -51,7 +51,7 @@ def write_report(summary: Summary, path: Path, setting: str) -> None:
     page = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(template)
     with replacing(path) as draft:
         text = page.render(
-            title=summary.comparison.title or " against ".join(summary.comparison.entries),
+            title=summary.comparison.heading,
             setting=setting,
             tables=list(tables(summary)),
             outputs=side_by_side(summary, _ROWS),
