@@ -1,8 +1,8 @@
 """The edits that `g2lc` considers at the places that it has picked."""
 
 import math
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
 
@@ -10,8 +10,6 @@ from g2lc.models.language import Gap
 from g2lc.objectives.objective import Slot
 from g2lc.searchers.problem import Problem
 from g2lc.text.sentence import Sentence, is_mark, straightened
-
-_LONGEST_CUT = 3
 
 
 @dataclass(frozen=True)
@@ -29,29 +27,6 @@ class Edit:
     def is_clear_of(self, other: "Edit") -> bool:
         touching = self.action == other.action == "graft" and self.start < self.stop and other.start < other.stop
         return self.stop < other.start + touching or other.stop < self.start + touching
-
-
-async def best_together(
-    problem: Problem, draft: Sentence, edits: Sequence[Edit], barred: Container[Sentence], slack: float = 0.0
-) -> tuple[list[Edit], Sentence | None]:
-    """The edits that gain, best first, and the draft with the best, or with all that are apart if that is better.
-
-    If none gains, the one that came nearest, and no draft. Edits that lose less than `slack` alone may gain together.
-    """
-    results = {edit.on(draft): edit for edit in reversed(edits)}
-    allowed = [result for result in results if result not in barred and problem.frame.allows(result)]
-    ranked = await problem.below(allowed, problem.scored[draft] + slack)
-    if not ranked:
-        return [results[result] for result in sorted(allowed, key=problem.least)[:1]], None
-    gains, apart, together = [results[result] for result in ranked], list[Edit](), draft
-    for edit in gains:  # gains in different places usually add up
-        apart += [edit] if all(map(edit.is_clear_of, apart)) else []
-    for edit in sorted(apart, key=lambda edit: -edit.start):
-        together = edit.on(together)
-    best = ranked[0]
-    if len(apart) > 1 and problem.frame.allows(together) and await problem.below([together], problem.scored[best]):
-        best, gains[0] = together, replace(gains[0], action="+".join(edit.action for edit in apart))
-    return gains, best if problem.scored[best] < problem.scored[draft] else None
 
 
 async def word_edits(
@@ -154,21 +129,3 @@ def grafts(draft: Sentence, donors: Sequence[Sentence], places: Sequence[int]) -
                     yield from (
                         Edit("graft", at, at + 1, (word,)) for at, word in enumerate(donor.bare[first:last], start)
                     )
-
-
-def suggested_edits(draft: Sentence, suggestions: Sequence[Sentence]) -> Iterator[Edit]:
-    """All their changes but long cuts, which come from a generator that has stopped short."""
-    edits = grafts(draft, suggestions, range(len(draft) + 1))
-    return (edit for edit in edits if edit.stop - edit.start - len(edit.words) <= _LONGEST_CUT)
-
-
-def wanted_variants(problem: Problem, draft: Sentence) -> Iterator[int]:
-    """The places where the quick terms alone gain by a variant, as they do by a misspelt word's."""
-
-    def quick(sentence: Sentence) -> float:
-        return problem.objective.quick_loss(problem.request, problem.frame.finish(sentence))
-
-    now = quick(draft)
-    for place in problem.frame.editable(draft):
-        if any(quick(draft.splice(place, place + 1, [word])) < now for word in problem.variants(draft.bare[place])[:1]):
-            yield place

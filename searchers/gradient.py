@@ -13,23 +13,13 @@ from typing import Literal
 
 from g2lc.objectives.objective import Saliency
 from g2lc.searchers.beam import BeamSearch
-from g2lc.searchers.edits import (
-    Edit,
-    article_edits,
-    best_together,
-    free_edits,
-    grafts,
-    suggested_edits,
-    variant_edits,
-    wanted_variants,
-    word_edits,
-)
+from g2lc.searchers.edits import Edit, article_edits, free_edits, grafts, variant_edits, word_edits
+from g2lc.searchers.gains import best_together
 from g2lc.searchers.problem import Problem, Steps
-from g2lc.searchers.suggestions import suggestion
+from g2lc.searchers.suggestions import with_suggestions
 from g2lc.settings import Amount, Count, Size
 from g2lc.text.sentence import Sentence
 
-_ROUNDS = 2
 _Context = tuple[str, ...]  # a word with its neighbours: a place that stays the same while others are edited
 
 
@@ -69,7 +59,7 @@ class GradientEditor:
     async def search(self, problem: Problem) -> Sentence:
         best, *donors = await self._starts(problem)
         if self.start == "suggestion":
-            best = await self._with_suggestions(problem, best)
+            best = await with_suggestions(problem, best, self.slack, self.variants)
         current, visited, jumps = best, {best}, 0
         donors, tried = donors if self.donors else [], set[_Context]()
         steps = (30 if self.start == "bare" else 4) if self.steps is None else self.steps
@@ -104,24 +94,6 @@ class GradientEditor:
         if self.by_gradient or self.by_surprise:
             return await problem.saliency(draft, gradient=bool(self.by_gradient))
         return Saliency([0.0] * len(draft), [0.0] * len(draft))
-
-    async def _with_suggestions(self, problem: Problem, draft: Sentence) -> Sentence:
-        """Each change that the generator suggests must pay for itself. Then come those that the quick terms want."""
-        source, donors = draft, list(filter(None, [await suggestion(problem)]))
-
-        async def improved(draft: Sentence, edits: list[Edit]) -> Sentence:
-            gains, edited = await best_together(problem, draft, edits, {draft}, self.slack * (draft == source))
-            if edited is not None:
-                problem.record(0, gains[0].action, gains[0].start, True, edited)
-            return edited or draft
-
-        grafted = draft = await improved(draft, list(suggested_edits(draft, donors)))
-        for _ in range(_ROUNDS):  # neighbours are mended one at a time
-            places = list(wanted_variants(problem, draft))
-            draft = await improved(draft, await variant_edits(problem, draft, places, self.variants))
-        if grafted == source != draft:  # the cost of changing it at all is paid now
-            draft = await improved(draft, list(suggested_edits(draft, donors)))
-        return draft
 
     async def _with_articles(self, problem: Problem, draft: Sentence) -> Sentence:
         """Exact scores decide here too: "a university" stays."""

@@ -1,6 +1,6 @@
-"""A prompted generator's own answer, written with no constraint. It is never a result, only a source of edits."""
+"""Edits that are suggested: by a generator's own answer, written with no constraint, and by the quick terms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -9,10 +9,51 @@ from g2lc.models.forest import ROOT
 from g2lc.models.language import LanguageModel
 from g2lc.objectives.likelihood import Generator
 from g2lc.searchers.batching import ask
+from g2lc.searchers.edits import Edit, grafts, variant_edits
+from g2lc.searchers.gains import best_together
 from g2lc.searchers.problem import Problem
 from g2lc.text.sentence import Sentence
 
 _SPARE_TOKENS = 8
+_LONGEST_CUT = 3
+_ROUNDS = 2  # of variants, since neighbours are mended one at a time
+
+
+async def with_suggestions(problem: Problem, source: Sentence, slack: float, variants: int | None) -> Sentence:
+    """Each change that the generator suggests must pay for itself. Then come those that the quick terms want."""
+    donors = list(filter(None, [await suggestion(problem)]))
+
+    async def improved(draft: Sentence, edits: list[Edit]) -> Sentence:
+        gains, edited = await best_together(problem, draft, edits, {draft}, slack * (draft == source))
+        if edited is not None:
+            problem.record(0, gains[0].action, gains[0].start, True, edited)
+        return edited or draft
+
+    grafted = draft = await improved(source, list(_suggested_edits(source, donors)))
+    for _ in range(_ROUNDS):
+        places = list(_wanted_variants(problem, draft))
+        draft = await improved(draft, await variant_edits(problem, draft, places, variants))
+    if grafted == source != draft:  # the cost of changing it at all is paid now
+        draft = await improved(draft, list(_suggested_edits(draft, donors)))
+    return draft
+
+
+def _suggested_edits(draft: Sentence, suggestions: Sequence[Sentence]) -> Iterator[Edit]:
+    """All their changes but long cuts, which come from a generator that has stopped short."""
+    edits = grafts(draft, suggestions, range(len(draft) + 1))
+    return (edit for edit in edits if edit.stop - edit.start - len(edit.words) <= _LONGEST_CUT)
+
+
+def _wanted_variants(problem: Problem, draft: Sentence) -> Iterator[int]:
+    """The places where the quick terms alone gain by a variant, as they do by a misspelt word's."""
+
+    def quick(sentence: Sentence) -> float:
+        return problem.objective.quick_loss(problem.request, problem.frame.finish(sentence))
+
+    now = quick(draft)
+    for place in problem.frame.editable(draft):
+        if any(quick(draft.splice(place, place + 1, [word])) < now for word in problem.variants(draft.bare[place])[:1]):
+            yield place
 
 
 async def suggestion(problem: Problem) -> Sentence | None:

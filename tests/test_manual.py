@@ -65,7 +65,9 @@ def test_the_pages_commands_run(page, workplace, lm):
         elif program == "make" and arguments != ["test"]:
             environment = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "ARGS")}
             done = subprocess.run(
-                ["make", "-C", ROOT, "-o", "install", "-o", ".venv/kenlm", *arguments], capture_output=True, env=environment
+                ["make", "-C", ROOT, "-o", "install", "-o", ".venv/kenlm", *arguments],
+                capture_output=True,
+                env=environment,
             )
             assert done.returncode == 0, (line, done.stderr)
         else:  # this very run, and the launch on two nodes that `test_runs.py` makes

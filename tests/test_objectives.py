@@ -7,9 +7,11 @@ from conftest import QUICK, ROOT
 
 import g2lc
 from g2lc.constraints.request import Request
-from g2lc.objectives.rewriting import Dropped, Edits, Overlap
+from g2lc.objectives.mending import Edits
+from g2lc.objectives.rewriting import Dropped, Overlap
 from g2lc.searchers.registry import GENERAL
 from g2lc.tasks.facts import facts
+from g2lc.text.frequency import information
 from g2lc.text.sentence import Sentence
 
 
@@ -70,7 +72,7 @@ def test_a_term_that_gives_nan_fails_only_its_row(lm):
         (Edits(0.25, 1.5, 4), "He likes cats.", "He likes big dogs.", 8),
         (Overlap(0.25, 2), "How do I learn it?", "how do I learn it", 2.75),
         (Overlap(0.25, 2), "How do I learn it?", "What helps?", 0),
-        (Dropped(), "The dogs ran home.", "A dog runs.", 1),
+        (Dropped(), "The dogs ran home.", "A dog runs.", (information("home") / 10) ** 2),
     ],
 )
 def test_terms_that_compare_with_the_source(term, source, text, loss):

@@ -132,7 +132,11 @@ def test_plain_beam_search_gives_what_the_generator_learnt(generator):
 def test_the_recognizer_learns_and_padding_changes_nothing(recognizer):
     assert json.loads(Path(recognizer, "config.json").read_text())["training"]["valid/accuracy"] > 0.9
     term, request = Recognizer(Library(), recognizer, both_ways=False), Request(SOURCE)
-    texts = ["The dog spots the river in the Zyloprax.", "The cat likes the tiger, and the old doctor buys it.", "Qwerty."]
+    texts = [
+        "The dog spots the river in the Zyloprax.",
+        "The cat likes the tiger, and the old doctor buys it.",
+        "Qwerty.",
+    ]
     together = term.losses([request] * 3, list(map(Sentence, texts)))
     assert together == pytest.approx([term.losses([request], [Sentence(text)])[0] for text in texts], abs=1e-4)
     assert together[0] < min(together[1:])

@@ -1,5 +1,7 @@
 """What paraphrase and correction keep of a source, and how far they move from it."""
 
+from itertools import takewhile
+
 import pytest
 from conftest import QUICK
 from hypothesis import given, settings
@@ -7,8 +9,13 @@ from hypothesis import strategies as st
 
 import g2lc
 from g2lc.constraints.request import Request
-from g2lc.objectives.rewriting import Dropped, Misspelt, Question
+from g2lc.objectives.mending import Edits, Misspelt
+from g2lc.objectives.rewriting import Dropped, Person, Question
+from g2lc.searchers.batching import run_together
+from g2lc.searchers.problem import Problem
+from g2lc.searchers.suggestions import suggestion
 from g2lc.tasks.facts import facts
+from g2lc.tasks.plan import plan
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.conventions import Convention
 from g2lc.text.sentence import Sentence
@@ -65,6 +72,8 @@ def losses(term, source, *texts):
 def test_the_terms_that_compare_wording():
     assert losses(Question(), "Who won?", "In 2020, who won?", "The winner is?", "Did he win?") == [0, 1, 1]
     assert losses(Question(), "When it rains, I stay in.", "I stay in when it rains.") == [0]
+    assert losses(Person(), "Where is my bag?", "I'm looking for a bag.", "Where is your bag?") == [0, 1]
+    assert losses(Edits(first=3), "He go home.", "He go home.", "He goes home.", "He goes to home.") == [0, 4, 5]
     assert losses(Misspelt(), "", "I recieve teh Zyloprax xqzzyvk.") == [2]
     inflected, common, rare = losses(Dropped(), "Good cats purr.", "A good cat purrs.", "Cats purr.", "Good cats.")
     assert inflected == 0 < common < rare
@@ -77,3 +86,32 @@ def test_novelty_moves_the_wording_further(lm):
     assert same == 1 > near > far + 0.2
     with pytest.raises(g2lc.RequestError, match="novelty must be a number from 0 to 1, not 3"):
         editor.paraphrase(source, novelty=3)
+
+
+def test_each_suggested_change_must_pay_and_none_may_break_a_constraint(lm, monkeypatch):
+    async def suggestion(problem):
+        return Sentence("The dog sees a cat in the Qwerty, and my old tiger likes it.")
+
+    monkeypatch.setattr("g2lc.searchers.suggestions.suggestion", suggestion)
+    editor = g2lc.load(lm=lm, steps=0, config={"terms": {"edits": {"weight": 0.5, "content": 1}}})
+    source = "The dog sees a a cat in the forest, and my old likes it."
+    assert editor.correct(source).output == "The dog sees a cat in the forest, and my old tiger likes it."
+    assert "tiger" not in editor.correct(source, avoid=["tiger"]).output
+
+
+@pytest.mark.parametrize("name", ["llama", "t5"])
+def test_a_suggestion_is_the_generators_greedy_answer(hub, name):
+    engine = g2lc.load(generator=hub[name], config={"task": "correct"})._engine("correct")
+    lead, pieces = (
+        engine.objective.lead,
+        [plan(engine.recipe, Request(text)).pieces[0] for text in ("A dog.", "It is.")],
+    )
+    found = run_together([suggestion(Problem(piece.frame, engine.objective, piece.start, 0)) for piece in pieces])
+    for piece, suggested in zip(pieces, found, strict=True):
+        prompt, tokens = lead.prompt(piece.frame.request), []
+        for _ in range(3):
+            vectors = lead.model.embedding(lead.model.tensor([lead.model.start(prompt), *tokens]))
+            features = lead.model.forest([prompt]).grow([0] * len(vectors), range(-1, len(tokens)), vectors)
+            tokens.append(int(features[-1].argmax()))
+        texts = takewhile(bool, (lead.model.text(prompt, token) for token in tokens))
+        assert (suggested.text if suggested else "").startswith("".join(texts).partition("\n")[0].strip())

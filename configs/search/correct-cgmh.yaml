@@ -2,6 +2,6 @@
 task: correct
 method: cgmh
 keep: []
-terms: {fluency: {weight: 1}, edits: null, misspelt: null}
+terms: {fluency: {weight: 1}, edits: null, length: null, misspelt: null}
 methods:
   cgmh: {steps: 100}

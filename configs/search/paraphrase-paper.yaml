@@ -11,4 +11,6 @@ terms:
   length: null
   edits: null
   question: null
+  person: null
+  second: null
   repetition: null

@@ -31,6 +31,7 @@ terms:
   dropped: {weight: 2.3}
   length: {weight: 2, share: 0.85}
   question: {weight: 15}
+  person: {weight: 5}
   repetition: {weight: 4, words: 0.5}
 beam: {width: 5, patience: 2, margin: 6, finalists: 5, fresh: 0.15}
 methods:

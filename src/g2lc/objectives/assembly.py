@@ -12,8 +12,9 @@ from g2lc import settings
 from g2lc.errors import ConfigError, first_line
 from g2lc.models.library import Library
 from g2lc.objectives.likelihood import Fluency, Generator
+from g2lc.objectives.mending import Edits, Misspelt
 from g2lc.objectives.objective import Objective, Weighted
-from g2lc.objectives.rewriting import Dropped, Edits, Misspelt, Overlap, Question
+from g2lc.objectives.rewriting import Dropped, Overlap, Person, Question
 from g2lc.objectives.similarity import Diversity, SentenceMatch, WordMatch
 from g2lc.objectives.steering import Label, Recognizer
 from g2lc.objectives.surface import Length, Repetition
@@ -29,6 +30,7 @@ KINDS: dict[str, type[Term]] = {
     "overlap": Overlap,
     "dropped": Dropped,
     "question": Question,
+    "person": Person,
     "edits": Edits,
     "misspelt": Misspelt,
     "word_match": WordMatch,

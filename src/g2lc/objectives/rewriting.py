@@ -1,26 +1,24 @@
-"""Terms that compare a sentence's wording with the source's. They need no model."""
+"""The terms of a paraphrase that compare its wording with the source's. They need no model."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import accumulate
 
 from g2lc.constraints.request import Request
 from g2lc.objectives.term import Term
 from g2lc.settings import Amount, Share
-from g2lc.tasks.correct import variants
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.frequency import information
 from g2lc.text.inflection import FUNCTION_WORDS, inflections
 from g2lc.text.questions import question_kind
-from g2lc.text.sentence import Sentence, is_mark
-from g2lc.text.spelling import is_misspelt, respellings
+from g2lc.text.sentence import Sentence
 
 _INSISTENCE = 4.0  # how much more a request's own `novelty` counts than the recipe's wish
+_FORMS = ("i me my mine myself", "we us our ours ourselves", "you your yours yourself yourselves")
+_PERSONS = {word: forms for forms in _FORMS for word in forms.split()}
 _TELLING = 10.0  # nats: the information in a middling content word
 
 
 class Overlap(Term):
-    """The BLEU to the source above `free`, plus `unchanged` for the very same words, or `articles` if just those differ.
+    """The BLEU to the source above `free`, plus `unchanged` for a copy, or `articles` if just those differ.
 
     A request with a `novelty` pays instead for the distance of that BLEU from 1 - novelty, on either side.
     """
@@ -78,75 +76,14 @@ class Question(Term):
         return [bool(kind and kind != question_kind(s.text)) for kind, s in zip(kinds, sentences, strict=True)]
 
 
-@lru_cache(maxsize=1 << 16)
-def _is_slip(word: str) -> bool:
-    return len(word) > 2 and word.islower() and is_misspelt(word) and bool(respellings(word))
+def _persons(sentence: Sentence) -> set[str]:
+    return {_PERSONS[stem] for word in sentence.wording if (stem := word.partition("'")[0]) in _PERSONS}
 
 
-class Misspelt(Term):
-    """The lower-case words that are in no dictionary, but are a slip away from one that is."""
+class Person(Term):
+    """Each of "I", "we" and "you" that the source does not speak of. A chat model tends to turn "my" into "your"."""
 
     quick = True
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return [sum(map(_is_slip, sentence.bare)) for sentence in sentences]
-
-
-class Edits(Term):
-    """The edit distance to the source, in words.
-
-    Another form or spelling of a word costs 1, or `respell` if the word was misspelt. A function word or a
-    mark that comes, goes or changes costs `grammar`, and any other word `content`. Errors come in company, so a
-    sentence that is changed at all pays `first` more.
-    """
-
-    quick = True
-
-    def __init__(self, respell: Amount = 0.3, grammar: Amount = 1.0, content: Amount = 2.0, first: Amount = 0.0) -> None:
-        self.respell, self.grammar, self.content, self.first = respell, grammar, content, first
-        self._change = lru_cache(maxsize=1 << 16)(self._change_cost)
-
-    def _alone(self, word: str) -> float:
-        return self.grammar if is_mark(word) or word.lower() in FUNCTION_WORDS else self.content
-
-    def _change_cost(self, old: str, new: str) -> float:
-        if old == new:
-            return 0.0
-        if old.lower() == new.lower():
-            return self.respell if new[0].isupper() else 1.0
-        if new.lower() in _lower_variants(old):
-            return self.respell if is_misspelt(old) else 1.0
-        return max(self._alone(old), self._alone(new))
-
-    def _distance(self, old: Sequence[str], new: Sequence[str]) -> float:
-        same = _common_start(old, new)
-        old, new = old[same:], new[same:]
-        same = _common_start(old[::-1], new[::-1])
-        old, new = old[: len(old) - same], new[: len(new) - same]
-        row = [0.0, *accumulate(map(self._alone, new))]
-        for word in old:
-            above, row = row, [row[0] + self._alone(word)]
-            for index, other in enumerate(new):
-                costs = [
-                    above[index] + self._change(word, other),
-                    above[index + 1] + self._alone(word),
-                    row[-1] + self._alone(other),
-                ]
-                if index and f"{new[index - 1]} {other}".lower() in _lower_variants(word):  # "alot"
-                    costs.append(above[index - 1] + self.respell)
-                row.append(min(costs))
-        return row[-1]
-
-    def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        pairs = ((r.sentence.bare, s.bare) for r, s in zip(requests, sentences, strict=True))
-        return [self._distance(old, new) + self.first * (old != new) for old, new in pairs]
-
-
-@lru_cache(maxsize=1 << 14)
-def _lower_variants(word: str) -> frozenset[str]:
-    return frozenset(variant.lower() for variant in variants(word))
-
-
-def _common_start(one: Sequence[str], other: Sequence[str]) -> int:
-    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
+        return [len(_persons(s) - _persons(r.sentence)) for r, s in zip(requests, sentences, strict=True)]
