@@ -71,8 +71,8 @@ stages:
         config: {keep: [kind]}
         published: {ibleu: 16.79, bleu: 22.65}
         note: The supervised baseline. It learns from Quora's pairs, and keeps no names or numbers.
-      cgmh: {config: paraphrase-cgmh-wva, published: {ibleu: 9.94, bleu: 15.73}}
-      upsa: {config: paraphrase-upsa, published: {ibleu: 12.02, bleu: 18.18}}
+      cgmh: {config: paraphrase-cgmh-tuned, published: {ibleu: 9.94, bleu: 15.73}}
+      upsa: {config: paraphrase-upsa-tuned, published: {ibleu: 12.02, bleu: 18.18}}
       vae:
         method: vae
         models: {lm: quora-lm, generator: vae}
