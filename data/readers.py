@@ -121,5 +121,6 @@ def _pair_header(lines: Sequence[str]) -> Header | None:
                 named = all(len(cell.split()) <= 2 and cell.strip()[-1:] not in ".?!" for cell in cells)
                 if named and _columns(tuple(cells)):
                     return Header(number, delimiter, cells)
-                return Header(number - 1, delimiter, ("source", "target", "label")[:width])
+                third = "label" if any(row[-1] for _, row in fitting) else ""  # or just a separator ends each line
+                return Header(number - 1, delimiter, ("source", "target", third)[:width])
     return None

@@ -197,13 +197,13 @@ def hub(tmp_path_factory):
     }
     bart = t.BartConfig(vocab_size=narrow, d_model=32, decoder_start_token_id=1, init_std=0.2, **layers, **ids)
     made = {
-        "bart": (t.BartForConditionalGeneration(bart), by_pieces),
-        "encoder": (t.BertModel(t.BertConfig(vocab_size=narrow, **size, **ids)), by_pieces),
         "llama": (t.LlamaForCausalLM(t.LlamaConfig(vocab_size=wide, num_key_value_heads=2, **size, **ids)), chatting),
         "gpt2": (t.GPT2LMHeadModel(t.GPT2Config(vocab_size=wide, n_embd=32, n_layer=2, n_head=4, **ids)), by_bytes),
         "bloom": (t.BloomForCausalLM(t.BloomConfig(vocab_size=wide, hidden_size=32, n_head=4, **ids)), by_bytes),
         "t5": (t.T5ForConditionalGeneration(t5), by_pieces),
         "bert": (t.BertForSequenceClassification(t.BertConfig(vocab_size=narrow, **size, **ids, **labels)), by_pieces),
+        "bart": (t.BartForConditionalGeneration(bart), by_pieces),
+        "encoder": (t.BertModel(t.BertConfig(vocab_size=narrow, **size, **ids)), by_pieces),
     }
     folders = {}
     for name, (network, tokenizer) in made.items():

@@ -59,7 +59,8 @@ def test_the_command_counts_failed_rows_against_the_score(tmp_path, capsys):
     (tmp_path / "out.json").write_text(json.dumps(rows))
     assert main(["evaluate", "keywords", "--input", str(tmp_path / "out.json"), "--inflect", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
-    assert found.items() >= {"rows": 4, "failed": 25, "constraints_kept": 50, "repetition": 25}.items()
+    expected = {"rows": 4, "failed": 25, "constraints_kept": 50, "repetition": 100 / 3}  # of the three outputs
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
     assert found["methods"].keys() == found.keys() - {"methods"}
 
 

@@ -38,6 +38,7 @@ def read(path):
     ("name", "content", "label"),
     [
         ("bare.tsv", f"{ONE}\t{OTHER}\n", (True, True)),
+        ("trailing.tsv", f"{ONE}\t{OTHER}\t\n", (True, True)),
         ("bare.txt", f"\ufeff{ONE}\t{OTHER}\t0\r\n\r\n", (False, True)),
         ("own.csv", f'Before;After\n{ONE};"He said ""no""."\n', (True, True)),
         ("titled.csv", f'My export\nID,Source,Target,Label\n7,"{ONE}","He said ""no"".",TRUE\n', (True, True)),
