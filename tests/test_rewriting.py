@@ -18,7 +18,7 @@ from g2lc.tasks.facts import facts
 from g2lc.tasks.plan import plan
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.conventions import Convention
-from g2lc.text.sentence import Sentence
+from g2lc.text.sentence import Sentence, closing
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,10 @@ def test_a_result_is_written_as_its_source_is(lm):
 def test_text_that_is_right_comes_back_byte_for_byte(lm, text):
     result = g2lc.load(lm=lm).correct(text)
     assert (result.output, result.changes) == (text, ())
+
+
+def test_an_abbreviations_stop_is_not_part_of_a_questions_ending():
+    assert [closing(text) for text in ("In the U.S.?", 'He said "go."', "Well...", "No")] == ["?", '."', "...", ""]
 
 
 def test_rare_words_are_kept_in_lower_case_too():

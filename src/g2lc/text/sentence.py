@@ -72,8 +72,8 @@ def spaced(bare: str) -> str:
 
 
 def closing(text: str) -> str:
-    """The marks that end a sentence, with any quotes and brackets after them."""
-    return match[0] if (match := _CLOSING.search(text)) else ""
+    """The marks that end a sentence, with any quotes and brackets after them. The stop in "U.S.?" is the word's."""
+    return re.sub(r"^\.(?=[!?])", "", match[0]) if (match := _CLOSING.search(text)) else ""
 
 
 def capitalised(text: str) -> str:
