@@ -1,9 +1,9 @@
 """sep-B/F and asyn-B/F (Mou et al. 2015, 2016): write backward from the one keyword, and then forward."""
 
 import heapq
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import ClassVar, NamedTuple
 
 import torch
@@ -115,9 +115,7 @@ class SeparateBackwardForward:
         rests = await ask(_ChainSearch(forward, self.width, self.words), chains)
         return [
             (cost + half.cost, text + _text(forward, half.tokens))
-            for (text, cost), rest in zip(
-                begun.items(), rests * math.ceil(len(begun) / max(1, len(rests))), strict=True
-            )
+            for (text, cost), rest in zip(begun.items(), cycle(rests))  # one for each, or the same for all
             for half in rest
         ]
 

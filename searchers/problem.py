@@ -148,12 +148,11 @@ class Problem:
         gradient: Sequence[float] = (),
     ) -> None:  # fmt: skip
         """Note a step, and the scored draft that the search holds after it."""
-        held, spent = (
-            (self.scored[draft], self.frame.finish(draft).text),
-            (self.evaluations, self.watch.seconds - self._began),
-        )
+        text, seconds = self.frame.finish(draft).text, self.watch.seconds - self._began
         norms = tuple(round(norm, 2) for norm in gradient) if any(gradient) else None
-        self.trace.append(Step(step, action, position, accepted, *held, *spent, norms))
+        self.trace.append(
+            Step(step, action, position, accepted, self.scored[draft], text, self.evaluations, seconds, norms)
+        )
 
 
 class Searcher(Protocol):

@@ -1,4 +1,4 @@
-"""Lists as people type them in a spreadsheet cell or on a line."""
+"""Lists and shares as people type them in a spreadsheet cell or on a line."""
 
 import ast
 import json
@@ -44,3 +44,9 @@ def split_alternatives(item: str) -> str | list[str]:
     if len(options) == 1 or not all(options):
         return item
     return [option[1:-1] if re.fullmatch(_QUOTED, option) else option for option in options]
+
+
+def read_share(cell: str) -> float | None:
+    """A number from 0 to 1, perhaps with a decimal comma or in per cent. None for anything else."""
+    number = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(%?)", cell.strip().replace(",", "."))
+    return share if number and (share := float(number[1]) / (100 if number[2] else 1)) <= 1 else None

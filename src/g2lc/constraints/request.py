@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any
 
 from g2lc import limits
-from g2lc.constraints.cells import split_cell
+from g2lc.constraints.cells import read_share, split_cell
 from g2lc.errors import RequestError
 from g2lc.text.sentence import Sentence, count_words, straightened
 
@@ -179,14 +179,9 @@ def _number(field: str, value: object) -> int:
 
 
 def _share(field: str, value: object) -> float:
-    text = str(value).strip().replace(",", ".")
-    if not re.fullmatch(r"(\d+\.?\d*|\.\d+) ?%?", text) or (share := _percent_or_number(text)) > 1:
+    if (share := read_share(str(value))) is None:
         raise RequestError(f"{field} must be a number from 0 to 1, not {reprlib.repr(value)}")
     return share
-
-
-def _percent_or_number(text: str) -> float:
-    return float(text[:-1]) / 100 if text[-1] == "%" else float(text)
 
 
 _READERS = {

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import random
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import islice
@@ -11,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from g2lc.constraints.cells import read_share
 from g2lc.data.corpus import column_name, table_rows
 from g2lc.data.lines import read_lines
 from g2lc.data.tables import HEADER_WITHIN, find_header
@@ -103,8 +103,7 @@ def _read_sheet(path: Path, key: Mapping[str, Any]) -> dict[tuple[str, str], flo
         for scale in (scale for scale in key["scales"] if cells["item"] and cells[scale].lower() not in ("", "na")):
             if (item := cells["item"].lower()) not in key["items"]:
                 raise DataError(f"{place}: the item {cells['item']!r} is not in this key")
-            number = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(%?)", cells[scale].replace(",", "."))
-            if not number or (rating := float(number[1]) / (100 if number[2] else 1)) > 1:
+            if (rating := read_share(cells[scale])) is None:
                 raise DataError(f"{place}: {scale} must be a number from 0 to 1, not {cells[scale]!r}")
             if ratings.setdefault((scale, item), rating) != rating:
                 raise DataError(f"{place}: the item {item} has two ratings for {scale}")
