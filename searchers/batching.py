@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
-from g2lc.errors import G2LCError
+import torch
+
+from g2lc.errors import G2LCError, RequestError
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -78,9 +80,20 @@ def run_together(rows: Sequence[Coroutine[Any, Any, B]], watches: Sequence[Stopw
 
 def _serve(function: _Function, calls: dict[int, Sequence[Any]]) -> dict[int, Any]:
     try:
-        answers = iter(function([item for items in calls.values() for item in items]))
+        answers = iter(_fitted(function, [item for items in calls.values() for item in items]))
     except G2LCError as error:
         if len(calls) == 1:
             return dict.fromkeys(calls, error)
         return {index: _serve(function, {index: items})[index] for index, items in calls.items()}
     return {index: list(islice(answers, len(items))) for index, items in calls.items()}
+
+
+def _fitted(function: _Function, items: Sequence[Any]) -> Sequence[Any]:
+    """In halves, where the device's memory does not hold them all."""
+    try:
+        return function(items)
+    except torch.OutOfMemoryError:
+        pass  # and leave the handler, whose traceback holds on to the tensors
+    if len(items) == 1:
+        raise RequestError("the device has too little memory for this row")
+    return [*_fitted(function, items[: len(items) // 2]), *_fitted(function, items[len(items) // 2 :])]

@@ -40,7 +40,7 @@ class BeamSearch(BeamSettings):
 
         The first is the best, and is scored; the rest follow by the writer's own loss. `prompt` replaces the writer's.
         """
-        writer = writer or problem.objective.writers[0]
+        writer = writer or problem.objective.writers(problem.request)[0]
         begun = problem.request.prefix if begun is None else begun
         own = writer.term.prompt(problem.request)
         beam = Beam(self, problem, writer, own if prompt is None else prompt, begun, instead_of)

@@ -44,35 +44,33 @@ class Cgmh:
         problem.record(0, "start", None, True, current)
         for step in problem.steps(self.steps):
             action, position = draw_action(problem, current)
-            proposal, log_ratio = await self._propose(problem, current, action, position)
-            accepted = proposal != current and problem.random.random() < math.exp(min(0.0, log_ratio))
-            current = proposal if accepted else current
+            before, current = current, await self._step(problem, current, action, position)
+            accepted = current != before
             problem.record(step, action, position, accepted, current)
             yield current
 
-    async def _propose(
-        self, problem: Problem, current: Sentence, action: str, position: int | None
-    ) -> tuple[Sentence, float]:
-        """A proposal and its log acceptance ratio; `current` if there is none, or no way back from it.
+    async def _step(self, problem: Problem, current: Sentence, action: str, position: int | None) -> Sentence:
+        """The proposal, or `current` if there is none, it has no way back, or it is rejected.
 
         An insertion picks one of n + 1 gaps, and the deletion that undoes it one of n + 1 words, so the
         choices of position cancel. So does the drawn word's own probability, which leaves the shortlist's mass.
         """
         if position is None:
-            return current, 0.0
+            return current
+        least_ratio = math.log(1 - problem.random.random())
         gapped = current if action == "insert" else current.splice(position, position + 1, [])
-        if action == "delete" and not problem.frame.allows(gapped):
-            return current, 0.0
+        # The mass includes the sentence itself, so most deletions fail before their shortlist is scored.
+        if action == "delete" and not (
+            problem.frame.allows(gapped) and await problem.below([gapped], problem.scored[current] - least_ratio)
+        ):
+            return current
         filled = await fillings(problem, gapped, position, self.shortlist)
         if not filled or (action != "insert" and current not in filled):
-            return current, 0.0
-        if filled == [current] and action == "replace":
-            return current, 0.0
+            return current
         if action == "replace":  # a Gibbs step, which is always accepted
-            losses, log_ratio = await problem.losses(filled), 0.0
-        else:
-            gapped_loss, *losses = await problem.losses([gapped, *filled])
-            log_ratio = _log_mass(losses) + gapped_loss
+            return current if filled == [current] else draw(problem, filled, await problem.losses(filled))
+        losses = await problem.losses(filled)
+        log_ratio = _log_mass(losses) + problem.scored[gapped]
         if action == "delete":
-            return gapped, -log_ratio
-        return draw(problem, filled, losses), log_ratio
+            return gapped if -log_ratio >= least_ratio else current
+        return draw(problem, filled, losses) if log_ratio >= least_ratio else current

@@ -14,7 +14,7 @@ from typing import Literal
 from g2lc.objectives.objective import Saliency
 from g2lc.searchers.beam import BeamSearch
 from g2lc.searchers.edits import Edit, article_edits, free_edits, grafts, variant_edits, word_edits
-from g2lc.searchers.gains import best_together
+from g2lc.searchers.gains import Gain, best_together
 from g2lc.searchers.problem import Problem, Steps
 from g2lc.searchers.suggestions import with_suggestions
 from g2lc.settings import Amount, Count, Size
@@ -38,6 +38,7 @@ class GradientEditor:
     beam: BeamSearch
     # The best of each writer's beam; the keywords or the source as given; or those with the generator's suggestions.
     start: Literal["beam", "bare", "suggestion"] = "beam"
+    scout: Count = 0  # the width of a quick beam that goes first, so that a good sentence is there early
     steps: Steps | None = None  # by default 4, or 30 from a bare start
     places: Size = 4  # looked at in each step
     by_gradient: Amount = 1.0  # how much each of these three counts in picking the places
@@ -53,13 +54,14 @@ class GradientEditor:
     regrow: Count = 0  # each step also rewrites from the worst place on, with a beam this wide
     jumps: Count = 100  # times that it may leave a local minimum for a worse sentence
     slack: Amount = 0.0  # what a suggestion may lose alone, if several then gain together
+    doubts: Count = 0  # small mends that are scored after the suggestions, at the words that the models doubt most
     enough: float | None = None  # a loss at which to stop, so that the steps go to the hard rows
     one_writer: float | None = None  # a loss at which the first writer's sentence makes the other writers needless
 
     async def search(self, problem: Problem) -> Sentence:
         best, *donors = await self._starts(problem)
         if self.start == "suggestion":
-            best = await with_suggestions(problem, best, self.slack, self.variants)
+            best = await with_suggestions(problem, best, self.slack, self.variants, self.doubts)
         current, visited, jumps = best, {best}, 0
         donors, tried = donors if self.donors else [], set[_Context]()
         steps = (30 if self.start == "bare" else 4) if self.steps is None else self.steps
@@ -70,24 +72,21 @@ class GradientEditor:
             if current != looked_at:
                 looked_at, saliency = current, await self._saliency(problem, current)
             if places := self._places(problem, current, saliency, tried):
-                edit, edited, spent = await self._best_edit(problem, current, places, donors, visited)
+                gain = await self._best_edit(problem, current, places, donors, visited)
+                spent = (at for at in places if not any(edit.start <= at <= edit.stop for edit in gain.edits))
                 tried.update(_context(current, place) for place in spent)
                 if self.regrow:
-                    regrowth, regrown = await self._regrown(problem, current, places[0], afresh=step % 2 == 1)
-                    if (
-                        regrown
-                        and regrown not in visited
-                        and problem.scored[regrown] < problem.scored[edited or current]
-                    ):
-                        edit, edited = regrowth, regrown
+                    grown = await self._regrown(problem, current, places[0], afresh=step % 2 == 1)
+                    if grown.draft is not None and grown.draft not in visited:
+                        gain = grown if problem.scored[grown.draft] < problem.scored[gain.draft or current] else gain
             elif (jumps := jumps + 1) <= self.jumps:
-                edit, edited = await self._jump(problem, best, visited)
+                gain = await self._jump(problem, best, visited)
             else:
                 break
-            if edited is not None:
-                visited.add(current := edited)
+            if gain.draft is not None:
+                visited.add(current := gain.draft)
                 best = min(best, current, key=problem.scored.__getitem__)
-            problem.record(step, edit.action, edit.start, edited is not None, current, saliency.gradient)
+            problem.record(step, gain.action, gain.position, gain.draft is not None, current, saliency.gradient)
         return await self._with_articles(problem, best)
 
     async def _saliency(self, problem: Problem, draft: Sentence) -> Saliency:
@@ -103,12 +102,14 @@ class GradientEditor:
         return draft
 
     async def _starts(self, problem: Problem) -> list[Sentence]:
-        """Best first. The first step recorded is what the beam search alone would give."""
+        """Best first. The first step called beam is what the beam search alone would give."""
         best, others = list[Sentence](), list[Sentence]()
-        for writer in problem.objective.writers if self.start == "beam" else ():
-            if written := await self.beam.write(problem, writer=writer):
+        beams = [("beam", self.beam, writer) for writer in problem.objective.writers(problem.request)]
+        beams[:0] = [("scout", replace(self.beam, width=self.scout), beams[0][2])] if self.scout else []
+        for action, beam, writer in beams if self.start == "beam" else ():
+            if written := await beam.write(problem, writer=writer):
                 best, others = (await problem.ranked([*best, written[0]]))[:1], [*others, *written]
-                problem.record(0, "beam", None, best == written[:1], best[0])
+                problem.record(0, action, None, best == written[:1], best[0])
                 if self.one_writer is not None and problem.scored[best[0]] <= self.one_writer:
                     break
         if await problem.below([problem.start], problem.scored[best[0]] if best else math.inf):
@@ -131,18 +132,13 @@ class GradientEditor:
 
     async def _best_edit(
         self, problem: Problem, draft: Sentence, places: list[int], donors: list[Sentence], visited: set[Sentence]
-    ) -> tuple[Edit, Sentence | None, list[int]]:
-        """The best edit, its result if that is a gain, and the places where nothing was to be gained."""
+    ) -> Gain:
         edits = await word_edits(problem, draft, places, self.shortlist, self.keep, self.probes, self.trust)
         edits += await variant_edits(problem, draft, places, self.variants)
         edits += [*free_edits(problem, draft, places, self.reach), *grafts(draft, donors, places)]
-        gains, edited = await best_together(problem, draft, edits, visited)
-        spent = [place for place in places if edited is None or not any(e.start <= place <= e.stop for e in gains)]
-        return gains[0] if gains else Edit("none", places[0], places[0]), edited, spent
+        return await best_together(problem, draft, edits, visited)
 
-    async def _regrown(
-        self, problem: Problem, draft: Sentence, place: int, afresh: bool
-    ) -> tuple[Edit, Sentence | None]:
+    async def _regrown(self, problem: Problem, draft: Sentence, place: int, afresh: bool) -> Gain:
         """A keyword that fits badly is rarely mended by one word: write on from just before it.
 
         Or write `afresh`. A generator follows the order in which it is told the keywords, so that is shuffled.
@@ -151,13 +147,13 @@ class GradientEditor:
         cut = span.start if afresh else max(span.start, min(place, span.stop - 1) - problem.random.randint(0, 2))
         if afresh and not told.ordered:
             told = replace(told, keywords=tuple(problem.random.sample(told.keywords, len(told.keywords))))
-        lead = problem.objective.lead
+        lead = problem.objective.writers(problem.request)[0].term
         instead_of = "".join(draft.bare[cut : cut + 1]) if lead.prompt(told) == lead.prompt(problem.request) else ""
         beam = replace(self.beam, width=self.regrow, finalists=min(self.beam.finalists, 3))
         written = await beam.write(problem, "".join(draft.words[:cut]), instead_of, prompt=lead.prompt(told))
-        return Edit("regrow", cut, len(draft)), written[0] if written else None
+        return Gain("regrow", cut, written[0] if written else None)
 
-    async def _jump(self, problem: Problem, best: Sentence, visited: set[Sentence]) -> tuple[Edit, Sentence | None]:
+    async def _jump(self, problem: Problem, best: Sentence, visited: set[Sentence]) -> Gain:
         """Cut a few words out of the best sentence. What grows back cannot be a sentence that was held before."""
         span = problem.frame.editable(best)
         cuts = [Edit("cut", start, start + size) for start in span for size in (2, 3, 4) if start + size <= span.stop]
@@ -165,5 +161,5 @@ class GradientEditor:
         for cut in cuts:
             if (shorter := cut.on(best)) not in visited and problem.frame.allows(shorter):
                 await problem.loss(shorter)
-                return cut, shorter
-        return Edit("cut", span.start, span.start), None
+                return Gain("cut", cut.start, shorter)
+        return Gain("cut", span.start)

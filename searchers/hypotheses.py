@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
@@ -33,6 +34,11 @@ class _Move(NamedTuple):
     text: str
     tokens: tuple[int, ...]
     keyword: int | None = None  # the one that it meets
+
+
+@lru_cache(maxsize=1 << 14)
+def _free_move(token: int) -> _Move:
+    return _Move("", (token,))
 
 
 _Option = tuple[float, int, _Move]  # the cost, the hypothesis that it continues, and how
@@ -152,7 +158,7 @@ class Beam:
         """One step. `first` is the node of our first hypothesis."""
         self.steps, self.nodes = self.steps + 1, self.nodes + len(self.live)
         banks: dict[tuple[int, ...], list[_Option]] = defaultdict(list)
-        riding, ending = [], []
+        riding, ending, bound = [], [], self._bound()
         for index, (h, outlook) in enumerate(zip(self.live, outlooks, strict=True)):
             for move, score in zip(h.moves, outlook.asked, strict=True):
                 cost = self._cost(h, move.tokens[0], score)
@@ -167,11 +173,11 @@ class Beam:
                     banks[tuple(k for k in h.missing if k != move.keyword)].append((cost, index, move))
             if len(h.tokens) == 1:
                 taken = {move.tokens for move in h.moves}
-                banks[h.missing] += [
-                    (self._cost(h, token, score), index, _Move("", (token,)))
-                    for score, token in zip(outlook.scores[: self.free_tokens], outlook.tokens, strict=False)
-                    if (token,) not in taken
-                ]
+                for score, token in zip(outlook.scores[: self.free_tokens], outlook.tokens, strict=False):
+                    if (cost := h.cost - self.weight * score) >= bound:
+                        break
+                    if (move := _free_move(token)).tokens not in taken:
+                        banks[h.missing].append((cost + self._steer(h, token) if self.stale else cost, index, move))
         riding = [h for h in (*riding, *self._endings(first, ending)) if not self._finishes(h)]
         waited = self.steps - self.improved if len(self.finished) >= self.problem.request.n_best else 0
         kept = self._select(first, banks) if waited < self.settings.patience else []
@@ -259,4 +265,6 @@ class Beam:
             return False
         if h.text == self.begun and text[len(h.text) :].strip().lower() == self.instead_of != "":
             return False
-        return not free or self.settings.repeats or repeated_bigrams(text) <= repeated_bigrams(h.text)
+        return (
+            not free or self.settings.repeats or (now := repeated_bigrams(text)) == 0 or now <= repeated_bigrams(h.text)
+        )

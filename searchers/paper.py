@@ -7,7 +7,7 @@ never end, is capped and then takes the nearest candidate.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import fmean, pstdev
 from typing import Literal
 
@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 from g2lc.models.pieces import Place
-from g2lc.objectives.objective import Slot
+from g2lc.objectives.objective import Objective, Slot
 from g2lc.objectives.paper_loss import PaperLoss, Point
 from g2lc.searchers.batching import ask
 from g2lc.searchers.edits import Edit
@@ -31,10 +31,10 @@ def action_probabilities(costs: Sequence[float]) -> list[float]:
     return [weight / sum(weights) for weight in weights]
 
 
-def likeliest_token(vector: Tensor, table: Tensor) -> tuple[int, float]:
-    """Equation 10: the token, and its probability."""
-    probability, token = (table @ vector).softmax(0).max(0)
-    return int(token), float(probability)
+def likeliest_tokens(vectors: Tensor, table: Tensor) -> list[tuple[int, float]]:
+    """Equation 10: each vector's token, and its probability."""
+    probabilities, tokens = (vectors @ table.T).softmax(1).max(1)
+    return list(zip(tokens.tolist(), probabilities.tolist(), strict=True))
 
 
 @dataclass(frozen=True)
@@ -48,58 +48,84 @@ class PaperEditor:
     optimizer: Literal["adagrad", "adam", "lbfgs"] = "adagrad"
     learning_rate: Positive = 0.5  # in standard deviations of the table's entries, whatever its scale
     inner_steps: Size = 4
+    _losses: dict[Objective, PaperLoss] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     async def search(self, problem: Problem) -> Sentence:
-        loss = PaperLoss(problem.objective, self.keyword_weight, self.objective_weight, self.temperature)
-        best = current = problem.start
+        if (objective := problem.objective) not in self._losses:  # all rows share one, and what it remembers
+            self._losses[objective] = PaperLoss(objective, self.keyword_weight, self.objective_weight, self.temperature)
+        walk, best, current = _Walk(self, self._losses[objective], problem), problem.start, problem.start
         await problem.loss(current)
         problem.record(0, "start", None, True, current)
         for step in problem.steps(self.steps):
-            position, norms = await self._position(problem, loss, current)
-            edit, point = await self._action(problem, loss, current, position)
-            if point is not None and point.words:
-                edit = replace(edit, words=await self._word(problem, loss, point, current, edit))
-            accepted = point is not None and problem.frame.allows(edited := edit.on(current))
+            position, norms = await walk.position(current)
+            edit = await walk.edit(current, position)
+            accepted = edit.action != "none" and problem.frame.allows(edited := edit.on(current))
             if accepted:
                 await problem.loss(current := edited)
                 best = min(best, current, key=problem.scored.__getitem__)
             problem.record(step, edit.action, edit.start, accepted, current, norms)
         return best
 
-    async def _position(self, problem: Problem, loss: PaperLoss, draft: Sentence) -> tuple[int, list[float]]:
+
+class _Walk:
+    """One row's steps. They often come back to a sentence, so all but the draws are remembered."""
+
+    def __init__(self, settings: PaperEditor, loss: PaperLoss, problem: Problem) -> None:
+        self.settings, self.loss, self.problem = settings, loss, problem
+        self._norms: dict[Sentence, list[float]] = {}
+        self._points: dict[tuple[Sentence, Edit], Point | None] = {}
+        self._costs: dict[tuple[Sentence, Edit], float] = {}
+        self._words: dict[tuple[Sentence, Edit], tuple[str, int]] = {}
+
+    async def position(self, draft: Sentence) -> tuple[int, list[float]]:
         """Section 3.2.1: the word with the largest gradient, and every word's."""
-        problem.evaluations += 1
-        (norms,) = await ask(loss.gradient_norms, [Point(problem.frame, problem.frame.finish(draft))])
-        span = problem.frame.editable(draft)
+        frame = self.problem.frame
+        self.problem.evaluations += 1
+        if draft not in self._norms:
+            (self._norms[draft],) = await ask(self.loss.gradient_norms, [Point(frame, frame.finish(draft))])
+        span, norms = frame.editable(draft), self._norms[draft]
         return max((place for place in span if place < len(norms)), key=norms.__getitem__, default=span.start), norms
 
-    async def _action(
-        self, problem: Problem, loss: PaperLoss, draft: Sentence, position: int
-    ) -> tuple[Edit, Point | None]:
-        """Section 3.2.2: an action drawn by its cost, and the point that it leads to."""
+    async def edit(self, draft: Sentence, position: int) -> Edit:
+        """Section 3.2.2: an action drawn by its cost. Then its word, if it needs one."""
+        problem = self.problem
         gap = min(position + problem.random.randrange(2), problem.frame.editable(draft).stop)
-        options: list[tuple[Edit, Point]] = []
-        for edit in (Edit("insert", gap, gap), Edit("replace", position, position + 1)):
-            words = await problem.shortlist(draft, edit.start, self.shortlist)
-            words = [word for word in words if (word,) != draft.bare[edit.start : edit.stop]]
-            words = [word for word in words if problem.frame.allows(replace(edit, words=(word,)).on(draft))]
-            if words:
-                slot = problem.shown(Slot(replace(edit, words=("word",)).on(draft), edit.start, words, ()))
-                point = Point(problem.frame, slot.sentence, slot.position, slot.words)
-                options.append((edit, replace(point, vector=loss.candidates(point).mean(0))))
-        deletion = Edit("delete", position, position + 1)
-        if problem.frame.allows(shorter := deletion.on(draft)):
-            options.append((deletion, Point(problem.frame, problem.frame.finish(shorter))))
-        if not options:
-            return Edit("none", position, position), None
-        problem.evaluations += len(options)
-        costs = await ask(loss.values, [point for _, point in options])
-        return problem.random.choices(options, action_probabilities(costs))[0]
-
-    async def _word(self, problem: Problem, loss: PaperLoss, point: Point, draft: Sentence, edit: Edit) -> tuple[str]:
-        ((word, passes),) = await ask(_Refiner(loss, self), [(point, draft.bare[edit.start : edit.stop])])
+        edits = (
+            Edit("insert", gap, gap),
+            Edit("replace", position, position + 1),
+            Edit("delete", position, position + 1),
+        )
+        points = {(draft, edit): point for edit in edits if (point := await self._point(draft, edit))}
+        if not points:
+            return Edit("none", position, position)
+        new = [key for key in points if key not in self._costs]
+        self._costs.update(zip(new, await ask(self.loss.values, [points[key] for key in new]), strict=True))
+        (key,) = problem.random.choices(list(points), action_probabilities([self._costs[key] for key in points]))
+        problem.evaluations += len(points)
+        if (edit := key[1]).action == "delete":
+            return edit
+        if key not in self._words:
+            item = points[key], draft.bare[edit.start : edit.stop]
+            (self._words[key],) = await ask(_Refiner(self.loss, self.settings), [item])
+        word, passes = self._words[key]
         problem.evaluations += passes
-        return (word if edit.start else problem.frame.draft(word).text,)
+        return replace(edit, words=(word if edit.start else problem.frame.draft(word).text,))
+
+    async def _point(self, draft: Sentence, edit: Edit) -> Point | None:
+        """Where an action leads, if the constraints allow it. A new word starts at the mean of its shortlist."""
+        if (draft, edit) in self._points:
+            return self._points[draft, edit]
+        frame, point = self.problem.frame, None
+        if edit.action == "delete":
+            point = Point(frame, frame.finish(shorter)) if frame.allows(shorter := edit.on(draft)) else None
+        else:
+            words = await self.problem.shortlist(draft, edit.start, self.settings.shortlist)
+            words = [word for word in words if (word,) != draft.bare[edit.start : edit.stop]]
+            if words := [word for word in words if frame.allows(draft.splice(edit.start, edit.stop, [word]))]:
+                slot = self.problem.shown(Slot(draft.splice(edit.start, edit.stop, ["word"]), edit.start, words, ()))
+                point = Point(frame, slot.sentence, slot.position, slot.words)
+                point = replace(point, vector=self.loss.candidates(point).mean(0))
+        return self._points.setdefault((draft, edit), point)
 
 
 @dataclass(frozen=True)
@@ -131,19 +157,19 @@ class _Refiner:
                 optimizers[index].step(lambda value=value: value)  # type: ignore[misc]
                 optimizers[index].zero_grad()
                 passes[index] += 1
-                if word := self._settled(vectors[index].detach(), points[index].position, items[index][1]):
+            moved = torch.stack([vectors[index].detach() for index in fuzzy])
+            for index, (token, probability) in zip(fuzzy, likeliest_tokens(moved, table), strict=True):
+                if probability > settings.threshold and (word := self._word(token, points[index], items[index][1])):
                     words[index] = word
         return [
             (words.get(index) or self._nearest(points[index], vector), passes[index])
             for index, vector in enumerate(vectors)
         ]
 
-    def _settled(self, vector: Tensor, position: int, old: tuple[str, ...]) -> str | None:
-        model = self.loss.term.model
-        token, probability = likeliest_token(vector, model.table)
-        word = model.pieces.texts[token].strip()
-        is_word = bool(model.pieces.allowed[Place.gap(position), token] == 0)
-        return word if probability > self.settings.threshold and is_word and (word,) != old else None
+    def _word(self, token: int, point: Point, old: tuple[str, ...]) -> str | None:
+        pieces = self.loss.term.model.pieces
+        word = pieces.texts[token].strip()
+        return word if pieces.allowed[Place.gap(point.position), token] == 0 and (word,) != old else None
 
     @torch.no_grad()
     def _nearest(self, point: Point, vector: Tensor) -> str:

@@ -10,7 +10,7 @@ class PlainBeamSearch(DynamicBeamAllocation):
     """The model's likeliest sentence, whatever the other terms say. Keywords, if there are any, are met as by DBA."""
 
     async def search(self, problem: Problem) -> Sentence:
-        writer = problem.objective.writers[0]
+        writer = problem.objective.writers(problem.request)[0]
         beam = Beam(self, problem, writer, writer.term.prompt(problem.request), problem.request.prefix, plain=True)
         best = min(finished := await self.decode(beam), key=finished.__getitem__, default=problem.start)
         await problem.loss(best)

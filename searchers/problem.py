@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import takewhile
 from typing import Annotated, Protocol
 
@@ -40,9 +41,13 @@ class Problem:
         self.random = random.Random(self.request.seed(seed))
         self.scored: dict[Sentence, float] = {}
         self._begun: dict[Sentence, dict[str, float]] = {}  # the terms that are known of drafts not yet scored
+        self._hearsay: set[tuple[Sentence, str]] = set()  # those that a searcher told of
+        self._lowest: tuple[float, Sentence, dict[str, float]] = (math.inf, start, {})  # with its terms
         self.watch, self.budget = watch or Stopwatch(), budget or Budget()
         self._began = self.watch.seconds
         self.evaluations = 0  # sentences put to the objective, exactly or for a gradient; cache hits too
+        self._shortlists: dict[Gap, list[str]] = {}
+        self._first_word = cache(lambda word: frame.draft(word).text)
         self.trace: list[Step] = []
         self.given = frame.draft(self.request.source).bare if self.request.source else ()
         single = (form for form in frame.forms if len(Sentence(form)) == 1)
@@ -81,7 +86,8 @@ class Problem:
                 live = {
                     draft: (text, parts)
                     for draft, (text, parts) in live.items()
-                    if sum(parts.get(t.name, t.weight * t.term.floor) for t in stages) < bound + 1 / RESOLUTION
+                    if sum(parts.get(t.name, t.weight_for(self.request) * t.term.floor) for t in stages)
+                    < bound + 1 / RESOLUTION
                 }
             if lacking := [(text, parts) for text, parts in live.values() if stage.name not in parts]:
                 pairs = [(self.request, text) for text, _ in lacking]
@@ -89,13 +95,28 @@ class Problem:
                 for (_, parts), loss in zip(lacking, losses, strict=True):
                     parts[stage.name] = loss
         for draft in live:
-            self.scored[draft] = round(math.fsum(self._begun.pop(draft).values()) * RESOLUTION) / RESOLUTION
+            parts = self._begun.pop(draft)
+            self.scored[draft] = loss = round(math.fsum(parts.values()) * RESOLUTION) / RESOLUTION
+            self._lowest = (loss, draft, parts) if loss < self._lowest[0] else self._lowest
+
+    async def terms(self, drafts: Sequence[Sentence]) -> list[dict[str, float]]:
+        """Each term's weighted loss on the finished texts, as the term itself gives it."""
+        _, lowest, known = self._lowest
+        found: list[dict[str, float]] = [{} for _ in drafts]
+        for term in self.objective.terms:
+            told = term.name in known and (lowest, term.name) not in self._hearsay
+            pairs = [(self.request, self.frame.finish(draft)) for draft in drafts if not (told and draft == lowest)]
+            losses = iter(term.losses(pairs) if term.term.quick and pairs else await ask(term.losses, pairs))
+            for draft, parts in zip(drafts, found, strict=True):
+                parts[term.name] = known[term.name] if told and draft == lowest else next(losses)
+        return found
 
     def know(self, draft: Sentence, term: Term, loss: float) -> None:
         """Note a term's unweighted loss, which a searcher has found on its way, so that it is not asked again."""
         for stage in self.objective.stages:
             if stage.term is term and draft not in self.scored:
-                self._begun.setdefault(draft, {}).setdefault(stage.name, stage.weight * loss)
+                self._begun.setdefault(draft, {}).setdefault(stage.name, stage.weight_for(self.request) * loss)
+                self._hearsay.add((draft, stage.name))
 
     async def loss(self, draft: Sentence) -> float:
         return (await self.losses([draft]))[0]
@@ -111,13 +132,15 @@ class Problem:
         return [words if gap.position else self._as_drafted(words, gap) for gap, words in zip(gaps, found, strict=True)]
 
     def _as_drafted(self, words: dict[str, float], gap: Gap) -> dict[str, float]:
-        return {word if word in gap.extra else self.frame.draft(word).text: p for word, p in reversed(words.items())}
+        return {word if word in gap.extra else self._first_word(word): p for word, p in reversed(words.items())}
 
     async def shortlist(self, draft: Sentence, position: int, size: int) -> list[str]:
         """The `size` likeliest words for a gap, by the backward model too if there is one, and our own.
 
         Ours are the keywords, the source's words, and the variants of those that the source has about here.
         """
+        if (gap := Gap(draft, position, size)) in self._shortlists:
+            return self._shortlists[gap]
         both_ways = self.objective.backward is not None
         (words,) = await self.next_words([Gap(draft, position, size * (10 if both_ways else 1))])
         if both_ways:
@@ -125,7 +148,8 @@ class Problem:
             words = {word: words[word] + after[word] for word in words}
         near = (variant for word in self.given[max(0, position - 1) : position + 2] for variant in self.variants(word))
         ours = [*self.own_words, *(variant for variant in near if " " not in variant)]
-        return list(dict.fromkeys([*sorted(words, key=words.__getitem__, reverse=True)[:size], *ours]))
+        likeliest = sorted(words, key=words.__getitem__, reverse=True)[:size]
+        return self._shortlists.setdefault(gap, list(dict.fromkeys([*likeliest, *ours])))
 
     async def saliency(self, draft: Sentence, gradient: bool = True) -> Saliency:
         self.evaluations += 1

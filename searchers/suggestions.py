@@ -1,5 +1,6 @@
-"""Edits that are suggested: by a generator's own answer, written with no constraint, and by the quick terms."""
+"""Edits that are suggested: by a generator's own free answer, by the quick terms, and by the models' doubts."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from g2lc.models.forest import ROOT
 from g2lc.models.language import LanguageModel
 from g2lc.objectives.likelihood import Generator
 from g2lc.searchers.batching import ask
+from g2lc.searchers.doubts import doubted_edits
 from g2lc.searchers.edits import Edit, grafts, variant_edits
 from g2lc.searchers.gains import best_together
 from g2lc.searchers.problem import Problem
@@ -16,32 +18,38 @@ from g2lc.text.sentence import Sentence
 
 _SPARE_TOKENS = 8
 _LONGEST_CUT = 3
+_PAIRED = re.compile(r'["“”()\[\]]')
 _ROUNDS = 2  # of variants, since neighbours are mended one at a time
 
 
-async def with_suggestions(problem: Problem, source: Sentence, slack: float, variants: int | None) -> Sentence:
-    """Each change that the generator suggests must pay for itself. Then come those that the quick terms want."""
-    donors = list(filter(None, [await suggestion(problem)]))
+async def with_suggestions(
+    problem: Problem, source: Sentence, slack: float, variants: int | None, doubts: int
+) -> Sentence:
+    """Each change must pay for itself, and all together must pay the `slack` that the first was let off."""
+    draft = best = source
 
-    async def improved(draft: Sentence, edits: list[Edit]) -> Sentence:
-        gains, edited = await best_together(problem, draft, edits, {draft}, slack * (draft == source))
-        if edited is not None:
-            problem.record(0, gains[0].action, gains[0].start, True, edited)
-        return edited or draft
+    async def improve(edits: Sequence[Edit]) -> bool:
+        nonlocal draft, best
+        gain = await best_together(problem, draft, edits, {draft, source}, slack * (draft == source))
+        draft = gain.draft or draft
+        if problem.scored[draft] < problem.scored[best]:
+            problem.record(0, gain.action, gain.position, True, best := draft)
+        return gain.draft is not None
 
-    grafted = draft = await improved(source, list(_suggested_edits(source, donors)))
+    await improve(list(_suggested_edits(source, await suggestion(problem))))
     for _ in range(_ROUNDS):
-        places = list(_wanted_variants(problem, draft))
-        draft = await improved(draft, await variant_edits(problem, draft, places, variants))
-    if grafted == source != draft:  # the cost of changing it at all is paid now
-        draft = await improved(draft, list(_suggested_edits(draft, donors)))
-    return draft
+        if not await improve(await variant_edits(problem, draft, list(_wanted_variants(problem, draft)), variants)):
+            break
+    await improve(await doubted_edits(problem, draft, doubts))
+    return best
 
 
-def _suggested_edits(draft: Sentence, suggestions: Sequence[Sentence]) -> Iterator[Edit]:
-    """All their changes but long cuts, which come from a generator that has stopped short."""
-    edits = grafts(draft, suggestions, range(len(draft) + 1))
-    return (edit for edit in edits if edit.stop - edit.start - len(edit.words) <= _LONGEST_CUT)
+def _suggested_edits(draft: Sentence, suggestion: Sentence | None) -> Iterator[Edit]:
+    """All its changes but those to quotes and brackets, and long cuts, which come of its stopping short."""
+    for edit in grafts(draft, [suggestion] if suggestion else [], range(len(draft) + 1)):
+        old, new = (_PAIRED.findall("".join(words)) for words in (draft.bare[edit.start : edit.stop], edit.words))
+        if old == new and edit.stop - edit.start - len(edit.words) <= _LONGEST_CUT:
+            yield edit
 
 
 def _wanted_variants(problem: Problem, draft: Sentence) -> Iterator[int]:

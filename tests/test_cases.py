@@ -98,9 +98,11 @@ def test_n_best_gives_different_texts_with_their_true_losses(editor):
     result = editor.keywords(["lottery"], n_best=5)
     assert not result_faults({"keywords": ["lottery"], "n_best": 5}, result)
     objective, request = editor._engine("keywords").objective, g2lc.api.Request(keywords=(("lottery",),))
-    parts = objective.parts([(request, Sentence(alternative.output)) for alternative in result.alternatives])
+    pairs = [(request, Sentence(alternative.output)) for alternative in result.alternatives]
     losses = [alternative.loss for alternative in result.alternatives]
-    assert losses == pytest.approx([sum(terms.values()) for terms in parts], abs=1e-3)
+    assert losses == pytest.approx(
+        [sum(term.losses([pair])[0] for term in objective.terms) for pair in pairs], abs=1e-3
+    )
     assert losses == sorted(losses)
 
 

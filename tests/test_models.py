@@ -9,11 +9,12 @@ import torch
 import transformers
 
 from g2lc.models.forest import ROOT
-from g2lc.models.language import Gap, distances, word_log_likelihoods
+from g2lc.models.language import Gap
 from g2lc.models.library import Library
 from g2lc.models.prompt import Example, Prompt
 from g2lc.models.tokens import Fuzzy
 from g2lc.models.vocabulary import BOUNDARY, UNKNOWN, tokenise
+from g2lc.objectives.soft_likelihood import SoftLikelihood, distances, word_log_likelihoods
 from g2lc.text.sentence import Sentence
 
 PROMPT = Prompt("Words: {keywords}", instruction="Write.", examples=(Example("A cat sees it.", "cat"),))
@@ -93,7 +94,7 @@ def test_lstm_agrees_with_its_training_pass(lm):
 
 def test_chunks_change_nothing(model, monkeypatch):
     whole = model.nll(ASKS, SENTENCES)
-    monkeypatch.setattr(model, "chunk", 3)
+    monkeypatch.setattr(model, "_chunk", 3)
     assert model.nll(ASKS, SENTENCES) == pytest.approx(whole, abs=1e-3)
 
 
@@ -107,9 +108,8 @@ def test_stepping_a_beam_equals_reading_at_once(model):
     assert torch.allclose(torch.cat(stepped), at_once, atol=1e-3)
 
 
-@pytest.mark.parametrize("temperature", [None, 1e-3])
-def test_vector_loss_equals_word_loss_at_real_words(model, temperature):
-    losses = model.vector_nll(ASKS, [model.embed(sentence) for sentence in SENTENCES], temperature)
+def test_vector_loss_equals_word_loss_at_real_words(model):
+    losses = model.vector_nll(ASKS, [model.embed(sentence) for sentence in SENTENCES])
     assert [float(each.sum()) for each in losses] == pytest.approx(model.nll(ASKS, SENTENCES), abs=5e-3)
 
 
@@ -130,13 +130,34 @@ def test_gradients_match_finite_differences(lm, hub, kind, temperature):
     point = (vectors.values + 0.05 * torch.randn(vectors.values.shape, generator=noise)).requires_grad_()
 
     def loss(values):
-        return model.vector_nll(ASKS[:1], [replace(vectors, values=values)], temperature)[0].sum()
+        likelihood = SoftLikelihood(model, temperature) if temperature else model.vector_nll
+        return likelihood(ASKS[:1], [replace(vectors, values=values)])[0].sum()
 
     (gradient,) = torch.autograd.grad(loss(point), point)
     for _ in range(3):
         step = 3e-4 * torch.randn(point.shape, generator=noise, dtype=torch.double)
         measured = (loss(point + step) - loss(point - step)).item() / 2
         assert float((gradient * step).sum()) == pytest.approx(measured, rel=0.02, abs=3e-5)
+
+
+def test_equations_4_to_6_equal_the_word_loss_when_cold(model):
+    losses = SoftLikelihood(model, 1e-3)(ASKS, [model.embed(sentence) for sentence in SENTENCES])
+    assert losses.tolist() == pytest.approx(model.nll(ASKS, SENTENCES), abs=5e-3)
+
+
+def test_equations_4_to_6_equal_the_plain_sums_whatever_is_remembered(model):
+    likelihood, weights = SoftLikelihood(model, 0.3), torch.tensor([0.3, 0.7], requires_grad=True)
+    for position in (None, 3, 1, 3):
+        fuzzy = position and Fuzzy(position, ["cat", "dog"], weights, weights)
+        vectors = model.embed(Sentence("The dog sees word cat."), fuzzy)
+        log_probs = model.log_probs(model.read_vectors(ASKS[:1], [vectors]))
+        plain = -(word_log_likelihoods(vectors.values, model.table, 0.3) + log_probs[:-1]).logsumexp(1).sum()
+        plain = plain + vectors.encoding.spelling - (0 if model.end is None else log_probs[-1, model.end])
+        (found,) = likelihood(ASKS[:1], [vectors])
+        assert found.item() == pytest.approx(plain.item(), abs=2e-3)
+        if position:
+            ours, theirs = (torch.autograd.grad(loss, weights, retain_graph=True)[0] for loss in (found, plain))
+            assert ours.tolist() == pytest.approx(theirs.tolist(), rel=0.01, abs=2e-3)
 
 
 def test_distances_are_euclidean_with_a_finite_gradient_at_zero():

@@ -21,7 +21,7 @@ from g2lc.models.lstm import LstmNetwork, LstmShape
 from g2lc.models.trained import LstmModel
 from g2lc.models.vocabulary import SPECIALS, Vocabulary
 from g2lc.objectives.assembly import assemble
-from g2lc.objectives.keyword_distance import keyword_distance, phrase_distance
+from g2lc.objectives.keyword_distance import KeywordDistance, phrase_distances
 from g2lc.objectives.likelihood import Likelihood
 from g2lc.objectives.objective import Objective, Slot, Weighted
 from g2lc.objectives.paper_loss import PaperLoss, Point
@@ -31,7 +31,7 @@ from g2lc.searchers.cgmh import Cgmh
 from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.searchers.gbs import GridBeamSearch
 from g2lc.searchers.hypotheses import Beam
-from g2lc.searchers.paper import action_probabilities, likeliest_token
+from g2lc.searchers.paper import action_probabilities, likeliest_tokens
 from g2lc.searchers.problem import Problem
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
@@ -117,10 +117,10 @@ def test_cgmh_visits_sentences_as_often_as_the_target_says(shortlist):
 
 def test_equation_1_has_every_window():
     sentence = torch.arange(12.0).view(4, 3)
-    assert phrase_distance(sentence, sentence[2:]) == 0  # the last of the n - m + 1
+    assert phrase_distances(sentence, sentence[None, 2:]) == 0  # the last of the n - m + 1
     phrase = torch.tensor([[1.0, 1, 1], [9, 0, 2]])
     expected = min((sentence[i : i + 2] - phrase).norm() for i in range(3))
-    assert phrase_distance(sentence, phrase) == pytest.approx(float(expected))
+    assert phrase_distances(sentence, phrase[None]).item() == pytest.approx(float(expected))
 
 
 @pytest.mark.parametrize(
@@ -129,14 +129,14 @@ def test_equation_1_has_every_window():
 def test_equation_2_is_zero_just_where_the_keywords_are_met(lm, text, met):
     model, sentence = Library().language_model(lm), Sentence(text)
     keywords = Frame(Request(keywords=(("dog",), ("Zyloprax",)))).matcher.keywords
-    assert (float(keyword_distance(model, sentence, model.embed(sentence), keywords)) == 0) == met
+    assert (float(KeywordDistance(model, keywords)(sentence, model.embed(sentence))) == 0) == met
 
 
 def test_equations_8_to_10():
     root = math.sqrt(1.5)
     assert action_probabilities([1, 2, 3]) == pytest.approx(torch.tensor([root, 0, -root]).softmax(0).tolist())
     assert action_probabilities([5, 5, 5]) == pytest.approx([1 / 3] * 3)
-    assert likeliest_token(torch.tensor([0.0, math.log(3)]), torch.eye(2)) == (1, pytest.approx(0.75))
+    assert likeliest_tokens(torch.tensor([[0.0, math.log(3)]]), torch.eye(2)) == [(1, pytest.approx(0.75))]
 
 
 @pytest.fixture
@@ -213,7 +213,10 @@ def test_cgmh_runs_on_a_shortlist_from_both_directions(lm, backward_lm):
 def test_the_loss_that_a_beam_hands_over_is_the_exact_one(lm, generator, hub, kind):
     models = {"lm": lm} if kind == "lstm" else {"generator": generator if kind == "pointer" else hub[kind]}
     objective = g2lc.load(config={"task": "paraphrase"}, **models)._engine("paraphrase").objective
-    problem, writer = toy_problem(objective, source="The dog sees Zyloprax.", novelty=0.7), objective.writers[0]
+    problem, writer = (
+        toy_problem(objective, source="The dog sees Zyloprax.", novelty=0.7),
+        objective.writers(Request())[0],
+    )
     search = GridBeamSearch(fresh=1.0, words=6)
     beam = Beam(search, problem, writer, writer.term.prompt(problem.request), "")
     (finished,) = run_together([search.decode(beam)])

@@ -1,5 +1,5 @@
-# Paraphrase on pretrained models. Two generators write and judge: the first rewords more freely, and the second
-# holds closer to the source. An entailment model guards the meaning.
+# Paraphrase on pretrained models. Two generators write and judge: the first is better at statements, and the second
+# at questions. The weightier writes first, and the other only if that goes badly. An entailment model guards the meaning.
 task: paraphrase
 models:
   generator: HuggingFaceTB/SmolLM2-360M-Instruct
@@ -8,10 +8,12 @@ keep: [names, numbers, rare, negation, kind]
 terms:
   generator:
     weight: 1
-    prompt:
+    for_questions: 0.4
+    prompt: &prompt
       instruction: Rewrite the text in different words. Keep every detail of its meaning, and never answer it.
       ask: "Rewrite: {source}"
-      alone: &alone "Rewrite the sentence using different words: {source}"
+      alone: "Rewrite the sentence using different words: {source}"
+      question: "Paraphrase the question below. The new question must retain the meaning of the original question.\n\n{source}"
       cue: "Rewritten:"
       examples:
         - {source: "How do I get better at chess?", answer: "How can I improve at chess?"}
@@ -23,19 +25,20 @@ terms:
   second:
     kind: generator
     weight: 0.25
+    for_questions: 1
     model: google/flan-t5-base
-    prompt: {ask: *alone}
+    prompt: *prompt
   fluency: {weight: 0.3}
-  recognizer: {weight: 7}
-  overlap: {weight: 7, free: 0.5, unchanged: 5, articles: 0.15}
-  dropped: {weight: 2.3}
+  recognizer: {weight: 7, for_questions: 5}
+  overlap: {weight: 7, free: 0.5, unchanged: 4, articles: 0.3}
+  dropped: {weight: 2.3, added: 0.3}
   length: {weight: 2, share: 0.85}
   question: {weight: 15}
   person: {weight: 5}
   repetition: {weight: 4, words: 0.5}
-beam: {width: 5, patience: 2, margin: 6, finalists: 5, fresh: 0.15}
+beam: {width: 5, patience: 2, margin: 5, finalists: 4, fresh: 0.1}
 methods:
-  g2lc: {beam: dba, steps: 1, places: 2, shortlist: 10, keep: 1, variants: 1, probes: 0, reach: 0, one_writer: 7.5, enough: 12}
+  g2lc: {beam: dba, steps: 1, places: 2, shortlist: 10, keep: 1, variants: 1, probes: 0, reach: 0, one_writer: 12, enough: 18}
   cgmh: {steps: 100, shortlist: 10}
   upsa: {shortlist: 10}
 batch: 16

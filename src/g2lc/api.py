@@ -116,6 +116,7 @@ def load(
     steps: int | None = None,
     seed: int | None = None,
     accelerator: str = "auto",
+    precision: Literal[32, 16] | None = None,
 ) -> Editor:
     """An editor on the pretrained defaults, or on just the models that are named.
 
@@ -123,7 +124,7 @@ def load(
     laid over the task's recipe. Whatever is named is loaded now, so that a mistake shows here.
     """
     models = Models(*(None if name is None else fspath(name) for name in (lm, backward_lm, generator, recognizer)))
-    options = Options(method, models, config, steps, seed)
+    options = Options(method, models, config, steps, seed, precision)
     editor = Editor(options, settings.build(Hardware, {"accelerator": accelerator}))
     task = settings.read(config or {}, "search").get("task", "paraphrase" if recognizer else "keywords")
     if options.recipe(task) and (models != Models() or config):

@@ -2,18 +2,22 @@
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from typing import Any
+
+import torch
 
 from g2lc.constraints.request import Request, read_fields
 from g2lc.data.rows import Row
 from g2lc.errors import G2LCError, RequestError
 from g2lc.models.library import Library
+from g2lc.models.linear import round_weights
 from g2lc.objectives.assembly import assemble
 from g2lc.recipe import Recipe
 from g2lc.result import Alternative, Result, Step
 from g2lc.searchers.alternatives import best_different
-from g2lc.searchers.batching import Stopwatch, ask, run_together
+from g2lc.searchers.batching import Stopwatch, run_together
 from g2lc.searchers.problem import Problem
 from g2lc.searchers.registry import make_searcher
 from g2lc.tasks.plan import Plan, plan
@@ -39,6 +43,8 @@ class Engine:
         self.objective = assemble(recipe.terms, asdict(recipe.models), library)
         if check := getattr(self.searcher, "check", None):
             check(self.objective)
+        for network in library.networks.values() if recipe.precision == 16 else ():
+            round_weights(network)
 
     def answer_rows(self, rows: Sequence[Row], defaults: Mapping[str, Any], trace: bool) -> list[Result]:
         """One result for each row. A row's own fields win over `defaults`, and a bad row gets an error."""
@@ -61,7 +67,9 @@ class Engine:
 
     def answer(self, plans: Sequence[Plan], trace: bool) -> list[Result | G2LCError]:
         watches = [Stopwatch() for _ in plans]
-        answers = run_together([self._answer(p, w, trace) for p, w in zip(plans, watches, strict=True)], watches)
+        mixed = self.recipe.precision == 16 and self.objective.lead.model.device.type == "cuda"
+        with torch.autocast("cuda", torch.bfloat16) if mixed else nullcontext():
+            answers = run_together([self._answer(p, w, trace) for p, w in zip(plans, watches, strict=True)], watches)
         timed = zip(answers, watches, strict=True)
         return [replace(a, seconds=watch.seconds) if isinstance(a, Result) else a for a, watch in timed]
 
@@ -73,11 +81,9 @@ class Engine:
                 piece.frame, self.objective, piece.start, self.recipe.seed, piece.variants, watch, self.recipe.budget
             )
             best = await self.searcher.search(problem)
-            texts = [piece.frame.finish(draft) for draft in await best_different(problem, best, request.n_best)]
-            parts = await ask(self.objective.parts, [(problem.request, text) for text in texts])
-            found = [
-                _Option(piece.convention.restore(text.text), terms) for text, terms in zip(texts, parts, strict=True)
-            ]
+            drafts = await best_different(problem, best, request.n_best)
+            texts = (piece.convention.restore(piece.frame.finish(draft).text) for draft in drafts)
+            found = map(_Option, texts, await problem.terms(drafts))
             options.append(sorted(found, key=lambda option: option.loss))
             steps += problem.trace
             evaluations += problem.evaluations

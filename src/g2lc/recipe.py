@@ -45,6 +45,7 @@ class Recipe:
     keep: tuple[Kept, ...] = ()  # what survives of a source
     budget: Budget = field(default_factory=Budget)
     batch: Size = 16  # rows that are searched together
+    precision: Literal[32, 16] = 32
     seed: int = 0
 
 
@@ -57,6 +58,7 @@ class Options:
     config: Config | None = None
     steps: int | None = None
     seed: int | None = None
+    precision: int | None = None
 
     def recipe(self, task: str) -> Recipe:
         """The shipped recipe, then the user's `config`, then the other options."""
@@ -75,7 +77,7 @@ class Options:
                 values["methods"]["g2lc"].pop(key, None)
         values = settings.merge(values, own)
         values |= {"models": asdict(given)} if given else {}
-        values |= {key: value for key in ("method", "seed") if (value := getattr(self, key)) is not None}
+        values |= {key: value for key in ("method", "seed", "precision") if (value := getattr(self, key)) is not None}
         if self.steps is not None:
             method = values.get("method", Recipe.method)
             if method in STEPLESS:

@@ -127,6 +127,7 @@ def _add_task(parser: ArgumentParser, task: str) -> None:
     add("--method", help="g2lc (the default), g2lc-paper, cgmh, upsa, gbs, dba, beam, sep-bf, asyn-bf or vae")
     _add_models(add)
     add("--steps", type=int, metavar="N", help="editing steps")
+    add("--precision", type=int, choices=(32, 16), help="16 is faster, and may change a few results")
     _add_run(add)
 
 

@@ -21,7 +21,7 @@ from g2lc.recipe import Models, Options
 def search(given: Namespace) -> int:
     task = given.command
     models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
-    options = Options(given.method, models, given.config, given.steps, given.seed)
+    options = Options(given.method, models, given.config, given.steps, given.seed, given.precision)
     chosen = {
         name: value for name in ("accelerator", "devices", "nodes") if (value := getattr(given, name)) is not None
     }

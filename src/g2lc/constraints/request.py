@@ -15,7 +15,7 @@ from typing import Any
 from g2lc import limits
 from g2lc.constraints.cells import read_share, split_cell
 from g2lc.errors import RequestError
-from g2lc.text.sentence import Sentence, count_words, straightened
+from g2lc.text.sentence import Sentence, closing, count_words, straightened
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,10 @@ class Request:
     def sentence(self) -> Sentence:
         """The source."""
         return Sentence(self.source.strip())
+
+    @cached_property
+    def is_question(self) -> bool:
+        return "?" in closing(self.sentence.text)
 
     def seed(self, run_seed: int) -> int:
         """A seed that depends on nothing but the run's seed and these fields.

@@ -19,7 +19,7 @@ Texts = Sequence[Sequence[Tensor]]  # each a text or a pair, as vectors [tokens,
 
 class Classifier(TokenModel):
     labels: Mapping[str, int]
-    chunk = 32  # texts that go through the network at once
+    _chunk = 32
 
     def label(self, *names: str) -> int:
         """The first of these labels that it has."""
@@ -39,8 +39,8 @@ class Classifier(TokenModel):
 
 
 class MultiwayClassifier(Classifier):
-    chunk = 192
-    gradient_words = 768
+    _chunk = 192
+    _gradient_words = 768
 
     def __init__(self, name: str, network: Any, stored: Stored) -> None:
         super().__init__(name, network.embedding)

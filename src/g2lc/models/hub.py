@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor, nn
 
 from g2lc.errors import ModelError, first_line
 from g2lc.models.folder import read_config
+from g2lc.models.linear import speed_up
 
 _FILES = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors"]
-_FEW_ROWS = 192
 
 
 @dataclass(frozen=True)
@@ -103,17 +102,5 @@ def load_pretrained(name: str, device: str) -> Pretrained:
         raise ModelError(f"{name} is damaged: the weight {min(report['missing_keys'])} is missing")
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         raise ModelError(f"{name} is damaged: it has no tokenizer")
-    for module in network.modules():
-        if type(module) is nn.Linear:
-            module.__class__ = _FewRowsLinear
+    speed_up(network)
     return Pretrained(name, network.eval().requires_grad_(False).to(device), tokenizer)
-
-
-class _FewRowsLinear(nn.Linear):
-    """On a CPU, a few rows are multiplied up to twice as fast with the weight on the left."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        if not input.is_cpu or not 1 < input.numel() // self.in_features <= _FEW_ROWS:
-            return super().forward(input)
-        product = (self.weight @ input.reshape(-1, self.in_features).T).T.contiguous()
-        return (product if self.bias is None else product + self.bias).view(*input.shape[:-1], -1)

@@ -46,24 +46,10 @@ class Outlook(NamedTuple):
     asked: list[float]
 
 
-def distances(vectors: Tensor, table: Tensor) -> Tensor:
-    """Euclidean distances [n, m], with gradient 0 and not NaN where a word sits on its own vector."""
-    norms = vectors.square().sum(-1, keepdim=True)
-    squares = norms - 2 * vectors @ table.T + table.square().sum(-1)
-    apart = squares > 64 * torch.finfo(squares.dtype).eps * norms.detach()
-    return torch.where(apart, squares, 1.0).sqrt() * apart
-
-
-def word_log_likelihoods(vectors: Tensor, table: Tensor, temperature: float) -> Tensor:
-    """Equation 6: log p(y | w) for each vector y and each w of the table."""
-    return (-distances(vectors, table) / temperature).log_softmax(-1)
-
-
 class LanguageModel(TokenModel):
     """A `prompt` is the row's own text to condition on. A model for fluency takes "" and ignores it."""
 
     end: int | None  # the token after a finished sentence
-    chunk: int  # about how many tokens go through the network at once
 
     @abstractmethod
     def start(self, prompt: str) -> int:
@@ -94,11 +80,12 @@ class LanguageModel(TokenModel):
 
     def log_probs(self, features: Tensor) -> Tensor:
         """[n, ...] -> [n, vocabulary]. The features are logits unless a model says otherwise."""
-        return features.log_softmax(-1)
+        return _wide(features).log_softmax(-1)
 
     def pick(self, features: Tensor, nodes: Tensor, targets: Tensor) -> Tensor:
         """-log p of `targets[i]` after node `nodes[i]`."""
-        return features.logsumexp(-1)[nodes] - features[nodes, targets]
+        totals = torch.cat([_wide(part).logsumexp(-1) for part in features.split(_OUTLOOK_ROWS * self._scale)])
+        return totals[nodes] - features[nodes, targets]
 
     def room(self, prompt: str) -> int:
         """How many tokens the model can read after the prompt."""
@@ -112,11 +99,11 @@ class LanguageModel(TokenModel):
         self, prompts: Sequence[str], sequences: Sequence[Sequence[int]]
     ) -> Iterator[tuple[range, list[list[int]], Tensor]]:
         """In chunks: which sequences, the nodes of each (its start first), and the nodes' features."""
-        done = 0
+        done, chunk = 0, self.chunk
         while done < len(sequences):
             trie, paths = Trie(), list[list[int]]()
             rows: dict[str, int] = {}
-            while done + len(paths) < len(sequences) and len(trie.tokens) < self.chunk:
+            while done + len(paths) < len(sequences) and len(trie.tokens) < chunk:
                 prompt, ids = prompts[done + len(paths)], sequences[done + len(paths)]
                 self.check_length(prompt, len(ids))
                 paths.append(trie.add(rows.setdefault(prompt, len(rows)), (self.start(prompt), *ids)))
@@ -148,38 +135,34 @@ class LanguageModel(TokenModel):
             losses += [sum(map(costs.__getitem__, route)) for route in routes]
         return [loss + encoding.spelling for loss, encoding in zip(losses, encodings, strict=True)]
 
-    def vector_nll(
-        self, prompts: Sequence[str], sentences: Sequence[Vectors], temperature: float | None = None
-    ) -> list[Tensor]:
+    def read_vectors(self, prompts: Sequence[str], sentences: Sequence[Vectors]) -> Tensor:
+        """The features before each token of each sentence, and after its last."""
+        rows = {prompt: row for row, prompt in enumerate(dict.fromkeys(prompts))}
+        starts = self.embedding(self.tensor([self.start(prompt) for prompt in rows])).split(1)
+        inputs, row_of, parents = list[Tensor](), list[int](), list[int]()
+        for prompt, vectors in zip(prompts, sentences, strict=True):
+            self.check_length(prompt, size := len(vectors.values))
+            inputs += [starts[rows[prompt]], vectors.values]
+            row_of += [rows[prompt]] * (size + 1)
+            parents += [ROOT, *range(len(parents), len(parents) + size)]
+        return self.forest(list(rows)).grow(row_of, parents, torch.cat(inputs))
+
+    def vector_nll(self, prompts: Sequence[str], sentences: Sequence[Vectors]) -> list[Tensor]:
         """The differentiable loss of each token, and last that of ending (0 for a model with no end).
 
-        With a temperature this is equations 4 to 6, where every vector stands for all the words near it.
-        Without, a real word is charged as itself and a fuzzy word by its stakes.
+        A real word is charged as itself, and a fuzzy word by its stakes, whose gradient stops at the words before.
         """
-        rows = {prompt: row for row, prompt in enumerate(dict.fromkeys(prompts))}
-        sizes = [len(vectors.values) + 1 for vectors in sentences]
+        features, sizes = self.read_vectors(prompts, sentences), [len(vectors.values) + 1 for vectors in sentences]
         firsts = [0, *accumulate(sizes)][:-1]
-        inputs, row_of, parents, targets = [], [], [], []
-        for prompt, vectors, first, size in zip(prompts, sentences, firsts, sizes, strict=True):
-            self.check_length(prompt, size - 1)
-            inputs += [self.embedding(self.tensor([self.start(prompt)])), vectors.values]
-            row_of += [rows[prompt]] * size
-            parents += [ROOT, *range(first, first + size - 1)]
-            targets += [*vectors.encoding.ids, FUZZY if self.end is None else self.end]
-        features = self.forest(list(rows)).grow(row_of, parents, torch.cat(inputs))
-        ids = self.tensor(targets)
+        ids = self.tensor([t for v in sentences for t in (*v.encoding.ids, FUZZY if self.end is None else self.end)])
         losses = self.pick(features, self.tensor(range(len(ids))), ids.clamp(min=0)) * (ids != FUZZY)
-        if temperature is not None:
-            nodes = self.tensor([n for f, size in zip(firsts, sizes, strict=True) for n in range(f, f + size - 1)])
-            near = word_log_likelihoods(torch.cat(inputs[1::2]), self.table, temperature)
-            losses = losses.index_put((nodes,), -(near + self.log_probs(features[nodes])).logsumexp(-1))
-        elif slots := [(first, v, v.fuzzy) for first, v in zip(firsts, sentences, strict=True) if v.fuzzy]:
+        if slots := [(first, v, v.fuzzy) for first, v in zip(firsts, sentences, strict=True) if v.fuzzy]:
             nodes = self.tensor([first + v.encoding.ids.index(FUZZY) for first, v, _ in slots])
             sizes_of_slots = [len(fuzzy.words) for _, _, fuzzy in slots]
             words = self.tensor([self.spell_at(z.position, word)[0] for _, _, z in slots for word in z.words])
             owners = self.tensor([slot for slot, size in enumerate(sizes_of_slots) for _ in range(size)])
             stakes = torch.cat([fuzzy.stakes for _, _, fuzzy in slots]).to(losses)
-            losses = losses.index_add(0, nodes[owners], stakes * self.pick(features[nodes], owners, words))
+            losses = losses.index_add(0, nodes[owners], stakes * self.pick(features[nodes].detach(), owners, words))
         return list(losses.split(sizes))
 
     def context(self, gap: Gap) -> Sequence[int]:
@@ -188,15 +171,15 @@ class LanguageModel(TokenModel):
         return encoding.ids[: sum(owner < gap.position for owner in encoding.owners)]
 
     def outlooks(self, features: Tensor, wishes: Sequence[Wish], count: int) -> list[Outlook]:
-        found = []
-        for start in range(0, len(wishes), _OUTLOOK_ROWS):
-            part = wishes[start : start + _OUTLOOK_ROWS]
-            log_probs = self.log_probs(features[start : start + _OUTLOOK_ROWS])
+        found, size = [], _OUTLOOK_ROWS * self._scale
+        for start in range(0, len(wishes), size):
+            part = wishes[start : start + size]
+            log_probs = self.log_probs(features[start : start + size])
             if log_probs[:, 0].isnan().any():
                 raise ModelError(f"the model {self.name} gave the loss nan")
             rows = self.tensor([row for row, (_, tokens) in enumerate(part) for _ in tokens])
             asked = iter(rounded(log_probs[rows, self.tensor([t for _, tokens in part for t in tokens])]))
-            log_probs += self.pieces.allowed[self.tensor([place for place, _ in part])]
+            log_probs += self.pieces.allowed.index_select(0, self.tensor([place for place, _ in part]))
             scores, best = log_probs.topk(min(count, log_probs.shape[1]))
             for (_, wanted), tokens, row in zip(part, best.tolist(), rounded(scores), strict=True):
                 possible = len(row) - row.count(-math.inf)
@@ -220,6 +203,11 @@ class LanguageModel(TokenModel):
                 words = {text: score for text, score in zip(texts, outlook.scores, strict=False) if text}
                 found.append(words | dict(zip(gap.extra, outlook.asked, strict=True)))
         return found
+
+
+def _wide(values: Tensor) -> Tensor:
+    """Sums over a vocabulary need 32 bits, whatever the network ran in."""
+    return values.to(torch.promote_types(values.dtype, torch.float32))
 
 
 def rounded(scores: Tensor) -> list[Any]:

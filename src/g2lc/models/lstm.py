@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, linear
+from torch.nn.functional import linear
 
 from g2lc.models.recurrent import lstm_step
 from g2lc.settings import Share, Size
@@ -40,20 +40,22 @@ class BandedSoftmax(nn.Module):
 
     def forward(self, hidden: Tensor, table: Tensor) -> Tensor:
         """[n, width] -> log-probabilities [n, vocabulary]."""
-        top, *rare = (linear(hidden, *level).log_softmax(-1) for level in self._levels(table))
+        top, *rare = (linear(hidden, *level).log_softmax(-1, dtype=self.bias.dtype) for level in self._levels(table))
         common = self.edges[0]
         return torch.cat([top[:, :common], *(p + top[:, common + i, None] for i, p in enumerate(rare))], 1)
 
-    def nll(self, hidden: Tensor, table: Tensor, targets: Tensor) -> Tensor:
-        """[n, width], [n] -> [n]."""
+    def nll(self, hidden: Tensor, table: Tensor, targets: Tensor, nodes: Tensor | None = None) -> Tensor:
+        """-log p of `targets[i]` after `hidden[nodes[i]]`, by default `hidden[i]`. No sum is made twice."""
+        nodes = torch.arange(len(targets), device=targets.device) if nodes is None else nodes
         top, *rare = self._levels(table)
         band = torch.bucketize(targets, targets.new_tensor(self.edges), right=True)
         entry = torch.where(band == 0, targets, self.edges[0] + band - 1)
-        nll = cross_entropy(linear(hidden, *top), entry, reduction="none")
+        nll = -linear(hidden, *top).log_softmax(-1, dtype=self.bias.dtype)[nodes, entry]
         for index, level in enumerate(rare):
-            rows = (band == index + 1).nonzero()[:, 0]
-            logits, inside = linear(hidden[rows], *level), targets[rows] - self.edges[index]
-            nll = nll.index_add(0, rows, cross_entropy(logits, inside, reduction="none"))
+            if len(rows := (band == index + 1).nonzero()[:, 0]):
+                needed, which = nodes[rows].unique(return_inverse=True)
+                inside = linear(hidden[needed], *level).log_softmax(-1, dtype=self.bias.dtype)
+                nll = nll.index_add(0, rows, -inside[which, targets[rows] - self.edges[index]])
         return nll
 
 
@@ -92,5 +94,5 @@ class LstmNetwork(nn.Module):
     def log_probs(self, hidden: Tensor) -> Tensor:
         return self.softmax(hidden, self.embedding.weight)
 
-    def nll(self, hidden: Tensor, targets: Tensor) -> Tensor:
-        return self.softmax.nll(hidden, self.embedding.weight, targets)
+    def nll(self, hidden: Tensor, targets: Tensor, nodes: Tensor | None = None) -> Tensor:
+        return self.softmax.nll(hidden, self.embedding.weight, targets, nodes)

@@ -4,6 +4,7 @@ import string
 from dataclasses import dataclass
 
 from g2lc.errors import ConfigError
+from g2lc.text.sentence import closing
 
 
 @dataclass(frozen=True)
@@ -15,10 +16,11 @@ class Example:
 
 @dataclass(frozen=True)
 class Prompt:
-    """`ask` and `alone` may hold `{keywords}` and `{source}`."""
+    """`ask`, `alone` and `question` may hold `{keywords}` and `{source}`."""
 
     ask: str
     alone: str = ""  # in place of all the rest, for a sequence-to-sequence model; by default `ask`
+    question: str = ""  # in place of `alone`, where the source is a question
     instruction: str = ""
     examples: tuple[Example, ...] = ()
     cue: str = "Sentence:"  # introduces each answer, where the prompt is not a chat
@@ -26,7 +28,8 @@ class Prompt:
 
     def __post_init__(self) -> None:
         try:
-            names = {name for _, name, _, _ in string.Formatter().parse(self.ask + self.alone) if name is not None}
+            fields = string.Formatter().parse(self.ask + self.alone + self.question)
+            names = {name for _, name, _, _ in fields if name is not None}
         except ValueError as error:
             raise ConfigError(f"the prompt is malformed: {error}") from None
         if unknown := names - {"keywords", "source"}:
@@ -34,3 +37,7 @@ class Prompt:
 
     def asking(self, keywords: str, source: str) -> str:
         return self.ask.format(keywords=keywords, source=source)
+
+    def asking_alone(self, keywords: str, source: str) -> str:
+        template = self.question if "?" in closing(source) else ""
+        return (template or self.alone or self.ask).format(keywords=keywords, source=source)

@@ -1,20 +1,21 @@
 """A cache for work that is done in batches, such as reading prompts."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Generic, TypeVar
 
+K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 
 
-class Recent(Generic[T]):
+class Recent(Generic[K, T]):
     """Computes what is missing in one call, and keeps the `size` results that were last asked for."""
 
-    def __init__(self, compute: Callable[[list[str]], Sequence[T]], size: int) -> None:
+    def __init__(self, compute: Callable[[list[K]], Sequence[T]], size: int) -> None:
         self._compute, self._size = compute, size
-        self._kept: OrderedDict[str, T] = OrderedDict()
+        self._kept: OrderedDict[K, T] = OrderedDict()
 
-    def __call__(self, keys: Sequence[str]) -> list[T]:
+    def __call__(self, keys: Sequence[K]) -> list[T]:
         if new := [key for key in dict.fromkeys(keys) if key not in self._kept]:
             self._kept.update(zip(new, self._compute(new), strict=True))
         for key in keys:

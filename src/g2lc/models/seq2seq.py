@@ -56,19 +56,19 @@ class _DecoderForest(ReplayForest):
 
 
 class Seq2SeqModel(LanguageModel):
-    chunk = 384
+    _chunk = 384
 
     def __init__(self, pretrained: Pretrained, prompt: Prompt) -> None:
         self.network, self.tokenizer = pretrained.network, pretrained.tokenizer
         super().__init__(pretrained.name, self.network.get_decoder().get_input_embeddings())
         self.subwords = Subwords(self.tokenizer)
         self.end = self.tokenizer.eos_token_id
-        self.prompt = Prompt(prompt.alone or prompt.ask)
+        self.prompt = prompt
         self.t5_scale = output_scale(self.network)
         self._encoded = Recent(self._encode_prompts, _PROMPTS_KEPT)
 
     def asking(self, keywords: str, source: str) -> str:
-        return self.prompt.asking(keywords, source)
+        return self.prompt.asking_alone(keywords, source)
 
     def _spell(self, word: str, initial: bool) -> Spelling:
         return self.subwords.spell(word, initial)

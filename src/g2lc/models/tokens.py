@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, repeat
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -44,7 +45,8 @@ class Vectors:
 class TokenModel(ABC):
     """A frozen model that tokenises word by word, so that no edit can glue or split a word."""
 
-    gradient_words = 128  # in one backward pass, which keeps every layer's activations
+    _chunk: int
+    _gradient_words = 64
 
     def __init__(self, name: str, embedding: nn.Module) -> None:
         self.name = name
@@ -58,7 +60,23 @@ class TokenModel(ABC):
 
     @property
     def device(self) -> torch.device:
-        return next(self.embedding.parameters()).device
+        return cast(Tensor, self.embedding.weight).device
+
+    @property
+    def _scale(self) -> int:
+        """A GPU takes more at once, by its memory. A call that still does not fit is split."""
+        device = self.device
+        return max(1, torch.cuda.get_device_properties(device).total_memory >> 32) if device.type == "cuda" else 1
+
+    @property
+    def chunk(self) -> int:
+        """About how many tokens, or a classifier's texts, go through the network at once."""
+        return self._chunk * self._scale
+
+    @property
+    def gradient_words(self) -> int:
+        """In one backward pass, which keeps every layer's activations."""
+        return self._gradient_words * self._scale
 
     @cached_property
     def table(self) -> Tensor:
@@ -67,7 +85,7 @@ class TokenModel(ABC):
         scaled = type(self.embedding) is not nn.Embedding
         return self.embedding(self.tensor(range(len(weight)))) if scaled else weight
 
-    def tensor(self, ids: Sequence[int]) -> Tensor:
+    def tensor(self, ids: Sequence[int] | Sequence[Sequence[int]]) -> Tensor:
         return torch.tensor(ids, dtype=torch.long, device=self.device)
 
     def encode(self, sentence: Sentence) -> Encoding:
@@ -92,25 +110,35 @@ class TokenModel(ABC):
 
     def word_vectors(self, position: int, words: Sequence[str]) -> Tensor:
         """[words, width]. A word of several tokens has their mean."""
-        spellings = [self.spell_at(position, word) for word in words]
+        return self._means([self.spell_at(position, word) for word in words])
+
+    def _means(self, spellings: Sequence[Sequence[int]]) -> Tensor:
         offsets = self.tensor([0, *accumulate(map(len, spellings[:-1]))])
         vectors = self.embedding(self.tensor([token for tokens in spellings for token in tokens]))
         return nn.functional.embedding_bag(self.tensor(range(len(vectors))), vectors, offsets)
 
     def embed(self, sentence: Sentence, fuzzy: Fuzzy | None = None) -> Vectors:
-        """The sentence's vectors. A fuzzy word takes the place of one token."""
-        encoding = self.encode(sentence)
-        values = self.embedding(self.tensor(encoding.ids))
-        if fuzzy is None:
-            return Vectors(encoding, values)
-        ids, owners = encoding.ids, encoding.owners
-        start = sum(owner < fuzzy.position for owner in owners)
-        stop = start + owners.count(fuzzy.position)
-        mixed = fuzzy.weights.to(values) @ self.word_vectors(fuzzy.position, fuzzy.words)
-        return Vectors(
-            Encoding(
-                (*ids[:start], FUZZY, *ids[stop:]), (*owners[:start], fuzzy.position, *owners[stop:]), encoding.spelling
-            ),
-            torch.cat([values[:start], mixed[None], values[stop:]]),
-            fuzzy,
-        )
+        return self.embed_all([sentence], [fuzzy] if fuzzy else None)[0]
+
+    def embed_all(self, sentences: Sequence[Sentence], fuzzies: Sequence[Fuzzy] | None = None) -> list[Vectors]:
+        """The sentences' vectors. Each may have a fuzzy word, which takes the place of one token."""
+        encodings = [self.encode(sentence) for sentence in sentences]
+        if fuzzies:
+            encodings = [_with_slot(one, fuzzy.position) for one, fuzzy in zip(encodings, fuzzies, strict=True)]
+        ids = [token for encoding in encodings for token in encoding.ids]
+        values = self.embedding(self.tensor(ids).clamp(min=0))
+        if fuzzies:
+            candidates = self._means([self.spell_at(z.position, word) for z in fuzzies for word in z.words])
+            slots = (node for node, token in enumerate(ids) if token == FUZZY)
+            owners = self.tensor([node for node, fuzzy in zip(slots, fuzzies, strict=True) for _ in fuzzy.words])
+            weights = torch.cat([fuzzy.weights for fuzzy in fuzzies]).to(values)
+            values = values.index_fill(0, owners, 0).index_add(0, owners, weights[:, None] * candidates)
+        parts = values.split([len(encoding.ids) for encoding in encodings])
+        return list(map(Vectors, encodings, parts, fuzzies or repeat(None)))
+
+
+def _with_slot(encoding: Encoding, position: int) -> Encoding:
+    ids, owners = encoding.ids, encoding.owners
+    start = sum(owner < position for owner in owners)
+    stop = start + owners.count(position)
+    return Encoding((*ids[:start], FUZZY, *ids[stop:]), (*owners[:start], position, *owners[stop:]), encoding.spelling)

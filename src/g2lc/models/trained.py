@@ -33,8 +33,8 @@ class WordModel(LanguageModel):
     """Over a vocabulary of whole words."""
 
     end = BOUNDARY
-    chunk = 4096
-    gradient_words = 768
+    _chunk = 4096
+    _gradient_words = 768
 
     def __init__(self, name: str, network: Any, stored: Stored) -> None:
         super().__init__(name, network.embedding)
@@ -74,6 +74,9 @@ class LstmModel(WordModel):
         shape = self.network.shape
         roots = self.table.new_zeros(len(prompts), 2 * shape.layers, shape.width)
         return RecurrentForest(lambda rows, vectors, states: self.network.step(vectors, states), roots)
+
+    def pick(self, features: Tensor, nodes: Tensor, targets: Tensor) -> Tensor:
+        return self.network.nll(features, targets, nodes)
 
     def context(self, gap: Gap) -> Sequence[int]:
         before = super().context(gap)

@@ -51,21 +51,22 @@ def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library
             raise ConfigError(f"terms.{name} must be a mapping such as {{weight: 1}}, not {values!r}")
         arguments = dict(values)
         kind = arguments.pop("kind", name)
-        weight = settings.build(_weight, {"weight": arguments.pop("weight", 1)}, f"terms.{name}")
+        given = {key: arguments.pop(key) for key in ("weight", "for_questions") if key in arguments}
+        weight, for_questions = settings.build(_weights, given, f"terms.{name}")
         role = ROLES.get(kind) if isinstance(kind, str) and "model" not in arguments else None
         if role:
             arguments["model"] = models.get(role)
             unused.discard(role)
         if (weight or kind == "generator") and (not role or arguments["model"]):
-            parts.append(Weighted(name, weight, _make(name, kind, arguments, library)))
+            parts.append(Weighted(name, weight, _make(name, kind, arguments, library), for_questions))
     if unused:
         raise ConfigError(f"this task's recipe has no term that uses the {min(unused)} model")
     backward = models.get("backward_lm")
     return Objective(parts, library.backward_model(backward) if backward else None)
 
 
-def _weight(weight: settings.Amount) -> float:
-    return weight
+def _weights(weight: settings.Amount = 1, for_questions: settings.Positive | None = None) -> tuple[float, float | None]:
+    return weight, for_questions if weight else None
 
 
 def _make(name: str, kind: Any, arguments: dict[str, Any], library: Library) -> Term:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
@@ -29,16 +29,13 @@ class Likelihood(VectorTerm):
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         return self.model.nll(list(map(self.prompt, requests)), sentences)
 
-    def token_losses(
-        self, requests: Sequence[Request], sentences: Sequence[Vectors], temperature: float | None = None
-    ) -> list[Tensor]:
-        return self.model.vector_nll(list(map(self.prompt, requests)), sentences, temperature)
+    def token_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> list[Tensor]:
+        return self.model.vector_nll(list(map(self.prompt, requests)), sentences)
 
-    def vector_losses(
-        self, requests: Sequence[Request], sentences: Sequence[Vectors], temperature: float | None = None
-    ) -> Tensor:
-        tokens = self.token_losses(requests, sentences, temperature)
-        return torch.stack([each.sum() + s.encoding.spelling for each, s in zip(tokens, sentences, strict=True)])
+    def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
+        tokens = self.token_losses(requests, sentences)
+        totals = pad_sequence(tokens, batch_first=True).sum(1)
+        return totals + totals.new_tensor([vectors.encoding.spelling for vectors in sentences])
 
 
 class Fluency(Likelihood):

@@ -3,8 +3,10 @@
 Every method takes a batch of (request, ...) pairs, which may come from different rows.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
+from itertools import accumulate, islice
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -25,16 +27,20 @@ class Weighted:
     name: str
     weight: float
     term: Term
+    for_questions: float | None = None  # its weight where the source is a question
+
+    def weight_for(self, request: Request) -> float:
+        return self.for_questions if self.for_questions is not None and request.is_question else self.weight
 
     def losses(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[float]:
         requests, sentences = zip(*pairs, strict=True)
-        losses = [self.weight * float(loss) for loss in self.term.losses(requests, sentences)]
+        losses = list(map(float, self.term.losses(requests, sentences)))
         if len(losses) != len(sentences):
             raise ModelError(f"the term {self.name!r} gave {len(losses)} losses for {len(sentences)} sentences")
         for loss, sentence in zip(losses, sentences, strict=True):
             if loss - loss != 0:
                 raise ModelError(f"the term {self.name!r} gave the loss {loss} for {sentence.text!r}")
-        return losses
+        return [self.weight_for(request) * loss for request, loss in zip(requests, losses, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -63,14 +69,30 @@ class Slot:
     weights: Sequence[float]
 
 
-def word_gradient_norms(loss: Tensor, sentences: Sequence[Vectors]) -> list[Tensor]:
-    """The gradient's norm over each word's tokens, scaled to a mean of 1 so that models can be added."""
-    norms = []
-    for vectors, gradient in zip(sentences, torch.autograd.grad(loss, [v.values for v in sentences]), strict=True):
-        owners = torch.tensor(vectors.encoding.owners)
-        pooled = torch.bincount(owners, gradient.float().square().sum(1).cpu()).sqrt()
-        norms.append(pooled / pooled.mean().clamp(min=1e-12))
-    return norms
+def _by_word(values: Tensor, sentences: Sequence[Sentence], owners: Iterable[Sequence[int]]) -> Tensor:
+    """Sums [tokens] to [words], those of all sentences in a row."""
+    firsts = [0, *accumulate(map(len, sentences))]
+    places = [first + owner for first, own in zip(firsts, owners, strict=False) for owner in own]
+    values = values.detach().float()
+    return values.new_zeros(firsts[-1]).index_add_(0, torch.tensor(places, device=values.device), values)
+
+
+def _group_means(values: Tensor, sizes: Sequence[int]) -> Tensor:
+    """For each value, the mean of its run."""
+    groups = torch.tensor([group for group, size in enumerate(sizes) for _ in range(size)], device=values.device)
+    return (values.new_zeros(len(sizes)).index_add_(0, groups, values) / values.new_tensor(sizes))[groups]
+
+
+def by_sentence(values: Tensor, sentences: Sequence[Sized]) -> list[list[Any]]:
+    flat = iter(values.tolist())
+    return [list(islice(flat, len(sentence))) for sentence in sentences]
+
+
+def word_gradient_norms(loss: Tensor, sentences: Sequence[Sentence], read: Sequence[Vectors]) -> Tensor:
+    """The gradient's norm over each word's tokens, at a mean of 1 in each sentence so that models can be added."""
+    squares = torch.cat(torch.autograd.grad(loss, [vectors.values for vectors in read])).square().sum(1)
+    norms = _by_word(squares, sentences, (vectors.encoding.owners for vectors in read)).sqrt()
+    return norms / _group_means(norms, list(map(len, sentences))).clamp(min=1e-12)
 
 
 class Objective:
@@ -84,10 +106,13 @@ class Objective:
             raise ConfigError("the objective needs a model that can write: name one with --lm or --generator")
         self.lead = likelihoods[0]
         self.stages = sorted(self.terms, key=lambda t: not t.term.quick)  # the order in which they are asked
-        # A writer's loss stands in for all the likelihoods', beside the quick terms.
-        weight = sum(t.weight for t in terms if isinstance(t.term, Likelihood))
-        others = [t.term for t in terms if isinstance(t.term, Generator) and t.term is not self.lead]
-        self.writers = [Writer(weight, term) for term in (self.lead, *others)]
+        self._writing = [t for t in terms if t.term is self.lead or isinstance(t.term, Generator)]
+
+    def writers(self, request: Request) -> list[Writer]:
+        """The weightiest first. A writer's loss stands in for all the likelihoods', beside the quick terms."""
+        weight = sum(t.weight_for(request) for t in self.terms if isinstance(t.term, Likelihood))
+        ranked = sorted(self._writing, key=lambda t: -t.weight_for(request))
+        return [Writer(weight, t.term) for t in ranked if isinstance(t.term, Likelihood)]
 
     def in_passes(self, sentences: Sequence[Sentence]) -> Iterator[slice]:
         """Cut a batch so that a backward pass over each part fits in memory."""
@@ -99,16 +124,19 @@ class Objective:
             words += len(sentence)
         yield slice(start, len(sentences))
 
-    def parts(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[dict[str, float]]:
-        """Each term's weighted share of each sentence's loss."""
-        columns = {t.name: t.losses(pairs) for t in self.terms}
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
     def quick_loss(self, request: Request, sentence: Sentence) -> float:
         return sum(t.losses([(request, sentence)])[0] for t in self.terms if t.term.quick)
 
     def next_words(self, pairs: Sequence[tuple[Request, Gap]]) -> list[dict[str, float]]:
         return self.lead.model.next_words([self.lead.prompt(r) for r, _ in pairs], [gap for _, gap in pairs])
+
+    def second_opinions(self, pairs: Sequence[tuple[Request, Gap]]) -> list[dict[str, float]]:
+        """The log-probabilities of each gap's `extra` words, summed over the likelihoods but the lead."""
+        totals = [dict.fromkeys(gap.extra, 0.0) for _, gap in pairs]
+        for term in (t.term for t in self.terms if isinstance(t.term, Likelihood) and t.term is not self.lead):
+            found = term.model.next_words([term.prompt(r) for r, _ in pairs], [gap for _, gap in pairs])
+            totals = [{w: p + words[w] for w, p in total.items()} for total, words in zip(totals, found, strict=True)]
+        return totals
 
     def previous_words(self, gaps: Sequence[Gap]) -> list[dict[str, float]]:
         assert self.backward is not None
@@ -125,22 +153,19 @@ class Objective:
 
     def _saliency(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[Saliency]:
         requests, sentences = zip(*pairs, strict=True)
-        surprises = [torch.zeros(len(sentence)) for sentence in sentences]
-        norms, watched = [torch.zeros(len(sentence)) for sentence in sentences], torch.is_grad_enabled()
+        surprises, norms = torch.zeros(2, sum(map(len, sentences)), device=self.lead.model.device)
         for weight, term in self.differentiable:
-            embedded = [term.model.embed(sentence) for sentence in sentences]
-            for vectors in embedded:
-                vectors.values.requires_grad_(watched)
+            read = term.model.embed_all(sentences)
+            for vectors in read:
+                vectors.values.requires_grad_(torch.is_grad_enabled())
             if isinstance(term, Likelihood):
-                tokens = term.token_losses(requests, embedded)
-                for surprise, vectors, losses in zip(surprises, embedded, tokens, strict=True):
-                    owners = torch.tensor([*vectors.encoding.owners, len(surprise) - 1])  # the end counts last
-                    surprise.index_add_(0, owners, weight * losses.detach().float().cpu())
-            if watched:
-                total = torch.cat(tokens) if isinstance(term, Likelihood) else term.vector_losses(requests, embedded)
-                for norm, pooled in zip(norms, word_gradient_norms(total.sum(), embedded), strict=True):
-                    norm += weight * pooled
-        return [Saliency(s.tolist(), n.tolist()) for s, n in zip(surprises, norms, strict=True)]
+                losses = torch.cat(term.token_losses(requests, read))
+                owners = ((*v.encoding.owners, len(s) - 1) for v, s in zip(read, sentences, strict=True))  # and the end
+                surprises.add_(_by_word(losses, sentences, owners), alpha=weight)
+            if torch.is_grad_enabled():
+                losses = losses if isinstance(term, Likelihood) else term.vector_losses(requests, read)
+                norms.add_(word_gradient_norms(losses.sum(), sentences, read), alpha=weight)
+        return list(map(Saliency, by_sentence(surprises, sentences), by_sentence(norms, sentences)))
 
     def estimates(self, pairs: Sequence[tuple[Request, Slot]]) -> list[list[tuple[float, float]]]:
         parts = self.in_passes([slot.sentence for _, slot in pairs])
@@ -150,16 +175,15 @@ class Objective:
     def _estimates(self, pairs: Sequence[tuple[Request, Slot]]) -> list[list[tuple[float, float]]]:
         """For each candidate: its own surprise, and the first-order change that it makes to all the rest."""
         requests, slots = zip(*pairs, strict=True)
-        totals = [torch.zeros(len(slot.words), 2) for slot in slots]
+        sizes, flat = [len(slot.words) for slot in slots], [weight for slot in slots for weight in slot.weights]
+        leaves = torch.tensor([flat] * 2, device=self.lead.model.device, requires_grad=True)
+        totals = torch.zeros_like(leaves)
         for weight, term in self.differentiable:
-            leaves = [torch.tensor([slot.weights] * 2, requires_grad=True) for slot in slots]
-            embedded = [
-                term.model.embed(slot.sentence, Fuzzy(slot.position, slot.words, weights=leaf[1], stakes=leaf[0]))
-                for slot, leaf in zip(slots, leaves, strict=True)
-            ]
-            gradients = torch.autograd.grad(term.vector_losses(requests, embedded).sum(), leaves)
-            for total, (own, rest) in zip(totals, gradients, strict=True):
-                rest = rest - rest.mean()
-                damping = (_TRUSTED_SPREAD / rest.square().mean().sqrt()).clamp(max=1)
-                total += weight * torch.stack([own, rest * damping], 1)
-        return [[(own, rest) for own, rest in total.tolist()] for total in totals]
+            stakes, weights = (leaf.split(sizes) for leaf in leaves)
+            fuzzies = [Fuzzy(s.position, s.words, w, t) for s, w, t in zip(slots, weights, stakes, strict=True)]
+            read = term.model.embed_all([slot.sentence for slot in slots], fuzzies)
+            own, rest = torch.autograd.grad(term.vector_losses(requests, read).sum(), leaves)[0]
+            rest = rest - _group_means(rest, sizes)
+            damping = (_TRUSTED_SPREAD / _group_means(rest.square(), sizes).sqrt()).clamp(max=1)
+            totals += weight * torch.stack([own, rest * damping])
+        return [list(map(tuple, found)) for found in by_sentence(totals.T, [slot.words for slot in slots])]

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 import torch
 from torch import Tensor
 
 from g2lc.constraints.frame import Frame
-from g2lc.models.language import word_log_likelihoods
 from g2lc.models.tokens import FUZZY, Fuzzy, TokenModel, Vectors
-from g2lc.objectives.keyword_distance import keyword_distance
+from g2lc.objectives.keyword_distance import KeywordDistance
 from g2lc.objectives.likelihood import Fluency, Likelihood
-from g2lc.objectives.objective import Objective, word_gradient_norms
+from g2lc.objectives.objective import Objective, by_sentence, word_gradient_norms
+from g2lc.objectives.soft_likelihood import SoftLikelihood, word_log_likelihoods
 from g2lc.text.sentence import Sentence
 
 
@@ -26,49 +27,59 @@ class Point:
     vector: Tensor | None = None
 
 
-@dataclass(frozen=True)
 class PaperLoss:
     """Equation 11, with the task's objective in the place of its language model's loss.
 
     That objective holds the terms of equations 12 and 13 where the task has them. Vectors live in the
-    table of `model`; another model mixes its own vectors for the candidates by equation 6.
+    table of `term`, which is the fluency model if there is one;
+    another model mixes its own vectors for the candidates by equation 6.
     """
 
-    objective: Objective
-    keyword_weight: float
-    objective_weight: float
-    temperature: float
-
-    @property
-    def term(self) -> Likelihood:
-        """The fluency term, or failing that the generator's."""
-        return next((t.term for t in self.objective.terms if isinstance(t.term, Fluency)), self.objective.lead)
+    def __init__(
+        self, objective: Objective, keyword_weight: float, objective_weight: float, temperature: float
+    ) -> None:
+        self.objective, self.keyword_weight, self.objective_weight = objective, keyword_weight, objective_weight
+        self.term: Likelihood = next((t.term for t in objective.terms if isinstance(t.term, Fluency)), objective.lead)
+        self._likelihood = SoftLikelihood(self.term.model, temperature)
+        self._distance = lru_cache(maxsize=1024)(partial(KeywordDistance, self.term.model))
 
     def candidates(self, point: Point) -> Tensor:
         """[words, width]."""
         return self.term.model.word_vectors(point.position, point.words)
 
-    def embed(self, model: TokenModel, point: Point) -> Vectors:
-        if point.vector is None:
-            return model.embed(point.sentence)
-        weights = word_log_likelihoods(point.vector[None], self.candidates(point), self.temperature)[0].exp()
-        vectors = model.embed(point.sentence, Fuzzy(point.position, point.words, weights, weights))
+    def embed(self, model: TokenModel, points: Sequence[Point]) -> list[Vectors]:
+        fuzzy = [(point, point.vector) for point in points if point.vector is not None]
+        plain = [point.sentence for point in points if point.vector is None]
+        real, mixed = iter(model.embed_all(plain) if plain else ()), iter(self._fuzzy(model, fuzzy) if fuzzy else ())
+        return [next(real if point.vector is None else mixed) for point in points]
+
+    def _fuzzy(self, model: TokenModel, points: Sequence[tuple[Point, Tensor]]) -> list[Vectors]:
+        sentences = [point.sentence for point, _ in points]
         if model is not self.term.model:
-            return vectors
-        slot = model.tensor([vectors.encoding.ids.index(FUZZY)])
-        return replace(vectors, values=vectors.values.index_put((slot,), point.vector[None]))
+            temperature = self._likelihood.temperature
+            weights = (word_log_likelihoods(v[None], self.candidates(p), temperature)[0].exp() for p, v in points)
+            fuzzies = [Fuzzy(p.position, p.words, w, w) for (p, _), w in zip(points, weights, strict=True)]
+            return model.embed_all(sentences, fuzzies)
+        one, found = model.table.new_ones(1), []
+        placed = model.embed_all(sentences, [Fuzzy(point.position, point.words[:1], one, one) for point, _ in points])
+        for (_, vector), vectors in zip(points, placed, strict=True):
+            slot, values = vectors.encoding.ids.index(FUZZY), vectors.values
+            found.append(replace(vectors, values=torch.cat([values[:slot], vector[None], values[slot + 1 :]])))
+        return found
 
     def parts(self, points: Sequence[Point], watch: bool = False) -> list[tuple[Tensor, list[Vectors]]]:
         """For each model: its share of each point's loss, and the vectors that it read."""
         requests, parts = [point.frame.request for point in points], []
         for weight, term in self.objective.differentiable:
-            embedded = [self.embed(term.model, point) for point in points]
+            embedded = self.embed(term.model, points)
             for vectors in embedded if watch else ():
                 vectors.values.requires_grad_()
             if term is self.term:
-                losses = self.objective_weight * weight * self.term.vector_losses(requests, embedded, self.temperature)
+                losses = (
+                    self.objective_weight * weight * self._likelihood(list(map(self.term.prompt, requests)), embedded)
+                )
                 distances = [
-                    keyword_distance(term.model, point.sentence, vectors, point.frame.matcher.keywords)
+                    self._distance(point.frame.matcher.keywords)(point.sentence, vectors)
                     for point, vectors in zip(points, embedded, strict=True)
                 ]
                 parts.append((losses + self.keyword_weight * torch.stack(distances), embedded))
@@ -93,9 +104,9 @@ class PaperLoss:
     @torch.enable_grad()
     def gradient_norms(self, points: Sequence[Point]) -> list[list[float]]:
         """Section 3.2.1: the norm of the gradient at each word."""
-        norms = [torch.zeros(len(point.sentence)) for point in points]
+        found = []
         for part in self.objective.in_passes([point.sentence for point in points]):
-            for losses, embedded in self.parts(points[part], watch=True):
-                for norm, pooled in zip(norms[part], word_gradient_norms(losses.sum(), embedded), strict=True):
-                    norm += pooled
-        return [norm.tolist() for norm in norms]
+            sentences = [point.sentence for point in points[part]]
+            norms = [word_gradient_norms(loss.sum(), sentences, read) for loss, read in self.parts(points[part], True)]
+            found += by_sentence(torch.stack(norms).sum(0), sentences)
+        return found

@@ -7,7 +7,7 @@ from g2lc.objectives.term import Term
 from g2lc.settings import Amount, Share
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.frequency import information
-from g2lc.text.inflection import FUNCTION_WORDS, inflections
+from g2lc.text.inflection import inflections, is_function_word
 from g2lc.text.questions import question_kind
 from g2lc.text.sentence import Sentence
 
@@ -46,8 +46,8 @@ def _without_articles(wording: Sequence[str]) -> list[str]:
 
 def _lost(wording: Sequence[str], kept: Sequence[str]) -> float:
     present = set(kept)
-    gone = (word for word in dict.fromkeys(wording) if word not in present and word not in FUNCTION_WORDS)
-    return sum((information(w) / _TELLING) ** 2 for w in gone if w != "i" and present.isdisjoint(inflections(w)))
+    gone = (word for word in dict.fromkeys(wording) if word not in present and not is_function_word(word))
+    return sum((information(w) / _TELLING) ** 2 for w in gone if present.isdisjoint(inflections(w)))
 
 
 class Dropped(Term):
@@ -72,7 +72,7 @@ class Question(Term):
     quick = True
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        kinds = (question_kind(request.source) if "?" in request.source[-3:] else None for request in requests)
+        kinds = (question_kind(request.source) if request.is_question else None for request in requests)
         return [bool(kind and kind != question_kind(s.text)) for kind, s in zip(kinds, sentences, strict=True)]
 
 

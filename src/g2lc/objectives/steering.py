@@ -21,7 +21,7 @@ class _Classified(VectorTerm):
 
     @torch.no_grad()
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return self.vector_losses(requests, [self.model.embed(sentence) for sentence in sentences]).tolist()
+        return self.vector_losses(requests, self.model.embed_all(sentences)).tolist()
 
 
 class Label(_Classified):
@@ -50,8 +50,9 @@ class Recognizer(_Classified):
         self.both_ways, self.log = both_ways, log
 
     def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
-        sources = {request: self.model.embed(request.sentence).values for request in set(requests)}
-        pairs = [[sources[request], vectors.values] for request, vectors in zip(requests, sentences, strict=True)]
+        texts = list(dict.fromkeys(request.sentence for request in requests))
+        sources = dict(zip(texts, self.model.embed_all(texts), strict=True))
+        pairs = [[sources[r.sentence].values, vectors.values] for r, vectors in zip(requests, sentences, strict=True)]
         pairs += [pair[::-1] for pair in pairs] if self.both_ways else []
         log_probs = self.model.log_probs(pairs)[:, self.label].view(-1, len(sentences)).sum(0)
         return -log_probs if self.log else 1 - log_probs.exp()

@@ -46,11 +46,19 @@ def phrase_inflections(phrase: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(forms))
 
 
+def _stem(word: str) -> str:
+    lower = word.lower().replace("’", "'")
+    return _IRREGULAR_NEGATIVES.get(lower, lower.removesuffix("n't").partition("'")[0])
+
+
+def is_function_word(word: str) -> bool:
+    """With "I", and contractions such as "what's"."""
+    return (stem := _stem(word)) in FUNCTION_WORDS or stem == "i"
+
+
 def is_common(word: str) -> bool:
     """Whether the word, in lower case, is ordinary English and not just a name."""
-    lower = word.lower().replace("’", "'")
-    stem = _IRREGULAR_NEGATIVES.get(lower, lower.removesuffix("n't").partition("'")[0])
-    if stem in FUNCTION_WORDS:
+    if (stem := _stem(word)) in FUNCTION_WORDS:
         return True
     import lemminflect
 
