@@ -39,7 +39,7 @@ class GradientEditor:
     # The best of each writer's beam; the keywords or the source as given; or those with the generator's suggestions.
     start: Literal["beam", "bare", "suggestion"] = "beam"
     scout: Count = 0  # the width of a quick beam that goes first, so that a good sentence is there early
-    steps: Steps | None = None  # by default 4, or 30 from a bare start
+    steps: Steps | None = None  # by default 3, or 30 from a bare start
     places: Size = 4  # looked at in each step
     by_gradient: Amount = 1.0  # how much each of these three counts in picking the places
     by_surprise: Amount = 1.0
@@ -64,7 +64,7 @@ class GradientEditor:
             best = await with_suggestions(problem, best, self.slack, self.variants, self.doubts)
         current, visited, jumps = best, {best}, 0
         donors, tried = donors if self.donors else [], set[_Context]()
-        steps = (30 if self.start == "bare" else 4) if self.steps is None else self.steps
+        steps = (30 if self.start == "bare" else 3) if self.steps is None else self.steps
         looked_at, saliency = None, Saliency([], [])
         for step in problem.steps(steps):
             if self.enough is not None and problem.scored[best] <= self.enough:

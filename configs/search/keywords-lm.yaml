@@ -4,7 +4,8 @@ terms:
   fluency: {weight: 1}
   length: {weight: 6, words: 12}
   repetition: {weight: 4}
-beam: {width: 10}
+beam: {width: 10, margin: 4, patience: 3}
 methods:
-  g2lc: {beam: gbs}
+  # Under a language model alone the gradient adds little to the model's own surprise, so little is spent on it.
+  g2lc: {beam: gbs, scout: 1, by_gradient: 0.3, probes: 2}
 batch: 64

@@ -17,9 +17,9 @@ terms:
         - {keywords: "rather, prices, talks, likely", answer: "Prices are likely to rise rather quickly if the talks fail."}
         - {keywords: "fence, kick, garden, boy, ball", answer: "A boy kicks a ball over the fence and into the garden."}
         - {keywords: "profits", answer: "The company said that its profits rose last year."}
-        - {keywords: "knife, table, cut, bread", answer: "A woman sits at the table and cuts the bread with a knife."}
+        - {keywords: "knife, kitchen, cut, bread", answer: "A woman cuts the bread with a knife in the kitchen."}
         - {keywords: "still, whether, sentenced, appeal", answer: "He was sentenced in May, and it is still unclear whether he will appeal."}
-        - {keywords: "sit, bench, newspaper", answer: "An old man sits on a bench and reads a newspaper."}
+        - {keywords: "bus, wait, rain", answer: "Two students are waiting for the bus in the rain."}
   fluency: {weight: 1}
   drafts:
     kind: generator

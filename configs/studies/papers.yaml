@@ -61,10 +61,12 @@ stages:
       g2lc generator cross: &generator-cross
         models: {lm: quora-lm, generator: snli-generator}
         config: paraphrase-generator-cross
-      g2lc-paper recognizer: {<<: *recognizer, config: paraphrase-paper, published: {ibleu: 14.34, bleu: 20.13}}
-      g2lc-paper recognizer cross: {<<: *recognizer-cross, config: paraphrase-paper, published: {ibleu: 13.21, bleu: 19.95}}
-      g2lc-paper generator: {<<: *generator, config: paraphrase-paper, published: {ibleu: 14.46, bleu: 23.27}}
-      g2lc-paper generator cross: {<<: *generator-cross, config: paraphrase-paper, published: {ibleu: 13.44, bleu: 21.68}}
+      g2lc-paper recognizer:
+        <<: [&printed {config: paraphrase-paper, rows: 60}, *recognizer]
+        published: {ibleu: 14.34, bleu: 20.13}
+      g2lc-paper recognizer cross: {<<: [*printed, *recognizer-cross], published: {ibleu: 13.21, bleu: 19.95}}
+      g2lc-paper generator: {<<: [*printed, *generator], published: {ibleu: 14.46, bleu: 23.27}}
+      g2lc-paper generator cross: {<<: [*printed, *generator-cross], published: {ibleu: 13.44, bleu: 21.68}}
       beam:
         method: beam
         models: {generator: generator}
@@ -77,11 +79,20 @@ stages:
         method: vae
         models: {lm: quora-lm, generator: vae}
         published: {ibleu: 8.16, bleu: 13.96}
-      cgmh on our loss: &ours
-        method: cgmh
-        models: {lm: quora-lm, backward_lm: quora-backward-lm, recognizer: recognizer}
-        note: The models and the loss of the first entry.
-      upsa on our loss: {<<: *ours, method: upsa}
+
+  same-loss:
+    title: Paraphrase by three searchers on one loss, at equal time
+    task: paraphrase
+    input: quora/search-test.jsonl
+    rows: 100
+    models: {lm: quora-lm, backward_lm: quora-backward-lm, recognizer: recognizer}
+    config: {methods: {cgmh: {shortlist: 10}, upsa: {shortlist: 10}}}
+    budget: {seconds: 0.8}
+    baselines: [copy]
+    entries:
+      g2lc: {}
+      cgmh: {method: cgmh}
+      upsa: {method: upsa}
 
   cgmh-paraphrase:
     title: CGMH's constraints for paraphrase
@@ -95,13 +106,14 @@ stages:
       KW: {config: paraphrase-cgmh-kw}
       KW + WVA: {config: paraphrase-cgmh-wva}
       KW + WVM: {config: paraphrase-cgmh-wvm}
-      KW + ST: {config: paraphrase-cgmh-st}
+      KW + ST: {config: paraphrase-cgmh-st, rows: 60}
 
   correction:
     title: Correction on the LSTM (CGMH's comparison)
     task: correct
     input: jfleg/dev.jsonl
     skip: 377
+    rows: 100
     models: {lm: news-lm, backward_lm: news-backward-lm}
     entries:
       g2lc: {}
@@ -110,14 +122,14 @@ stages:
       cgmh on our loss: {method: cgmh}
 
   gradient-lstm:
-    title: The gradient on the LSTM, at equal time and at 10 steps
+    title: The gradient on the LSTM, at equal time and at 5 steps
     task: keywords
     input: news/keywords.jsonl
     rows: 200
     models: {lm: news-lm}
     config: keywords-bare
-    budget: {seconds: 0.6}
-    at_step: 10
+    budget: {seconds: 0.3}
+    at_step: 5
     baselines: []
     entries:
       g2lc: {}
@@ -129,13 +141,13 @@ stages:
       start from a beam: {config: {methods: {g2lc: {start: beam}}}}
 
   gradient-recognizer:
-    title: The gradient under the recognizer, at equal time and at 3 steps
+    title: The gradient under the recognizer, at equal time and at 1 step
     task: paraphrase
     input: quora/search-test.jsonl
-    rows: 200
+    rows: 150
     models: {lm: quora-lm, recognizer: recognizer}
-    budget: {seconds: 0.4}
-    at_step: 3
+    budget: {seconds: 0.35}
+    at_step: 1
     baselines: []
     entries:
       g2lc: {}
@@ -146,16 +158,23 @@ stages:
       no gradient at all: *free
 
   gradient-pretrained:
-    title: The gradient on a pretrained model under a classifier, at equal time and at 3 steps
+    title: The gradient on a pretrained model under a classifier, at equal time and at 2 steps
     task: keywords
     input: news/keywords.jsonl
     rows: 40
-    config: keywords-cheerful
-    budget: {seconds: 15}
-    at_step: 3
+    models: {lm: distilbert/distilgpt2}
+    config:
+      terms:
+        classifier: {model: distilbert/distilbert-base-uncased-finetuned-sst-2-english, label: positive, weight: 6}
+      beam: {width: 4, finalists: 2}
+      methods:
+        g2lc: {beam: dba, scout: 0, by_gradient: 1, places: 2, shortlist: 200, probes: 4, reach: 1, donors: 0}
+    budget: {seconds: 3}
+    at_step: 2
     baselines: []
     entries:
       g2lc: {}
+      places by surprise: *by-surprise
       places at random: *at-random
       words without gradient: *unranked
       no gradient at all: *free

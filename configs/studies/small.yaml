@@ -7,5 +7,6 @@ shrink:
   training: {data: {vocabulary: 300, vocabulary_sentences: 2000, valid_sentences: 16, batch: 8, window: 2}}
 stages:
   cgmh-paraphrase: {entries: {KW + ST: null}}
+  same-loss: null
   gradient-recognizer: null
   gradient-pretrained: null

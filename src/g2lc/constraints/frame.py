@@ -5,7 +5,6 @@ move it; `Frame.finish` gives it its capital. Draft and finished text have the s
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -43,6 +42,9 @@ class Frame:
         allowed = tuple(ending for ending in style.endings if not self.matcher.avoided(ending))
         self.endings = (request.suffix,) if request.suffix else allowed or ("",)
         self.forms = tuple(dict.fromkeys(f for keyword in self.matcher.keywords for f in keyword.forms))
+        self._cased = tuple(form for form in self.forms if not form.islower())
+        given = (request.prefix, request.suffix, request.source.strip()[:1])
+        self._openings = (*OPENERS, *self.forms, *filter(None, given))
         # Where a new sentence starts, after a prefix that ends one.
         self._restart = len(request.prefix) + 1 if style.capital and ends_sentence(request.prefix) else 0
         self._to_write = self._not_in_suffix()
@@ -63,7 +65,7 @@ class Frame:
         if self._restart and not text.startswith(self.forms, self._restart):
             rest = text[self._restart :]
             return text[: self._restart] + (rest if rest == self.request.suffix else capitalised(rest))
-        if not self.capital or any(text.startswith(form) for form in self.forms if not form.islower()):
+        if not self.capital or text.startswith(self._cased):
             return text
         return capitalised(text)
 
@@ -77,7 +79,7 @@ class Frame:
     def draft(self, text: str) -> Sentence:
         """The draft that `finish` turns into this text."""
         sentence = Sentence(text)
-        if not self.capital or any(text.startswith(form) for form in self.forms):
+        if not self.capital or text.startswith(self.forms):
             return sentence
         if any(text.startswith(capitalised(form)) for form in self.forms):
             lower = Sentence(text[0].lower() + text[1:])
@@ -89,12 +91,8 @@ class Frame:
         text = self.finish(draft).text
         if not draft.text.endswith(self.endings) or not self.matcher.allows(text):
             return False
-        opens_well = text[:1].isalnum() or text.startswith((*OPENERS, *self.forms, *self._given_starts()))
+        opens_well = text[:1].isalnum() or text.startswith(self._openings)
         return opens_well and not (len(draft) > 1 and self._dangles(draft.bare[-2]) and draft.bare[-1] in STOPS)
-
-    def _given_starts(self) -> Iterator[str]:
-        request = self.request
-        return (text for text in (request.prefix, request.suffix, request.source.strip()[:1]) if text)
 
     def _dangles(self, word: str) -> bool:
         """Whether a sentence must not end on this word of the searcher's choosing."""

@@ -21,7 +21,6 @@ from g2lc.text.sentence import Sentence
 # Scores that decide anything are rounded to this many parts of a nat. Exact ties, as between two unknown
 # words, then stay ties under the rounding noise that another batch brings, and break the same way.
 RESOLUTION = 1024
-_OUTLOOK_ROWS = 96  # whose distributions are worked on at once, so that they stay in the processor's cache
 UNKNOWN_CHARACTER_NATS = 1.5  # or a misspelling, being one cheap unknown token, would look fluent
 
 
@@ -50,6 +49,7 @@ class LanguageModel(TokenModel):
     """A `prompt` is the row's own text to condition on. A model for fluency takes "" and ignores it."""
 
     end: int | None  # the token after a finished sentence
+    _outlook_rows = 96  # whose distributions are worked on at once, so that they stay in the processor's cache
 
     @abstractmethod
     def start(self, prompt: str) -> int:
@@ -84,7 +84,7 @@ class LanguageModel(TokenModel):
 
     def pick(self, features: Tensor, nodes: Tensor, targets: Tensor) -> Tensor:
         """-log p of `targets[i]` after node `nodes[i]`."""
-        totals = torch.cat([_wide(part).logsumexp(-1) for part in features.split(_OUTLOOK_ROWS * self._scale)])
+        totals = torch.cat([_wide(part).logsumexp(-1) for part in features.split(self._outlook_rows * self._scale)])
         return totals[nodes] - features[nodes, targets]
 
     def room(self, prompt: str) -> int:
@@ -170,17 +170,24 @@ class LanguageModel(TokenModel):
         encoding = self.encode(gap.sentence)
         return encoding.ids[: sum(owner < gap.position for owner in encoding.owners)]
 
+    def likeliest(self, features: Tensor, places: Tensor, count: int, asked: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The best tokens that each place allows, their log-probabilities, and those of the `asked` [2, n] edges."""
+        log_probs = self.log_probs(features)
+        wanted = log_probs[asked[0], asked[1]]
+        log_probs += self.pieces.allowed.index_select(0, places)
+        scores, best = log_probs.topk(min(count, log_probs.shape[1]))
+        return best, scores, wanted
+
     def outlooks(self, features: Tensor, wishes: Sequence[Wish], count: int) -> list[Outlook]:
-        found, size = [], _OUTLOOK_ROWS * self._scale
+        found, size = [], self._outlook_rows * self._scale
         for start in range(0, len(wishes), size):
             part = wishes[start : start + size]
-            log_probs = self.log_probs(features[start : start + size])
-            if log_probs[:, 0].isnan().any():
+            places = self.tensor([place for place, _ in part])
+            edges = self.tensor([(row, token) for row, (_, tokens) in enumerate(part) for token in tokens])
+            best, scores, answers = self.likeliest(features[start : start + size], places, count, edges.view(-1, 2).T)
+            if scores.isnan().any():
                 raise ModelError(f"the model {self.name} gave the loss nan")
-            rows = self.tensor([row for row, (_, tokens) in enumerate(part) for _ in tokens])
-            asked = iter(rounded(log_probs[rows, self.tensor([t for _, tokens in part for t in tokens])]))
-            log_probs += self.pieces.allowed.index_select(0, self.tensor([place for place, _ in part]))
-            scores, best = log_probs.topk(min(count, log_probs.shape[1]))
+            asked = iter(rounded(answers))
             for (_, wanted), tokens, row in zip(part, best.tolist(), rounded(scores), strict=True):
                 possible = len(row) - row.count(-math.inf)
                 found.append(Outlook(tokens[:possible], row[:possible], list(islice(asked, len(wanted)))))

@@ -1,14 +1,17 @@
 """The LSTM language network (G2LC, section 4.1.1)."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear
+from torch.nn.functional import linear, pad
 
 from g2lc.models.recurrent import lstm_step
 from g2lc.settings import Share, Size
+
+_BEST_SHARE = math.log(0.2)  # of a band's probability: more than its likeliest word has, nearly always
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,32 @@ class BandedSoftmax(nn.Module):
         top, *rare = (linear(hidden, *level).log_softmax(-1, dtype=self.bias.dtype) for level in self._levels(table))
         common = self.edges[0]
         return torch.cat([top[:, :common], *(p + top[:, common + i, None] for i, p in enumerate(rare))], 1)
+
+    def likeliest(
+        self, hidden: Tensor, table: Tensor, allowed: Tensor, places: Tensor, count: int, asked: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """As `LanguageModel.likeliest`. A band is opened only if it is asked about, or likely enough to hold a winner.
+
+        Every score is exact, but a word that has most of an unlikely band to itself can be missed.
+        """
+        (top, *rare), common, (nodes, tokens) = self._levels(table), self.edges[0], asked
+        first = linear(hidden, *top).log_softmax(-1, dtype=self.bias.dtype)
+        wanted = first[nodes, tokens.clamp(max=common - 1)]
+        scores, best = (first[:, :common] + allowed[places, :common]).topk(min(count, common))
+        short = min(count, self.edges[-1]) - scores.shape[1]
+        scores, best = pad(scores, (0, short), value=-math.inf), pad(best, (0, short))
+        for index, (level, (start, stop)) in enumerate(zip(rare, pairwise(self.edges), strict=True)):
+            entry, here = first[:, common + index], ((start <= tokens) & (tokens < stop)).nonzero()[:, 0]
+            opened = (entry + _BEST_SHARE > scores[:, -1]).index_fill_(0, nodes[here], True)
+            rows = opened.nonzero()[:, 0]
+            inside = linear(hidden[rows], *level).log_softmax(-1, dtype=first.dtype).add_(entry[rows, None])
+            wanted[here] = inside[opened.cumsum(0)[nodes[here]] - 1, tokens[here] - start]
+            inside += allowed[:, start:stop].index_select(0, places[rows])
+            gaining = (inside.amax(1) > scores[rows, -1]).nonzero()[:, 0]
+            rows, (more, which) = rows[gaining], inside[gaining].topk(min(count, stop - start))
+            scores[rows], order = torch.cat([scores[rows], more], 1).topk(scores.shape[1])
+            best[rows] = torch.cat([best[rows], which + start], 1).gather(1, order)
+        return best, scores, wanted
 
     def nll(self, hidden: Tensor, table: Tensor, targets: Tensor, nodes: Tensor | None = None) -> Tensor:
         """-log p of `targets[i]` after `hidden[nodes[i]]`, by default `hidden[i]`. No sum is made twice."""

@@ -66,6 +66,8 @@ class WordModel(LanguageModel):
 class LstmModel(WordModel):
     """A `backward` one reads from the end. One that knows `chains` can start in mid-sentence."""
 
+    _outlook_rows = 512
+
     def __init__(self, name: str, network: Any, stored: Stored) -> None:
         super().__init__(name, network, stored)
         self.backward, self.chains = stored.config.get("direction") == "backward", bool(stored.config.get("chains"))
@@ -77,6 +79,9 @@ class LstmModel(WordModel):
 
     def pick(self, features: Tensor, nodes: Tensor, targets: Tensor) -> Tensor:
         return self.network.nll(features, targets, nodes)
+
+    def likeliest(self, features: Tensor, places: Tensor, count: int, asked: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        return self.network.softmax.likeliest(features, self.table, self.pieces.allowed, places, count, asked)
 
     def context(self, gap: Gap) -> Sequence[int]:
         before = super().context(gap)

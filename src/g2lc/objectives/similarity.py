@@ -18,6 +18,11 @@ from g2lc.text.sentence import Sentence
 _LEAST = 0.01  # of a likeness, so that its logarithm is finite
 
 
+@lru_cache(maxsize=1024)
+def _keywords(source: str) -> list[str]:
+    return [word.lower() for word in rake(source)]
+
+
 class WordMatch(Term):
     """Cosines between the language model's word vectors, where the papers have GloVe's.
 
@@ -31,6 +36,7 @@ class WordMatch(Term):
         self.model, self.over = library.language_model(model), over
         self._vector = lru_cache(maxsize=1 << 14)(self._unit_vector)
         self._cosine = lru_cache(maxsize=1 << 18)(self._word_cosine)
+        self._in_source = lru_cache(maxsize=1 << 16)(self._best)
 
     def _unit_vector(self, word: str) -> Tensor:
         """An unknown word is like no other."""
@@ -40,11 +46,13 @@ class WordMatch(Term):
     def _word_cosine(self, one: str, other: str) -> float:
         return 1.0 if one == other else min(1.0, float(self._vector(one) @ self._vector(other)))
 
+    def _best(self, word: str, others: tuple[str, ...]) -> float:
+        return 1.0 if word in others else max((self._cosine(word, other) for other in others), default=0.0)
+
     def _likeness(self, request: Request, sentence: Sentence) -> float:
-        words, others = sentence.wording, request.sentence.wording
         if self.over == "keywords":
-            words, others = tuple(word.lower() for word in rake(request.source)), words
-        best = [1.0 if w in others else max((self._cosine(w, o) for o in others), default=0.0) for w in words] or [1.0]
+            return min((self._best(word, sentence.wording) for word in _keywords(request.source)), default=1.0)
+        best = [self._in_source(word, request.sentence.wording) for word in sentence.wording] or [1.0]
         return sum(best) / len(best) if self.over == "mean" else min(best)
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:

@@ -18,7 +18,7 @@ from g2lc.files import replacing
 from g2lc.hardware import Hardware
 from g2lc.recipe import STEPLESS, Budget, Models, Options, Recipe
 from g2lc.result import OUTPUT_FIELDS
-from g2lc.settings import Count
+from g2lc.settings import Count, Size
 
 Baseline = Literal["copy", "references"]
 
@@ -30,6 +30,7 @@ class Entry:
     method: str | None = None
     models: Models | None = None
     config: str | Mapping[str, Any] | None = None
+    rows: Size | None = None  # only the first so many, for a dear method
     published: Mapping[str, Any] = field(default_factory=dict)  # figures to show beside ours
     note: str = ""
 
@@ -94,9 +95,9 @@ def run_entries(
     asked = [{name: value for name, value in row.fields.items() if name not in OUTPUT_FIELDS} for row in rows]
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="g2lc-") as scratch:
-        write_rows(Path(scratch, "rows.jsonl"), lambda: asked)
-        source = RowFile(Path(scratch, "rows.jsonl"), "rows.jsonl", main_field(comparison.task))
         for label, recipe in recipes.items():
+            write_rows(Path(scratch, "rows.jsonl"), asked[: comparison.entries[label].rows].copy)
+            source = RowFile(Path(scratch, "rows.jsonl"), "rows.jsonl", main_field(comparison.task))
             print(f"{out.name}: {label}", file=sys.stderr)
             engine = Engine(recipe, Library())
             FileRun(source, engine, {}, True, files[label], Path(scratch), lambda row: None, overwrite).run(hardware)

@@ -29,7 +29,7 @@ class Table:
 
 
 def _figure(name: str, value: float | None, sign: str = "") -> str:
-    places = {"nll": 2, "seconds": 2, "evaluations": 0}.get(name, 1)
+    places = {"nll": 2, "seconds": 2, "evaluations": 0, "rows": 0}.get(name, 1)
     return "" if value is None else f"{value:{sign},.{places}f}"
 
 
@@ -40,6 +40,7 @@ def _interval(name: str, estimate: Estimate, sign: str = "") -> str:
 
 def shown_scores(summary: Summary) -> list[str]:
     names = [*_SHOWN[summary.comparison.task], *_ALWAYS]
+    names += ["rows"] if len({system.scores["rows"] for system in summary.systems}) > 1 else []
     names += ["failed"] if any(system.scores["failed"] for system in summary.systems) else []
     return [name for name in dict.fromkeys(names) if any(name in system.scores for system in summary.systems)]
 
@@ -58,7 +59,8 @@ def _scores(summary: Summary) -> Table:
         if names[0] in system.intervals:
             cells[0] = _interval(names[0], system.intervals[names[0]])
         rows.append([system.label, *cells, *(_published(summary, system, name) for name in published)])
-    title = f"Means over {summary.systems[0].scores['rows']} rows, the first with its 95% interval."
+    over = "each one's" if "rows" in names else summary.systems[0].scores["rows"]
+    title = f"Means over {over} rows, the first with its 95% interval."
     return Table(title, ["", *names, *(f"published {name}" for name in published)], rows)
 
 
@@ -102,9 +104,9 @@ def tables(summary: Summary) -> Iterator[Table]:
 
 def side_by_side(summary: Summary, most: int) -> Table:
     rows = []
-    for outputs in list(zip(*(system.outputs for system in summary.systems), strict=True))[:most]:
+    for outputs in list(zip(*(system.outputs for system in summary.systems), strict=False))[:most]:
         request = outputs[0].request
         asked = request.source or ", ".join("|".join(group) for group in request.keywords)
         rows.append([asked, *(output.text or f"({output.fields.get('error', 'no output')})" for output in outputs)])
-    title = f"Outputs{f', the first {most} rows' if len(summary.systems[0].outputs) > most else ''}."
+    title = f"Outputs{f', the first {len(rows)} rows' if len(summary.systems[0].outputs) > len(rows) else ''}."
     return Table(title, ["request", *(system.label for system in summary.systems)], rows)

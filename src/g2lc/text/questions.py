@@ -1,6 +1,7 @@
 """Whether words are put as a question, whatever mark they end in."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from g2lc.text.sentence import straightened
@@ -14,6 +15,7 @@ _CLOSED = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def question_kind(text: str) -> Literal["open", "yes or no"] | None:
     """By the first clause that starts like one."""
     plain = straightened(text).lower()

@@ -76,11 +76,17 @@ def closing(text: str) -> str:
     return re.sub(r"^\.(?=[!?])", "", match[0]) if (match := _CLOSING.search(text)) else ""
 
 
+@lru_cache(maxsize=1 << 12)
 def capitalised(text: str) -> str:
     """The text with a capital, unless its first word has a case of its own ("iPhone")."""
     first = text.split(maxsplit=1)[0] if text.strip() else ""
     capital = text[:1].upper()
     return capital + text[1:] if first.islower() and len(capital) == 1 else text
+
+
+@lru_cache(maxsize=1 << 16)
+def _plain(word: str) -> str:
+    return "" if is_mark(word) else straightened(word).lower()
 
 
 @dataclass(frozen=True)
@@ -96,12 +102,15 @@ class Sentence:
     @cached_property
     def bare(self) -> tuple[str, ...]:
         """The words without their spacing."""
-        return tuple(word.lstrip() for word in self.words)
+        return tuple(map(str.lstrip, self.words))
 
     @cached_property
     def wording(self) -> tuple[str, ...]:
         """The words without marks, case or curly quotes."""
-        return tuple(straightened(word).lower() for word in self.bare if not is_mark(word))
+        return tuple(filter(None, map(_plain, self.bare)))
+
+    def __hash__(self) -> int:
+        return hash(self.text)
 
     def __len__(self) -> int:
         return len(self.words)
