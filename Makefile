@@ -12,7 +12,7 @@ PLACES = $(call option,--data,DATA) $(call option,--out,OUT)
 TRAIN = $(PLACES) $(call option,--minutes,MINUTES) $(value ARGS)
 input = $(or $(call option,--input,INPUT),--input $(EXAMPLES)/$1)
 
-.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct judge compare reproduce test lint
+.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct judge compare reproduce bench test lint
 
 help:  ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-18s %s\n", $$1, $$2}' Makefile
@@ -48,6 +48,9 @@ compare: install  ## run methods side by side, and report: TASK= INPUT= OUT= MET
 reproduce: install .venv/kenlm  ## train what is missing, and make the papers' tables: DATA= OUT= STUDY=small ARGS=
 	@$(G2LC) reproduce $(PLACES) $(call option,--study,STUDY) $(value ARGS)
 
+bench: install .venv/peer  ## time the methods, and an outside peer: DATA= INPUT= OUT= ARGS=
+	@$(BIN)/python benchmarks/bench.py $(PLACES) $(call option,--input,INPUT) $(value ARGS)
+
 test: install .venv/kenlm  ## run the tests: ARGS=
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(value ARGS)
 
@@ -74,3 +77,7 @@ install: .venv/dependencies  ## build the environment, and nothing else
 	@echo "Building kenlm (a few minutes, once)" >&2
 	@$(BIN)/pip install -qq 'kenlm>=0.3' >&2 && touch $@ || \
 	  echo "kenlm needs g++ and Python 3.12 or older; without it, pass --judge distilbert/distilgpt2" >&2
+
+# The last transformers with constrained beam search, kept apart from ours. It shares only PyTorch.
+.venv/peer: | .venv/dependencies
+	@rm -rf $@.part && $(BIN)/pip install -qq --no-warn-conflicts --target $@.part transformers==4.56.2 >&2 && mv $@.part $@

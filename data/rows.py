@@ -32,6 +32,8 @@ def main_field(task: str) -> str:
 
 
 def as_row(value: object, main: str) -> Row:
+    if isinstance(value, Row):
+        return value
     if isinstance(value, Mapping):
         plain = [field_named(name) or name for name in value]
         return Row(dict(zip(plain, value.values(), strict=True)) if len(set(plain)) == len(plain) else dict(value))

@@ -6,9 +6,12 @@ from typing import Any
 import torch
 from pytorch_lightning import LightningModule
 
-from g2lc.data.rows import Row
+from g2lc.data.rows import as_row, main_field
 from g2lc.engine import Engine
-from g2lc.result import Result
+from g2lc.errors import ConfigError, RequestError
+from g2lc.models.library import Library
+from g2lc.recipe import Options
+from g2lc.settings import Config
 
 
 class SearchModule(LightningModule):
@@ -22,10 +25,20 @@ class SearchModule(LightningModule):
         self.engine, self.defaults, self.trace = engine, defaults or {}, trace
         self.networks = torch.nn.ModuleList(engine.library.networks.values())
 
+    @classmethod
+    def load(cls, task: str, config: Config | None = None, trace: bool = False) -> "SearchModule":
+        """For a Trainer of your own. `config` is laid over the task's recipe, and may name `models` and a `method`."""
+        return cls(Engine(Options(config=config).recipe(task), Library()), trace=trace)
+
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         return batch  # text: each model makes its own tensors
 
-    def predict_step(self, batch: Mapping[int, Row], batch_idx: int = 0) -> Sequence[Result]:
-        """The batch maps each row's index in the input to the row."""
+    def predict_step(self, batch: Sequence[Any], batch_idx: int = 0) -> list[dict[str, Any]]:
+        """The output row for each of a list of rows."""
+        if torch.is_inference_mode_enabled():
+            raise ConfigError("the search needs gradients: make the Trainer with inference_mode=False")
+        if isinstance(batch, str | Mapping):
+            raise RequestError("a batch must be a list of rows: give the DataLoader collate_fn=list")
+        rows = [as_row(row, main_field(self.engine.recipe.task)) for row in batch]
         with torch.enable_grad():
-            return self.engine.answer_rows(list(batch.values()), self.defaults, self.trace)
+            return [result.to_row() for result in self.engine.answer_rows(rows, self.defaults, self.trace)]

@@ -153,3 +153,16 @@ def test_reproduce_at_its_small_size_resumes_by_stage(tmp_path, monkeypatch, cap
     page = (tmp_path / "results.md").read_text()
     for label in ("g2lc-paper", "sep-bf", "asyn-bf", "gbs", "dba", "cgmh", "upsa", "vae", "beam", "copy", "references"):
         assert f"\n| {label}" in page
+
+
+def test_a_dear_entry_takes_fewer_rows_and_is_tested_on_those(lm, tmp_path, monkeypatch):
+    monkeypatch.setenv("WANDB_MODE", "disabled")
+    (tmp_path / "rows.json").write_text(json.dumps(ROWS[1:5]))
+    entries = {"all": {"method": "dba"}, "few": {"method": "gbs", "rows": 2}}
+    stage = {"task": "keywords", "input": "rows.json", "models": {"lm": lm}, "entries": entries}
+    (study := tmp_path / "study.yaml").write_text(json.dumps({"stages": {"one": stage}}))
+    assert main(["reproduce", "--data", str(tmp_path), "--out", str(tmp_path), "--study", str(study)]) == 0
+    every, few = ([row["loss"] for row in results(tmp_path / f"one/{name}.jsonl")] for name in entries)
+    difference = json.loads((tmp_path / "one/summary.json").read_text())["systems"]["few"]["differences"]["loss"]
+    assert (len(every), difference["rows"]) == (4, 2)
+    assert difference["value"] == pytest.approx(fmean(few) - fmean(every[:2]))

@@ -1,5 +1,6 @@
 """What paraphrase and correction keep of a source, and how far they move from it."""
 
+import re
 from itertools import takewhile
 
 import pytest
@@ -81,6 +82,7 @@ def test_the_terms_that_compare_wording():
     assert losses(Misspelt(), "", "I recieve teh Zyloprax xqzzyvk.") == [2]
     inflected, common, rare = losses(Dropped(), "Good cats purr.", "A good cat purrs.", "Cats purr.", "Good cats.")
     assert inflected == 0 < common < rare
+    assert losses(Dropped(added=1), "What's a cat? I do not know.", "What is a cat? I don't know.") == [0]
 
 
 def test_novelty_moves_the_wording_further(lm):
@@ -101,6 +103,50 @@ def test_each_suggested_change_must_pay_and_none_may_break_a_constraint(lm, monk
     source = "The dog sees a a cat in the forest, and my old likes it."
     assert editor.correct(source).output == "The dog sees a cat in the forest, and my old tiger likes it."
     assert "tiger" not in editor.correct(source, avoid=["tiger"]).output
+
+
+def test_a_suggestion_may_not_drop_a_quote(lm, monkeypatch):
+    async def suggestion(problem):
+        return Sentence('The dog sees a cat".')
+
+    monkeypatch.setattr("g2lc.searchers.suggestions.suggestion", suggestion)
+    editor = g2lc.load(lm=lm, steps=0, config={"terms": {"edits": {"weight": 0.01}}})
+    assert editor.correct('The dog sees "a cat".').output == 'The dog sees "a cat".'
+
+
+def doubting(lm, doubts, first=0):
+    config = {
+        "terms": {"edits": {"weight": 1, "first": first}},
+        "methods": {"g2lc": {"doubts": doubts, "slack": first}},
+    }
+    return g2lc.load(lm=lm, steps=0, config=config)
+
+
+def test_doubted_words_are_mended_with_no_editing_step(lm):
+    source = "The dog see a cat in river."
+    assert doubting(lm, 0).correct(source).output == source
+    assert re.fullmatch(r"The dog sees a cat in (a|the|my) river\.", doubting(lm, 6).correct(source).output)
+
+
+def test_mends_share_the_cost_of_the_first(lm):
+    source = "The dog see a cat in river."
+    mended, unmended = (doubting(lm, doubts).correct(source) for doubts in (6, 0))
+    gain = unmended.loss - mended.loss
+    assert doubting(lm, 6, first=gain - 0.5).correct(source).output == mended.output
+    assert doubting(lm, 6, first=gain + 0.5).correct(source).output == source
+
+
+def test_questions_have_their_own_weights_prompt_and_first_writer(lm, hub):
+    prompt = {"ask": "Say: {source}", "question": "Ask: {source}"}
+    second = {"kind": "generator", "model": hub["t5"], "prompt": prompt, "weight": 0.5, "for_questions": 2}
+    editor = g2lc.load(lm=lm, config={**QUICK, "task": "paraphrase", "terms": {"second": second}})
+    objective = editor._engine("paraphrase").objective
+    term = objective.terms[-1].term
+    for source, weight, asked in (("A dog sees it.", 0.5, "Say"), ("A dog sees it?", 2, "Ask")):
+        result, request = editor.paraphrase(source), Request(source)
+        assert term.prompt(request) == f"{asked}: {source}"
+        assert (objective.writers(request)[0].term is term) == (weight > 1)
+        assert result.terms["second"] == pytest.approx(weight * losses(term, source, result.output)[0], abs=1e-2)
 
 
 @pytest.mark.parametrize("name", ["llama", "t5"])

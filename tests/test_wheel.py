@@ -1,10 +1,11 @@
-"""The wheel, installed away from the checkout."""
+"""The package from a wheel and from a git URL, installed away from the checkout."""
 
 import os
 import shutil
 import subprocess
 import sys
 
+import pytest
 from conftest import ROOT
 
 PROGRAM = """
@@ -20,13 +21,32 @@ assert main(["compare", "correct", "--lm", "lm", "--steps", "1", "--rows", "1"])
 """
 
 
-def test_every_task_a_training_run_and_a_report_work_from_the_wheel(tmp_path, corpus):
+def wheel(source, pip):
+    subprocess.run([*pip("wheel"), "--wheel-dir", source.parent, source], check=True)
+    return next(source.parent.glob("g2lc-*.whl"))
+
+
+def git_url(source, pip):
+    """Only what git would take of the working tree."""
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    for command in (["init"], ["add", "."], [*author, "commit", "-m", "all"]):
+        subprocess.run(["git", *command], cwd=source, check=True, capture_output=True)
+    return f"git+{source.as_uri()}"
+
+
+@pytest.mark.parametrize("origin", [wheel, git_url])
+def test_every_task_a_training_run_and_a_report_work_once_installed(tmp_path, corpus, origin):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(
-        ROOT, source, ignore=lambda at, names: {".git", ".venv", "build", "runs"} if at == str(ROOT) else ()
+        ROOT,
+        source,
+        ignore=lambda at, names: {".git", ".venv", "build", "runs", ".mypy_cache"} if at == str(ROOT) else (),
     )
-    pip = [sys.executable, "-m", "pip", "install", "-qq", "--no-deps", "--no-build-isolation", "--no-index"]
-    subprocess.run([*pip, "--target", site, source], check=True)
+
+    def pip(verb):
+        return [sys.executable, "-m", "pip", verb, "-qq", "--no-deps", "--no-build-isolation", "--no-index"]
+
+    subprocess.run([*pip("install"), "--target", site, origin(source, pip)], check=True)
     shutil.rmtree(source)
     environment = os.environ | {"PYTHONPATH": str(site), "WANDB_MODE": "disabled"}
     subprocess.run([sys.executable, "-c", PROGRAM, site, corpus], cwd=tmp_path, env=environment, check=True)

@@ -41,15 +41,14 @@ def human(given: Namespace) -> int:
 
 def _export(given: Namespace) -> int:
     from g2lc.evaluation.human import GUIDE, KEY, SHEET, export
-    from g2lc.evaluation.scores import read_output
+    from g2lc.evaluation.scores import read_outputs
 
     paths: list[Path] = given.files
     if len(set(paths)) < len(paths):
         raise ConfigError("a file is named twice")
     names = [path.stem for path in paths] if len({path.stem for path in paths}) == len(paths) else map(str, paths)
     systems = {
-        name: [read_output(row, number, {}) for number, row in enumerate(RowFile(path, str(path), "source"), 1)]
-        for name, path in zip(names, paths, strict=True)
+        name: list(read_outputs(RowFile(path, str(path), "source"))) for name, path in zip(names, paths, strict=True)
     }
     try:
         count = export(systems, given.out, given.rows, given.seed)

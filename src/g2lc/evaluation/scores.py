@@ -1,7 +1,7 @@
 """Scores any system's outputs, row by row and as a whole."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,7 +52,7 @@ class Output:
     fields: Mapping[str, Any]
 
 
-def read_output(row: Row, number: int, defaults: Mapping[str, Any]) -> Output:
+def _output(row: Row, number: int, defaults: Mapping[str, Any]) -> Output:
     fields = {str(name).lower(): value for name, value in row.fields.items()}
     try:
         if row.error or "output" not in fields:
@@ -64,6 +64,10 @@ def read_output(row: Row, number: int, defaults: Mapping[str, Any]) -> Output:
         raise DataError(f"row {number}: {error}") from None
     text = "" if fields["output"] is None else str(fields["output"])
     return Output(request, text if text.strip() else None, references_of(fields), fields)
+
+
+def read_outputs(rows: Iterable[Row], defaults: Mapping[str, Any] | None = None) -> Iterator[Output]:
+    return (_output(row, number, defaults or {}) for number, row in enumerate(rows, 1))
 
 
 def references_of(fields: Mapping[str, Any]) -> list[str]:
@@ -135,6 +139,6 @@ class Scorer:
 
 def score(task: str, rows: Iterable[Row], defaults: Mapping[str, Any], judge: Judge | None = None) -> Scorer:
     scorer = Scorer(task, judge)
-    for number, row in enumerate(rows, 1):
-        scorer.add(read_output(row, number, defaults))
+    for output in read_outputs(rows, defaults):
+        scorer.add(output)
     return scorer

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 Product = Callable[[Tensor], Tensor]  # of rows [n, inputs], with the bias added
 
 # Packing takes about as long as it saves on this much work. A call counts as its rows, and reading the weight.
-_PACK_AFTER, _READING = 3000, 100
+_PACK_AFTER, _READING = 4000, 40
 _LOSSLESS = 1e-7  # float16 rounds only weights near zero, and by less than this
 _SMALL = 1 << 16  # weights in a layer that gains nothing
 

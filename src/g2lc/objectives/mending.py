@@ -14,7 +14,7 @@ from g2lc.text.spelling import is_misspelt, respellings
 
 
 @lru_cache(maxsize=1 << 16)
-def _is_slip(word: str) -> bool:
+def _has_respelling(word: str) -> bool:
     return len(word) > 2 and word.islower() and is_misspelt(word) and bool(respellings(word))
 
 
@@ -24,7 +24,7 @@ class Misspelt(Term):
     quick = True
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return [sum(map(_is_slip, sentence.bare)) for sentence in sentences]
+        return [sum(map(_has_respelling, sentence.bare)) for sentence in sentences]
 
 
 class Edits(Term):

@@ -19,11 +19,17 @@ _NUMBERS_KEPT = 1 << 25
 _LOSSES_KEPT = 1 << 16
 
 
-def distances(vectors: Tensor, table: Tensor, table_squares: Tensor | None = None) -> Tensor:
-    """Euclidean distances [n, m], with gradient 0 and not NaN where a word sits on its own vector."""
-    norms = vectors.square().sum(-1, keepdim=True)
-    squares = torch.addmm(table.square().sum(-1) if table_squares is None else table_squares, -2 * vectors, table.T)
-    squares = squares + norms
+def distances(vectors: Tensor, table: Tensor, squares: Tensor | None = None) -> Tensor:
+    """Euclidean distances [n, m], with gradient 0 and not NaN where a word sits on its own vector.
+
+    `squares` are the table's squared norms, if they are known.
+    """
+    norms, table_squares = (
+        vectors.square().sum(-1, keepdim=True),
+        table.square().sum(-1) if squares is None else squares,
+    )
+    with torch.autocast(vectors.device.type, enabled=False):  # a small difference of large numbers
+        squares = torch.addmm(table_squares, -2 * vectors, table.T) + norms
     apart = squares > 64 * torch.finfo(squares.dtype).eps * norms.detach()
     return torch.where(apart, squares, 1.0).sqrt() * apart
 

@@ -22,12 +22,17 @@ from g2lc.files import exclusive
 from g2lc.hardware import Hardware
 from g2lc.lightning_modules.launch import interruptible, make_trainer
 from g2lc.lightning_modules.search import SearchModule
-from g2lc.result import Result
 from g2lc.runs.destination import Destination
 from g2lc.runs.fingerprint import digest_rows, digest_settings, digest_weights
 from g2lc.runs.journal import Journal
 
 Show = Callable[[Mapping[str, Any]], None]
+
+
+class _Batch(list[Row]):
+    def __init__(self, rows: Mapping[int, Row]) -> None:
+        super().__init__(rows.values())
+        self.indices = list(rows)  # in the input
 
 
 @dataclass(eq=False)
@@ -97,17 +102,16 @@ class FileRun(Callback):
         )
 
     def on_predict_batch_end(
-        self, trainer: Trainer, pl_module: LightningModule, outputs: Sequence[Result], batch: Mapping[int, Row],
+        self, trainer: Trainer, pl_module: LightningModule, outputs: Sequence[dict[str, Any]], batch: _Batch,
         batch_idx: int, dataloader_idx: int = 0,
     ) -> None:  # fmt: skip
-        rows = [result.to_row() for result in outputs]
         if self._live:
             with tqdm.external_write_mode():
-                for row in rows:
+                for row in outputs:
                     self._report(row)
         else:
-            self._journal.append(list(zip(batch, rows, strict=True)))
-        self._bar.update(len(rows))
+            self._journal.append(list(zip(batch.indices, outputs, strict=True)))
+        self._bar.update(len(outputs))
 
     def on_predict_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._bar.close()
@@ -135,8 +139,8 @@ class _Batches:
     run: FileRun
     trainer: Trainer
 
-    def __iter__(self) -> Iterator[dict[int, Row]]:
+    def __iter__(self) -> Iterator[_Batch]:
         share = islice(enumerate(self.run.rows), self.trainer.global_rank, None, self.trainer.world_size)
         waiting = ((index, row) for index, row in share if not self.run.done[index])
         while batch := dict(islice(waiting, self.run.engine.recipe.batch)):
-            yield batch
+            yield _Batch(batch)

@@ -15,7 +15,7 @@ import torch
 from g2lc.data.rows import RowFile, main_field
 from g2lc.evaluation.judge import Judge
 from g2lc.evaluation.metrics import gleu_of
-from g2lc.evaluation.scores import Output, Scorer, read_output
+from g2lc.evaluation.scores import Output, Scorer, read_outputs
 from g2lc.evaluation.statistics import Estimate, bootstrap, mean_of, wilcoxon, with_ones
 from g2lc.studies.comparison import Comparison
 from g2lc.text.splitting import split_sentences
@@ -72,7 +72,7 @@ def _best_by(steps: Sequence[Mapping[str, Any]], axis: str, points: Sequence[flo
 
 def _scored(label: str, path: Path, comparison: Comparison, judge: Judge | None) -> tuple[System, dict[str, str]]:
     file, scorer = RowFile(path, str(path), main_field(comparison.task)), Scorer(comparison.task, judge)
-    outputs = [read_output(row, number, {}) for number, row in enumerate(file, 1)]
+    outputs = list(read_outputs(file))
     rows: dict[str, Rows] = {}
     for index, output in enumerate(outputs):
         counted = len(scorer.gleu.counts)

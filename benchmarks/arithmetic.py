@@ -1,0 +1,67 @@
+"""How much arithmetic a search does on transformers, how much of it is needed, and how fast the machine can go."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from g2lc.models.forest import ROOT
+from g2lc.models.packed import PackedForest
+from g2lc.models.t5 import T5Forest
+
+
+def machine_rate(size: int = 2048) -> float:
+    """Operations a second in a large 32-bit matrix product: the best of five."""
+    matrix, times = torch.randn(size, size), []
+    for _ in range(5):
+        began = time.perf_counter()
+        torch.mm(matrix, matrix)
+        times.append(time.perf_counter() - began)
+    return 2 * size**3 / min(times)
+
+
+class Arithmetic:
+    """Counts the forward products of linear layers from now on. Attention and backward passes count for nothing.
+
+    A token that has been read before, after the same prompt and the same tokens, is `done` but not `needed`.
+    """
+
+    def __init__(self) -> None:
+        self.done = self.needed = 0.0
+        self._seen: set[int] = set()
+        self._hook = nn.modules.module.register_module_forward_hook(self._count)
+        self._grows = {kind: kind.grow for kind in (PackedForest, T5Forest)}
+        for kind, grow in self._grows.items():
+            kind.grow = self._watched(grow)
+
+    def stop(self) -> None:
+        self._hook.remove()
+        for kind, grow in self._grows.items():
+            kind.grow = grow
+
+    def _count(self, module: nn.Module, inputs: Any, output: Any) -> None:
+        if isinstance(module, nn.Linear):
+            self.done += (operations := 2 * output.numel() * module.in_features)
+            self.needed += operations
+
+    def _watched(self, grow: Callable[..., Tensor]) -> Callable[..., Tensor]:
+        def watched(forest: Any, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, **given: Any) -> Tensor:
+            names = forest.__dict__.setdefault("names", [])
+            roots = {row: _root(forest, row) for row in set(rows)}
+            known, before = len(self._seen), self.done
+            for row, parent, start in zip(rows, parents, vectors[:, :8].tolist(), strict=True):
+                names.append(hash((roots[row] if parent == ROOT else names[parent], *start)))
+                self._seen.add(names[-1])
+            features = grow(forest, rows, parents, vectors, **given)
+            self.needed -= (self.done - before) * (1 - (len(self._seen) - known) / len(rows))
+            return features
+
+        return watched
+
+
+def _root(forest: Any, row: int) -> tuple[float, ...]:
+    """Tells prompts apart by their keys, coarsely enough that reading one again gives the same."""
+    memories = [forest.prompts[row]] if isinstance(forest, T5Forest) else forest.trees[row].prompt
+    return (id(forest.network), *(round(float(memory[0].abs().sum()), 1) for memory in memories))

@@ -1,0 +1,230 @@
+"""`make bench`: quality beside time and peak memory. Run it on a quiet machine; it takes about 15 minutes on two cores.
+
+Each measurement is a process of its own, on the same rows and threads. The tables go to OUT/results.md, and
+each method's sentences beside them.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, cycle, islice
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+from g2lc import settings
+from g2lc.constraints.matcher import Matcher
+from g2lc.constraints.request import Request, read_fields
+from g2lc.data.rows import RowFile
+from g2lc.errors import DataError, G2LCError
+from g2lc.hardware import Hardware
+from g2lc.models.hub import locate
+from g2lc.objectives.surface import repeated_bigrams
+from g2lc.studies.compare import describe_machine
+from g2lc.studies.comparison import output_file
+from g2lc.studies.tables import Table
+from g2lc.text.inflection import FUNCTION_WORDS
+from g2lc.text.sentence import Sentence, count_words
+
+HERE = Path(__file__).parent
+Run = dict[str, Any]  # `rows` with their outputs, the `seconds` for them all, and the `peak` memory
+QUALITY = ("", "loss", "keywords kept, %", "words", "repeats, %", "seconds a row", "peak GB")
+WARM_UP = [{"keywords": ["station", "early"]}]
+STATEMENT = "The meeting was moved to Friday because the room was too small."
+LOAD = """import sys, torch, transformers
+from g2lc.models.hub import load_pretrained
+models = [load_pretrained(name, "cpu") for name in sys.argv[1:]]"""
+
+
+def gigabytes(run: Run) -> str:
+    return f"{run['peak'] * (1 if sys.platform == 'darwin' else 1024) / 1e9:.2f}"
+
+
+def each(run: Run) -> float:
+    return run["seconds"] / len(run["rows"])
+
+
+def kept(run: Run) -> float:
+    return 100 * fmean(Matcher(Request(**read_fields(row))).allows(row["output"] or "") for row in run["rows"])
+
+
+def mean_loss(run: Run) -> float:
+    return fmean(row["loss"] for row in run["rows"] if row["output"])
+
+
+def quality(label: str, run: Run) -> list[str]:
+    texts = [row["output"] or "" for row in run["rows"]]
+    shares = kept(run), fmean(map(count_words, texts)), 100 * fmean(repeated_bigrams(text) > 0 for text in texts)
+    return [label, f"{mean_loss(run):.1f}", *(f"{x:.1f}" for x in shares), f"{each(run):.3f}", gigabytes(run)]
+
+
+def seconds_to(run: Run, target: float) -> float | None:
+    """The mean time that the rows have taken by the first step at which their mean best loss is at the target."""
+    traces = [row["trace"] for row in run["rows"] if row["output"]]
+    bests = [list(accumulate((step["loss"] for step in trace), min)) for trace in traces]
+    for step in range(max(map(len, traces))):
+        if fmean(best[: step + 1][-1] for best in bests) <= target:
+            return fmean(trace[: step + 1][-1]["seconds"] for trace in traces)
+    return None
+
+
+def timed(*command: str) -> float:
+    began = time.perf_counter()
+    done = subprocess.run([sys.executable, *command], capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": "1"})
+    if done.returncode and b"usage:" not in done.stderr:
+        raise G2LCError(done.stderr.decode())
+    return time.perf_counter() - began
+
+
+@dataclass
+class Bench:
+    rows: Sequence[dict[str, Any]]
+    count: int
+    lm: str
+    generator: str
+    peer: Path
+    out: Path
+
+    def _call(self, script: str, job: dict[str, Any], **environment: str) -> Run:
+        command, text = [sys.executable, str(HERE / script)], json.dumps({"warm_up": WARM_UP, **job})
+        done = subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, env=os.environ | environment)
+        if done.returncode:
+            raise G2LCError(f"{script} failed, as shown above; the tables so far are in {self.out}")
+        return json.loads(done.stdout)
+
+    def _run(self, label: str, rows: Sequence[Any], options: dict[str, Any], **job: Any) -> Run:
+        print(label, file=sys.stderr)
+        run = self._call("measure.py", {"rows": rows, "options": options, **job})
+        output_file(self.out, label).write_text("".join(json.dumps(row) + "\n" for row in run["rows"]))
+        return run
+
+    def _first(self, count: int) -> list[dict[str, Any]]:
+        return list(islice(cycle(self.rows), count))
+
+    def lstm(self) -> Iterator[Table]:
+        methods = {name: {"method": name} for name in ("g2lc", "g2lc-paper", "cgmh", "gbs", "dba")}
+        methods["g2lc from the keywords"] = {"config": "keywords-bare"}
+        rows = self._first(self.count)
+        runs = {name: self._run(f"lstm {name}", rows, {"lm": self.lm, **own}) for name, own in methods.items()}
+        rival, lines = runs["cgmh"], []
+        for name, run in runs.items():
+            soon = seconds_to(run, mean_loss(rival) + 0.01) if name != "cgmh" else each(rival)
+            sooner = f"{each(rival) / soon:.1f}" if soon else "never"
+            lines.append([*quality(name, run), f"{each(rival) / each(run):.1f}", sooner])
+        yield Table(f"The LSTM, {len(rows)} rows.", [*QUALITY, "times as fast", "times sooner at CGMH's loss"], lines)
+
+    def t5(self) -> Iterator[Table]:
+        """The editors that start from the bare keywords get the time that the peer takes."""
+        recipe, rows, model = (
+            settings.read("keywords", "search"),
+            self._first(self.count),
+            {"generator": self.generator},
+        )
+        prompt, width = recipe["terms"]["generator"]["prompt"]["alone"], recipe["beam"]["width"]
+        print("t5 peer", file=sys.stderr)
+        job = {"rows": rows, "folder": str(locate(self.generator)), "prompt": prompt, "width": width, "tokens": 40}
+        peer = self._call("peer.py", job, PYTHONPATH=str(self.peer))
+        runs = {f"transformers {peer['version']}": peer | self._run("t5 peer's loss", peer["rows"], model)}
+        for name in ("g2lc", "dba", "gbs", "cgmh", "g2lc-paper"):
+            budget = {"budget": {"seconds": each(peer)}} if name in ("cgmh", "g2lc-paper") else {}
+            runs[name] = self._run(f"t5 {name}", rows, {**model, "method": name, "config": budget})
+        lines = [[*quality(name, run), f"{each(peer) / each(run):.1f}"] for name, run in runs.items()]
+        yield Table(f"{self.generator}, {len(rows)} rows, beams {width} wide.", [*QUALITY, "times as fast"], lines)
+
+    def growth(self) -> Iterator[Table]:
+        words, chance = sorted({word for row in self.rows for word in row["keywords"]}), random.Random(0)
+        few = max(1, self.count // 8)
+        by_keywords = {n: [{"keywords": chance.sample(words, n)} for _ in range(few)] for n in (1, 2, 4, 8, 12)}
+        by_words = {n: [{**row, "min_words": n} for row in self._first(few)] for n in (10, 25, 50, 100)}
+        by_rows = {n: self._first(n) for n in (1, 4, 16, 64, 256)}
+        for what, cases, methods in (
+            ("keywords", by_keywords, ("g2lc", "dba")),
+            ("least words", by_words, ("g2lc",)),
+            ("rows", by_rows, ("g2lc",)),
+        ):
+            lines = []
+            for method in methods:
+                options = {"lm": self.lm, "method": method}
+                runs = [self._run(f"{n} {what} {method}", rows, options) for n, rows in cases.items()]
+                lines.append([f"{method}, seconds a row", *(f"{each(run):.2f}" for run in runs)])
+                lines.append([f"{method}, kept, %", *(f"{kept(run):.0f}" for run in runs)])
+                lines.append([f"{method}, peak GB", *map(gigabytes, runs)])
+            yield Table(f"Cost on the LSTM, by the number of {what}.", [what, *map(str, cases)], lines)
+
+    def default(self) -> Iterator[Table]:
+        rows = self._first(max(1, self.count // 2))
+        run = self._run("default", rows, {}, count=True)
+        shares = (f"{100 * run[work] / run['seconds'] / run['rate']:.0f}" for work in ("done", "needed"))
+        title = f"The default models, {len(rows)} rows. The machine multiplies at {run['rate'] / 1e9:.0f} GFLOPS."
+        yield Table(title, [*QUALITY, "% of that rate", "% in needed work"], [[*quality("g2lc", run), *shares]])
+
+    def start(self) -> Iterator[Table]:
+        quick = {"g2lc --help": ["--help"], "a usage error": ["keywords", "--no-such-flag"]}
+        lines = [
+            [name, f"{median(timed('-m', 'g2lc', *a) for _ in range(5)):.2f}", "", ""] for name, a in quick.items()
+        ]
+        cases = [("keywords", ["station", "early"], ["--generator", self.generator], [self.generator])]
+        cases += [("keywords", ["station", "early"], ["--lm", self.lm], [])] if Path(self.lm).is_dir() else []
+        for task, text in (("paraphrase", [STATEMENT]), ("correct", [STATEMENT]), ("keywords", ["station", "early"])):
+            recipe = settings.read(task, "search")
+            names = {*recipe["models"].values(), *(term.get("model") for term in recipe["terms"].values())}
+            cases.append((task, text, [], sorted(filter(None, names))))
+        for task, text, flags, names in cases:
+            list(map(locate, names))  # the timed commands have no network
+            loading, whole = timed("-c", LOAD, *names), timed("-m", "g2lc", task, *text, *flags)
+            lines.append([" ".join([task, *flags]), *(f"{t:.1f}" for t in (whole, loading, whole - loading))])
+        yield Table("Seconds from a cold start, offline.", ["", "in all", "imports and models", "the rest"], lines)
+
+
+def everyday_rows() -> list[dict[str, Any]]:
+    """One to four keywords from each of our own sentences."""
+    sentences = (Sentence(line).bare for line in (HERE / "everyday.txt").read_text().splitlines())
+    plain = ([w for w in words if w.isalpha() and w.islower() and w not in FUNCTION_WORDS] for words in sentences)
+    return [{"keywords": words[: index % 4 + 1]} for index, words in enumerate(plain) if words]
+
+
+def read_rows(given: argparse.Namespace) -> list[dict[str, Any]]:
+    if not (path := given.input or (given.data and given.data / "news" / "keywords.jsonl")):
+        return everyday_rows()
+    groups = (read_fields(row.fields).get("keywords") for row in islice(RowFile(path, str(path), "keywords"), 1000))
+    if not (rows := [{"keywords": [group[0] for group in found]} for found in groups if found]):
+        raise DataError(f"{path} has no rows of keywords")
+    return rows
+
+
+def main() -> None:
+    parts = ["lstm", "t5", "growth", "default", "start"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--input", type=Path, help="rows of keywords (default: DATA's, or some of our own)")
+    parser.add_argument("--data", type=Path, help="the folder of `make reproduce`")
+    parser.add_argument("--rows", type=int, default=32)
+    parser.add_argument("--lm", default="runs/lm", help="an LSTM from `make train-lm`")
+    parser.add_argument("--generator", default="google/flan-t5-base")
+    parser.add_argument("--peer", type=Path, default=".venv/peer", help="where transformers 4.56.2 is installed")
+    parser.add_argument("--out", type=Path, default="runs/bench")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    given = parser.parse_args()
+    bench = Bench(read_rows(given), max(1, given.rows), given.lm, given.generator, given.peer, given.out)
+    given.out.mkdir(parents=True, exist_ok=True)
+    for part in given.only:
+        if part in ("lstm", "growth") and not Path(given.lm).is_dir():
+            print(f"{part} is left out: there is no LSTM at {given.lm}; `make train-lm` trains one", file=sys.stderr)
+            continue
+        tables = [f"{table.markdown()}\n" for table in getattr(bench, part)()]
+        print(*tables, sep="", end="", flush=True)
+        (given.out / f"{part}.md").write_text("".join(tables))
+        pages = (page.read_text() for name in parts if (page := given.out / f"{name}.md").exists())
+        (given.out / "results.md").write_text(f"Machine: {describe_machine(Hardware())}.\n\n{''.join(pages)}")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except G2LCError as error:
+        sys.exit(f"bench: {error}")

@@ -1,0 +1,79 @@
+"""Whatever a release has offered stays. `python tests/test_interface.py` adds what is new to `interface.json`."""
+
+import argparse
+import dataclasses
+import inspect
+import json
+import re
+from pathlib import Path
+
+import g2lc
+from g2lc import settings
+from g2lc.cli.arguments import make_parser
+from g2lc.constraints.request import FIELDS
+from g2lc.lightning_modules.search import SearchModule
+from g2lc.models.prompt import Prompt
+from g2lc.objectives.assembly import KINDS
+from g2lc.recipe import Recipe
+from g2lc.result import OUTPUT_FIELDS, Step
+from g2lc.searchers.registry import METHODS
+from g2lc.studies.comparison import Entry
+from g2lc.studies.reproduce import Stage, Study, Training
+from g2lc.trainees import RECIPES
+
+RELEASED = Path(__file__).with_name("interface.json")
+
+
+def names(target):
+    """Its parameters, and those of the dataclasses among them."""
+    found = []
+    for name, parameter in inspect.signature(target).parameters.items():
+        inner = names(parameter.annotation) if dataclasses.is_dataclass(parameter.annotation) else []
+        found += [name, *(f"{name}.{key}" for key in inner)] if name not in ("self", "library", "beam") else []
+    return found
+
+
+def flags(parser):
+    found = {parser.prog: [flag for action in parser._actions for flag in action.option_strings]}
+    for action in parser._actions:
+        for command in action.choices.values() if isinstance(action, argparse._SubParsersAction) else ():
+            found |= flags(command)
+    return found
+
+
+def interface():
+    editor = [getattr(g2lc.Editor, name) for name in ("keywords", "paraphrase", "correct", "run")]
+    called = [g2lc.load, g2lc.train, g2lc.Result, SearchModule.load, *editor]
+    return {
+        "import g2lc": g2lc.__all__,
+        **{target.__qualname__: names(target) for target in (*called, Recipe, Prompt, Study, Stage, Entry, Training)},
+        **flags(make_parser()),
+        **{f"term {name}": names(kind) for name, kind in KINDS.items()},
+        **{f"method {name}": names(kind) for name, kind in METHODS.items()},
+        **{f"train {name}": names(kind) for name, kind in RECIPES.items()},
+        **{f"recipes {folder}": settings.shipped(folder) for folder in ("search", "train", "studies")},
+        "row": [*FIELDS, *OUTPUT_FIELDS, *(f"trace.{name}" for name in names(Step))],
+        "make": re.findall(r"^([a-z-]+):.*## ", (RELEASED.parent.parent / "Makefile").read_text(), re.MULTILINE),
+    }
+
+
+def entries(groups):
+    return {(group, name) for group, members in groups.items() for name in ["", *members]}
+
+
+def released():
+    return {group: members.split() for group, members in json.loads(RELEASED.read_text()).items()}
+
+
+def test_nothing_that_was_released_is_gone():
+    assert not entries(released()) - entries(interface())
+
+
+def test_nothing_is_offered_by_accident():
+    assert not entries(interface()) - entries(released())
+
+
+if __name__ == "__main__":
+    before, now = released(), interface()
+    merged = {group: " ".join(dict.fromkeys([*before.get(group, []), *now.get(group, [])])) for group in before | now}
+    RELEASED.write_text(json.dumps(merged, indent=1) + "\n")

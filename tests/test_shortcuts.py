@@ -1,0 +1,158 @@
+"""Each shortcut for speed, against the plain computation."""
+
+import copy
+import json
+import subprocess
+import sys
+from itertools import islice
+
+import pytest
+import torch
+from conftest import QUICK, ROOT, toy_sentences
+from torch import nn
+
+import g2lc
+from g2lc.constraints.request import Request
+from g2lc.models import linear
+from g2lc.models.language import Gap, LanguageModel
+from g2lc.models.library import Library
+from g2lc.models.lstm import BandedSoftmax
+from g2lc.models.tokens import Fuzzy
+from g2lc.objectives.assembly import assemble
+from g2lc.objectives.objective import Slot
+from g2lc.searchers import paper
+from g2lc.searchers.registry import GENERAL
+from g2lc.text.sentence import Sentence
+
+SENTENCES = [Sentence(text.replace(" .", ".").replace(" ,", ",")) for text in toy_sentences(12, seed=5)]
+needs_fbgemm = pytest.mark.skipif("fbgemm" not in torch.backends.quantized.supported_engines, reason="needs FBGEMM")
+
+
+def layers(trained_in):
+    torch.manual_seed(0)
+    plain = nn.Sequential(nn.Linear(256, 300)).to(trained_in).float().requires_grad_(False)
+    linear.speed_up(fast := copy.deepcopy(plain))
+    return plain, fast
+
+
+@pytest.mark.parametrize("trained_in", [torch.float32, pytest.param(torch.bfloat16, marks=needs_fbgemm)])
+def test_a_frozen_layer_gives_the_same_values_and_gradients_before_and_after_packing(trained_in):
+    plain, fast = layers(trained_in)
+    for rows in (1, 7, 5000, 3):
+        inputs = torch.randn(1, rows, 256, requires_grad=True)
+        ours, theirs = (network(inputs) for network in (fast, plain))
+        assert torch.allclose(ours, theirs, atol=1e-5)
+        assert torch.allclose(*(torch.autograd.grad(o.square().sum(), inputs)[0] for o in (ours, theirs)), atol=1e-4)
+    assert (fast[0].weight.dtype == torch.float16) == (trained_in == torch.bfloat16)
+
+
+@needs_fbgemm
+def test_weights_are_rounded_only_on_request_and_then_from_the_first_call():
+    (plain, fast), inputs = layers(torch.float32), torch.randn(3, 256)
+    linear.round_weights(fast)
+    assert 1e-6 < (fast(inputs) - plain(inputs)).abs().max() < 2e-3
+
+
+def test_shared_nodes_of_the_banded_softmax_give_the_whole_softmax():
+    torch.manual_seed(0)
+    softmax, hidden, table = BandedSoftmax(40, 8, (5, 12, 30)), torch.randn(6, 8), torch.randn(40, 8)
+    nn.init.normal_(softmax.bands)
+    nodes, targets = torch.randint(6, (90,)), torch.randint(40, (90,))
+    assert torch.allclose(
+        softmax.nll(hidden, table, targets, nodes), -softmax(hidden, table)[nodes, targets], atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("count", [1, 5, 20, 1000])
+def test_opening_only_likely_bands_gives_true_scores_and_loses_little(lm, count):
+    model = Library().language_model(lm)
+    features = model.read_vectors([""] * len(SENTENCES), model.embed_all(SENTENCES))
+    chance = torch.Generator().manual_seed(0)
+    places = torch.randint(len(model.pieces.allowed), (len(features),), generator=chance)
+    asked = torch.stack([torch.randint(size, (30,), generator=chance) for size in (len(features), len(model.table))])
+    best, scores, answers = model.likeliest(features, places, count, asked)
+    _, true_scores, true_answers = LanguageModel.likeliest(model, features, places, count, asked)
+    assert torch.allclose(answers, true_answers, atol=1e-5)
+    assert torch.allclose(
+        *(s[scores.isfinite()] for s in (scores, model.log_probs(features).gather(1, best))), atol=1e-5
+    )
+    assert scores.exp().sum() >= (0.9999 if count == 1000 else 0.95) * true_scores.exp().sum()
+
+
+def test_embedding_together_equals_embedding_apart(hub):
+    model, weights = Library().language_model(hub["gpt2"]), torch.tensor([0.25, 0.75])
+    fuzzies = [Fuzzy(at, ["cat", "Zyloprax"], weights, weights) for at in range(3)]
+    for vectors, sentence, fuzzy in zip(model.embed_all(SENTENCES[:3], fuzzies), SENTENCES, fuzzies, strict=False):
+        whole, owners = model.embed(sentence).values, model.encode(sentence).owners
+        start, mixed = owners.index(fuzzy.position), weights @ model.word_vectors(fuzzy.position, fuzzy.words)
+        expected = torch.cat([whole[:start], mixed[None], whole[start + owners.count(fuzzy.position) :]])
+        assert torch.allclose(vectors.values, expected, atol=1e-6)
+
+
+def test_gradients_of_a_batch_are_those_of_each_sentence_alone(lm, hub):
+    terms = {"fluency": {}, "classifier": {"weight": 2, "model": hub["bert"], "label": "entailment"}}
+    objective, pairs = assemble(terms, {"lm": lm}, Library()), [(Request(), sentence) for sentence in SENTENCES[:4]]
+    for pair, found in zip(pairs, objective.saliency(pairs), strict=True):
+        (alone,) = objective.saliency([pair])
+        assert found.surprise + found.gradient == pytest.approx(alone.surprise + alone.gradient, abs=1e-3)
+    words = ["dog", "old", "sees", "in", "my"]
+    slots = [(r, Slot(s, 1, words[: n + 2], [1 / (n + 2)] * (n + 2))) for n, (r, s) in enumerate(pairs)]
+    for slot, found in zip(slots, objective.estimates(slots), strict=True):
+        assert torch.allclose(torch.tensor(found), torch.tensor(objective.estimates([slot])[0]), atol=1e-3)
+
+
+def test_what_the_paper_editor_remembers_changes_no_step(lm, monkeypatch):
+    def steps():
+        config = {"methods": {"g2lc-paper": {"steps": 25, "shortlist": 6}}}
+        trace = g2lc.load(lm=lm, method="g2lc-paper", config=config).keywords(["dog", "river"], trace=True).trace
+        return [(step.action, step.sentence, step.evaluations) for step in trace]
+
+    remembered, position = steps(), paper._Walk.position
+
+    def forgetful(walk, draft):
+        walk.__init__(walk.settings, walk.loss, walk.problem)
+        walk.problem._shortlists.clear()
+        walk.loss._likelihood._known.clear()
+        return position(walk, draft)
+
+    monkeypatch.setattr(paper._Walk, "position", forgetful)
+    assert len({sentence for _, sentence, _ in remembered}) < len(remembered) - 3
+    assert steps() == remembered
+
+
+@pytest.mark.parametrize("method", GENERAL)
+def test_a_results_terms_are_those_of_its_text(lm, hub, method):
+    editor = g2lc.load(lm=lm, generator=hub["llama"], method=method, config=QUICK)
+    result, request = editor.keywords(["dog", "river"]), Request(keywords=(("dog",), ("river",)))
+    terms = {
+        t.name: t.losses([(request, Sentence(result.output))])[0] for t in editor._engine("keywords").objective.terms
+    }
+    assert result.terms == pytest.approx(terms, abs=2e-4)
+
+
+def test_a_scout_gives_a_sentence_sooner_and_the_wide_beam_still_counts(lm):
+    scout, beam = islice(g2lc.load(lm=lm).keywords(["tiger", "buys", "night"], trace=True).trace, 2)
+    assert (scout.action, beam.action) == ("scout", "beam") and scout.evaluations < beam.evaluations / 3
+    assert beam.loss <= g2lc.load(lm=lm, method="gbs").keywords(["tiger", "buys", "night"]).loss + 0.01
+
+
+def test_the_benchmark_counts_a_token_that_is_read_twice_as_needed_once(hub, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    from arithmetic import Arithmetic
+
+    model, arithmetic = Library().language_model(hub["llama"]), Arithmetic()
+    try:
+        for _ in range(2):
+            model.next_words([""], [Gap(SENTENCES[0], 3, 1)])
+    finally:
+        arithmetic.stop()
+    weights = sum(layer.weight.numel() for layer in model.network.modules() if isinstance(layer, nn.Linear))
+    assert arithmetic.done == 2 * arithmetic.needed == 4 * weights * (1 + len(model.context(Gap(SENTENCES[0], 3, 1))))
+
+
+def test_the_benchmarks_table_is_what_its_files_say(lm, tmp_path):
+    command = [sys.executable, ROOT / "benchmarks/bench.py", "--only", "lstm", "--rows", "2", "--lm", lm]
+    subprocess.run([*command, "--out", tmp_path], check=True)
+    for method in ("g2lc", "g2lc-paper", "cgmh", "gbs", "dba"):
+        losses = [json.loads(line)["loss"] for line in (tmp_path / f"lstm-{method}.jsonl").read_text().splitlines()]
+        assert f"| {method} | {sum(losses) / 2:.1f} | 100.0 |" in (tmp_path / "results.md").read_text()
