@@ -16,6 +16,7 @@ Product = Callable[[Tensor], Tensor]  # of rows [n, inputs], with the bias added
 # Packing takes about as long as it saves on this much work. A call counts as its rows, and reading the weight.
 _PACK_AFTER, _READING = 4000, 40
 _LOSSLESS = 1e-7  # float16 rounds only weights near zero, and by less than this
+_STEP, _BLOCK = 8, 192
 _SMALL = 1 << 16  # weights in a layer that gains nothing
 
 
@@ -64,9 +65,12 @@ class FrozenLinear(nn.Linear):
         return found.view(*input.shape[:-1], -1)
 
     def _plain(self, rows: Tensor) -> Tensor:
-        if torch.backends.mkldnn.is_available() and rows.dtype == torch.float32:
-            return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, "none", [], "")
-        return nn.functional.linear(rows, self.weight, self.bias)
+        """oneDNN keeps half a megabyte for each size that it has seen, so it is shown only a few."""
+        if not torch.backends.mkldnn.is_available() or rows.dtype != torch.float32 or len(rows) < _STEP // 2:
+            return nn.functional.linear(rows, self.weight, self.bias)
+        blocks = nn.functional.pad(rows, (0, 0, 0, -len(rows) % _STEP)).split(_BLOCK)
+        found = [torch.ops.mkldnn._linear_pointwise(block, self.weight, self.bias, "none", [], "") for block in blocks]
+        return (torch.cat(found) if len(found) > 1 else found[0])[: len(rows)]
 
     def _pack(self) -> None:
         """Where the weights fit in 16 bits, and this build of PyTorch has FBGEMM."""
