@@ -71,7 +71,7 @@ class BeamSettings(ABC):
     lookahead: Amount = 1.0  # how far a hypothesis is charged now for the keywords that it still lacks
     repeats: bool = False  # whether it may repeat a bigram of its own accord
     margin: Positive = math.inf  # nats behind the best of its bank at which a hypothesis is dropped
-    fresh: Amount = 0.0  # nats against each run of three tokens from the source, at a `novelty` of 0.5
+    fresh: Amount = 0.0  # nats against each run of three tokens from the source, which a `novelty` scales
 
     @abstractmethod
     def places(self, candidates: Sequence[int]) -> list[int]:
@@ -92,7 +92,7 @@ class Beam:
         self.model, self.weight, self.prompt = writer.term.model, writer.weight, prompt
         self.plain, source = plain, self.model.encode(request.sentence).ids
         self.source_tokens = len(source)
-        self.fresh = 0.0 if plain else settings.fresh * (1 if request.novelty is None else (2 * request.novelty) ** 3)
+        self.fresh = 0.0 if plain else settings.fresh * (1 if request.novelty is None else (3 * request.novelty) ** 3)
         self.stale = set(zip(source, source[1:], source[2:], strict=False)) if self.fresh else set()
         needed = count_words(begun) + self.frame.words_owed(self.frame.missing(begun))
         wish = max(settings.words, 2 * needed, request.min_words + 10, count_words(request.source) * 3 // 2)

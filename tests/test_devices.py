@@ -10,6 +10,7 @@ from torch.utils.data import DataLoader
 
 import g2lc
 from g2lc.constraints.request import Request
+from g2lc.hardware import Hardware
 from g2lc.lightning_modules.search import SearchModule
 from g2lc.models.library import Library
 from g2lc.objectives.assembly import assemble
@@ -76,6 +77,18 @@ def test_training_in_mixed_precision_learns_as_in_full(kind, accelerator, pairs,
     )
     name = "valid/nll" if kind == "recognizer" else "valid/perplexity"
     assert mixed[name] == pytest.approx(full[name], rel=0.1)
+
+
+@pytest.mark.parametrize(("native", "chosen"), [(True, "bf16-mixed"), (False, "32-true")])
+def test_training_takes_bfloat16_only_where_it_is_native(native, chosen, pairs, tmp_path, monkeypatch, plain_kernels):
+    monkeypatch.setenv("WANDB_MODE", "disabled")
+    monkeypatch.setattr(Hardware, "has_bfloat16", lambda self: native)
+    config = {"data": FEW_WORDS, "shape": SMALL_SHAPES["lm"]}
+    scores = {
+        p: g2lc.train("lm", pairs, tmp_path / p, steps=3, accelerator="cpu", config={**config, "precision": p})
+        for p in ("auto", "bf16-mixed", "32-true")
+    }
+    assert [p for p in scores if scores[p] == scores["auto"]] == ["auto", chosen]
 
 
 class Waits(TorchFunctionMode):

@@ -53,6 +53,15 @@ def test_weights_are_rounded_only_on_request_and_then_from_the_first_call():
     assert 1e-6 < (fast(inputs) - plain(inputs)).abs().max() < 2e-3
 
 
+@needs_fbgemm
+@pytest.mark.parametrize("kind", ["t5", "llama"])
+def test_a_network_with_rounded_weights_writes_at_nearly_the_same_loss(hub, kind, monkeypatch):
+    monkeypatch.setattr(linear, "_SMALL", 1)
+    editors = (g2lc.load(generator=hub[kind], config=QUICK, precision=bits, accelerator="cpu") for bits in (32, 16))
+    full, rounded = (editor.keywords(["dog", "river"]).loss for editor in editors)
+    assert rounded == pytest.approx(full, rel=0.01) and rounded != full
+
+
 def test_shared_nodes_of_the_banded_softmax_give_the_whole_softmax():
     torch.manual_seed(0)
     softmax, hidden, table = BandedSoftmax(40, 8, (5, 12, 30)), torch.randn(6, 8), torch.randn(40, 8)

@@ -3,13 +3,13 @@
 judge: judge
 models:
   news-lm: {kind: lm, data: news, minutes: 20}
-  news-backward-lm: {kind: lm, data: news, minutes: 8, config: lm-backward}
-  news-chains-lm: {kind: lm, data: news, minutes: 8, config: lm-chains}
-  quora-lm: {kind: lm, data: quora, minutes: 10}
-  quora-backward-lm: {kind: lm, data: quora, minutes: 7, config: lm-backward}
+  news-backward-lm: {kind: lm, data: news, minutes: 6, config: lm-backward}
+  news-chains-lm: {kind: lm, data: news, minutes: 6, config: lm-chains}
+  quora-lm: {kind: lm, data: quora, minutes: 7}
+  quora-backward-lm: {kind: lm, data: quora, minutes: 5, config: lm-backward}
   recognizer: {kind: recognizer, data: quora, minutes: 12}
   generator: {kind: generator, data: quora, minutes: 10}
-  vae: {kind: vae, data: quora, minutes: 7}
+  vae: {kind: vae, data: quora, minutes: 6}
   snli-recognizer: {kind: recognizer, data: snli, minutes: 3}
   snli-generator: {kind: generator, data: snli, minutes: 2}
 

@@ -25,5 +25,13 @@ class Hardware:
             raise ConfigError(f"{self.devices} devices were asked for, but there are {torch.cuda.device_count()}")
         return kind
 
+    def has_bfloat16(self) -> bool:
+        """In hardware. Emulated, it is many times slower than 32 bits."""
+        import torch
+
+        if (kind := self.device()) == "cuda":
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+        return kind == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+
     def trainer_options(self) -> dict[str, Any]:
         return {"accelerator": self.device(), "devices": self.devices, "num_nodes": self.nodes}

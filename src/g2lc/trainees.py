@@ -25,7 +25,7 @@ class TrainingRecipe(ABC):
     data: DataSettings
     schedule: Schedule
     hardware: Hardware = field(default_factory=Hardware)
-    precision: Literal["32-true", "bf16-mixed", "16-mixed"] = "32-true"
+    precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"] = "32-true"  # auto: bfloat16 where it is native
     clip: Positive | None = None  # the gradient's largest norm
     validate_steps: Size = 4000
     checkpoint_seconds: Positive = 60.0

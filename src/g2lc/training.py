@@ -52,9 +52,10 @@ def train_model(kind: str, values: dict[str, Any], out: Path, overwrite: bool) -
     interval = timedelta(seconds=recipe.checkpoint_seconds)
     fresh = run_id is None
     run_id = run_id or uuid.uuid4().hex[:12]
+    fastest = "bf16-mixed" if recipe.hardware.has_bfloat16() else "32-true"
     trainer = make_trainer(
         recipe.hardware,
-        precision=recipe.precision,
+        precision=fastest if recipe.precision == "auto" else recipe.precision,
         gradient_clip_val=recipe.clip,
         max_epochs=-1,
         val_check_interval=recipe.validate_steps,

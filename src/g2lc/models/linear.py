@@ -22,10 +22,11 @@ _SMALL = 1 << 16  # weights in a layer that gains nothing
 
 def speed_up(network: nn.Module) -> None:
     tables = {id(module.weight) for module in network.modules() if isinstance(module, nn.Embedding)}
-    for module in network.modules():
+    wide = getattr(network, "_keep_in_fp32_modules", None) or ()  # T5 casts such a layer's input to its weight's type
+    for name, module in network.named_modules():
         if type(module) is nn.Linear and module.weight.numel() >= _SMALL:
             module.__class__ = FrozenLinear
-            cast(FrozenLinear, module).tied = id(module.weight) in tables
+            cast(FrozenLinear, module).keeps_weight = id(module.weight) in tables or name.rpartition(".")[2] in wide
 
 
 def round_weights(network: nn.Module) -> None:
@@ -49,7 +50,7 @@ class _Through(torch.autograd.Function):
 
 
 class FrozenLinear(nn.Linear):
-    work, rounds, tied = 0, False, False
+    work, rounds, keeps_weight = 0, False, False
     _packed: Product | None = None
 
     def forward(self, input: Tensor) -> Tensor:
@@ -82,7 +83,7 @@ class FrozenLinear(nn.Linear):
         except (AttributeError, RuntimeError):
             return
         self._packed = partial(_halved, packed)
-        if not self.tied:
+        if not self.keeps_weight:
             self.weight = nn.Parameter(weight.half(), requires_grad=False)  # for the backward pass
 
 
