@@ -17,6 +17,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from g2lc.constraints.frame import after, ending_after
+from g2lc.constraints.request import Request
 from g2lc.models.forest import ROOT
 from g2lc.models.language import Outlook
 from g2lc.models.pieces import Place
@@ -71,7 +72,13 @@ class BeamSettings(ABC):
     lookahead: Amount = 1.0  # how far a hypothesis is charged now for the keywords that it still lacks
     repeats: bool = False  # whether it may repeat a bigram of its own accord
     margin: Positive = math.inf  # nats behind the best of its bank at which a hypothesis is dropped
-    fresh: Amount = 0.0  # nats against each run of three tokens from the source, which a `novelty` scales
+    fresh: Amount = 0.0  # nats against each run of three tokens from the source, at a `novelty` of 0.5
+    fresh_questions: Amount | None = None  # the same for a question, where the request has no `novelty`
+
+    def fresh_for(self, request: Request) -> float:
+        if request.novelty is not None:
+            return self.fresh * (2 * request.novelty) ** 3
+        return self.fresh_questions if self.fresh_questions is not None and request.is_question else self.fresh
 
     @abstractmethod
     def places(self, candidates: Sequence[int]) -> list[int]:
@@ -92,7 +99,7 @@ class Beam:
         self.model, self.weight, self.prompt = writer.term.model, writer.weight, prompt
         self.plain, source = plain, self.model.encode(request.sentence).ids
         self.source_tokens = len(source)
-        self.fresh = 0.0 if plain else settings.fresh * (1 if request.novelty is None else (3 * request.novelty) ** 3)
+        self.fresh = 0.0 if plain else settings.fresh_for(request)
         self.stale = set(zip(source, source[1:], source[2:], strict=False)) if self.fresh else set()
         needed = count_words(begun) + self.frame.words_owed(self.frame.missing(begun))
         wish = max(settings.words, 2 * needed, request.min_words + 10, count_words(request.source) * 3 // 2)

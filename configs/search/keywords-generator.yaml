@@ -5,5 +5,6 @@ terms:
   drafts: null
   length: {weight: 2, words: 11}
   repetition: {weight: 3}
+beam: {margin: 4, patience: 3}
 methods:
-  g2lc: {enough: null}
+  g2lc: {beam: gbs, steps: 1, regrow: 0, enough: null}

@@ -36,9 +36,9 @@ terms:
   question: {weight: 15}
   person: {weight: 5}
   repetition: {weight: 4, words: 0.5}
-beam: {width: 5, patience: 2, margin: 5, finalists: 4, fresh: 0.03}
+beam: {width: 5, patience: 2, margin: 5, finalists: 4, fresh: 0.1, fresh_questions: 0.03}
 methods:
   g2lc: {beam: dba, steps: 1, places: 2, shortlist: 10, keep: 1, variants: 1, probes: 0, reach: 0, one_writer: 16, enough: 20}
   cgmh: {steps: 100, shortlist: 10}
   upsa: {shortlist: 10}
-batch: 16
+batch: 10

@@ -18,7 +18,7 @@ from g2lc.models.subwords import Subwords
 from g2lc.models.tokens import Spelling
 
 _ASK, _ANSWER = "\ue000ask\ue000", "\ue000answer\ue000"
-_PROMPTS_KEPT = 32
+_PROMPTS_KEPT = 24
 
 
 def _layout(pretrained: Pretrained, prompt: Prompt) -> str:
@@ -51,7 +51,7 @@ class _Replay(ReplayForest):
 class CausalModel(LanguageModel):
     """The prompt's `head` is the same for every row, and is read once; each row has its own `tail`."""
 
-    _chunk = 384
+    _chunk = 192
 
     def __init__(self, pretrained: Pretrained, prompt: Prompt | None = None) -> None:
         super().__init__(pretrained.name, pretrained.network.get_input_embeddings())

@@ -19,7 +19,7 @@ from g2lc.models.t5 import T5Forest, output_scale, prompt_memories
 from g2lc.models.tokens import Spelling
 from g2lc.text.sentence import straightened
 
-_PROMPTS_KEPT = 32
+_PROMPTS_KEPT = 24
 
 
 class _DecoderForest(ReplayForest):
@@ -56,7 +56,7 @@ class _DecoderForest(ReplayForest):
 
 
 class Seq2SeqModel(LanguageModel):
-    _chunk = 384
+    _chunk = 192
 
     def __init__(self, pretrained: Pretrained, prompt: Prompt) -> None:
         self.network, self.tokenizer = pretrained.network, pretrained.tokenizer

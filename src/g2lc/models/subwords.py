@@ -1,6 +1,7 @@
 """A Hugging Face tokenizer, used word by word."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import torch
 
@@ -8,6 +9,8 @@ from g2lc.models.language import UNKNOWN_CHARACTER_NATS
 from g2lc.models.pieces import Pieces
 from g2lc.models.tokens import Spelling
 from g2lc.text.sentence import straightened
+
+_TEXTS = WeakKeyDictionary[Any, list[str]]()  # of each tokenizer, which a prompted and an unprompted model may share
 
 
 class Subwords:
@@ -39,13 +42,14 @@ class Subwords:
         ids = [unknown if token in self.special else token for token in ids] or [unknown]
         return tuple(ids), UNKNOWN_CHARACTER_NATS * len(word.strip())
 
-    def pieces(self, size: int, device: torch.device) -> Pieces:
+    def _texts(self) -> list[str]:
         anchor = self.text("a")
-        count = min(size, len(self.tokenizer))
-        decoded = self.tokenizer.decode(
-            [[*anchor, token] for token in range(count)], clean_up_tokenization_spaces=False
-        )
-        texts = ["" if token in self.special else text.lstrip()[1:] for token, text in enumerate(decoded)]
-        texts += [""] * (size - count)
+        pairs = [[*anchor, token] for token in range(len(self.tokenizer))]
+        decoded = self.tokenizer.decode(pairs, clean_up_tokenization_spaces=False)
+        return ["" if token in self.special else text.lstrip()[1:] for token, text in enumerate(decoded)]
+
+    def pieces(self, size: int, device: torch.device) -> Pieces:
+        known = _TEXTS.get(self.tokenizer) or _TEXTS.setdefault(self.tokenizer, self._texts())
+        texts = [*known[:size], *[""] * (size - len(known))]
         spaced_start = texts[self.spell("The", True)[0][0]].startswith(" ")
         return Pieces(texts, spaced_start, cased_start=True, device=device)

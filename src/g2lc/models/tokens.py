@@ -46,7 +46,7 @@ class TokenModel(ABC):
     """A frozen model that tokenises word by word, so that no edit can glue or split a word."""
 
     _chunk: int
-    _gradient_words = 64
+    _gradient_words = 32
 
     def __init__(self, name: str, embedding: nn.Module) -> None:
         self.name = name

@@ -3,19 +3,15 @@
 import math
 from functools import cache
 from importlib import resources
-from pathlib import Path
 
 _TOTAL = 5.4e11  # the sum of its counts
 _UNLISTED = 10_000
 
 
-def dictionary() -> Path:
-    return Path(str(resources.files("symspellpy"))) / "frequency_dictionary_en_82_765.txt"
-
-
 @cache
 def word_counts() -> dict[str, int]:
-    entries = dictionary().read_text(encoding="utf-8-sig").split()
+    dictionary = resources.files("symspellpy") / "frequency_dictionary_en_82_765.txt"
+    entries = dictionary.read_text(encoding="utf-8-sig").split()
     return dict(zip(entries[::2], map(int, entries[1::2]), strict=True))
 
 

@@ -1,9 +1,8 @@
 """Spelling suggestions, from symspellpy's dictionary of English."""
 
 from functools import cache, lru_cache
-from typing import Any
 
-from g2lc.text.frequency import dictionary, word_counts
+from g2lc.text.frequency import word_counts
 from g2lc.text.inflection import is_common
 
 _SUGGESTIONS = 6
@@ -11,12 +10,10 @@ _EVERYDAY = 20_000_000  # in the dictionary's counts: about its 3,000 commonest 
 
 
 @cache
-def _speller() -> Any:
-    from symspellpy import SymSpell
-
-    speller = SymSpell(prefix_length=6)
-    speller.load_dictionary(dictionary(), 0, 1, encoding="utf-8")
-    return speller
+def _words(everyday: bool) -> list[str]:
+    """The commonest first."""
+    counts = word_counts()
+    return sorted((w for w in counts if not everyday or counts[w] > _EVERYDAY), key=counts.__getitem__, reverse=True)
 
 
 def is_misspelt(word: str) -> bool:
@@ -24,10 +21,12 @@ def is_misspelt(word: str) -> bool:
     return word.isascii() and word.isalpha() and word.lower() not in word_counts() and not is_common(word)
 
 
-def _near(word: str, distance: int) -> list[Any]:
-    from symspellpy import Verbosity
+def _near(word: str, slips: int, everyday: bool = False) -> list[str]:
+    """The nearest first, and then the commonest. Two swapped letters are one slip."""
+    from rapidfuzz import distance, process
 
-    return _speller().lookup(word.lower(), Verbosity.ALL, distance)
+    found = process.extract(word.lower(), _words(everyday), scorer=distance.OSA.distance, score_cutoff=slips, limit=None)
+    return [near for near, _, _ in found]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -36,9 +35,8 @@ def respellings(word: str) -> tuple[str, ...]:
     if not (word.isascii() and word.isalpha()) or len(word) < 2:
         return ()
     lower, misspelt = word.lower(), is_misspelt(word)
-    nearest = _near(word, 1) or (_near(word, 2) if misspelt else [])
-    found = [near.term for near in nearest if misspelt or near.count > _EVERYDAY]
-    found = [term for term in found if term != lower][: _SUGGESTIONS if misspelt else 3]
+    nearest = (_near(word, 1) or _near(word, 2)) if misspelt else _near(word, 1, everyday=True)
+    found = [term for term in nearest if term != lower][: _SUGGESTIONS if misspelt else 3]
     if misspelt:  # "alot", and "dont"
         known = word_counts()
         halves = [(lower[:cut], lower[cut:]) for cut in range(1, len(lower) - 1)]
@@ -48,4 +46,4 @@ def respellings(word: str) -> tuple[str, ...]:
 
 def is_slip(word: str) -> bool:
     """Whether a capitalised word is more likely an everyday one with a typo than a name."""
-    return len(word) > 4 and is_misspelt(word) and any(near.count > _EVERYDAY for near in _near(word, 1))
+    return len(word) > 4 and is_misspelt(word) and bool(_near(word, 1, everyday=True))
