@@ -2,17 +2,20 @@
 
 import copy
 import json
+import shutil
 import subprocess
 import sys
 from itertools import islice
 
 import pytest
 import torch
+import transformers
 from conftest import QUICK, ROOT, toy_sentences
 from torch import nn
 
 import g2lc
 from g2lc.constraints.request import Request
+from g2lc.hardware import Hardware
 from g2lc.models import linear
 from g2lc.models.language import Gap, LanguageModel
 from g2lc.models.library import Library
@@ -25,41 +28,41 @@ from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
 
 SENTENCES = [Sentence(text.replace(" .", ".").replace(" ,", ",")) for text in toy_sentences(12, seed=5)]
-needs_fbgemm = pytest.mark.skipif("fbgemm" not in torch.backends.quantized.supported_engines, reason="needs FBGEMM")
 
 
-def layers(trained_in):
+@pytest.mark.parametrize("stored", [torch.float32, torch.bfloat16, torch.float16])
+def test_a_frozen_layer_keeps_its_stored_weight_and_gives_the_values_and_gradients_of_32_bits(stored):
     torch.manual_seed(0)
-    plain = nn.Sequential(nn.Linear(256, 300)).to(trained_in).float().requires_grad_(False)
-    linear.speed_up(fast := copy.deepcopy(plain))
-    return plain, fast
-
-
-@pytest.mark.parametrize("trained_in", [torch.float32, pytest.param(torch.bfloat16, marks=needs_fbgemm)])
-def test_a_frozen_layer_gives_the_same_values_and_gradients_before_and_after_packing(trained_in):
-    plain, fast = layers(trained_in)
-    for rows in (1, 7, 5000, 3):
+    fast = nn.Sequential(nn.Linear(256, 300), nn.LayerNorm(300), nn.Linear(300, 5)).to(stored).requires_grad_(False)
+    plain = copy.deepcopy(fast).float()
+    linear.prepare(fast)
+    for rows in (1, 7, 500):
         inputs = torch.randn(1, rows, 256, requires_grad=True)
         ours, theirs = (network(inputs) for network in (fast, plain))
         assert torch.allclose(ours, theirs, atol=1e-5)
         assert torch.allclose(*(torch.autograd.grad(o.square().sum(), inputs)[0] for o in (ours, theirs)), atol=1e-4)
-    assert (fast[0].weight.dtype == torch.float16) == (trained_in == torch.bfloat16)
+    assert fast[0].weight.dtype == stored
 
 
-@needs_fbgemm
-def test_weights_are_rounded_only_on_request_and_then_from_the_first_call():
-    (plain, fast), inputs = layers(torch.float32), torch.randn(3, 256)
-    linear.round_weights(fast)
-    assert 1e-6 < (fast(inputs) - plain(inputs)).abs().max() < 2e-3
+@pytest.mark.parametrize("kind", ["t5", "llama", "gpt2"])
+def test_a_model_stored_in_16_bits_writes_as_the_same_weights_in_32(hub, kind, tmp_path, monkeypatch):
+    monkeypatch.setattr(linear, "_SMALL", 1)
+    loader = transformers.AutoModelForSeq2SeqLM if kind == "t5" else transformers.AutoModelForCausalLM
+    network, results = loader.from_pretrained(hub[kind]), []
+    for stored in (torch.bfloat16, torch.float32):
+        folder = shutil.copytree(hub[kind], tmp_path / str(stored))
+        network.to(stored).save_pretrained(folder)
+        results.append(g2lc.load(generator=folder, config=QUICK, accelerator="cpu").keywords(["dog", "river"]))
+    assert results[0].output == results[1].output and results[0].loss == pytest.approx(results[1].loss, abs=1e-3)
 
 
-@needs_fbgemm
+@pytest.mark.skipif(not Hardware("cpu").has_bfloat16(), reason="needs a processor with bfloat16")
 @pytest.mark.parametrize("kind", ["t5", "llama"])
-def test_a_network_with_rounded_weights_writes_at_nearly_the_same_loss(hub, kind, monkeypatch):
+def test_products_in_16_bits_write_at_nearly_the_same_loss(hub, kind, monkeypatch):
     monkeypatch.setattr(linear, "_SMALL", 1)
     editors = (g2lc.load(generator=hub[kind], config=QUICK, precision=bits, accelerator="cpu") for bits in (32, 16))
     full, rounded = (editor.keywords(["dog", "river"]).loss for editor in editors)
-    assert rounded == pytest.approx(full, rel=0.01) and rounded != full
+    assert rounded == pytest.approx(full, rel=0.02) and rounded != full
 
 
 def test_shared_nodes_of_the_banded_softmax_give_the_whole_softmax():

@@ -11,8 +11,9 @@ import torch
 from g2lc.constraints.request import Request, read_fields
 from g2lc.data.rows import Row
 from g2lc.errors import G2LCError, RequestError
+from g2lc.hardware import Hardware
 from g2lc.models.library import Library
-from g2lc.models.linear import round_weights
+from g2lc.models.linear import round_products
 from g2lc.objectives.assembly import assemble
 from g2lc.recipe import Recipe
 from g2lc.result import Alternative, Result, Step
@@ -43,8 +44,9 @@ class Engine:
         self.objective = assemble(recipe.terms, asdict(recipe.models), library)
         if check := getattr(self.searcher, "check", None):
             check(self.objective)
-        for network in library.networks.values() if recipe.precision == 16 else ():
-            round_weights(network)
+        if recipe.precision == 16 and library.device == "cpu" and Hardware("cpu").has_bfloat16():
+            for network in library.networks.values():
+                round_products(network)
 
     def answer_rows(self, rows: Sequence[Row], defaults: Mapping[str, Any], trace: bool) -> list[Result]:
         """One result for each row. A row's own fields win over `defaults`, and a bad row gets an error."""

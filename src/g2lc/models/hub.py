@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from g2lc.errors import ModelError, first_line
 from g2lc.models.folder import read_config
-from g2lc.models.linear import speed_up
+from g2lc.models.linear import prepare
 
 _FILES = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors"]
 
@@ -94,7 +92,7 @@ def load_pretrained(name: str, device: str) -> Pretrained:
         with _quietly(transformers.logging):
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
             network, report = loader.from_pretrained(
-                folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **safely
+                folder, use_safetensors=True, dtype="auto", output_loading_info=True, **safely
             )
     except Exception as error:  # transformers, tokenizers and safetensors each raise their own kinds
         raise ModelError(f"cannot load {name}: {first_line(error)}") from None
@@ -102,5 +100,5 @@ def load_pretrained(name: str, device: str) -> Pretrained:
         raise ModelError(f"{name} is damaged: the weight {min(report['missing_keys'])} is missing")
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         raise ModelError(f"{name} is damaged: it has no tokenizer")
-    speed_up(network)
+    prepare(network)
     return Pretrained(name, network.eval().requires_grad_(False).to(device), tokenizer)

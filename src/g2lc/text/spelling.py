@@ -25,7 +25,9 @@ def _near(word: str, slips: int, everyday: bool = False) -> list[str]:
     """The nearest first, and then the commonest. Two swapped letters are one slip."""
     from rapidfuzz import distance, process
 
-    found = process.extract(word.lower(), _words(everyday), scorer=distance.OSA.distance, score_cutoff=slips, limit=None)
+    found = process.extract(
+        word.lower(), _words(everyday), scorer=distance.OSA.distance, score_cutoff=slips, limit=None
+    )
     return [near for near, _, _ in found]
 
 
