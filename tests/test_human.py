@@ -48,6 +48,14 @@ def test_sheets_are_read_back_however_they_were_saved(sheet, tmp_path, capsys):
     assert found["systems"]["theirs"]["p"] < 0.05
 
 
+@pytest.mark.parametrize("spelt", [lambda r: f"{r:.2E}", lambda r: f"{r:.0%}", lambda r: "N/A" if r < 1 else "\uff11"])
+def test_a_rating_is_read_in_any_spelling(spelt, sheet, tmp_path, capsys):
+    path = filled(tmp_path / "a.csv", sheet, change=spelt)
+    assert main(["human", "score", path, "--key", str(tmp_path / "out"), "--json"]) == 0
+    mean = json.loads(capsys.readouterr().out)["fluency"]["systems"]["ours"]["mean"]["value"]
+    assert mean == (1 if spelt(0.5) == "N/A" else 7.5 / 8)
+
+
 def test_a_bad_rating_is_named_by_its_line(sheet, tmp_path, capsys):
     path = filled(tmp_path / "a.csv", sheet, change=lambda rating: 4)
     assert main(["human", "score", path, "--key", str(tmp_path / "out")]) == 2

@@ -3,10 +3,12 @@
 import ast
 import json
 import re
+import unicodedata
 from typing import Any
 
 from g2lc.text.sentence import straightened
 
+NO_VALUE = ("", "na", "n/a", "nan", "null", "none")  # an empty cell among numbers, as programs write it
 _QUOTED = r'["“”][^"“”]+["“”]'
 _NUMBER_COMMA = r"(?<=\d),(?=\d{3}(?!\d))"  # the comma of $1,250
 _SEPARATED = re.compile(rf"(?:{_QUOTED}|{_NUMBER_COMMA}|[^,;\t\n])+")
@@ -48,5 +50,6 @@ def split_alternatives(item: str) -> str | list[str]:
 
 def read_share(cell: str) -> float | None:
     """A number from 0 to 1, perhaps with a decimal comma or in per cent. None for anything else."""
-    number = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(%?)", cell.strip().replace(",", "."))
+    plain = unicodedata.normalize("NFKC", cell).strip().replace(",", ".")
+    number = re.fullmatch(r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?) ?(%?)", plain)
     return share if number and (share := float(number[1]) / (100 if number[2] else 1)) <= 1 else None

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any
 
 from g2lc import limits
-from g2lc.constraints.cells import read_share, split_cell
+from g2lc.constraints.cells import NO_VALUE, read_share, split_cell
 from g2lc.errors import RequestError
 from g2lc.text.sentence import Sentence, closing, count_words, straightened
 
@@ -59,7 +59,6 @@ FIELDS = tuple(field.name for field in dataclasses.fields(Request) if field.name
 _SPELLINGS = {field.replace("_", ""): field for field in FIELDS}
 # Near a field, but common.
 _OWN_COLUMNS = ("words", "nwords", "numwords", "resource", "order", "orderid", "best", "novel", "novels")
-_NO_VALUE = ("", "na", "n/a", "nan", "null", "none")
 _TRUTH = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
@@ -84,7 +83,7 @@ def field_misspelt(name: object) -> str | None:
 def _is_blank(field: str, value: object) -> bool:
     """Where text is wanted, `NA` is a word. Where a number or a truth is, it is how R writes an empty cell."""
     if isinstance(value, str):
-        return value.strip().lower() in (_NO_VALUE if _READERS[field] in (_number, _share, _truth) else ("",))
+        return value.strip().lower() in (NO_VALUE if _READERS[field] in (_number, _share, _truth) else ("",))
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 

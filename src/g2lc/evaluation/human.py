@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from g2lc.constraints.cells import read_share
+from g2lc.constraints.cells import NO_VALUE, read_share
 from g2lc.data.corpus import column_name, table_rows
 from g2lc.data.lines import read_lines
 from g2lc.data.tables import HEADER_WITHIN, find_header
@@ -100,7 +100,7 @@ def _read_sheet(path: Path, key: Mapping[str, Any]) -> dict[tuple[str, str], flo
     ratings: dict[tuple[str, str], float] = {}
     for place, row in table_rows(path, header):
         cells = {column_name(name): cell.strip() for name, cell in row.items()}
-        for scale in (scale for scale in key["scales"] if cells["item"] and cells[scale].lower() not in ("", "na")):
+        for scale in (scale for scale in key["scales"] if cells["item"] and cells[scale].lower() not in NO_VALUE):
             if (item := cells["item"].lower()) not in key["items"]:
                 raise DataError(f"{place}: the item {cells['item']!r} is not in this key")
             if (rating := read_share(cells[scale])) is None:
