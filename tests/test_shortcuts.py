@@ -14,6 +14,7 @@ from conftest import QUICK, ROOT, toy_sentences
 from torch import nn
 
 import g2lc
+from g2lc.cli.main import main
 from g2lc.constraints.request import Request
 from g2lc.hardware import Hardware
 from g2lc.models import linear
@@ -45,7 +46,7 @@ def test_a_frozen_layer_keeps_its_stored_weight_and_gives_the_values_and_gradien
 
 
 @pytest.mark.parametrize("kind", ["t5", "llama", "gpt2"])
-def test_a_model_stored_in_16_bits_writes_as_the_same_weights_in_32(hub, kind, tmp_path, monkeypatch):
+def test_a_model_stored_in_16_bits_writes_as_the_same_weights_in_32(hub, kind, quick, tmp_path, monkeypatch):
     monkeypatch.setattr(linear, "_SMALL", 1)
     loader = transformers.AutoModelForSeq2SeqLM if kind == "t5" else transformers.AutoModelForCausalLM
     network, results = loader.from_pretrained(hub[kind]), []
@@ -53,6 +54,10 @@ def test_a_model_stored_in_16_bits_writes_as_the_same_weights_in_32(hub, kind, t
         folder = shutil.copytree(hub[kind], tmp_path / str(stored))
         network.to(stored).save_pretrained(folder)
         results.append(g2lc.load(generator=folder, config=QUICK, accelerator="cpu").keywords(["dog", "river"]))
+    (tmp_path / "in.txt").write_text("dog river")
+    files = ["--input", str(tmp_path / "in.txt"), "--output", str(tmp_path / "out.txt"), "--config", str(quick)]
+    assert main(["keywords", *files, "--generator", str(tmp_path / str(torch.bfloat16))]) == 0
+    assert (tmp_path / "out.txt").read_text().strip() == results[0].output
     assert results[0].output == results[1].output and results[0].loss == pytest.approx(results[1].loss, abs=1e-3)
 
 

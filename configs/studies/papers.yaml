@@ -84,7 +84,7 @@ stages:
     title: Paraphrase by three searchers on one loss, at equal time
     task: paraphrase
     input: quora/search-test.jsonl
-    rows: 100
+    rows: 60
     models: {lm: quora-lm, backward_lm: quora-backward-lm, recognizer: recognizer}
     config: {methods: {cgmh: {shortlist: 10}, upsa: {shortlist: 10}}}
     budget: {seconds: 0.8}
@@ -106,26 +106,25 @@ stages:
       KW: {config: paraphrase-cgmh-kw}
       KW + WVA: {config: paraphrase-cgmh-wva}
       KW + WVM: {config: paraphrase-cgmh-wvm}
-      KW + ST: {config: paraphrase-cgmh-st, rows: 60}
+      KW + ST: {config: paraphrase-cgmh-st, rows: 30}
 
   correction:
     title: Correction on the LSTM (CGMH's comparison)
     task: correct
     input: jfleg/dev.jsonl
     skip: 377
-    rows: 100
     models: {lm: news-lm, backward_lm: news-backward-lm}
     entries:
       g2lc: {}
-      cgmh: {config: correct-cgmh}
-      cgmh WMA: {config: correct-cgmh-wma}
-      cgmh on our loss: {method: cgmh}
+      cgmh: {config: correct-cgmh, rows: 40}
+      cgmh WMA: {config: correct-cgmh-wma, rows: 40}
+      cgmh on our loss: {method: cgmh, rows: 40}
 
   gradient-lstm:
     title: The gradient on the LSTM, at equal time and at 5 steps
     task: keywords
     input: news/keywords.jsonl
-    rows: 200
+    rows: 120
     models: {lm: news-lm}
     config: keywords-bare
     budget: {seconds: 0.3}
@@ -144,7 +143,7 @@ stages:
     title: The gradient under the recognizer, at equal time and at 1 step
     task: paraphrase
     input: quora/search-test.jsonl
-    rows: 150
+    rows: 100
     models: {lm: quora-lm, recognizer: recognizer}
     budget: {seconds: 0.35}
     at_step: 1
@@ -161,7 +160,7 @@ stages:
     title: The gradient on a pretrained model under a classifier, at equal time and at 2 steps
     task: keywords
     input: news/keywords.jsonl
-    rows: 40
+    rows: 24
     models: {lm: distilbert/distilgpt2}
     config:
       terms:

@@ -8,6 +8,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from g2lc.data.rows import Row
 from g2lc.engine import Engine
 
@@ -36,5 +38,5 @@ def digest_weights(engine: Engine) -> str:
     digest = hashlib.sha256()
     for network in engine.library.networks.values():
         for weight in network.parameters():
-            digest.update(weight.detach().cpu().contiguous().numpy().data)
+            digest.update(weight.detach().cpu().contiguous().flatten().view(torch.uint8).numpy().data)
     return digest.hexdigest()
