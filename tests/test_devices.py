@@ -13,6 +13,7 @@ from g2lc.constraints.request import Request
 from g2lc.hardware import Hardware
 from g2lc.lightning_modules.search import SearchModule
 from g2lc.models.library import Library
+from g2lc.models.tokens import TokenModel
 from g2lc.objectives.assembly import assemble
 from g2lc.objectives.objective import Slot
 from g2lc.searchers.batching import ask, run_together
@@ -101,7 +102,8 @@ class Waits(TorchFunctionMode):
         return function(*arguments, **(options or {}))
 
 
-def test_more_candidates_bring_no_more_waits_for_the_device(models):
+def test_more_candidates_bring_no_more_waits_for_the_device(models, monkeypatch):
+    monkeypatch.setattr(TokenModel, "_scale", 4)  # as on a GPU of 16 GB
     objective = assemble({"fluency": {}, "generator": {}, "recognizer": {}}, models, Library())
     request, sentence = Request(ROWS[0]["source"]), Sentence(next(toy_sentences(1)))
 
