@@ -21,10 +21,12 @@ from g2lc.models import linear
 from g2lc.models.language import Gap, LanguageModel
 from g2lc.models.library import Library
 from g2lc.models.lstm import BandedSoftmax
+from g2lc.models.prompt import Prompt
 from g2lc.models.tokens import Fuzzy
 from g2lc.objectives.assembly import assemble
 from g2lc.objectives.objective import Slot
 from g2lc.searchers import paper
+from g2lc.searchers.greedy import Greedy
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
 
@@ -145,6 +147,22 @@ def test_a_results_terms_are_those_of_its_text(lm, hub, method):
         t.name: t.losses([(request, Sentence(result.output))])[0] for t in editor._engine("keywords").objective.terms
     }
     assert result.terms == pytest.approx(terms, abs=2e-4)
+
+
+@pytest.mark.parametrize("name", ["llama", "t5"])
+def test_guesses_at_a_greedy_answer_save_steps_and_change_nothing(hub, name, monkeypatch):
+    model, steps = Library().generator(hub[name], Prompt(ask="{source}")), []
+    monkeypatch.setattr(model, "text", lambda prompt, token: f"{token} ")
+    monkeypatch.setattr(model, "end", None)
+    monkeypatch.setattr(model, "log_probs", lambda logits: steps.append(len(logits)) or logits)
+    prompts = [sentence.text for sentence in SENTENCES[:2]]
+    plain = Greedy(model)([(prompt, (), 12) for prompt in prompts])
+    assert steps == [2] * 12
+    for spoil, most in ((lambda ids: ids, 2), (lambda ids: [*ids[:3], 9, 9, *ids[3:6], *ids[7:]], 9), (sorted, 12)):
+        steps.clear()
+        known = [spoil([int(token) for token in text.split()]) for text in plain]
+        assert Greedy(model)([(prompt, ids, 12) for prompt, ids in zip(prompts, known, strict=True)]) == plain
+        assert len(steps) <= most
 
 
 def test_a_scout_gives_a_sentence_sooner_and_the_wide_beam_still_counts(lm):
