@@ -72,6 +72,7 @@ def test_a_term_that_gives_nan_fails_only_its_row(lm):
         (Edits(0.25, 1.5, 4), "He likes cats.", "He likes big dogs.", 8),
         (Overlap(0.25, 2), "How do I learn it?", "how do I learn it", 2.75),
         (Overlap(0.25, 2), "How do I learn it?", "What helps?", 0),
+        (Overlap(0.25, 2), "Is a computer alive?", "Is an computer alive?", 2.75),
         (Dropped(), "The dogs ran home.", "A dog runs.", (information("home") / 10) ** 2),
     ],
 )

@@ -37,11 +37,17 @@ class Overlap(Term):
         return miss + (self.unchanged if new == old else self.articles * trivial)
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return [self._loss(r, s.wording, r.sentence.wording) for r, s in zip(requests, sentences, strict=True)]
+        pairs = zip(requests, sentences, strict=True)
+        return [self._loss(r, _one_article(s.wording), _one_article(r.sentence.wording)) for r, s in pairs]
+
+
+def _one_article(wording: Sequence[str]) -> Sequence[str]:
+    """Or "an computer" would be the cheapest way to seem new."""
+    return ["a" if word == "an" else word for word in wording]
 
 
 def _without_articles(wording: Sequence[str]) -> list[str]:
-    return [word for word in wording if word not in ("a", "an", "the")]
+    return [word for word in wording if word not in ("a", "the")]
 
 
 def _lost(wording: Sequence[str], kept: Sequence[str]) -> float:
