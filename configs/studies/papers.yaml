@@ -23,7 +23,7 @@ stages:
     entries:
       g2lc: {}
       g2lc from the keywords: {config: keywords-bare}
-      g2lc-paper: {method: g2lc-paper, published: {nll_by_keywords: 7.02 / 7.46 / 8.01 / 7.76}}
+      g2lc-paper: {method: g2lc-paper, rows: 100, published: {nll_by_keywords: 7.02 / 7.46 / 8.01 / 7.76}}
       cgmh:
         method: cgmh
         models: {lm: news-lm, backward_lm: news-backward-lm}
@@ -62,7 +62,7 @@ stages:
         models: {lm: quora-lm, generator: snli-generator}
         config: paraphrase-generator-cross
       g2lc-paper recognizer:
-        <<: [&printed {config: paraphrase-paper, rows: 60}, *recognizer]
+        <<: [&printed {config: paraphrase-paper, rows: 30}, *recognizer]
         published: {ibleu: 14.34, bleu: 20.13}
       g2lc-paper recognizer cross: {<<: [*printed, *recognizer-cross], published: {ibleu: 13.21, bleu: 19.95}}
       g2lc-paper generator: {<<: [*printed, *generator], published: {ibleu: 14.46, bleu: 23.27}}
@@ -98,7 +98,7 @@ stages:
     title: CGMH's constraints for paraphrase
     task: paraphrase
     input: quora/search-test.jsonl
-    rows: 500
+    rows: 100
     models: {lm: quora-lm, backward_lm: quora-backward-lm}
     baselines: [copy]
     entries:
@@ -106,7 +106,7 @@ stages:
       KW: {config: paraphrase-cgmh-kw}
       KW + WVA: {config: paraphrase-cgmh-wva}
       KW + WVM: {config: paraphrase-cgmh-wvm}
-      KW + ST: {config: paraphrase-cgmh-st, rows: 30}
+      KW + ST: {config: paraphrase-cgmh-st, rows: 20}
 
   correction:
     title: Correction on the LSTM (CGMH's comparison)
@@ -116,9 +116,9 @@ stages:
     models: {lm: news-lm, backward_lm: news-backward-lm}
     entries:
       g2lc: {}
-      cgmh: {config: correct-cgmh, rows: 40}
-      cgmh WMA: {config: correct-cgmh-wma, rows: 40}
-      cgmh on our loss: {method: cgmh, rows: 40}
+      cgmh: {config: correct-cgmh, rows: 30}
+      cgmh WMA: {config: correct-cgmh-wma, rows: 30}
+      cgmh on our loss: {method: cgmh, rows: 30}
 
   gradient-lstm:
     title: The gradient on the LSTM, at equal time and at 5 steps
@@ -145,7 +145,7 @@ stages:
     input: quora/search-test.jsonl
     rows: 100
     models: {lm: quora-lm, recognizer: recognizer}
-    budget: {seconds: 0.35}
+    budget: {seconds: 0.6}
     at_step: 1
     baselines: []
     entries:
@@ -168,7 +168,7 @@ stages:
       beam: {width: 4, finalists: 2}
       methods:
         g2lc: {beam: dba, scout: 0, by_gradient: 1, places: 2, shortlist: 200, probes: 4, reach: 1, donors: 0}
-    budget: {seconds: 3}
+    budget: {seconds: 4}
     at_step: 2
     baselines: []
     entries:
