@@ -13,6 +13,7 @@ from g2lc.data.jsontext import parse_values
 from g2lc.data.lines import Overlong, kind_of, read_lines
 from g2lc.data.tables import HEADER_WITHIN, Header, find_header, read_records
 from g2lc.errors import DataError
+from g2lc.limits import LINE_CHARACTERS
 
 FORMATS = ("text", "jsonl", "json", "csv")
 _BY_EXTENSION = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv", "tsv": "csv", "tab": "csv"}
@@ -50,6 +51,7 @@ class RowFile:
     name: str
     main: str
     format: str | None = None
+    limit: int = LINE_CHARACTERS
 
     def __iter__(self) -> Iterator[Row]:
         head = list(islice(self._lines(), HEADER_WITHIN))
@@ -67,7 +69,7 @@ class RowFile:
         return self._json() if whole else self._json_lines()
 
     def _lines(self) -> Iterator[str]:
-        return read_lines(self.path, self.name)
+        return read_lines(self.path, self.name, self.limit)
 
     def _guess(self, head: list[str]) -> str:
         if re.match(r'\s*(\{\s*["“]|\[\s*[\[{"“])', "".join(head)):

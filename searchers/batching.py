@@ -47,7 +47,12 @@ def ask(function: Callable[[Sequence[A]], Sequence[B]], items: Sequence[A]) -> A
 class Stopwatch:
     """A row's share of the time: its own, and of each batched call by the number of its items."""
 
-    seconds: float = 0.0
+    past: float = 0.0
+    since: float | None = None  # while the row itself runs, which it may do for long if it remembers all it needs
+
+    @property
+    def seconds(self) -> float:
+        return self.past + (0.0 if self.since is None else time.perf_counter() - self.since)
 
 
 def run_together(rows: Sequence[Coroutine[Any, Any, B]], watches: Sequence[Stopwatch] = ()) -> list[B | G2LCError]:
@@ -58,7 +63,7 @@ def run_together(rows: Sequence[Coroutine[Any, Any, B]], watches: Sequence[Stopw
     answers: dict[int, Any] = dict.fromkeys(range(len(rows)))
     while answers:
         for index, answer in answers.items():
-            began = time.perf_counter()
+            (watch := watches[index]).since = time.perf_counter()
             try:
                 resume = rows[index].throw if isinstance(answer, G2LCError) else rows[index].send
                 function, items = resume(answer)
@@ -67,14 +72,14 @@ def run_together(rows: Sequence[Coroutine[Any, Any, B]], watches: Sequence[Stopw
                 results[index] = done.value
             except G2LCError as error:
                 results[index] = error
-            watches[index].seconds += time.perf_counter() - began
+            watch.past, watch.since = watch.seconds, None
         if not waiting:
             break
         began, wanted = time.perf_counter(), max(waiting, key=lambda function: len(waiting[function]))
         answers = _serve(wanted, calls := waiting.pop(wanted))
         for_an_item = (time.perf_counter() - began) / sum(map(len, calls.values()))
         for index, items in calls.items():
-            watches[index].seconds += for_an_item * len(items)
+            watches[index].past += for_an_item * len(items)
     return [results[index] for index in range(len(rows))]
 
 

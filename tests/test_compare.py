@@ -11,7 +11,7 @@ import pytest
 from conftest import SHARED
 from scipy import stats
 
-from g2lc import settings
+from g2lc import limits, settings
 from g2lc.cli.main import main
 from g2lc.studies.reproduce import Study
 
@@ -153,6 +153,14 @@ def test_reproduce_at_its_small_size_resumes_by_stage(tmp_path, monkeypatch, cap
     page = (tmp_path / "results.md").read_text()
     for label in ("g2lc-paper", "sep-bf", "asyn-bf", "gbs", "dba", "cgmh", "upsa", "vae", "beam", "copy", "references"):
         assert f"\n| {label}" in page
+
+
+def test_a_trace_may_be_longer_than_a_line_of_input(lm, tmp_path, monkeypatch):
+    monkeypatch.setenv("WANDB_MODE", "disabled")
+    (tmp_path / "rows.json").write_text(json.dumps([{"keywords": ["dog"], "max_words": 1}]))
+    places = ["--input", str(tmp_path / "rows.json"), "--out", str(tmp_path)]
+    assert main(["compare", "keywords", "--lm", lm, "--methods", "upsa", "--steps", "7000", *places]) == 0
+    assert (tmp_path / "upsa.jsonl").stat().st_size > limits.LINE_CHARACTERS
 
 
 def test_a_dear_entry_takes_fewer_rows_and_is_tested_on_those(lm, tmp_path, monkeypatch):

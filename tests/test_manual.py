@@ -23,6 +23,12 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
 
 
+def make(*arguments):
+    environment = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "ARGS")}
+    command = ["make", "-s", "--no-print-directory", "-C", ROOT, "-o", "install", "-o", ".venv/kenlm", *arguments]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment, check=True).stdout
+
+
 @pytest.fixture(scope="module")
 def cache(hub, tmp_path_factory):
     """A Hugging Face cache that holds a tiny model under each name that a recipe uses."""
@@ -62,14 +68,10 @@ def test_the_pages_commands_run(page, workplace, lm):
         program, *arguments = shlex.split(line, comments=True)
         if Path(program).name == "g2lc":
             assert main(arguments) == 0, line
-        elif program == "make" and arguments != ["test"]:
-            environment = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "ARGS")}
-            done = subprocess.run(
-                ["make", "-C", ROOT, "-o", "install", "-o", ".venv/kenlm", *arguments],
-                capture_output=True,
-                env=environment,
-            )
-            assert done.returncode == 0, (line, done.stderr)
+        elif program == "make" and arguments == ["search-paraphrase"]:
+            make(*arguments)
+        elif program == "make" and arguments != ["test"]:  # a process for each would spend minutes on imports
+            assert main(make(*arguments, r"G2LC=printf '%s\0'").split("\0")[:-1]) == 0, line
         else:  # this very run, and the launch on two nodes that `test_runs.py` makes
             assert line.startswith(("make test", "MASTER_ADDR")), line
     for block in blocks(page, "python"):

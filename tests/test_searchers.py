@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from itertools import product
+from itertools import count, product
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -239,6 +240,12 @@ def test_a_search_ends_with_the_step_that_uses_up_its_budget(lm, method):
     config = {"budget": {"evaluations": 120}, "methods": {"g2lc": {"start": "bare"}}}
     trace = g2lc.load(lm=lm, method=method, steps=5000, config=config).keywords(["dog", "river"], trace=True).trace
     assert trace[-2].evaluations < 120 <= trace[-1].evaluations
+
+
+def test_a_budget_of_time_also_ends_steps_that_need_no_model(lm, monkeypatch):
+    monkeypatch.setattr("g2lc.searchers.batching.time", SimpleNamespace(perf_counter=count().__next__))
+    editor = g2lc.load(lm=lm, method="upsa", steps=5000, config={"budget": {"seconds": 200}})
+    assert 1 < len(editor.keywords(["dog"], max_words=1, trace=True).trace) <= 200
 
 
 def test_the_gradient_free_recipe_takes_no_gradient(lm, monkeypatch):

@@ -116,9 +116,9 @@ stages:
     models: {lm: news-lm, backward_lm: news-backward-lm}
     entries:
       g2lc: {}
-      cgmh: {config: correct-cgmh, rows: 30}
-      cgmh WMA: {config: correct-cgmh-wma, rows: 30}
-      cgmh on our loss: {method: cgmh, rows: 30}
+      cgmh: {config: correct-cgmh, rows: 20}
+      cgmh WMA: {config: correct-cgmh-wma, rows: 20}
+      cgmh on our loss: {method: cgmh, rows: 20}
 
   gradient-lstm:
     title: The gradient on the LSTM, at equal time and at 5 steps

@@ -71,7 +71,8 @@ def _best_by(steps: Sequence[Mapping[str, Any]], axis: str, points: Sequence[flo
 
 
 def _scored(label: str, path: Path, comparison: Comparison, judge: Judge | None) -> tuple[System, dict[str, str]]:
-    file, scorer = RowFile(path, str(path), main_field(comparison.task)), Scorer(comparison.task, judge)
+    file = RowFile(path, str(path), main_field(comparison.task), limit=path.stat().st_size)  # a trace may be long
+    scorer = Scorer(comparison.task, judge)
     outputs = list(read_outputs(file))
     rows: dict[str, Rows] = {}
     for index, output in enumerate(outputs):
