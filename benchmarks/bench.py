@@ -1,4 +1,4 @@
-"""`make bench`: quality beside time and peak memory. Run it on a quiet machine; it takes about 15 minutes on two cores.
+"""`make bench`: quality beside time and peak memory. Run it on a quiet machine.
 
 Each measurement is a process of its own, on the same rows and threads. The tables go to OUT/results.md, and
 each method's sentences beside them.
