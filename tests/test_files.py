@@ -156,7 +156,7 @@ def test_a_bad_line_fails_alone(read, name, bad, message):
         ("a.txt", b"dog\x00\x01\x02 cat", "binary"),
         ("a.txt", "\n \n", "is empty"),
         ("a.json", '[{"keywords": "a"},\n{"keywords" 1}]', "line 2, column 13"),
-        ("a.txt.gz", gzip.compress(b"dog\n" * 100)[:-12], "cannot read a.txt.gz"),
+        ("a.txt.gz", gzip.compress(b"dog\n" * 100, mtime=0)[:-12], "cannot read a.txt.gz"),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(read, name, content, message):
