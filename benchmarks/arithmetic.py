@@ -63,5 +63,5 @@ class Arithmetic:
 
 def _root(forest: Any, row: int) -> tuple[float, ...]:
     """Tells prompts apart by their keys, coarsely enough that reading one again gives the same."""
-    memories = [forest.prompts[row]] if isinstance(forest, T5Forest) else forest.trees[row].prompt
-    return (id(forest.network), *(round(float(memory[0].abs().sum()), 1) for memory in memories))
+    memories = [forest.encoded[row]] if isinstance(forest, T5Forest) else [forest.shared, forest.prompts[row]]
+    return (id(forest.network), *(round(float(memory[0].abs().sum()), 1) for memory in memories if memory))

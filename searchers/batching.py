@@ -2,6 +2,7 @@
 
 A searcher is written for a single row, and awaits `ask(function, items)`. Whenever all rows are waiting, the
 function that most of them want is called once, on the items of them all. A row that is done drops out.
+A function that is `patient` costs much however few ask, so it is called only when nothing else is wanted.
 """
 
 import time
@@ -75,7 +76,8 @@ def run_together(rows: Sequence[Coroutine[Any, Any, B]], watches: Sequence[Stopw
             watch.past, watch.since = watch.seconds, None
         if not waiting:
             break
-        began, wanted = time.perf_counter(), max(waiting, key=lambda function: len(waiting[function]))
+        wanted = max(waiting, key=lambda function: (not getattr(function, "patient", False), len(waiting[function])))
+        began = time.perf_counter()
         answers = _serve(wanted, calls := waiting.pop(wanted))
         for_an_item = (time.perf_counter() - began) / sum(map(len, calls.values()))
         for index, items in calls.items():

@@ -74,6 +74,7 @@ def _finalists(finished: dict[Sentence, float], count: int) -> list[Sentence]:
 @dataclass(frozen=True)
 class _Decoder:
     model: LanguageModel
+    patient = True
 
     def __call__(self, beams: Sequence[Beam]) -> Sequence[Beam]:
         _decode(self.model, beams)

@@ -33,18 +33,17 @@ from g2lc.text.sentence import Sentence
 SENTENCES = [Sentence(text.replace(" .", ".").replace(" ,", ",")) for text in toy_sentences(12, seed=5)]
 
 
-@pytest.mark.parametrize("stored", [torch.float32, torch.bfloat16, torch.float16])
-def test_a_frozen_layer_keeps_its_stored_weight_and_gives_the_values_and_gradients_of_32_bits(stored):
+def test_a_frozen_layer_gives_the_values_and_gradients_of_a_plain_one():
     torch.manual_seed(0)
-    fast = nn.Sequential(nn.Linear(256, 300), nn.LayerNorm(300), nn.Linear(300, 5)).to(stored).requires_grad_(False)
-    plain = copy.deepcopy(fast).float()
+    fast = nn.Sequential(nn.Linear(256, 300), nn.LayerNorm(300), nn.Linear(300, 5)).requires_grad_(False)
+    plain = copy.deepcopy(fast)
     linear.prepare(fast)
-    for rows in (1, 7, 500):
+    for rows in (1, 7, 16, 300, 500):
         inputs = torch.randn(1, rows, 256, requires_grad=True)
         ours, theirs = (network(inputs) for network in (fast, plain))
         assert torch.allclose(ours, theirs, atol=1e-5)
         assert torch.allclose(*(torch.autograd.grad(o.square().sum(), inputs)[0] for o in (ours, theirs)), atol=1e-4)
-    assert fast[0].weight.dtype == stored
+    assert type(fast[0]) is linear.FrozenLinear
 
 
 @pytest.mark.parametrize("kind", ["t5", "llama", "gpt2"])

@@ -18,7 +18,7 @@ from g2lc.models.subwords import Subwords
 from g2lc.models.tokens import Spelling
 
 _ASK, _ANSWER = "\ue000ask\ue000", "\ue000answer\ue000"
-_PROMPTS_KEPT = 24
+_PROMPTS_KEPT = 48
 
 
 def _layout(pretrained: Pretrained, prompt: Prompt) -> str:
@@ -99,13 +99,14 @@ class CausalModel(LanguageModel):
 
     @torch.no_grad()
     def _remember(self, before: Memory, sequences: Sequence[Sequence[int]]) -> list[Memory]:
-        forest = PackedForest(self.network, [[before]] * len(sequences))
+        forest = PackedForest(self.network, [[]] * len(sequences), before)
         nodes = [(row, depth, token) for row, ids in enumerate(sequences) for depth, token in enumerate(ids)]
         if nodes:
             parents = [node - 1 if depth else ROOT for node, (_, depth, _) in enumerate(nodes)]
             vectors = self.embedding(self.tensor([token for *_, token in nodes]))
             forest.grow([row for row, *_ in nodes], parents, vectors, logits=False)
-        return [forest.memory(row) for row in range(len(sequences))]
+        layers = [layer.split(list(map(len, sequences)), 2) for layer in forest.grown]
+        return [[parts[row].contiguous() for parts in layers if ids] for row, ids in enumerate(sequences)]
 
     @cached_property
     def _head_memory(self) -> Memory:
@@ -117,4 +118,4 @@ class CausalModel(LanguageModel):
     def forest(self, prompts: Sequence[str]) -> Forest:
         if not self.packed:
             return _Replay(self, prompts)
-        return PackedForest(self.network, [[self._head_memory, tail] for tail in self._tail_memories(prompts)])
+        return PackedForest(self.network, self._tail_memories(prompts), self._head_memory)

@@ -22,7 +22,7 @@ class Forest(ABC):
         """[nodes, width] -> features [nodes, ...].
 
         A parent is `ROOT`, an earlier node of this call, or one of the deepest nodes of the last call.
-        A `TreeForest` takes any earlier node.
+        A `TreeForest` takes any node of the last call.
         """
 
 

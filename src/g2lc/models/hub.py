@@ -92,7 +92,7 @@ def load_pretrained(name: str, device: str) -> Pretrained:
         with _quietly(transformers.logging):
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
             network, report = loader.from_pretrained(
-                folder, use_safetensors=True, dtype="auto", output_loading_info=True, **safely
+                folder, use_safetensors=True, dtype="float32", output_loading_info=True, **safely
             )
     except Exception as error:  # transformers, tokenizers and safetensors each raise their own kinds
         raise ModelError(f"cannot load {name}: {first_line(error)}") from None

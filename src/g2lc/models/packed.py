@@ -5,98 +5,86 @@ trees, so it is replaced: a node attends to its row's prompt and to its own ance
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
 
+from g2lc.models.attention import Tiles
 from g2lc.models.forest import ROOT, Forest
 
 ATTENTION = "g2lc_forest"
 Memory = list[Tensor]  # for each layer, keys and values [2, heads, tokens, head width]
 
 
-@dataclass
-class _Tree:
-    prompt: Sequence[Memory]  # read already, and visible to every node
-    grown: Memory = field(default_factory=list)
-    sees: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), bool))  # node by node: is it an ancestor?
-
-    @property
-    def prompt_length(self) -> int:
-        return sum(memory[0].shape[2] for memory in self.prompt)
+def spans(memories: Sequence[Memory]) -> list[range]:
+    """The places of each one's tokens, were they laid end to end."""
+    ends = accumulate((memory[0].shape[2] if memory else 0 for memory in memories), initial=0)
+    return [range(*pair) for pair in pairwise(ends)]
 
 
-def attention(queries: Tensor, memory: Tensor, mask: Tensor | None, scale: float | None) -> Tensor:
-    return scaled_dot_product_attention(queries, memory[:1], memory[1:], mask, scale=scale, enable_gqa=True)
+def layer_of(memories: Sequence[Memory], layer: int) -> list[Tensor]:
+    return [memory[layer] for memory in memories if memory]
 
 
 class TreeForest(Forest):
-    """Keeps the trees and their keys and values. A subclass runs a network, which calls `attend` in each layer."""
+    """Keeps the nodes' keys and values. A subclass runs a network, which calls `attend` in each layer.
 
-    def __init__(self, prompts: Sequence[Sequence[Memory]]) -> None:
-        self.trees = [_Tree([memory for memory in prompt if memory]) for prompt in prompts]
-        self.growing: list[tuple[int, Tensor]] = []  # the rows that get new nodes, and their attention masks
-        self._local: list[int] = []  # each node's number inside its tree
-        self._layer = 0
+    A node sees what is `shared`, its row's prompt, and its ancestors. One that has no new descendant is forgotten.
+    """
 
-    def memory(self, row: int) -> Memory:
-        """What the row's nodes leave for later ones to attend to."""
-        return self.trees[row].grown
+    def __init__(self, prompts: Sequence[Memory], shared: Memory) -> None:
+        self.prompts, self.shared = prompts, shared
+        self.grown: Memory = []  # the nodes that are kept, oldest first
+        self._roots = spans(prompts)
+        self._paths: dict[int, list[int]] = {}  # of the last call's nodes, as places in `grown`
+        self._count = 0
 
-    def plan(self, rows: Sequence[int], parents: Sequence[int], device: torch.device) -> tuple[Tensor, list[int]]:
-        """Add nodes. Returns the order that groups them by row, and in that order their positions."""
-        members: dict[int, list[int]] = {}
-        for index, row in enumerate(rows):
-            members.setdefault(row, []).append(index)
-            self._local.append(len(self.trees[row].sees) + len(members[row]) - 1)
-        self.growing, self._layer, positions = [], 0, []
-        for row, indices in members.items():
-            tree = self.trees[row]
-            old = len(tree.sees)
-            tree.sees = np.pad(tree.sees, (0, len(indices)))
-            for node, index in enumerate(indices, old):
-                if parents[index] != ROOT:
-                    tree.sees[node] = tree.sees[self._local[parents[index]]]
-                tree.sees[node, node] = True
-            mask = np.pad(tree.sees[old:], ((0, 0), (tree.prompt_length, 0)), constant_values=True)
-            positions += (mask.sum(1) - 1).tolist()
-            self.growing.append((row, torch.from_numpy(mask).to(device)))
-        return torch.tensor([index for indices in members.values() for index in indices], device=device), positions
+    def plan(self, rows: Sequence[int], parents: Sequence[int], device: torch.device) -> list[int]:
+        """Add nodes. Returns how many tokens each sees, but for the shared ones."""
+        old = {parent: self._paths[parent] for parent in parents if ROOT < parent < self._count}
+        kept = {place: new for new, place in enumerate(sorted(set().union(*old.values())))}
+        paths = {ROOT: []} | {parent: [kept[place] for place in path] for parent, path in old.items()}
+        for index, parent in enumerate(parents):
+            paths[self._count + index] = [*paths[parent], len(kept) + index]
+        self._paths = {node: path for node, path in paths.items() if node >= self._count}
+        self._count += len(rows)
+        offset = self._roots[-1].stop
+        seen = [
+            [*self._roots[row], *(offset + place for place in path)]
+            for row, path in zip(rows, self._paths.values(), strict=True)
+        ]
+        self._kept, self._layer = torch.tensor(list(kept), dtype=torch.long, device=device), 0
+        self.tiles = Tiles.of(rows, seen, device)
+        return list(map(len, seen))
 
-    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, scale: float | None) -> Tensor:
-        """One layer: [1, heads, nodes, head width] each -> [1, nodes, heads, head width]."""
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
+        """One layer: [nodes, heads, head width] each."""
         layer, self._layer = self._layer, self._layer + 1
-        sizes = [mask.shape[-2] for _, mask in self.growing]
-        outputs = []
-        for (row, mask), asking, new in zip(
-            self.growing, queries.split(sizes, 2), torch.cat([keys, values]).split(sizes, 2), strict=True
-        ):
-            tree = self.trees[row]
-            if layer == len(tree.grown):
-                tree.grown.append(new.clone())
-            else:
-                tree.grown[layer] = torch.cat([tree.grown[layer], new], 2)
-            seen = [*(memory[layer] for memory in tree.prompt), tree.grown[layer]]
-            outputs.append(attention(asking, torch.cat(seen, 2) if tree.prompt else seen[0], mask, scale))
-        return torch.cat(outputs, 2).transpose(1, 2).contiguous()
+        new = torch.stack([keys, values]).transpose(1, 2)
+        if layer == len(self.grown):
+            self.grown.append(new)
+        else:
+            self.grown[layer] = torch.cat([self.grown[layer].index_select(2, self._kept), new], 2)
+        store = torch.cat([*layer_of(self.prompts, layer), self.grown[layer]], 2)
+        return self.tiles.attend(queries, store, bias, self.shared[layer] if self.shared else None)
 
 
 class PackedForest(TreeForest):
-    def __init__(self, network: Any, prompts: Sequence[Sequence[Memory]]) -> None:
-        super().__init__(prompts)
+    def __init__(self, network: Any, prompts: Sequence[Memory], shared: Memory) -> None:
+        super().__init__(prompts, shared)
         self.network = network
 
     def grow(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, logits: bool = True) -> Tensor:
-        order, positions = self.plan(rows, parents, vectors.device)
+        before = len(spans([self.shared])[0]) - 1
+        positions = [before + seen for seen in self.plan(rows, parents, vectors.device)]
+        self.bias = self.tiles.bias()
         return self.network(
-            inputs_embeds=vectors[order][None],
-            position_ids=order.new_tensor([positions]),
+            inputs_embeds=vectors[None],
+            position_ids=torch.tensor([positions], device=vectors.device),
             use_cache=False,
-            logits_to_keep=order.argsort() if logits else 1,
+            logits_to_keep=0 if logits else 1,
             g2lc_forest=self,
         ).logits[0]
 
@@ -104,7 +92,8 @@ class PackedForest(TreeForest):
 def _attention(
     module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, scaling: float | None = None, **given: Any
 ) -> tuple[Tensor, None]:
-    return given["g2lc_forest"].attend(query, key, value, scaling), None
+    forest, query = given["g2lc_forest"], query * (query.shape[-1] ** -0.5 if scaling is None else scaling)
+    return forest.attend(*(part[0].transpose(0, 1) for part in (query, key, value)), forest.bias)[None], None
 
 
 @torch.no_grad()
@@ -121,7 +110,7 @@ def try_packing(network: Any) -> bool:
     try:
         network.set_attn_implementation(ATTENTION)
         vectors = network.get_input_embeddings()(torch.cat([ids[0], ids[1, 1:]]))
-        found = PackedForest(network, [[]]).grow([0] * 7, [ROOT, 0, 1, 2, 0, 4, 5], vectors)
+        found = PackedForest(network, [[]], []).grow([0] * 7, [ROOT, 0, 1, 2, 0, 4, 5], vectors)
         if torch.allclose(found, expected, rtol=1e-4, atol=1e-4 * float(expected.abs().max())):
             return True
     except (TypeError, ValueError, KeyError, RuntimeError, IndexError):

@@ -19,7 +19,7 @@ from g2lc.models.t5 import T5Forest, output_scale, prompt_memories
 from g2lc.models.tokens import Spelling
 from g2lc.text.sentence import straightened
 
-_PROMPTS_KEPT = 24
+_PROMPTS_KEPT = 48
 
 
 class _DecoderForest(ReplayForest):

@@ -6,53 +6,43 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from g2lc.models.attention import Tiles
 from g2lc.models.forest import ROOT
-from g2lc.models.packed import Memory, TreeForest, attention
+from g2lc.models.packed import Memory, TreeForest, layer_of, spans
 
 
-def _heads(layer: Any, states: Tensor) -> Tensor:
-    """[tokens, width] -> [1, heads, tokens, head width]."""
-    return states.view(1, len(states), layer.n_heads, -1).transpose(1, 2)
-
-
-def _keys_and_values(layer: Any, states: Tensor) -> Tensor:
-    return torch.cat([_heads(layer, layer.k(states)), _heads(layer, layer.v(states))])
+def _heads(layer: Any, names: str, states: Tensor) -> list[Tensor]:
+    """Some of the queries, keys and values: [tokens, width] -> [tokens, heads, head width]."""
+    return [getattr(layer, name)(states).view(len(states), layer.n_heads, -1) for name in names]
 
 
 def prompt_memories(network: Any, encoded: Sequence[Tensor]) -> list[Memory]:
     """From each prompt's encoder states, what the decoder's layers attend to."""
     states, sizes = torch.cat(list(encoded)), list(map(len, encoded))
-    layers = [_keys_and_values(block.layer[1].EncDecAttention, states) for block in network.decoder.block]
-    return [[part.clone() for part in row] for row in zip(*(layer.split(sizes, 2) for layer in layers), strict=True)]
+    layers = (torch.stack(_heads(block.layer[1].EncDecAttention, "kv", states)) for block in network.decoder.block)
+    parts = ([part.contiguous() for part in layer.transpose(1, 2).split(sizes, 2)] for layer in layers)
+    return list(map(list, zip(*parts, strict=True)))
 
 
 class T5Forest(TreeForest):
-    def __init__(self, network: Any, prompts: Sequence[Memory], scale: float) -> None:
-        super().__init__([[] for _ in prompts])
-        self.network, self.prompts, self.scale = network, prompts, scale
+    def __init__(self, network: Any, encoded: Sequence[Memory], scale: float) -> None:
+        super().__init__([[] for _ in encoded], [])
+        self.network, self.encoded, self.scale = network, encoded, scale
 
     def grow(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor) -> Tensor:
-        decoder = self.network.decoder
-        order, positions = self.plan(rows, parents, vectors.device)
-        longest = max(positions) + 1
+        decoder, longest = self.network.decoder, max(self.plan(rows, parents, vectors.device))
         by_distance = decoder.block[0].layer[0].SelfAttention.compute_bias(longest, longest)[0, :, -1].flip(-1)
-        for index, (row, mask) in enumerate(self.growing):
-            depths = torch.from_numpy(self.trees[row].sees.sum(1)).to(vectors.device)
-            bias = by_distance[:, (depths[-len(mask) :, None] - depths).clamp(min=0)]
-            self.growing[index] = row, bias.masked_fill(~mask, -torch.inf)[None]
-        sizes, stream = [mask.shape[-2] for _, mask in self.growing], vectors[order]
+        encoded = {row: self.encoded[row] for row in rows}
+        places = dict(zip(encoded, spans(memories := list(encoded.values())), strict=True))
+        across = Tiles.of(rows, [places[row] for row in rows], vectors.device)
+        bias, mask, stream = self.tiles.bias(by_distance), across.bias(), vectors
         for depth, (own, cross, feed) in enumerate(block.layer for block in decoder.block):
-            layer, states = own.SelfAttention, own.layer_norm(stream)
-            keys, values = _keys_and_values(layer, states).chunk(2)
-            stream = stream + layer.o(self.attend(_heads(layer, layer.q(states)), keys, values, 1.0)[0].flatten(1))
-            layer = cross.EncDecAttention
-            queries = _heads(layer, layer.q(cross.layer_norm(stream))).split(sizes, 2)
-            found = [
-                attention(asking, self.prompts[row][depth], None, 1.0)
-                for (row, _), asking in zip(self.growing, queries, strict=True)
-            ]
-            stream = feed(stream + layer.o(torch.cat(found, 2)[0].transpose(0, 1).flatten(1)))
-        return self.network.lm_head(self.scale * decoder.final_layer_norm(stream)[order.argsort()])
+            queries, keys, values = _heads(own.SelfAttention, "qkv", own.layer_norm(stream))
+            stream = stream + own.SelfAttention.o(self.attend(queries, keys, values, bias).flatten(1))
+            (queries,) = _heads(cross.EncDecAttention, "q", cross.layer_norm(stream))
+            found = across.attend(queries, torch.cat(layer_of(memories, depth), 2), mask)
+            stream = feed(stream + cross.EncDecAttention.o(found.flatten(1)))
+        return self.network.lm_head(self.scale * decoder.final_layer_norm(stream))
 
 
 @torch.no_grad()
