@@ -11,11 +11,13 @@ from g2lc.models.forest import ROOT
 from g2lc.models.packed import PackedForest
 from g2lc.models.t5 import T5Forest
 
+_BETWEEN_RATES = 10.0  # seconds
+
 
 def machine_rate(size: int = 2048) -> float:
-    """Operations a second in a large 32-bit matrix product: the best of five."""
+    """Operations a second in a large 32-bit matrix product: the best of three."""
     matrix, times = torch.randn(size, size), []
-    for _ in range(5):
+    for _ in range(3):
         began = time.perf_counter()
         torch.mm(matrix, matrix)
         times.append(time.perf_counter() - began)
@@ -26,10 +28,12 @@ class Arithmetic:
     """Counts the forward products of linear layers from now on. Attention and backward passes count for nothing.
 
     A token that has been read before, after the same prompt and the same tokens, is `done` but not `needed`.
+    A shared machine's speed changes by the minute, so its `rates` are taken all along, in `paused` seconds.
     """
 
     def __init__(self) -> None:
         self.done = self.needed = 0.0
+        self.rates, self.paused, self._due = list[float](), 0.0, 0.0
         self._seen: set[int] = set()
         self._hook = nn.modules.module.register_module_forward_hook(self._count)
         self._grows = {kind: kind.grow for kind in (PackedForest, T5Forest)}
@@ -46,8 +50,15 @@ class Arithmetic:
             self.done += (operations := 2 * output.numel() * module.in_features)
             self.needed += operations
 
+    def _sample(self) -> None:
+        if (began := time.perf_counter()) >= self._due:
+            self.rates.append(machine_rate())
+            self.paused += time.perf_counter() - began
+            self._due = time.perf_counter() + _BETWEEN_RATES
+
     def _watched(self, grow: Callable[..., Tensor]) -> Callable[..., Tensor]:
         def watched(forest: Any, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, **given: Any) -> Tensor:
+            self._sample()
             names = forest.__dict__.setdefault("names", [])
             roots = {row: _root(forest, row) for row in set(rows)}
             known, before = len(self._seen), self.done

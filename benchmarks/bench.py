@@ -158,7 +158,7 @@ class Bench:
             yield Table(f"Cost on the LSTM, by the number of {what}.", [what, *map(str, cases)], lines)
 
     def default(self) -> Iterator[Table]:
-        rows = self._first(max(1, self.count // 2))
+        rows = self._first(self.count)
         run = self._run("default", rows, {}, count=True)
         shares = (f"{100 * run[work] / run['seconds'] / run['rate']:.0f}" for work in ("done", "needed"))
         title = f"The default models, {len(rows)} rows. The machine multiplies at {run['rate'] / 1e9:.0f} GFLOPS."

@@ -4,9 +4,10 @@ import json
 import resource
 import sys
 import time
+from statistics import fmean
 from typing import Any
 
-from arithmetic import Arithmetic, machine_rate
+from arithmetic import Arithmetic
 
 import g2lc
 from g2lc.constraints.request import Request, read_fields
@@ -30,7 +31,8 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
         torch.cuda.synchronize()
     found = {"seconds": time.perf_counter() - began, "peak": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss}
     if arithmetic:
-        found |= {"done": arithmetic.done, "needed": arithmetic.needed, "rate": machine_rate()}
+        found |= {"done": arithmetic.done, "needed": arithmetic.needed, "rate": fmean(arithmetic.rates)}
+        found["seconds"] -= arithmetic.paused
     return {"rows": rows, **found}
 
 

@@ -13,11 +13,10 @@ from g2lc.data.jsontext import parse_values
 from g2lc.data.lines import Overlong, kind_of, read_lines
 from g2lc.data.tables import HEADER_WITHIN, Header, find_header, read_records
 from g2lc.errors import DataError
-from g2lc.limits import LINE_CHARACTERS
+from g2lc.limits import LINE_CHARACTERS, LONG_LINE_CHARACTERS
 
 FORMATS = ("text", "jsonl", "json", "csv")
 _BY_EXTENSION = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv", "tsv": "csv", "tab": "csv"}
-_JSON_CHARACTERS = 200_000_000  # a JSON file is read whole
 
 
 @dataclass(frozen=True)
@@ -104,10 +103,10 @@ class RowFile:
                 yield self._unreadable(number, str(error))
 
     def _json(self) -> Iterator[Row]:
-        lines = list(read_lines(self.path, self.name, _JSON_CHARACTERS))
+        lines = list(read_lines(self.path, self.name, LONG_LINE_CHARACTERS))
         try:
             if any(isinstance(line, Overlong) for line in lines):
-                raise ValueError(f"larger than the limit of {_JSON_CHARACTERS:,} characters; use JSON Lines")
+                raise ValueError(f"larger than the limit of {LONG_LINE_CHARACTERS:,} characters; use JSON Lines")
             values = parse_values("".join(lines))
         except json.JSONDecodeError as error:
             raise DataError(

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from g2lc.data.lines import Overlong
-from g2lc.limits import LINE_CHARACTERS
+from g2lc.limits import LONG_LINE_CHARACTERS
 
 DELIMITERS = "\t,;|"
 HEADER_WITHIN = 30  # lines: a title and notes may stand above the header
 _CELL_LINES = 200  # the most that one quoted cell may span
 _STRAIGHT = str.maketrans("“”", '""')
 
-csv.field_size_limit(max(csv.field_size_limit(), LINE_CHARACTERS))
+csv.field_size_limit(max(csv.field_size_limit(), LONG_LINE_CHARACTERS))
 
 
 @dataclass(frozen=True)

@@ -49,9 +49,10 @@ class BeamSearch(BeamSettings):
             if (nll := beam.likelihood(draft)) is not None:
                 problem.know(draft, writer.term, nll)
         # The first few set the mark, and the others are asked about only as long as they can beat it.
-        best = (await problem.ranked(finalists[:_PACEMAKERS]))[:1]
+        first = len(finalists) if problem.objective.shares_prefixes else _PACEMAKERS
+        best = (await problem.ranked(finalists[:first]))[:1]
         if best:
-            best = (await problem.below(finalists[_PACEMAKERS:], problem.scored[best[0]]) or best)[:1]
+            best = (await problem.below(finalists[first:], problem.scored[best[0]]) or best)[:1]
         return list(dict.fromkeys([*best, *finalists]))
 
     @staticmethod

@@ -53,7 +53,7 @@ class GradientEditor:
     donors: Count = 4  # the beam's runners-up, whose wording may be grafted in
     regrow: Count = 0  # each step also rewrites from the worst place on, with a beam this wide
     jumps: Count = 100  # times that it may leave a local minimum for a worse sentence
-    slack: Amount = 0.0  # what a suggestion may lose alone, if several then gain together
+    pooled: bool = False  # whether suggestions share the cost of changing the source at all
     doubts: Count = 0  # small mends that are scored after the suggestions, at the words that the models doubt most
     enough: float | None = None  # a loss at which to stop, so that the steps go to the hard rows
     one_writer: float | None = None  # a loss at which the first writer's sentence makes the other writers needless
@@ -61,7 +61,7 @@ class GradientEditor:
     async def search(self, problem: Problem) -> Sentence:
         best, *donors = await self._starts(problem)
         if self.start == "suggestion":
-            best = await with_suggestions(problem, best, self.slack, self.variants, self.doubts)
+            best = await with_suggestions(problem, best, self.pooled, self.variants, self.doubts)
         current, visited, jumps = best, {best}, 0
         donors, tried = donors if self.donors else [], set[_Context]()
         steps = (30 if self.start == "bare" else 3) if self.steps is None else self.steps

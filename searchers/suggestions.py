@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from g2lc.objectives.likelihood import Generator
+from g2lc.objectives.mending import Edits
 from g2lc.searchers.batching import ask
 from g2lc.searchers.doubts import doubted_edits
 from g2lc.searchers.edits import Edit, grafts, variant_edits
@@ -19,13 +20,16 @@ _ROUNDS = 2  # of variants, since neighbours are mended one at a time
 
 
 async def with_suggestions(
-    problem: Problem, source: Sentence, slack: float, variants: int | None, doubts: int
+    problem: Problem, source: Sentence, pooled: bool, variants: int | None, doubts: int
 ) -> Sentence:
-    """Each change must pay for itself, and all together must pay the `slack` that the first was let off."""
+    """Each change must pay for itself. The cost of changing the source at all may be `pooled` among them."""
     draft = best = source
+    request, terms = problem.request, problem.objective.terms if pooled else ()
+    slack = sum(t.weight_for(request) * t.term.entry(request) for t in terms if isinstance(t.term, Edits))
 
     async def improve(edits: Sequence[Edit]) -> bool:
         nonlocal draft, best
+        edits = [edit for edit in edits if not _parts_marks(draft, edit)]
         gain = await best_together(problem, draft, edits, {draft, source}, slack * (draft == source))
         draft = gain.draft or draft
         if problem.scored[draft] < problem.scored[best]:
@@ -38,6 +42,11 @@ async def with_suggestions(
             break
     await improve(await doubted_edits(problem, draft, doubts))
     return best
+
+
+def _parts_marks(draft: Sentence, edit: Edit) -> bool:
+    """Models know the end of "Inc.," as one token. Read word by word, its comma always looks wrong to them."""
+    return edit.on(draft).text.count(".,") < draft.text.count(".,")
 
 
 def _suggested_edits(draft: Sentence, suggestion: Sentence | None) -> Iterator[Edit]:

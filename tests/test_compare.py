@@ -13,6 +13,7 @@ from scipy import stats
 
 from g2lc import limits, settings
 from g2lc.cli.main import main
+from g2lc.data.writers import write_rows
 from g2lc.studies.reproduce import Study
 
 HOSTILE = "</script><script>document.title='hacked'</script>"
@@ -161,6 +162,9 @@ def test_a_trace_may_be_longer_than_a_line_of_input(lm, tmp_path, monkeypatch):
     places = ["--input", str(tmp_path / "rows.json"), "--out", str(tmp_path)]
     assert main(["compare", "keywords", "--lm", lm, "--methods", "upsa", "--steps", "7000", *places]) == 0
     assert (tmp_path / "upsa.jsonl").stat().st_size > limits.LINE_CHARACTERS
+    write_rows(tmp_path / "upsa.csv", lambda: results(tmp_path / "upsa.jsonl"))
+    assert main(["evaluate", "keywords", "--input", str(tmp_path / "upsa.csv")]) == 0
+    assert main(["human", "export", str(tmp_path / "upsa.jsonl"), "--out", str(tmp_path / "sheet")]) == 0
 
 
 def test_a_dear_entry_takes_fewer_rows_and_is_tested_on_those(lm, tmp_path, monkeypatch):

@@ -27,13 +27,12 @@ terms:
         - source: For example when student go to the univercity they has to living far of their family.
           answer: For example, when students go to university, they have to live far from their families.
   fluency: {weight: 0.5}
-  edits: {weight: 0.8, respell: 0, grammar: 1, content: 3.5, first: 7}
+  edits: {weight: 0.8, respell: 0, grammar: 1, content: 3.5, first: 7, words: 12}
   length: {weight: 1.5, share: 1}  # or deleting a word would pay just by making the sentence shorter
   misspelt: {weight: 10}
 beam: {width: 3, patience: 2, margin: 4, repeats: true}
 methods:
-  # `slack` is the weighted cost of the first edit.
-  g2lc: {start: suggestion, slack: 5.6, doubts: 3, steps: 0, places: 2, shortlist: 5, keep: 1, variants: 2, probes: 0, reach: 1, jumps: 0}
+  g2lc: {start: suggestion, pooled: true, doubts: 3, steps: 0, places: 2, shortlist: 5, keep: 1, variants: 2, probes: 0, reach: 1, jumps: 0}
   cgmh: {steps: 100, shortlist: 10}
   upsa: {shortlist: 10}
 batch: 24

@@ -7,4 +7,4 @@ terms:
   repetition: {weight: 3}
 beam: {margin: 4, patience: 3}
 methods:
-  g2lc: {beam: gbs, steps: 1, regrow: 0, enough: null}
+  g2lc: {beam: gbs, steps: 1, regrow: 0, enough: null, one_writer: null}

@@ -41,4 +41,4 @@ methods:
   g2lc: {beam: dba, steps: 1, places: 2, shortlist: 10, keep: 1, variants: 1, probes: 0, reach: 0, one_writer: 16, enough: 20}
   cgmh: {steps: 100, shortlist: 10}
   upsa: {shortlist: 10}
-batch: 10
+batch: 16

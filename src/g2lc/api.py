@@ -121,13 +121,15 @@ def load(
     """An editor on the pretrained defaults, or on just the models that are named.
 
     A model is a folder or a Hugging Face name. `config` is a shipped recipe's name, a YAML file or a mapping,
-    laid over the task's recipe. Whatever is named is loaded now, so that a mistake shows here.
+    laid over the task's recipe. Named models, and those of a config that names its task, are loaded now, so that
+    a mistake shows here.
     """
     models = Models(*(None if name is None else fspath(name) for name in (lm, backward_lm, generator, recognizer)))
     options = Options(method, models, config, steps, seed, precision)
     editor = Editor(options, settings.build(Hardware, {"accelerator": accelerator}))
-    task = settings.read(config or {}, "search").get("task", "paraphrase" if recognizer else "keywords")
-    if options.recipe(task) and (models != Models() or config):
+    own = settings.read(config or {}, "search")
+    task = own.get("task", "paraphrase" if recognizer else "keywords")
+    if options.recipe(task) and (models != Models() or own.keys() & {"task", "models"}):
         editor._engine(task)
     return editor
 

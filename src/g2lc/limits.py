@@ -10,4 +10,5 @@ PHRASE_CHARACTERS = 200  # of a keyword, and of any one word
 N_BEST = 100
 STEPS = 100_000
 LINE_CHARACTERS = 1_000_000
+LONG_LINE_CHARACTERS = 200_000_000  # of a JSON file, and of a result, which may hold a long trace
 NESTING = 32

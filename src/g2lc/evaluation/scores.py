@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from torchmetrics import MeanMetric
@@ -11,10 +11,11 @@ from torchmetrics.text import SacreBLEUScore
 from g2lc.constraints.cells import split_cell
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request, read_fields
-from g2lc.data.rows import Row
+from g2lc.data.rows import Row, RowFile
 from g2lc.errors import DataError, RequestError
 from g2lc.evaluation.judge import Judge
 from g2lc.evaluation.metrics import Gleu, paper_bleu, rouge, treebank_tokens
+from g2lc.limits import LONG_LINE_CHARACTERS
 from g2lc.objectives.surface import repeated_bigrams
 from g2lc.text.bleu import paper_tokens
 from g2lc.text.sentence import count_words
@@ -67,6 +68,7 @@ def _output(row: Row, number: int, defaults: Mapping[str, Any]) -> Output:
 
 
 def read_outputs(rows: Iterable[Row], defaults: Mapping[str, Any] | None = None) -> Iterator[Output]:
+    rows = replace(rows, limit=LONG_LINE_CHARACTERS) if isinstance(rows, RowFile) else rows
     return (_output(row, number, defaults or {}) for number, row in enumerate(rows, 1))
 
 

@@ -18,7 +18,7 @@ from g2lc.models.subwords import Subwords
 from g2lc.models.tokens import Spelling
 
 _ASK, _ANSWER = "\ue000ask\ue000", "\ue000answer\ue000"
-_PROMPTS_KEPT = 48
+_PROMPTS_KEPT = 32
 
 
 def _layout(pretrained: Pretrained, prompt: Prompt) -> str:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -19,7 +20,7 @@ from g2lc.models.t5 import T5Forest, output_scale, prompt_memories
 from g2lc.models.tokens import Spelling
 from g2lc.text.sentence import straightened
 
-_PROMPTS_KEPT = 48
+_PROMPTS_KEPT = 32
 
 
 class _DecoderForest(ReplayForest):
@@ -64,8 +65,13 @@ class Seq2SeqModel(LanguageModel):
         self.subwords = Subwords(self.tokenizer)
         self.end = self.tokenizer.eos_token_id
         self.prompt = prompt
-        self.t5_scale = output_scale(self.network)
         self._encoded = Recent(self._encode_prompts, _PROMPTS_KEPT)
+
+    @cached_property
+    def t5_scale(self) -> float | None:
+        """Found at first use: until then the weights need not leave the disk."""
+        with torch.autocast(self.device.type, enabled=False):
+            return output_scale(self.network)
 
     def asking(self, keywords: str, source: str) -> str:
         return self.prompt.asking_alone(keywords, source)

@@ -6,10 +6,10 @@ from itertools import accumulate
 
 from g2lc.constraints.request import Request
 from g2lc.objectives.term import Term
-from g2lc.settings import Amount
+from g2lc.settings import Amount, Size
 from g2lc.tasks.correct import variants
 from g2lc.text.inflection import FUNCTION_WORDS
-from g2lc.text.sentence import Sentence, is_mark
+from g2lc.text.sentence import Sentence, count_words, is_mark
 from g2lc.text.spelling import is_misspelt, respellings
 
 
@@ -32,16 +32,21 @@ class Edits(Term):
 
     Another form or spelling of a word costs 1, or `respell` if the word was misspelt. A function word or a
     mark that comes, goes or changes costs `grammar`, and any other word `content`. Errors come in company, so a
-    sentence that is changed at all pays `first` more.
+    sentence that is changed at all pays `first` more. A short one has fewer places at which a change can look good
+    by chance, so one of fewer than `words` pays less, by the square of its share of them.
     """
 
     quick = True
 
     def __init__(
-        self, respell: Amount = 0.3, grammar: Amount = 1.0, content: Amount = 2.0, first: Amount = 0.0
+        self, respell: Amount = 0.3, grammar: Amount = 1.0, content: Amount = 2.0, first: Amount = 0.0, words: Size = 1
     ) -> None:
-        self.respell, self.grammar, self.content, self.first = respell, grammar, content, first
+        self.respell, self.grammar, self.content, self.first, self.words = respell, grammar, content, first, words
         self._change = lru_cache(maxsize=1 << 16)(self._change_cost)
+
+    def entry(self, request: Request) -> float:
+        """What it costs to change the source at all."""
+        return self.first and self.first * min(1.0, count_words(request.source) / self.words) ** 2
 
     def _alone(self, word: str) -> float:
         return self.grammar if is_mark(word) or word.lower() in FUNCTION_WORDS else self.content
@@ -75,8 +80,8 @@ class Edits(Term):
         return row[-1]
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        pairs = ((r.sentence.bare, s.bare) for r, s in zip(requests, sentences, strict=True))
-        return [self._distance(old, new) + self.first * (old != new) for old, new in pairs]
+        texts = ((r, r.sentence.bare, s.bare) for r, s in zip(requests, sentences, strict=True))
+        return [self._distance(old, new) + self.entry(request) * (old != new) for request, old, new in texts]
 
 
 @lru_cache(maxsize=1 << 14)

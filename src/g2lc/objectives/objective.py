@@ -106,6 +106,8 @@ class Objective:
             raise ConfigError("the objective needs a model that can write: name one with --lm or --generator")
         self.lead = likelihoods[0]
         self.stages = sorted(self.terms, key=lambda t: not t.term.quick)  # the order in which they are asked
+        # Then drafts that begin alike cost least in one call.
+        self.shares_prefixes = all(t.term.quick or isinstance(t.term, Likelihood) for t in self.terms)
         self._writing = [t for t in terms if t.term is self.lead or isinstance(t.term, Generator)]
 
     def writers(self, request: Request) -> list[Writer]:

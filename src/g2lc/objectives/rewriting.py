@@ -1,6 +1,7 @@
 """The terms of a paraphrase that compare its wording with the source's. They need no model."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from g2lc.constraints.request import Request
 from g2lc.objectives.term import Term
@@ -38,12 +39,13 @@ class Overlap(Term):
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         pairs = zip(requests, sentences, strict=True)
-        return [self._loss(r, _one_article(s.wording), _one_article(r.sentence.wording)) for r, s in pairs]
+        return [self._loss(r, _one_article(s), _one_article(r.sentence)) for r, s in pairs]
 
 
-def _one_article(wording: Sequence[str]) -> Sequence[str]:
+@lru_cache(maxsize=256)
+def _one_article(sentence: Sentence) -> Sequence[str]:
     """Or "an computer" would be the cheapest way to seem new."""
-    return ["a" if word == "an" else word for word in wording]
+    return ["a" if word == "an" else word for word in sentence.wording]
 
 
 def _without_articles(wording: Sequence[str]) -> list[str]:

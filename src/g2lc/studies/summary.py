@@ -71,9 +71,8 @@ def _best_by(steps: Sequence[Mapping[str, Any]], axis: str, points: Sequence[flo
 
 
 def _scored(label: str, path: Path, comparison: Comparison, judge: Judge | None) -> tuple[System, dict[str, str]]:
-    file = RowFile(path, str(path), main_field(comparison.task), limit=path.stat().st_size)  # a trace may be long
     scorer = Scorer(comparison.task, judge)
-    outputs = list(read_outputs(file))
+    outputs = list(read_outputs(RowFile(path, str(path), main_field(comparison.task))))
     rows: dict[str, Rows] = {}
     for index, output in enumerate(outputs):
         counted = len(scorer.gleu.counts)
