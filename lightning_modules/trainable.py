@@ -9,9 +9,10 @@ from pytorch_lightning import LightningModule
 from torchmetrics import MeanMetric, Metric
 
 from g2lc.errors import ConfigError, ModelError
-from g2lc.settings import Amount, Positive, Share, Size
+from g2lc.settings import Amount, Positive, Size
 
 CHECKPOINT_VERSION = 1
+_DECAY_SHARE = 0.7  # the last share of the budget, over which the rate falls
 _CLOCK_EVERY = 10  # steps between looks at the clock, which cost the ranks a broadcast
 
 
@@ -25,7 +26,6 @@ class Schedule:
     embedding_rate: Positive = 0.005  # for the word table, biases and norms
     weight_decay: Amount = 0.0
     warmup_steps: Size = 50
-    decay_share: Share = 0.7  # the last share of the budget, over which the rate falls
 
     def __post_init__(self) -> None:
         if self.minutes is None and self.steps is None:
@@ -69,7 +69,7 @@ class Trainable(LightningModule):
 
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         warm = (self.global_step + 1) / self.schedule.warmup_steps
-        cool = (1 - self.progress()) / max(self.schedule.decay_share, 1e-9)
+        cool = (1 - self.progress()) / _DECAY_SHARE
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = group["peak"] * max(0.0, min(1.0, warm, cool))
 

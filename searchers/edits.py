@@ -11,6 +11,8 @@ from g2lc.objectives.objective import Slot
 from g2lc.searchers.problem import Problem
 from g2lc.text.sentence import Sentence, is_mark, straightened
 
+_TRUST = 0.5  # in the gradient's first-order estimate
+
 
 @dataclass(frozen=True)
 class Edit:
@@ -30,12 +32,12 @@ class Edit:
 
 
 async def word_edits(
-    problem: Problem, draft: Sentence, places: Sequence[int], shortlist: int, keep: int, probes: int, trust: float
+    problem: Problem, draft: Sentence, places: Sequence[int], shortlist: int, keep: int, probes: int
 ) -> list[Edit]:
     """Replacements and insertions: `keep` words for each opening, out of the lead model's `shortlist`.
 
     The first `probes` openings get a fuzzy word, whose gradient tells how each candidate would suit the rest
-    of the sentence and the other terms; it counts `trust` times. The others go by the words before them.
+    of the sentence and the other terms. The others go by the words before them.
     """
     span, held = problem.frame.editable(draft), problem.frame.held(draft)
     openings: dict[tuple[int, int], None] = {}
@@ -59,7 +61,7 @@ async def word_edits(
             slots.append((start, stop, words))
     probed = [_slot(draft, start, stop, words) for start, stop, words in slots[:probes]]
     for (_, _, words), estimates in zip(slots, await problem.estimates(probed), strict=False):
-        words.update({word: -own - trust * rest for word, (own, rest) in zip(words, estimates, strict=True)})
+        words.update({word: -own - _TRUST * rest for word, (own, rest) in zip(words, estimates, strict=True)})
     return [
         Edit("replace" if stop > start else "insert", start, stop, (word,))
         for start, stop, words in slots

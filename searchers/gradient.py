@@ -20,6 +20,7 @@ from g2lc.searchers.suggestions import with_suggestions
 from g2lc.settings import Amount, Count, Size
 from g2lc.text.sentence import Sentence
 
+_BY_CHANCE = 0.3  # noise in the choice of places, beside scores whose spread is 1
 _Context = tuple[str, ...]  # a word with its neighbours: a place that stays the same while others are edited
 
 
@@ -41,14 +42,12 @@ class GradientEditor:
     scout: Count = 0  # the width of a quick beam that goes first, so that a good sentence is there early
     steps: Steps | None = None  # by default 3, or 30 from a bare start
     places: Size = 4  # looked at in each step
-    by_gradient: Amount = 1.0  # how much each of these three counts in picking the places
+    by_gradient: Amount = 1.0  # how much each of these two counts in picking the places
     by_surprise: Amount = 1.0
-    by_chance: Amount = 0.3
     shortlist: Size = 30  # words that the lead model offers for an opening
     keep: Size = 2  # of those, how many are scored exactly
     variants: Count | None = None  # if set, the lead model picks so many of a word's other forms; else all are scored
     probes: Count = 4  # openings in each step whose words are ranked by the gradient
-    trust: Amount = 0.5  # in the gradient's first-order estimate
     reach: Count = 3  # the most words that one edit deletes, or moves a keyword by
     donors: Count = 4  # the beam's runners-up, whose wording may be grafted in
     regrow: Count = 0  # each step also rewrites from the worst place on, with a beam this wide
@@ -123,7 +122,7 @@ class GradientEditor:
             own + 0.5 * after for own, after in zip(saliency.surprise, [*saliency.surprise[1:], 0.0], strict=True)
         ]
         scores = [
-            self.by_surprise * s + self.by_gradient * g + self.by_chance * problem.random.gauss(0, 1)
+            self.by_surprise * s + self.by_gradient * g + _BY_CHANCE * problem.random.gauss(0, 1)
             for s, g in zip(_standardised(surprise), _standardised(saliency.gradient), strict=True)
         ]
         span = problem.frame.editable(draft)
@@ -133,7 +132,7 @@ class GradientEditor:
     async def _best_edit(
         self, problem: Problem, draft: Sentence, places: list[int], donors: list[Sentence], visited: set[Sentence]
     ) -> Gain:
-        edits = await word_edits(problem, draft, places, self.shortlist, self.keep, self.probes, self.trust)
+        edits = await word_edits(problem, draft, places, self.shortlist, self.keep, self.probes)
         edits += await variant_edits(problem, draft, places, self.variants)
         edits += [*free_edits(problem, draft, places, self.reach), *grafts(draft, donors, places)]
         return await best_together(problem, draft, edits, visited)

@@ -164,3 +164,10 @@ def test_importing_loads_nothing_heavy():
 def test_a_single_request_needs_no_lightning(lm):
     modules = loaded_after(f"import g2lc; g2lc.load(lm={lm!r}).keywords('dog')")
     assert "torch" in modules and not modules & {"pytorch_lightning", "datasets", "wandb", "transformers"}
+
+
+def test_a_config_alone_loads_no_model_of_another_task(monkeypatch):
+    monkeypatch.setattr("g2lc.models.library.locate", lambda name: pytest.fail(f"{name} was loaded"))
+    assert g2lc.load(config={"batch": 4})._engines == {}
+    with pytest.raises(g2lc.ConfigError, match="batch"):
+        g2lc.load(config={"batsh": 4})

@@ -12,16 +12,18 @@ from g2lc import settings
 from g2lc.cli.arguments import make_parser
 from g2lc.constraints.request import FIELDS
 from g2lc.lightning_modules.search import SearchModule
-from g2lc.models.prompt import Prompt
+from g2lc.models.prompt import Example, Prompt
 from g2lc.objectives.assembly import KINDS
-from g2lc.recipe import Recipe
-from g2lc.result import OUTPUT_FIELDS, Step
+from g2lc.recipe import STEPLESS, Recipe
+from g2lc.result import OUTPUT_FIELDS, Alternative, Step
 from g2lc.searchers.registry import METHODS
 from g2lc.studies.comparison import Entry
 from g2lc.studies.reproduce import Stage, Study, Training
+from g2lc.text.changes import Change
 from g2lc.trainees import RECIPES
 
 RELEASED = Path(__file__).with_name("interface.json")
+STUDY, PARTS = (Study, Stage, Entry, Training), (Alternative, Change)
 
 
 def names(target):
@@ -46,7 +48,7 @@ def interface():
     called = [g2lc.load, g2lc.train, g2lc.Result, SearchModule.load, *editor]
     return {
         "import g2lc": g2lc.__all__,
-        **{target.__qualname__: names(target) for target in (*called, Recipe, Prompt, Study, Stage, Entry, Training)},
+        **{target.__qualname__: names(target) for target in (*called, Recipe, Prompt, Example, *STUDY, *PARTS)},
         **flags(make_parser()),
         **{f"term {name}": names(kind) for name, kind in KINDS.items()},
         **{f"method {name}": names(kind) for name, kind in METHODS.items()},
@@ -71,6 +73,10 @@ def test_nothing_that_was_released_is_gone():
 
 def test_nothing_is_offered_by_accident():
     assert not entries(interface()) - entries(released())
+
+
+def test_the_methods_that_refuse_steps_are_those_with_no_such_setting():
+    assert set(STEPLESS) == {name for name, kind in METHODS.items() if "steps" not in names(kind)}
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Each kind of frozen model against a plain computation, and its gradients against finite differences."""
 
 import json
+import random
 from dataclasses import replace
 from pathlib import Path
 
@@ -106,6 +107,25 @@ def test_stepping_a_beam_equals_reading_at_once(model):
     forest = model.forest([ASKS[0], ASKS[2]])
     stepped = [forest.grow(rows[s], parents[s], vectors[s]) for s in (slice(0, 2), slice(2, 5), slice(5, 7))]
     assert torch.allclose(torch.cat(stepped), at_once, atol=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["llama+prompt", "gpt2", "t5+prompt"])
+def test_random_trees_give_each_node_what_its_path_gives_alone_and_forget_the_rest(kind, lm, hub):
+    model, chance, nodes, last = load(kind, lm, hub), random.Random(0), [], []
+    forest, read_alone = model.forest(ASKS), 0
+    for count in (3, 70, 1, 40, 9):
+        first, parents = len(nodes), []
+        for _ in range(count):
+            parents.append(parent := chance.choice([ROOT, *last[:8], *range(first, len(nodes))[-3:]]))
+            row, path = (chance.randrange(len(ASKS)), ()) if parent == ROOT else nodes[parent]
+            nodes.append((row, (*path, chance.randrange(5, 30))))
+        new, last = nodes[first:], list(range(first, len(nodes)))
+        found = forest.grow([row for row, _ in new], parents, model.embedding(model.tensor([p[-1] for _, p in new])))
+        for (row, path), features in list(zip(new, found, strict=True))[::4]:
+            chain = [0] * len(path), range(ROOT, len(path) - 1), model.embedding(model.tensor(path))
+            assert torch.allclose(features, model.forest([ASKS[row]]).grow(*chain)[-1], atol=1e-3)
+            read_alone += len(path) > 3
+    assert read_alone > 5 and forest.grown[0].shape[2] < 40
 
 
 def test_vector_loss_equals_word_loss_at_real_words(model):

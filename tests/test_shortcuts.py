@@ -26,6 +26,7 @@ from g2lc.models.tokens import Fuzzy
 from g2lc.objectives.assembly import assemble
 from g2lc.objectives.objective import Slot
 from g2lc.searchers import paper
+from g2lc.searchers.batching import ask, run_together
 from g2lc.searchers.greedy import Greedy
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
@@ -162,6 +163,22 @@ def test_guesses_at_a_greedy_answer_save_steps_and_change_nothing(hub, name, mon
         known = [spoil([int(token) for token in text.split()]) for text in plain]
         assert Greedy(model)([(prompt, ids, 12) for prompt, ids in zip(prompts, known, strict=True)]) == plain
         assert len(steps) <= most
+
+
+def test_a_patient_call_waits_for_the_rows_that_are_behind():
+    calls = []
+
+    def patient(items):
+        calls.append(items)
+        return items
+
+    async def row(number):
+        for _ in range(number // 2):
+            await ask(list, [number])
+        return await ask(patient, [number])
+
+    patient.patient = True
+    assert run_together([row(number) for number in range(3)]) == [[0], [1], [2]] and calls == [[0, 1, 2]]
 
 
 def test_a_scout_gives_a_sentence_sooner_and_the_wide_beam_still_counts(lm):

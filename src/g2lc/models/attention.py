@@ -56,7 +56,9 @@ class Tiles:
         (tiles, seats), groups, width = self.nodes.shape, store.shape[1], queries.shape[-1]
         asking = queries.index_select(0, self.nodes.flatten()).view(tiles, seats, groups, -1, width)
         asking = asking.permute(2, 0, 1, 3, 4).reshape(groups, tiles, -1, width)
-        firsts = torch.arange(2 * groups, device=store.device)[:, None] * store.shape[2]  # whole rows are copied fastest
+        firsts = (
+            torch.arange(2 * groups, device=store.device)[:, None] * store.shape[2]
+        )  # whole rows are copied fastest
         seen = store.reshape(-1, width).index_select(0, (firsts + self.tokens.flatten()).flatten())
         keys, values = seen.view(2, groups, tiles, -1, width)
         bias = bias[:, :, :, None] if len(bias) == 1 else bias.unflatten(0, (groups, -1)).permute(0, 2, 3, 1, 4)
