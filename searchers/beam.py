@@ -78,7 +78,10 @@ class _Decoder:
     patient = True
 
     def __call__(self, beams: Sequence[Beam]) -> Sequence[Beam]:
-        _decode(self.model, beams)
+        """In even groups, each of about as many hypotheses as the model takes at once. That bounds the memory."""
+        groups = math.ceil(sum(beam.size for beam in beams) / (1.5 * self.model.chunk))
+        for group in range(min(groups, len(beams))):
+            _decode(self.model, beams[group::groups])
         return beams
 
 

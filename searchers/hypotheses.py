@@ -105,6 +105,12 @@ class Beam:
         wish = max(settings.words, 2 * needed, request.min_words + 10, count_words(request.source) * 3 // 2)
         self.longest = min(wish, request.max_words or wish)
 
+    @property
+    def size(self) -> float:
+        """The most hypotheses that it holds; those of a long sentence count for more."""
+        banks = [self.settings.width] * (len(self.frame.matcher.keywords) + 1)
+        return sum(self.settings.places(banks)) * max(1.0, self.longest / BeamSettings.words)
+
     def begin(self) -> None:
         tokens = self.model.encode(Sentence(self.frame.shown(self.begun))).ids
         self.model.check_length(self.prompt, len(tokens))

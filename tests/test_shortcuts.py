@@ -22,6 +22,7 @@ from g2lc.models.language import Gap, LanguageModel
 from g2lc.models.library import Library
 from g2lc.models.lstm import BandedSoftmax
 from g2lc.models.prompt import Prompt
+from g2lc.models.recent import Recent
 from g2lc.models.tokens import Fuzzy
 from g2lc.objectives.assembly import assemble
 from g2lc.objectives.objective import Slot
@@ -179,6 +180,27 @@ def test_a_patient_call_waits_for_the_rows_that_are_behind():
 
     patient.patient = True
     assert run_together([row(number) for number in range(3)]) == [[0], [1], [2]] and calls == [[0, 1, 2]]
+
+
+def test_beams_that_do_not_fit_together_go_in_groups_and_write_the_same(hub, monkeypatch):
+    editor, rows, widths = (
+        g2lc.load(generator=hub["llama"], method="dba", config=QUICK),
+        [["dog"], ["cat"], ["river"]],
+        [],
+    )
+    together, model = list(editor.run("keywords", rows)), editor._engine("keywords").objective.lead.model
+    monkeypatch.setattr(model, "_chunk", 1)
+    monkeypatch.setattr(model, "forest", lambda asks, own=model.forest: widths.append(len(asks)) or own(asks))
+    assert [result.output for result in editor.run("keywords", rows)] == [result.output for result in together]
+    assert max(widths) == 1
+
+
+def test_a_cache_keeps_the_latest_results_up_to_its_weight():
+    computed = []
+    recent = Recent(lambda keys: computed.extend(keys) or [key.upper() for key in keys], 5, len)
+    assert recent(["abc", "de", "abc"]) == ["ABC", "DE", "ABC"]
+    assert recent(["f"]) + recent(["abc", "de", "too long"]) == ["F", "ABC", "DE", "TOO LONG"]
+    assert computed == ["abc", "de", "f", "de", "too long"] and not recent._kept
 
 
 def test_a_scout_gives_a_sentence_sooner_and_the_wide_beam_still_counts(lm):

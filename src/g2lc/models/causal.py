@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from g2lc.models.forest import ROOT, Forest, ReplayForest
 from g2lc.models.hub import Pretrained
-from g2lc.models.language import LanguageModel
+from g2lc.models.language import PROMPT_TOKENS_KEPT, LanguageModel
 from g2lc.models.packed import Memory, PackedForest, try_packing
 from g2lc.models.pieces import Pieces
 from g2lc.models.prompt import Prompt
@@ -18,7 +18,6 @@ from g2lc.models.subwords import Subwords
 from g2lc.models.tokens import Spelling
 
 _ASK, _ANSWER = "\ue000ask\ue000", "\ue000answer\ue000"
-_PROMPTS_KEPT = 32
 
 
 def _layout(pretrained: Pretrained, prompt: Prompt) -> str:
@@ -72,7 +71,7 @@ class CausalModel(LanguageModel):
             )
             self.end = next((token for token in stop if tokenizer.decode([token]).strip(" ")), None)
         self.tail = lru_cache(maxsize=1024)(self._tail)
-        self._tail_memories = Recent(self._remember_tails, _PROMPTS_KEPT)
+        self._tail_memories = Recent(self._remember_tails, PROMPT_TOKENS_KEPT, lambda prompt: len(self.tail(prompt)))
 
     def asking(self, keywords: str, source: str) -> str:
         return self.prompt.asking(keywords, source) if self.prompt else ""

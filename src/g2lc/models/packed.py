@@ -45,7 +45,8 @@ class TreeForest(Forest):
         """Add nodes. Returns how many tokens each sees, but for the shared ones."""
         old = {parent: self._paths[parent] for parent in parents if ROOT < parent < self._count}
         kept = {place: new for new, place in enumerate(sorted(set().union(*old.values())))}
-        paths = {ROOT: []} | {parent: [kept[place] for place in path] for parent, path in old.items()}
+        paths = {parent: [kept[place] for place in path] for parent, path in old.items()}
+        paths[ROOT] = []
         for index, parent in enumerate(parents):
             paths[self._count + index] = [*paths[parent], len(kept) + index]
         self._paths = {node: path for node, path in paths.items() if node >= self._count}

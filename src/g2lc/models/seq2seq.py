@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from g2lc.models.forest import ROOT, Forest, ReplayForest
 from g2lc.models.hub import Pretrained
-from g2lc.models.language import LanguageModel
+from g2lc.models.language import PROMPT_TOKENS_KEPT, LanguageModel
 from g2lc.models.pieces import Pieces
 from g2lc.models.prompt import Prompt
 from g2lc.models.recent import Recent
@@ -19,8 +19,6 @@ from g2lc.models.subwords import Subwords
 from g2lc.models.t5 import T5Forest, output_scale, prompt_memories
 from g2lc.models.tokens import Spelling
 from g2lc.text.sentence import straightened
-
-_PROMPTS_KEPT = 32
 
 
 class _DecoderForest(ReplayForest):
@@ -65,7 +63,7 @@ class Seq2SeqModel(LanguageModel):
         self.subwords = Subwords(self.tokenizer)
         self.end = self.tokenizer.eos_token_id
         self.prompt = prompt
-        self._encoded = Recent(self._encode_prompts, _PROMPTS_KEPT)
+        self._encoded = Recent(self._encode_prompts, PROMPT_TOKENS_KEPT, lambda prompt: len(self._ids(prompt)))
 
     @cached_property
     def t5_scale(self) -> float | None:
