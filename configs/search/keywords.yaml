@@ -31,6 +31,6 @@ terms:
   repetition: {weight: 6, words: 0.6}
 beam: {width: 8, patience: 4, finalists: 6}
 methods:
-  g2lc: {beam: dba, steps: 3, places: 1, shortlist: 10, keep: 1, probes: 0, reach: 1, regrow: 6, enough: 66, one_writer: 66}
+  g2lc: {beam: dba, steps: 3, places: 1, shortlist: 10, keep: 1, probes: 0, reach: 1, regrow: 6, enough: 66, one_writer: 60}
   cgmh: {steps: 100, shortlist: 10}
 batch: 32
