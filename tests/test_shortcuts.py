@@ -21,6 +21,7 @@ from g2lc.models import linear
 from g2lc.models.language import Gap, LanguageModel
 from g2lc.models.library import Library
 from g2lc.models.lstm import BandedSoftmax
+from g2lc.models.packed import TreeForest
 from g2lc.models.prompt import Prompt
 from g2lc.models.recent import Recent
 from g2lc.models.tokens import Fuzzy
@@ -64,13 +65,15 @@ def test_a_model_stored_in_16_bits_writes_as_the_same_weights_in_32(hub, kind, q
     assert results[0].output == results[1].output and results[0].loss == pytest.approx(results[1].loss, abs=1e-3)
 
 
-@pytest.mark.skipif(not Hardware("cpu").has_bfloat16(), reason="needs a processor with bfloat16")
+@pytest.mark.skipif(not torch.ops.mkldnn._is_mkldnn_bf16_supported(), reason="needs bfloat16, native or emulated")
 @pytest.mark.parametrize("kind", ["t5", "llama"])
 def test_products_in_16_bits_write_at_nearly_the_same_loss(hub, kind, monkeypatch):
     monkeypatch.setattr(linear, "_SMALL", 1)
-    editors = (g2lc.load(generator=hub[kind], config=QUICK, precision=bits, accelerator="cpu") for bits in (32, 16))
+    monkeypatch.setattr(Hardware, "has_bfloat16", lambda self: True)
+    editors = [g2lc.load(generator=hub[kind], config=QUICK, precision=bits, accelerator="cpu") for bits in (32, 16)]
     full, rounded = (editor.keywords(["dog", "river"]).loss for editor in editors)
     assert rounded == pytest.approx(full, rel=0.02) and rounded != full
+    assert isinstance(editors[1]._engine("keywords").objective.lead.model.forest(["dog"]), TreeForest)
 
 
 def test_shared_nodes_of_the_banded_softmax_give_the_whole_softmax():

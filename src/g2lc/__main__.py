@@ -1,8 +1,6 @@
 """`python -m g2lc`."""
 
-import sys
-
-from g2lc.cli.main import main
+from g2lc.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    program()

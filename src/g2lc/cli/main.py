@@ -1,5 +1,6 @@
 """The `g2lc` command. Exit status: 0 all done, 1 some rows failed, 2 nothing could start."""
 
+import gc
 import os
 import signal
 import sys
@@ -40,6 +41,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 141
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+def program() -> None:
+    """As a process of its own. Importing PyTorch and transformers makes millions of objects that never die."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()  # or they are all swept on the way out
+    sys.exit(status)
 
 
 def _train(options: Namespace) -> int:

@@ -19,7 +19,7 @@ def round_products(network: nn.Module) -> None:
     """Multiply in bfloat16, for a CPU that can."""
     for module in network.modules():
         if isinstance(module, FrozenLinear):
-            module.rounded = module.weight.detach().bfloat16()
+            module.weight = nn.Parameter(module.weight.bfloat16(), requires_grad=False)
 
 
 class _Product(torch.autograd.Function):
@@ -36,20 +36,18 @@ class _Product(torch.autograd.Function):
 
 
 class FrozenLinear(nn.Linear):
-    rounded: Tensor | None = None
-
     def forward(self, input: Tensor) -> Tensor:
-        if not input.is_cpu or not input.numel() or torch.is_autocast_enabled("cpu"):
+        if torch.is_autocast_enabled(input.device.type) or not input.numel():
             return super().forward(input)
-        rows = input.reshape(-1, self.in_features)
-        rows, weight = (rows, self.weight) if self.rounded is None else (rows.bfloat16(), self.rounded)
-        found = (_Product.apply if rows.requires_grad else _product)(rows, weight).to(input.dtype)
+        rows = input.reshape(-1, self.in_features).to(self.weight.dtype)
+        found = (_Product.apply if rows.requires_grad else _product)(rows, self.weight).to(input.dtype)
         return (found if self.bias is None else found + self.bias).view(*input.shape[:-1], -1)
 
 
 def _product(rows: Tensor, weight: Tensor) -> Tensor:
     """oneDNN keeps half a megabyte for each size that it has seen, so it is shown only a few."""
-    if not torch.backends.mkldnn.is_available() or rows.dtype == torch.float64 or len(rows) < _STEP // 2:
+    fits = rows.is_cpu and torch.backends.mkldnn.is_available() and rows.dtype != torch.float64
+    if not fits or len(rows) < _STEP // 2:
         return nn.functional.linear(rows, weight)
     padded = nn.functional.pad(rows, (0, 0, 0, -len(rows) % _STEP)) if len(rows) % _STEP else rows
     found = [_block(block, weight) for block in padded.split(_BLOCK)]

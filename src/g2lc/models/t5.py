@@ -57,6 +57,7 @@ def output_scale(network: Any) -> float | None:
         found = forest.grow([0] * 3, [ROOT, 0, 1], network.decoder.get_input_embeddings()(ids[0]))
     except (AttributeError, TypeError, RuntimeError, IndexError):
         return None
-    tolerance = 1e-4 * float(own.logits.abs().max())
+    rounded = any(weight.dtype == torch.bfloat16 for weight in network.parameters())
+    tolerance = (0.05 if rounded else 1e-4) * float(own.logits.abs().max())
     scales = (1.0, network.config.d_model**-0.5)
     return next((scale for scale in scales if torch.allclose(scale * found, own.logits[0], 1e-4, tolerance)), None)
