@@ -6,7 +6,7 @@ python=${PYTHON:-python3}
 "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11) and "g2lc needs Python 3.11 or later: pass PYTHON=")'
 echo "Setting up .venv (a few minutes, once)"
 [ -x .venv/bin/pip ] || "$python" -m venv .venv
-pip=".venv/bin/pip install -qq"
+pip=".venv/bin/pip install -qq --no-compile"
 
 if ! .venv/bin/pip show -qq torch; then
   if [ "$(uname)" != Linux ] || nvidia-smi -L >/dev/null 2>&1; then
@@ -21,3 +21,5 @@ if ! .venv/bin/pip show -qq torch; then
 fi
 $pip --upgrade "setuptools>=77"
 $pip --no-build-isolation -e ".[dev]" --config-settings editable_mode=strict
+# As pip would, but on every core. Some packages hold files for other versions of Python.
+.venv/bin/python -m compileall -qq -j0 .venv/lib >/dev/null 2>&1 || true

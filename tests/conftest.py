@@ -1,5 +1,6 @@
 """Tiny models, made on the spot: an LSTM trained on a toy grammar, and untrained transformers."""
 
+import gc
 import os
 import random
 import re
@@ -14,6 +15,7 @@ import g2lc
 
 os.environ |= {"WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
 
+gc.set_threshold(200_000)  # as the command does: the libraries hold millions of objects
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
 NOUNS = "dog cat tiger river doctor artist party coffee night umbrella invoice lottery forest order way".split()

@@ -3,7 +3,6 @@
 import copy
 import json
 import shutil
-import subprocess
 import sys
 from itertools import islice
 
@@ -226,9 +225,20 @@ def test_the_benchmark_counts_a_token_that_is_read_twice_as_needed_once(hub, mon
     assert arithmetic.done == 2 * arithmetic.needed == 4 * weights * (1 + len(model.context(Gap(SENTENCES[0], 3, 1))))
 
 
-def test_the_benchmarks_table_is_what_its_files_say(lm, tmp_path):
-    command = [sys.executable, ROOT / "benchmarks/bench.py", "--only", "lstm", "--rows", "2", "--lm", lm]
-    subprocess.run([*command, "--out", tmp_path], check=True)
+def test_the_benchmarks_table_is_what_its_files_say(lm, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    import bench
+    from measure import measure
+
+    def call(self, script, job, apart=bench.Bench._call):
+        """A process for each would spend a minute on imports."""
+        return apart(self, script, job) if job["options"].get("method") == "dba" else measure(job | {"warm_up": []})
+
+    monkeypatch.setattr(bench.Bench, "_call", call)
+    monkeypatch.setattr(
+        sys, "argv", ["bench", "--only", "lstm", "--rows", "2", "--lm", str(lm), "--out", str(tmp_path)]
+    )
+    bench.main()
     for method in ("g2lc", "g2lc-paper", "cgmh", "gbs", "dba"):
         losses = [json.loads(line)["loss"] for line in (tmp_path / f"lstm-{method}.jsonl").read_text().splitlines()]
         assert f"| {method} | {sum(losses) / 2:.1f} | 100.0 |" in (tmp_path / "results.md").read_text()
