@@ -1,6 +1,7 @@
 """Edits that are suggested: by a generator's own free answer, by the quick terms, and by the models' doubts."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from g2lc.objectives.likelihood import Generator
@@ -11,6 +12,7 @@ from g2lc.searchers.edits import Edit, grafts, variant_edits
 from g2lc.searchers.gains import best_together
 from g2lc.searchers.greedy import Greedy
 from g2lc.searchers.problem import Problem
+from g2lc.tasks.correct import rivals
 from g2lc.text.sentence import Sentence
 
 _SPARE_TOKENS = 8
@@ -25,22 +27,33 @@ async def with_suggestions(
     """Each change must pay for itself. The cost of changing the source at all may be `pooled` among them."""
     draft = best = source
     request, terms = problem.request, problem.objective.terms if pooled else ()
-    slack = sum(t.weight_for(request) * t.term.entry(request) for t in terms if isinstance(t.term, Edits))
+
+    def entry(sentence: Sentence) -> float:
+        text = problem.frame.finish(sentence)
+        return sum(t.weight_for(request) * t.term.entry(request, text) for t in terms if isinstance(t.term, Edits))
 
     async def improve(edits: Sequence[Edit]) -> bool:
+        """First the edits that bring no such cost. They change word for word, so the others still fit."""
         nonlocal draft, best
-        edits = [edit for edit in edits if not _parts_marks(draft, edit)]
-        gain = await best_together(problem, draft, edits, {draft, source}, slack * (draft == source))
-        draft = gain.draft or draft
-        if problem.scored[draft] < problem.scored[best]:
-            problem.record(0, gain.action, gain.position, True, best := draft)
-        return gain.draft is not None
+        before, by_slack = draft, defaultdict[float, list[Edit]](list)
+        for edit in edits:
+            if not _parts_marks(draft, edit):
+                by_slack[max(0.0, entry(edit.on(draft)) - entry(draft))].append(edit)
+        for slack in sorted(by_slack):
+            gain = await best_together(problem, draft, by_slack[slack], {draft, source}, slack)
+            draft = gain.draft or draft
+            if problem.scored[draft] < problem.scored[best]:
+                problem.record(0, gain.action, gain.position, True, best := draft)
+        return draft != before
 
     await improve(list(_suggested_edits(source, await suggestion(problem))))
     for _ in range(_ROUNDS):
         if not await improve(await variant_edits(problem, draft, list(_wanted_variants(problem, draft)), variants)):
             break
     await improve(await doubted_edits(problem, draft, doubts))
+    if draft != best:  # its changes did not pay together, but those that bring no such cost still may
+        found, draft = grafts(best, [draft], range(len(best) + 1)), best
+        await improve([edit for edit in found if entry(edit.on(best)) == entry(best)])
     return best
 
 
@@ -58,14 +71,15 @@ def _suggested_edits(draft: Sentence, suggestion: Sentence | None) -> Iterator[E
 
 
 def _wanted_variants(problem: Problem, draft: Sentence) -> Iterator[int]:
-    """The places where the quick terms alone gain by a variant, as they do by a misspelt word's."""
+    """The places where the quick terms alone gain by a respelling."""
 
     def quick(sentence: Sentence) -> float:
         return problem.objective.quick_loss(problem.request, problem.frame.finish(sentence))
 
     now = quick(draft)
     for place in problem.frame.editable(draft):
-        if any(quick(draft.splice(place, place + 1, [word])) < now for word in problem.variants(draft.bare[place])[:1]):
+        others = [word for word in problem.variants(draft.bare[place])[:1] if word not in rivals(draft.bare[place])]
+        if any(quick(draft.splice(place, place + 1, [word])) < now for word in others):
             yield place
 
 

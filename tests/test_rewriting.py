@@ -15,6 +15,7 @@ from g2lc.objectives.rewriting import Dropped, Person, Question
 from g2lc.searchers.batching import run_together
 from g2lc.searchers.problem import Problem
 from g2lc.searchers.suggestions import suggestion
+from g2lc.tasks.correct import rivals
 from g2lc.tasks.facts import facts
 from g2lc.tasks.plan import plan
 from g2lc.text.bleu import sentence_bleu
@@ -132,9 +133,9 @@ def test_a_short_sentence_pays_less_to_be_changed(lm):
     assert doubting(lm, 6, first=40, words=5).correct(short).output == short
 
 
-def doubting(lm, doubts, first=0, words=1):
+def doubting(lm, doubts, **edits):
     config = {
-        "terms": {"edits": {"weight": 1, "first": first, "words": words}},
+        "terms": {"edits": {"weight": 1, "first": 0, **edits}},
         "methods": {"g2lc": {"doubts": doubts, "pooled": True}},
     }
     return g2lc.load(lm=lm, steps=0, config=config)
@@ -152,6 +153,22 @@ def test_mends_share_the_cost_of_the_first(lm):
     gain = unmended.loss - mended.loss
     assert doubting(lm, 6, first=gain - 0.5).correct(source).output == mended.output
     assert doubting(lm, 6, first=gain + 0.5).correct(source).output == source
+
+
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [("An", ["A"]), ("goes", ["go"]), ("has", ["have"]), ("doesn’t", ["don’t"]), ("went", []), ("be", []), ("the", [])],
+)
+def test_rivals(word, expected):
+    assert list(rivals(word)) == expected
+
+
+def test_a_rival_needs_no_company_and_pays_for_none(lm):
+    source = "The dog see a cat in river."
+    assert doubting(lm, 6, first=100).correct(source).output == source
+    result = doubting(lm, 6, first=100, rival=-0.5).correct(source)
+    assert (result.output, result.terms["edits"]) == ("The dog sees a cat in river.", -0.5)
+    assert doubting(lm, 6, first=100, rival=-0.5).correct(result.output).output == result.output
 
 
 def test_questions_have_their_own_weights_prompt_and_first_writer(lm, hub):

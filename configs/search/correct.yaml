@@ -27,7 +27,7 @@ terms:
         - source: For example when student go to the univercity they has to living far of their family.
           answer: For example, when students go to university, they have to live far from their families.
   fluency: {weight: 0.5}
-  edits: {weight: 0.8, respell: 0, grammar: 1, content: 3.5, first: 7, words: 12}
+  edits: {weight: 0.8, respell: 0, grammar: 1, content: 3.5, first: 7, words: 12, rival: 0}
   length: {weight: 1.5, share: 1}  # or deleting a word would pay just by making the sentence shorter
   misspelt: {weight: 10}
 beam: {width: 3, patience: 2, margin: 4, repeats: true}

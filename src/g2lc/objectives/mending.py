@@ -7,7 +7,7 @@ from itertools import accumulate
 from g2lc.constraints.request import Request
 from g2lc.objectives.term import Term
 from g2lc.settings import Amount, Size
-from g2lc.tasks.correct import variants
+from g2lc.tasks.correct import rivals, variants
 from g2lc.text.inflection import FUNCTION_WORDS
 from g2lc.text.sentence import Sentence, count_words, is_mark
 from g2lc.text.spelling import is_misspelt, respellings
@@ -34,19 +34,30 @@ class Edits(Term):
     mark that comes, goes or changes costs `grammar`, and any other word `content`. Errors come in company, so a
     sentence that is changed at all pays `first` more. A short one has fewer places at which a change can look good
     by chance, so one of fewer than `words` pays less, by the square of its share of them.
+
+    Between a word and its `rivals` the models are seldom wrong. If `rival` is set, it is the cost of such a change, and
+    those alone do not make a sentence pay `first`.
     """
 
     quick = True
 
     def __init__(
-        self, respell: Amount = 0.3, grammar: Amount = 1.0, content: Amount = 2.0, first: Amount = 0.0, words: Size = 1
-    ) -> None:
+        self, respell: Amount = 0.3, grammar: Amount = 1.0, content: Amount = 2.0, first: Amount = 0.0, words: Size = 1,
+        rival: float | None = None,
+    ) -> None:  # fmt: skip
         self.respell, self.grammar, self.content, self.first, self.words = respell, grammar, content, first, words
+        self.rival = rival
         self._change = lru_cache(maxsize=1 << 16)(self._change_cost)
 
-    def entry(self, request: Request) -> float:
-        """What it costs to change the source at all."""
+    def entry(self, request: Request, sentence: Sentence) -> float:
+        """What the sentence pays for not being the source."""
+        old, new = request.sentence.bare, sentence.bare
+        if len(old) == len(new) and all(a == b or self._are_rivals(a, b) for a, b in zip(old, new, strict=True)):
+            return 0.0
         return self.first and self.first * min(1.0, count_words(request.source) / self.words) ** 2
+
+    def _are_rivals(self, old: str, new: str) -> bool:
+        return self.rival is not None and new in rivals(old)
 
     def _alone(self, word: str) -> float:
         return self.grammar if is_mark(word) or word.lower() in FUNCTION_WORDS else self.content
@@ -54,6 +65,8 @@ class Edits(Term):
     def _change_cost(self, old: str, new: str) -> float:
         if old == new:
             return 0.0
+        if self._are_rivals(old, new):
+            return self.rival or 0.0
         if old.lower() == new.lower():
             return self.respell if new[0].isupper() else 1.0
         if new.lower() in _lower_variants(old):
@@ -80,8 +93,8 @@ class Edits(Term):
         return row[-1]
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        texts = ((r, r.sentence.bare, s.bare) for r, s in zip(requests, sentences, strict=True))
-        return [self._distance(old, new) + self.entry(request) * (old != new) for request, old, new in texts]
+        pairs = zip(requests, sentences, strict=True)
+        return [self._distance(r.sentence.bare, s.bare) + self.entry(r, s) for r, s in pairs]
 
 
 @lru_cache(maxsize=1 << 14)

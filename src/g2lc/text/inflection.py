@@ -37,6 +37,15 @@ def inflections(word: str, part: str | None = None) -> tuple[str, ...]:
     return (word, *(form for form in forms if form != word and form.isalpha()))
 
 
+def other_person(word: str) -> list[str]:
+    """Gives "goes" for "go" and "go" for "goes", if the word can be a verb in the present tense."""
+    import lemminflect
+
+    lemmas = set(lemminflect.getAllLemmas(word, "VERB").get("VERB", ())) - {"be"}
+    pairs = ((v, s) for v in sorted(lemmas) for s in lemminflect.getAllInflections(v, "VERB").get("VBZ", ())[:1])
+    return [other for pair in pairs if word in pair for other in pair if other != word]
+
+
 def phrase_inflections(phrase: str) -> tuple[str, ...]:
     """A phrase inflects at its last word ("ice creams"), or at its first as a verb ("picked up")."""
     *front, last = phrase.split(" ")
