@@ -4,6 +4,7 @@ import gc
 import os
 import random
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -213,3 +214,29 @@ def hub(tmp_path_factory):
         network.save_pretrained(folders[name])
         tokenizer.save_pretrained(folders[name])
     return folders
+
+
+STAND_INS = {"SmolLM2": "llama", "flan-t5": "t5", "nli-": "bert", "sst-2": "bert", "all-MiniLM": "encoder"}
+
+
+@pytest.fixture(scope="session")
+def cache(hub, tmp_path_factory):
+    """A Hugging Face cache that holds a tiny model under each name that a recipe uses."""
+    folder = tmp_path_factory.mktemp("cache")
+    recipes = "".join(path.read_text() for path in (ROOT / "configs" / "search").iterdir())
+    for name in set(re.findall(r"(?:generator|lm|recognizer|model): (?!runs/)([\w-]+/[\w.-]+)", recipes)):
+        repository = folder / f"models--{name.replace('/', '--')}"
+        stand_in = next(kind for part, kind in STAND_INS.items() if part in name)
+        shutil.copytree(hub[stand_in], repository / "snapshots" / ("0" * 40))
+        (repository / "refs").mkdir()
+        (repository / "refs" / "main").write_text("0" * 40)
+    return str(folder)
+
+
+@pytest.fixture
+def offline(cache, monkeypatch):
+    """No network, and tiny models under the names of the pretrained ones."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", cache)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setenv("HF_HUB_CACHE", cache)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")

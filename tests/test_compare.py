@@ -47,6 +47,7 @@ def test_the_summary_is_what_the_files_say(out):
     assert cgmh["differences"]["loss"]["value"] == pytest.approx(fmean(theirs) - fmean(ours))
     assert cgmh["differences"]["loss"]["p"] == pytest.approx(stats.wilcoxon(theirs, ours).pvalue, abs=0.03)
     assert cgmh["by_keywords"]["loss"]["3"] == theirs[4]
+    assert len(cgmh["curves"]) == 3
     for curve in cgmh["curves"].values():
         losses = [loss for _, loss in curve]
         assert losses == sorted(losses, reverse=True) and losses[-1] == pytest.approx(fmean(theirs), abs=0.01)

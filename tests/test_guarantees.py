@@ -52,13 +52,16 @@ def test_subword_models_cannot_break_a_constraint(hub, role, name, method):
 @pytest.mark.parametrize("task", ["keywords", "paraphrase", "correct"])
 @pytest.mark.parametrize("method", GENERAL)
 def test_odd_characters_give_a_result_or_an_error(lm, hub, task, method):
-    for models, count in (({"lm": lm}, 30), ({"generator": hub["t5"]}, 5)):
+    answered = 0
+    for models, count in (({"lm": lm}, 20), ({"generator": hub["t5"]}, 3)):
         rows = requests(count, f"{task}{method}{count}", odd)
         for row, result in zip(rows, g2lc.load(method=method, config=QUICK, **models).run(task, rows), strict=True):
             if not result.error:
-                plain = " ".join(result.output.lower().split())
-                assert all(" ".join(k.lower().split()) in plain for k in row.get("keywords", [])) or "inflect" in row
+                answered, plain = answered + 1, " ".join(result.output.lower().split())
+                fixed = [k for k in row.get("keywords", []) if not (row.get("inflect") and k.strip()[-1].isalpha())]
+                assert all(" ".join(keyword.lower().split()) in plain for keyword in fixed)
                 assert not faults({k: row[k] for k in ("prefix", "suffix", "max_words") if k in row}, result.output)
+    assert answered >= 4
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,11 @@ from g2lc.cli.arguments import make_parser
 from g2lc.constraints.request import FIELDS
 from g2lc.lightning_modules.search import SearchModule
 from g2lc.models.prompt import Example, Prompt
-from g2lc.objectives.assembly import KINDS
+from g2lc.objectives.assembly import KINDS, _weights
 from g2lc.recipe import STEPLESS, Recipe
 from g2lc.result import OUTPUT_FIELDS, Alternative, Step
-from g2lc.searchers.registry import METHODS
+from g2lc.searchers.hypotheses import BeamSettings
+from g2lc.searchers.registry import BEAMS, METHODS
 from g2lc.studies.comparison import Entry
 from g2lc.studies.reproduce import Stage, Study, Training
 from g2lc.text.changes import Change
@@ -54,6 +55,10 @@ def interface():
         **{f"method {name}": names(kind) for name, kind in METHODS.items()},
         **{f"train {name}": names(kind) for name, kind in RECIPES.items()},
         **{f"recipes {folder}": settings.shipped(folder) for folder in ("search", "train", "studies")},
+        "beam": names(BeamSettings),
+        "method g2lc beam": list(BEAMS),
+        "any term": ["kind", *names(_weights)],
+        "Term": [name for name in vars(g2lc.Term) if not name.startswith("_")],
         "row": [*FIELDS, *OUTPUT_FIELDS, *(f"trace.{name}" for name in names(Step))],
         "make": re.findall(r"^([a-z-]+):.*## ", (RELEASED.parent.parent / "Makefile").read_text(), re.MULTILINE),
     }

@@ -16,7 +16,6 @@ from g2lc import settings
 from g2lc.cli.main import main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-STAND_INS = {"SmolLM2": "llama", "flan-t5": "t5", "nli-": "bert", "sst-2": "bert", "all-MiniLM": "encoder"}
 
 
 def blocks(page, language):
@@ -29,27 +28,9 @@ def make(*arguments):
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment, check=True).stdout
 
 
-@pytest.fixture(scope="module")
-def cache(hub, tmp_path_factory):
-    """A Hugging Face cache that holds a tiny model under each name that a recipe uses."""
-    folder = tmp_path_factory.mktemp("cache")
-    recipes = "".join(path.read_text() for path in (ROOT / "configs" / "search").iterdir())
-    for name in set(re.findall(r"(?:generator|lm|recognizer|model): (?!runs/)([\w-]+/[\w.-]+)", recipes)):
-        repository = folder / f"models--{name.replace('/', '--')}"
-        stand_in = next(kind for part, kind in STAND_INS.items() if part in name)
-        shutil.copytree(hub[stand_in], repository / "snapshots" / ("0" * 40))
-        (repository / "refs").mkdir()
-        (repository / "refs" / "main").write_text("0" * 40)
-    return str(folder)
-
-
 @pytest.fixture
-def workplace(cache, lm, corpus, pairs, tmp_path, monkeypatch):
+def workplace(offline, lm, corpus, pairs, tmp_path, monkeypatch):
     """An offline folder with all that the manual's commands name."""
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", cache)
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    monkeypatch.setenv("HF_HUB_CACHE", cache)
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "configs" / "examples", "configs/examples")
     monkeypatch.setenv("WANDB_MODE", "disabled")
@@ -88,3 +69,14 @@ def test_every_shipped_search_recipe_runs(name, workplace, lm, generator, recogn
     row = {"source": "The dog sees a cat.", "keywords": ["river"]}
     (result,) = editor.run(recipe["task"], [row])
     assert not faults(row, result.output)
+
+
+@pytest.mark.parametrize("task", ["keywords", "paraphrase", "correct"])
+def test_each_default_recipe_runs_as_shipped(task, offline):
+    """With every model and threshold of its own, which naming a model or the recipe itself would turn off."""
+    editor, recipe = g2lc.load(), settings.read(task, "search")
+    rows = [{"source": source, "keywords": ["river"]} for source in ("The dog sees a cat.", "Who sees a cat?")]
+    for row, result in zip(rows, editor.run(task, rows), strict=True):
+        assert not faults(row, result.output)
+        assert result.terms.keys() == {name for name, term in recipe["terms"].items() if term["weight"]}
+    assert editor._engine(task).recipe.methods == recipe["methods"]

@@ -72,7 +72,9 @@ def test_bad_pairs_are_named(tmp_path, content, message):
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")
 def test_quora_qqp_and_snli_as_distributed():
-    for path in set((SHARED / "as-distributed").iterdir()) - {SHARED / "as-distributed/glue_qqp_test.tsv"}:
+    paths = set((SHARED / "as-distributed").iterdir()) - {SHARED / "as-distributed/glue_qqp_test.tsv"}
+    assert len(paths) >= 3
+    for path in paths:
         found = read(path)
         assert len(found) == pytest.approx(len(path.read_bytes().splitlines()), rel=0.05, abs=2), path
         assert {pair.positive for pair in found} == {True, False}

@@ -1,7 +1,6 @@
 """What paraphrase and correction keep of a source, and how far they move from it."""
 
 import re
-from itertools import takewhile
 
 import pytest
 from conftest import QUICK
@@ -185,12 +184,15 @@ def test_questions_have_their_own_weights_prompt_and_first_writer(lm, hub):
 
 
 @pytest.mark.parametrize("name", ["llama", "t5"])
-def test_a_suggestion_is_the_generators_greedy_answer(hub, name):
+def test_a_suggestion_is_the_generators_greedy_answer(hub, name, monkeypatch):
     engine = g2lc.load(generator=hub[name], config={"task": "correct"})._engine("correct")
     lead, pieces = (
         engine.objective.lead,
         [plan(engine.recipe, Request(text)).pieces[0] for text in ("A dog.", "It is.")],
     )
+    # An untrained model may end at once, so here every token is a word.
+    monkeypatch.setattr(lead.model, "text", lambda prompt, token: f" W{token}")
+    monkeypatch.setattr(lead.model, "end", None)
     found = run_together([suggestion(Problem(piece.frame, engine.objective, piece.start, 0)) for piece in pieces])
     for piece, suggested in zip(pieces, found, strict=True):
         prompt, tokens = lead.prompt(piece.frame.request), []
@@ -198,5 +200,4 @@ def test_a_suggestion_is_the_generators_greedy_answer(hub, name):
             vectors = lead.model.embedding(lead.model.tensor([lead.model.start(prompt), *tokens]))
             features = lead.model.forest([prompt]).grow([0] * len(vectors), range(-1, len(tokens)), vectors)
             tokens.append(int(features[-1].argmax()))
-        texts = takewhile(bool, (lead.model.text(prompt, token) for token in tokens))
-        assert (suggested.text if suggested else "").startswith("".join(texts).partition("\n")[0].strip())
+        assert suggested.bare[:3] == tuple(f"W{token}" for token in tokens)

@@ -21,10 +21,11 @@ from g2lc.data.corpus import open_corpus, read_shards
 from g2lc.data.readers import SentenceReader
 from g2lc.data.sentences import SentenceDataModule
 from g2lc.data.stream import DataSettings, _Stream
+from g2lc.lightning_modules.language_model import LanguageModelModule
 from g2lc.models.library import Library
 from g2lc.models.vocabulary import UNKNOWN, Vocabulary, tokenise
 from g2lc.text.sentence import Sentence
-from g2lc.trainees import RECIPES, LanguageModelModule
+from g2lc.trainees import RECIPES
 
 NUMBERED = [f"word{number} ." for number in range(240)]
 

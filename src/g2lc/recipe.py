@@ -8,7 +8,7 @@ from typing import Any, Literal
 from g2lc import limits, settings
 from g2lc.errors import ConfigError
 from g2lc.models.folder import trained_kind
-from g2lc.settings import Config, Positive, Size
+from g2lc.settings import Config, Positive, Shipped, Size
 
 TASKS = ("keywords", "paraphrase", "correct")
 TRAINABLE = ("lm", "recognizer", "generator", "vae")
@@ -59,14 +59,20 @@ class Options:
     steps: int | None = None
     seed: int | None = None
     precision: int | None = None
+    overlay: Config | None = None  # laid over `config`, by one entry of a comparison
+    budget: Budget | None = None
+
+    def configured(self, instead: Shipped | None = None) -> dict[str, Any]:
+        """The values that `config` and `overlay` give. `instead` is as for `settings.read`."""
+        return settings.merge(*(settings.read(part or {}, "search", instead) for part in (self.config, self.overlay)))
 
     def recipe(self, task: str) -> Recipe:
         """The shipped recipe, then the user's `config`, then the other options."""
         if task not in TASKS:
             raise ConfigError(f"unknown task {task!r}; {settings.suggest(task, TASKS)}")
-        own = settings.read(self.config or {}, "search")
+        own = self.configured()
         if own.get("task", task) != task:
-            raise ConfigError(f"the recipe {self.config} is for the task {own['task']!r}, not {task!r}")
+            raise ConfigError(f"the recipe {self.overlay or self.config} is for the task {own['task']!r}, not {task!r}")
         configured = settings.build(Models, own.pop("models", None) or {}, "models")
         given = next((models for models in (self.models, configured) if models != Models()), None)
         if given and not (given.lm or given.generator):
@@ -85,7 +91,7 @@ class Options:
             if not isinstance(self.steps, int) or not 0 <= self.steps <= limits.STEPS:
                 raise ConfigError(f"steps must be a whole number from 0 to {limits.STEPS:,}, not {self.steps!r}")
             values = settings.merge(values, {"methods": {method: {"steps": self.steps}}})
-        return settings.build(Recipe, values)
+        return settings.build(Recipe, values | ({"budget": asdict(self.budget)} if self.budget else {}))
 
 
 def _shipped(task: str, named: Models | None) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Recipes: YAML files, layered and then checked against the typed signature that they configure."""
 
+import copy
 import dataclasses
 import difflib
 import inspect
@@ -17,6 +18,7 @@ from g2lc.errors import ConfigError
 
 T = TypeVar("T")
 Config = str | Path | Mapping[str, Any]
+Shipped = Mapping[str, Mapping[str, Any]]  # recipes by name
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,20 +49,29 @@ def shipped(folder: str) -> list[str]:
     return sorted(file.name.removesuffix(".yaml") for file in files)
 
 
-def read(config: Config, folder: str, _children: tuple[str, ...] = ()) -> dict[str, Any]:
-    """A recipe given as a mapping, a shipped name or a path, laid over the one that its `base` names."""
+def read(
+    config: Config, folder: str, instead: Shipped | None = None, _children: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """Read a recipe given as a mapping, a shipped name or a path, and lay it over the one that its `base` names.
+
+    `instead` holds recipes to use in place of the shipped ones of those names.
+    """
     if isinstance(config, Mapping):
         recipe = dict(config)
     elif str(config) in _children:
         raise ConfigError(f"recipe {config} is its own base")
     else:
-        recipe = _parse(str(config), folder)
+        recipe = (
+            copy.deepcopy(dict(instead[str(config)]))
+            if instead and str(config) in instead
+            else _parse(str(config), folder)
+        )
     base = recipe.pop("base", None)
     if base is None:
         return recipe
     if isinstance(config, str | Path) and (beside := Path(config).parent / str(base)).is_file():
         base = beside
-    return merge(read(str(base), folder, (*_children, str(config))), recipe)
+    return merge(read(str(base), folder, instead, (*_children, str(config))), recipe)
 
 
 def _parse(name: str, folder: str) -> dict[str, Any]:

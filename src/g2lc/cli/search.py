@@ -46,11 +46,11 @@ def search(given: Namespace) -> int:
         from g2lc.engine import Engine
         from g2lc.models.library import Library
         from g2lc.runs.file_run import FileRun
+        from g2lc.runs.job import Job
 
         display = Display(as_json, quiet=output is not None)
-        run = FileRun(
-            rows, Engine(recipe, Library()), defaults, given.trace, output, scratch, display.show, given.overwrite
-        )
+        job = Job(options, Engine(recipe, Library()), defaults, given.trace)
+        run = FileRun(rows, job, output, scratch, display.show, given.overwrite)
         counts = run.run(hardware)
     if counts["failed"]:
         print(f"g2lc: {counts['failed']} of {counts['rows']} rows failed", file=sys.stderr)

@@ -7,6 +7,7 @@ from pathlib import Path
 from g2lc.data.writers import write_rows
 from g2lc.errors import DataError
 from g2lc.files import replacing, sha256
+from g2lc.runs.fingerprint import Fingerprint
 from g2lc.runs.journal import Journal, read_stamp, write_stamp
 
 _ADVICE = "pass --overwrite to replace it, or name another output"
@@ -17,7 +18,7 @@ class Destination:
     """While the run lasts its rows are in `OUTPUT.partial`. Afterwards `.OUTPUT.g2lc` says what made the output."""
 
     path: Path
-    fingerprint: Mapping[str, str]
+    fingerprint: Fingerprint
     overwrite: bool
 
     @property
@@ -28,15 +29,12 @@ class Destination:
     def _receipt(self) -> Path:
         return self.path.with_name(f".{self.path.name}.g2lc")
 
-    def _difference(self, other: Mapping[str, str] | None) -> str:
-        return " and ".join(key for key, value in self.fingerprint.items() if (other or {}).get(key) != value)
-
     def finished(self) -> dict[str, int] | None:
         """The counts of this very run if it has ended already. Raises if other work is in the way."""
         if self.overwrite:
             return None
         journal = Journal(self.journal_folder)
-        difference = self._difference(journal.fingerprint())
+        difference = " and ".join(self.fingerprint.match(journal.stamp()).differences)
         if difference and journal.has_rows():
             raise DataError(f"{journal.folder} holds an unfinished run with other {difference}; {_ADVICE}")
         if not self.path.exists() or not self.path.stat().st_size:
@@ -44,7 +42,7 @@ class Destination:
         receipt = read_stamp(self._receipt)
         if receipt.get("sha256") != sha256(self.path):
             raise DataError(f"{self.path} exists, and is not as g2lc wrote it; {_ADVICE}")
-        if difference := self._difference(receipt["fingerprint"]):
+        if difference := " and ".join(self.fingerprint.match(receipt).differences):
             raise DataError(f"{self.path} was written with other {difference}; {_ADVICE}")
         return dict(receipt["counts"])
 
@@ -52,4 +50,4 @@ class Destination:
         """The receipt comes first, so that there is never an output of ours that we would take for another's."""
         with replacing(self.path) as draft:
             write_rows(draft, journal.rows, like=self.path)
-            write_stamp(self._receipt, fingerprint=self.fingerprint, sha256=sha256(draft), counts=counts)
+            write_stamp(self._receipt, fingerprint=self.fingerprint.digests, sha256=sha256(draft), counts=counts)

@@ -16,14 +16,14 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from tqdm import tqdm
 
 from g2lc.data.rows import Row, RowFile
-from g2lc.engine import Engine
 from g2lc.errors import DataError, first_line
 from g2lc.files import exclusive
 from g2lc.hardware import Hardware
 from g2lc.lightning_modules.launch import interruptible, make_trainer
 from g2lc.lightning_modules.search import SearchModule
 from g2lc.runs.destination import Destination
-from g2lc.runs.fingerprint import digest_rows, digest_settings, digest_weights
+from g2lc.runs.fingerprint import Fingerprint, digest_rows
+from g2lc.runs.job import Job
 from g2lc.runs.journal import Journal
 
 Show = Callable[[Mapping[str, Any]], None]
@@ -40,9 +40,7 @@ class FileRun(Callback):
     """Without an `output`, the journal lies in `scratch`, and the results only go to `show`."""
 
     rows: RowFile
-    engine: Engine
-    defaults: Mapping[str, Any]
-    trace: bool
+    job: Job
     output: Path | None
     scratch: Path
     show: Show  # is given each result once, in input order
@@ -52,10 +50,7 @@ class FileRun(Callback):
     def run(self, hardware: Hardware) -> dict[str, int]:
         """How many rows there were, and how many failed. On ranks above 0, none."""
         digest, self._total = digest_rows(self.rows)
-        self._fingerprint = {"input": digest}
-        if self.output:
-            settings = digest_settings(self.engine, self.defaults, self.trace)
-            self._fingerprint |= {"settings": settings, "model weights": digest_weights(self.engine)}
+        self._fingerprint = Fingerprint(self.job, digest)
         destination = Destination(self.output, self._fingerprint, self.overwrite) if self.output else None
         self._journal = Journal(destination.journal_folder if destination else self.scratch / "journal")
         trainer = make_trainer(
@@ -69,7 +64,7 @@ class FileRun(Callback):
             lock = exclusive(self.output) if self.output and trainer.is_global_zero else nullcontext()
             with lock, interruptible(trainer):
                 self._live = trainer.world_size == 1 and destination is None
-                module = SearchModule(self.engine, self.defaults, self.trace)
+                module = SearchModule(self.job.engine, self.job.defaults, self.job.trace)
                 trainer.predict(module, _Batches(self, trainer), return_predictions=False)
                 if trainer.is_global_zero:
                     self._finish(destination)
@@ -82,10 +77,23 @@ class FileRun(Callback):
         return self._counts
 
     def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
-        if trainer.is_global_zero and self._journal.fingerprint() != self._fingerprint:
-            self._journal.begin(self._fingerprint)
+        if trainer.is_global_zero:
+            self._begin()
         trainer.strategy.barrier()
         self.done = self._journal.done(self._total)
+
+    def _begin(self) -> None:
+        if not self.output:
+            self._journal.begin({}, keep_rows=False)
+            return
+        match = self._fingerprint.match(self._journal.stamp())
+        resumes = not match.differences and not (match.outdated and self.overwrite)
+        if resumes and match.outdated and self._journal.has_rows():
+            print(
+                f"{self.output}: its finished rows are kept, and the rest is written by a newer default",
+                file=sys.stderr,
+            )
+        self._journal.begin(self._fingerprint.digests, keep_rows=resumes)
 
     def on_predict_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         mine = self.done[trainer.global_rank :: trainer.world_size]
@@ -142,5 +150,5 @@ class _Batches:
     def __iter__(self) -> Iterator[_Batch]:
         share = islice(enumerate(self.run.rows), self.trainer.global_rank, None, self.trainer.world_size)
         waiting = ((index, row) for index, row in share if not self.run.done[index])
-        while batch := dict(islice(waiting, self.run.engine.recipe.batch)):
+        while batch := dict(islice(waiting, self.run.job.engine.recipe.batch)):
             yield _Batch(batch)

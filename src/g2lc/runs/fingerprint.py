@@ -1,17 +1,22 @@
-"""What decides a file run's results. A run may resume only if all of it is unchanged."""
+"""A file run's fingerprint: digests of its input, settings and models. A stored run resumes only if they match.
+
+What the user chose must be unchanged. What g2lc ships may be newer, so an upgrade does not strand a run.
+"""
 
 import hashlib
-import inspect
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import torch
-
+from g2lc import settings
 from g2lc.data.rows import Row
-from g2lc.engine import Engine
+from g2lc.files import sha256
+from g2lc.models.hub import locate
+from g2lc.runs import release_1
+from g2lc.runs.job import Job, model_names
 
 
 def digest_rows(rows: Iterable[Row]) -> tuple[str, int]:
@@ -23,20 +28,52 @@ def digest_rows(rows: Iterable[Row]) -> tuple[str, int]:
     return digest.hexdigest(), count
 
 
-def digest_settings(engine: Engine, defaults: Mapping[str, Any], trace: bool) -> str:
-    """The models' names and the batch size are left out: the weights count, and the batch changes nothing."""
-    recipe = asdict(engine.recipe)
-    recipe |= {"models": [bool(name) for name in recipe["models"].values()], "batch": None}
-    digest = hashlib.sha256(json.dumps([recipe, defaults, trace], sort_keys=True, default=repr).encode())
-    for part in engine.objective.terms:
-        if not type(part.term).__module__.startswith("g2lc.") and (source := inspect.getsourcefile(type(part.term))):
-            digest.update(Path(source).read_bytes())
-    return digest.hexdigest()
+class Match(NamedTuple):
+    """How a stored run compares with this one."""
+
+    differences: list[str]  # what the user has changed: the input, the settings or the model weights
+    outdated: bool  # whether it was begun on other shipped defaults
 
 
-def digest_weights(engine: Engine) -> str:
-    digest = hashlib.sha256()
-    for network in engine.library.networks.values():
-        for weight in network.parameters():
-            digest.update(weight.detach().cpu().contiguous().flatten().view(torch.uint8).numpy().data)
-    return digest.hexdigest()
+@dataclass(frozen=True)
+class Fingerprint:
+    """The fingerprint of a job on the rows with the digest `rows`."""
+
+    job: Job
+    rows: str
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        """As they are stored. `settings` covers the user's choices, and `recipe` all that follows from them."""
+        job, options = self.job, self.job.options
+        stated = options.configured({name: {"shipped": name} for name in settings.shipped("search")})
+        given = {role: name for role, name in asdict(options.models).items() if name}
+        named = model_names(stated) | set(given.values())
+        loaded = job.engine.library.networks
+        own = [name for name in loaded if name in named or Path(name).expanduser().is_dir()]
+        # A model counts by its weights and not its name, and the batch size changes no result.
+        roles = sorted(given or stated.get("models") or ())
+        chosen = {key: getattr(options, key) for key in ("method", "steps", "seed", "precision", "budget")}
+        chosen |= {"task": job.engine.recipe.task, "config": stated | {"models": roles, "batch": None}}
+        recipe = asdict(job.engine.recipe)
+        recipe |= {"models": [role for role, name in recipe["models"].items() if name], "batch": None}
+        weights = "".join(sha256(file) for name in own for file in sorted(locate(name).glob("model*.safetensors")))
+        return {
+            "input": self.rows,
+            "settings": job.digest({key: value for key, value in chosen.items() if value is not None}),
+            "model weights": hashlib.sha256(weights.encode()).hexdigest(),
+            "recipe": job.digest([recipe, [(name, locate(name).name) for name in loaded if name not in own]]),
+        }
+
+    def match(self, stamp: Mapping[str, Any]) -> Match:
+        """Compare with the fingerprint in a journal's or an output's stamp, of any format version."""
+        stored = stamp.get("fingerprint") or {}
+        if stamp.get("format_version") == 1:
+            ours, outdated = release_1.digests(self.job)
+        else:
+            ours = dict(self.digests)
+            if not (outdated := ours.pop("recipe") != stored.get("recipe")):
+                del ours["settings"]  # another way to say the same, such as `--seed 0`
+        return Match(
+            [key for key, value in (ours | {"input": self.rows}).items() if stored.get(key) != value], outdated
+        )

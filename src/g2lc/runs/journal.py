@@ -16,7 +16,7 @@ from g2lc.data.writers import to_json
 from g2lc.errors import DataError
 from g2lc.files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def read_stamp(path: Path) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def read_stamp(path: Path) -> dict[str, Any]:
         stamp = dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
-    if stamp.get("format_version") != FORMAT_VERSION:
+    if stamp.get("format_version") not in range(1, FORMAT_VERSION + 1):
         raise DataError(f"{path} has format version {stamp.get('format_version')}; upgrade g2lc to go on with it")
     return stamp
 
@@ -40,14 +40,16 @@ class Journal:
         self.folder = folder
         self._part = folder / f"{uuid.uuid4().hex}.part"
 
-    def fingerprint(self) -> Mapping[str, str] | None:
-        return read_stamp(self.folder / "run.json").get("fingerprint")
+    def stamp(self) -> dict[str, Any]:
+        return read_stamp(self.folder / "run.json")
 
     def has_rows(self) -> bool:
         return next(self._entries(), None) is not None
 
-    def begin(self, fingerprint: Mapping[str, str]) -> None:
-        self.remove()
+    def begin(self, fingerprint: Mapping[str, str], keep_rows: bool) -> None:
+        """Stamp the folder for this run. The rows that it holds are deleted, unless they are to be kept."""
+        if not keep_rows:
+            self.remove()
         self.folder.mkdir(parents=True, exist_ok=True)
         write_stamp(self.folder / "run.json", fingerprint=fingerprint)
 

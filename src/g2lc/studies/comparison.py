@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from g2lc import limits, settings
+from g2lc import limits
 from g2lc.data.rows import Row, RowFile, main_field
 from g2lc.data.writers import write_rows
 from g2lc.errors import ConfigError, DataError
@@ -55,14 +55,22 @@ class Comparison:
         first, *others = (label.upper() if label.isalnum() else label for label in self.entries)
         return self.title or " against ".join(filter(None, [first, ", ".join(others)]))
 
-    def recipe(self, label: str) -> Recipe:
+    def options(self, label: str) -> Options:
         entry = self.entries[label]
-        config = settings.merge(*(settings.read(part or {}, "search") for part in (self.config, entry.config)))
-        options = Options(entry.method, entry.models or self.models, config, None, self.seed)
-        if options.recipe(self.task).method not in STEPLESS:
-            options = replace(options, steps=limits.STEPS if self.budget and self.steps is None else self.steps)
-        recipe = options.recipe(self.task)
-        return replace(recipe, budget=self.budget) if self.budget else recipe
+        options = Options(
+            entry.method,
+            entry.models or self.models,
+            self.config,
+            seed=self.seed,
+            overlay=entry.config,
+            budget=self.budget,
+        )
+        if options.recipe(self.task).method in STEPLESS:
+            return options
+        return replace(options, steps=limits.STEPS if self.budget and self.steps is None else self.steps)
+
+    def recipe(self, label: str) -> Recipe:
+        return self.options(label).recipe(self.task)
 
     def shares_loss(self, label: str) -> bool:
         """Whether an entry's loss means the same as the first entry's."""
@@ -88,6 +96,7 @@ def run_entries(
     from g2lc.engine import Engine
     from g2lc.models.library import Library
     from g2lc.runs.file_run import FileRun
+    from g2lc.runs.job import Job
     from g2lc.searchers.registry import make_searcher
 
     for recipe in recipes.values():  # a slip in the last entry shows before the first has run
@@ -100,7 +109,8 @@ def run_entries(
             source = RowFile(Path(scratch, "rows.jsonl"), "rows.jsonl", main_field(comparison.task))
             print(f"{out.name}: {label}", file=sys.stderr)
             engine = Engine(recipe, Library())
-            FileRun(source, engine, {}, True, files[label], Path(scratch), lambda row: None, overwrite).run(hardware)
+            job = Job(comparison.options(label), engine, {}, trace=True)
+            FileRun(source, job, files[label], Path(scratch), lambda row: None, overwrite).run(hardware)
     for name in comparison.baselines:
         if all(answers := [_baseline(name, fields) for fields in asked]):
             files[name] = output_file(out, name)

@@ -1,0 +1,38 @@
+"""Everything but the rows that decides a file run's results."""
+
+import hashlib
+import inspect
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from g2lc.engine import Engine
+from g2lc.recipe import Options
+
+
+@dataclass(frozen=True)
+class Job:
+    """The user's options, the engine that was built from them, and the request fields given as flags."""
+
+    options: Options
+    engine: Engine
+    defaults: Mapping[str, Any]
+    trace: bool
+
+    def digest(self, values: object) -> str:
+        """A SHA-256 of some settings, with the flags and the source code of the user's own terms."""
+        text = json.dumps([values, self.defaults, self.trace], sort_keys=True, default=repr)
+        digest = hashlib.sha256(text.encode())
+        for kind in (type(part.term) for part in self.engine.objective.terms):
+            if not kind.__module__.startswith("g2lc.") and (source := inspect.getsourcefile(kind)):
+                digest.update(Path(source).read_bytes())
+        return digest.hexdigest()
+
+
+def model_names(recipe: Mapping[str, Any]) -> set[str]:
+    """The models that a recipe's values name, for a role or in a term."""
+    terms = (term for term in (recipe.get("terms") or {}).values() if isinstance(term, Mapping))
+    names = (*(recipe.get("models") or {}).values(), *(term.get("model") for term in terms))
+    return {name for name in names if isinstance(name, str)}
