@@ -7,9 +7,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from g2lc.models.forest import ROOT
-from g2lc.models.packed import PackedForest
-from g2lc.models.t5 import T5Forest
+from g2lc.models.huggingface.packed_decoder import PackedDecoder
+from g2lc.models.huggingface.t5_decoder import T5TreeDecoder
+from g2lc.models.tree_decoder import ROOT
 
 _BETWEEN_RATES = 10.0  # seconds
 
@@ -36,14 +36,14 @@ class Arithmetic:
         self.rates, self.paused, self._due = list[float](), 0.0, 0.0
         self._seen: set[int] = set()
         self._hook = nn.modules.module.register_module_forward_hook(self._count)
-        self._grows = {kind: kind.grow for kind in (PackedForest, T5Forest)}
-        for kind, grow in self._grows.items():
-            kind.grow = self._watched(grow)
+        self._extends = {kind: kind.extend for kind in (PackedDecoder, T5TreeDecoder)}
+        for kind, extend in self._extends.items():
+            kind.extend = self._watched(extend)
 
     def stop(self) -> None:
         self._hook.remove()
-        for kind, grow in self._grows.items():
-            kind.grow = grow
+        for kind, extend in self._extends.items():
+            kind.extend = extend
 
     def _count(self, module: nn.Module, inputs: Any, output: Any) -> None:
         if isinstance(module, nn.Linear):
@@ -56,23 +56,23 @@ class Arithmetic:
             self.paused += time.perf_counter() - began
             self._due = time.perf_counter() + _BETWEEN_RATES
 
-    def _watched(self, grow: Callable[..., Tensor]) -> Callable[..., Tensor]:
-        def watched(forest: Any, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, **given: Any) -> Tensor:
+    def _watched(self, extend: Callable[..., Tensor]) -> Callable[..., Tensor]:
+        def watched(decoder: Any, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, **given: Any) -> Tensor:
             self._sample()
-            names = forest.__dict__.setdefault("names", [])
-            roots = {row: _root(forest, row) for row in set(rows)}
+            names = decoder.__dict__.setdefault("names", [])
+            roots = {row: _root(decoder, row) for row in set(rows)}
             known, before = len(self._seen), self.done
             for row, parent, start in zip(rows, parents, vectors[:, :8].tolist(), strict=True):
                 names.append(hash((roots[row] if parent == ROOT else names[parent], *start)))
                 self._seen.add(names[-1])
-            features = grow(forest, rows, parents, vectors, **given)
+            features = extend(decoder, rows, parents, vectors, **given)
             self.needed -= (self.done - before) * (1 - (len(self._seen) - known) / len(rows))
             return features
 
         return watched
 
 
-def _root(forest: Any, row: int) -> tuple[float, ...]:
+def _root(decoder: Any, row: int) -> tuple[float, ...]:
     """Tells prompts apart by their keys, coarsely enough that reading one again gives the same."""
-    memories = [forest.encoded[row]] if isinstance(forest, T5Forest) else [forest.shared, forest.prompts[row]]
-    return (id(forest.network), *(round(float(memory[0].abs().sum()), 1) for memory in memories if memory))
+    caches = [decoder.encoded[row]] if isinstance(decoder, T5TreeDecoder) else [decoder.shared, decoder.prompts[row]]
+    return (id(decoder.network), *(round(float(cache[0].abs().sum()), 1) for cache in caches if cache))

@@ -19,17 +19,18 @@ from statistics import fmean, median
 from typing import Any
 
 from g2lc import settings
+from g2lc.constraints.fields import read_fields
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request, read_fields
-from g2lc.data.rows import RowFile
+from g2lc.constraints.request import Request
+from g2lc.data.io.requests import RowFile
 from g2lc.errors import DataError, G2LCError
 from g2lc.hardware import Hardware
-from g2lc.models.hub import locate
-from g2lc.objectives.surface import repeated_bigrams
-from g2lc.studies.compare import describe_machine
+from g2lc.models.huggingface.hub import locate
+from g2lc.objectives.terms.surface import repeated_bigrams
 from g2lc.studies.comparison import output_file
+from g2lc.studies.run_comparison import describe_machine
 from g2lc.studies.tables import Table
-from g2lc.text.inflection import FUNCTION_WORDS
+from g2lc.text.english.inflection import FUNCTION_WORDS
 from g2lc.text.sentence import Sentence, count_words
 
 HERE = Path(__file__).parent
@@ -38,7 +39,7 @@ QUALITY = ("", "loss", "keywords kept, %", "words", "repeats, %", "seconds a row
 WARM_UP = [{"keywords": ["station", "early"]}]
 STATEMENT = "The meeting was moved to Friday because the room was too small."
 LOAD = """import sys, torch, transformers
-from g2lc.models.hub import load_pretrained
+from g2lc.models.huggingface.hub import load_pretrained
 models = [load_pretrained(name, "cpu") for name in sys.argv[1:]]"""
 
 
@@ -138,9 +139,9 @@ class Bench:
         yield Table(f"{self.generator}, {len(rows)} rows, beams {width} wide.", [*QUALITY, "times as fast"], lines)
 
     def growth(self) -> Iterator[Table]:
-        words, chance = sorted({word for row in self.rows for word in row["keywords"]}), random.Random(0)
+        words, rng = sorted({word for row in self.rows for word in row["keywords"]}), random.Random(0)
         few = max(1, self.count // 8)
-        by_keywords = {n: [{"keywords": chance.sample(words, n)} for _ in range(few)] for n in (1, 2, 4, 8, 12)}
+        by_keywords = {n: [{"keywords": rng.sample(words, n)} for _ in range(few)] for n in (1, 2, 4, 8, 12)}
         by_words = {n: [{**row, "min_words": n} for row in self._first(few)] for n in (10, 25, 50, 100)}
         by_rows = {n: self._first(n) for n in (1, 4, 16, 64, 256)}
         for what, cases, methods in (

@@ -10,7 +10,7 @@ import sys
 from itertools import islice
 from pathlib import Path
 
-from g2lc.data.lines import read_lines
+from g2lc.data.io.lines import read_lines
 
 PLAIN = re.compile(r"[A-Z](?:[A-Za-z0-9 ,.]|(?<=\w)-(?=\w)| '(?=(?:s|t|re|ve|ll|d|m) ))* \.")
 

@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 
 import g2lc
-from g2lc.data.lines import read_lines
+from g2lc.data.io.lines import read_lines
 
 CHOICE = re.compile(r"\[([^|\]]*)\|([^\]]*)\]")
 

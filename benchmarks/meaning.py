@@ -16,8 +16,8 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from g2lc.data.corpus import file_shard
-from g2lc.data.readers import SentenceReader
+from g2lc.data.training.corpus import file_shard
+from g2lc.data.training.readers import SentenceReader
 
 JUDGE = "facebook/bart-large-mnli"
 

@@ -10,7 +10,8 @@ from typing import Any
 from arithmetic import Arithmetic
 
 import g2lc
-from g2lc.constraints.request import Request, read_fields
+from g2lc.constraints.fields import read_fields
+from g2lc.constraints.request import Request
 from g2lc.text.sentence import Sentence
 
 

@@ -12,11 +12,11 @@ from statistics import fmean
 
 import g2lc
 from g2lc.constraints.request import Request
-from g2lc.data.corpus import file_shard
-from g2lc.data.readers import PairReader
+from g2lc.data.training.corpus import file_shard
+from g2lc.data.training.readers import PairReader
 from g2lc.evaluation.metrics import paper_bleu
-from g2lc.models.library import Library
-from g2lc.objectives.steering import Recognizer
+from g2lc.models.loader import ModelLoader
+from g2lc.objectives.terms.classifiers import Recognizer
 from g2lc.text.sentence import Sentence
 
 
@@ -28,7 +28,7 @@ def main() -> None:
     given = parser.parse_args()
     pairs = list(file_shard(given.pairs, PairReader())())
     if given.recognizer:
-        term = Recognizer(Library(), given.recognizer, both_ways=False)
+        term = Recognizer(ModelLoader(), given.recognizer, both_ways=False)
         losses = term.losses([Request(pair.first) for pair in pairs], [Sentence(pair.second) for pair in pairs])
         right = [(loss < math.log(2)) == pair.positive for loss, pair in zip(losses, pairs, strict=True)]
         print(f"accuracy {100 * fmean(right):.1f} on {len(pairs)} pairs")

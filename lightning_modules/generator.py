@@ -4,7 +4,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from g2lc.lightning_modules.trainable import Schedule, Trainable, WordPerplexity
-from g2lc.models.pointer import PointerNetwork, PointerShape
+from g2lc.models.networks.pointer import PointerNetwork, PointerShape
 from g2lc.models.vocabulary import BOUNDARY, PAD
 
 
@@ -18,8 +18,8 @@ class GeneratorModule(Trainable):
     def _nll(self, batch: list[Tensor]) -> Tensor:
         network, (source, targets, _) = self.network, batch
         inputs = pad(targets[:, :-1].clamp(min=0), (1, 0), value=BOUNDARY)
-        features, real = network(network.embedding(inputs), network.encode(source), source), targets != PAD
-        return network.nll(features[real], targets[real])
+        features, mask = network(network.embedding(inputs), network.encode(source), source), targets != PAD
+        return network.nll(features[mask], targets[mask])
 
     def training_step(self, batch: list[Tensor], batch_idx: int) -> Tensor:
         nll = self._nll(batch)

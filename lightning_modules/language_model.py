@@ -4,7 +4,7 @@ from torch import Tensor
 from torchmetrics import MeanMetric
 
 from g2lc.lightning_modules.trainable import Schedule, Trainable, WordPerplexity
-from g2lc.models.lstm import LstmNetwork, LstmShape
+from g2lc.models.networks.lstm import LstmNetwork, LstmShape
 from g2lc.models.vocabulary import BOUNDARY, PAD, UNKNOWN
 
 
@@ -18,8 +18,8 @@ class LanguageModelModule(Trainable):
     def _read(self, ids: Tensor) -> tuple[Tensor, Tensor]:
         """The loss of each real token, and those tokens."""
         inputs, targets = ids[:, :-1].clamp(min=0), ids[:, 1:]
-        hidden, real = self.network(self.network.embedding(inputs)), targets != PAD
-        return self.network.nll(hidden[real], targets[real]), targets[real]
+        hidden, mask = self.network(self.network.embedding(inputs)), targets != PAD
+        return self.network.nll(hidden[mask], targets[mask]), targets[mask]
 
     def training_step(self, batch: list[Tensor], batch_idx: int) -> Tensor:
         nll, _ = self._read(batch[0])

@@ -6,7 +6,7 @@ from torchmetrics import MeanMetric
 from torchmetrics.classification import BinaryAccuracy
 
 from g2lc.lightning_modules.trainable import Schedule, Trainable
-from g2lc.models.multiway import MultiwayNetwork, MultiwayShape
+from g2lc.models.networks.multiway import MultiwayNetwork, MultiwayShape
 from g2lc.models.vocabulary import PAD
 
 

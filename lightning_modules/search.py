@@ -6,10 +6,10 @@ from typing import Any
 import torch
 from pytorch_lightning import LightningModule
 
-from g2lc.data.rows import as_row, main_field
+from g2lc.data.io.requests import as_row, main_field
 from g2lc.engine import Engine
 from g2lc.errors import ConfigError, RequestError
-from g2lc.models.library import Library
+from g2lc.models.loader import ModelLoader
 from g2lc.recipe import Options
 from g2lc.settings import Config
 
@@ -28,7 +28,7 @@ class SearchModule(LightningModule):
     @classmethod
     def load(cls, task: str, config: Config | None = None, trace: bool = False) -> "SearchModule":
         """For a Trainer of your own. `config` is laid over the task's recipe, and may name `models` and a `method`."""
-        return cls(Engine(Options(config=config).recipe(task), Library()), trace=trace)
+        return cls(Engine(Options(config=config).recipe(task), ModelLoader()), trace=trace)
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         return batch  # text: each model makes its own tensors

@@ -7,7 +7,7 @@ from torch import Tensor
 from torchmetrics import MeanMetric
 
 from g2lc.lightning_modules.trainable import Schedule, Trainable, WordPerplexity
-from g2lc.models.vae import VaeNetwork, VaeShape
+from g2lc.models.networks.vae import VaeNetwork, VaeShape
 from g2lc.models.vocabulary import PAD, UNKNOWN
 from g2lc.settings import Amount, Share
 
@@ -31,14 +31,14 @@ class VaeModule(Trainable):
     def _read(self, ids: Tensor) -> tuple[Tensor, Tensor]:
         """The loss of each token, and each sentence's KL divergence from the prior."""
         network, inputs, targets = self.network, ids[:, :-1].clamp(min=0), ids[:, 1:]
-        real = targets != PAD
-        mean, log_spread = (part.float() for part in network.encode(targets.clamp(min=0), real))
+        mask = targets != PAD
+        mean, log_spread = (part.float() for part in network.encode(targets.clamp(min=0), mask))
         if self.training:
             dropped = torch.rand(inputs.shape, device=inputs.device) < self.loss.word_dropout
             inputs = torch.cat([inputs[:, :1], inputs.masked_fill(dropped, UNKNOWN)[:, 1:]], 1)
         hidden = network(network.embedding(inputs), mean + log_spread.exp() * torch.randn_like(mean))
         kl = (0.5 * (mean.square() + (2 * log_spread).exp() - 1) - log_spread).sum(1)
-        return network.nll(hidden[real], targets[real]), kl
+        return network.nll(hidden[mask], targets[mask]), kl
 
     def training_step(self, batch: list[Tensor], batch_idx: int) -> Tensor:
         nll, kl = self._read(batch[0])

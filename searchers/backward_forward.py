@@ -9,13 +9,13 @@ from typing import ClassVar, NamedTuple
 import torch
 
 from g2lc.errors import ConfigError, RequestError
-from g2lc.models.forest import ROOT
-from g2lc.models.pieces import Place
-from g2lc.models.trained import LstmModel
+from g2lc.models.token_masks import Boundary
+from g2lc.models.trained.language_models import LstmModel
+from g2lc.models.tree_decoder import ROOT
 from g2lc.models.vocabulary import BOUNDARY, MIDWAY
 from g2lc.objectives.objective import Objective
-from g2lc.searchers.batching import ask
-from g2lc.searchers.problem import Problem
+from g2lc.searchers.core.batching import ask
+from g2lc.searchers.core.problem import Problem
 from g2lc.settings import Size
 from g2lc.text.sentence import Sentence, is_mark, spaced
 
@@ -44,26 +44,26 @@ class _ChainSearch:
         return [self._search(*chain) for chain in chains]
 
     def _search(self, problem: Problem, context: tuple[int, ...]) -> list[_Half]:
-        model, texts, forest = self.model, self.model.pieces.texts, self.model.forest([""])
-        stops = [BOUNDARY] if model.backward else [model.spell(mark, False)[0][0] for mark in ".?!"]
+        model, texts, decoder = self.model, self.model.token_masks.texts, self.model.decoder([""])
+        stops = [BOUNDARY] if model.backward else [model.tokenize_word(mark, False)[0][0] for mark in ".?!"]
         vectors = model.embedding(model.tensor(context))
-        features = forest.grow([0] * len(context), range(ROOT, len(context) - 1), vectors)[-1:]
+        features = decoder.extend([0] * len(context), range(ROOT, len(context) - 1), vectors)[-1:]
         live, finished, nodes = [_Half(0.0, (), len(context) - 1)], [], len(context)
         while live and len(live[0].tokens) <= self.words:
-            outlooks = model.outlooks(features, [(Place.GAP, stops)] * len(live), self.width + 2)
+            next_tokens = model.next_tokens(features, [(Boundary.GAP, stops)] * len(live), self.width + 2)
             ends, longer = [], []
-            for half, outlook in zip(live, outlooks, strict=True):
+            for half, found in zip(live, next_tokens, strict=True):
                 seen = {*zip(written := context + half.tokens, written[1:], strict=False)}
-                for token, score in zip([*stops, *outlook.tokens], outlook.asked + outlook.scores, strict=True):
+                for token, score in zip([*stops, *found.tokens], found.asked + found.scores, strict=True):
                     option = _Half(half.cost - score, (*half.tokens, token), half.node)
                     if token in stops:
                         ends.append(option)
-                    elif (written[-1], token) not in seen and not problem.frame.matcher.avoided(texts[token]):
+                    elif (written[-1], token) not in seen and not problem.rules.matcher.avoided(texts[token]):
                         longer.append(option)
             finished.append(min(ends))
             if live := heapq.nsmallest(self.width, longer):
                 vectors = model.embedding(model.tensor([half.tokens[-1] for half in live]))
-                features = forest.grow([0] * len(live), [half.node for half in live], vectors)
+                features = decoder.extend([0] * len(live), [half.node for half in live], vectors)
                 live = [half._replace(node=nodes + index) for index, half in enumerate(live)]
                 nodes += len(live)
         problem.evaluations += self.width
@@ -80,20 +80,20 @@ class SeparateBackwardForward:
     given_first_half: ClassVar[bool] = False
 
     def check(self, objective: Objective) -> None:
-        backward, forward = objective.backward, objective.lead.model
+        backward, forward = objective.backward, objective.proposal_term.model
         if not (isinstance(backward, LstmModel) and backward.chains and isinstance(forward, LstmModel)):
             raise ConfigError("the B/F methods need a trained --lm, and a --backward-lm from the recipe lm-backward")
         if not (forward.chains or self.given_first_half):
             raise ConfigError("sep-bf needs an --lm that can start in mid-sentence: train it with the recipe lm-chains")
 
     async def search(self, problem: Problem) -> Sentence:
-        request, frame = problem.request, problem.frame
-        if len(frame.matcher.keywords) != 1 or request.source or request.prefix or request.suffix:
+        request, rules = problem.request, problem.rules
+        if len(rules.matcher.keywords) != 1 or request.source or request.prefix or request.suffix:
             raise RequestError("the B/F methods take exactly one keyword, and no source, prefix or suffix")
         options = {}
-        for cost, text in await self._sentences(problem, frame.matcher.keywords[0].forms[0]):
-            if frame.allows(draft := Sentence(text)):
-                options[draft] = cost + problem.objective.quick_loss(request, frame.finish(draft))
+        for cost, text in await self._sentences(problem, rules.matcher.keywords[0].forms[0]):
+            if rules.allows(draft := Sentence(text)):
+                options[draft] = cost + problem.objective.quick_loss(request, rules.finish(draft))
         best, *_ = await problem.ranked(
             heapq.nsmallest(self.finalists, options, options.__getitem__) or [problem.start]
         )
@@ -101,21 +101,23 @@ class SeparateBackwardForward:
         return best
 
     async def _sentences(self, problem: Problem, keyword: str) -> list[tuple[float, str]]:
-        backward, forward = problem.objective.backward, problem.objective.lead.model
+        backward, forward = problem.objective.backward, problem.objective.proposal_term.model
         assert isinstance(backward, LstmModel) and isinstance(forward, LstmModel)
-        chain = _Chain(problem, (MIDWAY, *backward.spell_at(1, keyword)[::-1]))
+        chain = _Chain(problem, (MIDWAY, *backward.token_ids_at(1, keyword)[::-1]))
         (halves,) = await ask(_ChainSearch(backward, self.width, self.words), [chain])
-        begun = {(_text(backward, half.tokens[::-1]) + spaced(keyword)).lstrip(): half.cost for half in halves}
-        begun = {text: cost for text, cost in begun.items() if text == keyword or not is_mark(text[0])}
+        partial = {(_text(backward, half.tokens[::-1]) + spaced(keyword)).lstrip(): half.cost for half in halves}
+        partial = {text: cost for text, cost in partial.items() if text == keyword or not is_mark(text[0])}
         if self.given_first_half:
-            begun = {text: begun[text] for text in heapq.nsmallest(self.finalists // 2 + 1, begun, begun.__getitem__)}
-            chains = [_Chain(problem, (BOUNDARY, *forward.encode(Sentence(text)).ids)) for text in begun]
+            partial = {
+                text: partial[text] for text in heapq.nsmallest(self.finalists // 2 + 1, partial, partial.__getitem__)
+            }
+            chains = [_Chain(problem, (BOUNDARY, *forward.encode(Sentence(text)).ids)) for text in partial]
         else:
-            chains = [_Chain(problem, (MIDWAY, *forward.spell_at(1, keyword)))]
+            chains = [_Chain(problem, (MIDWAY, *forward.token_ids_at(1, keyword)))]
         rests = await ask(_ChainSearch(forward, self.width, self.words), chains)
         return [
             (cost + half.cost, text + _text(forward, half.tokens))
-            for (text, cost), rest in zip(begun.items(), cycle(rests))  # one for each, or the same for all
+            for (text, cost), rest in zip(partial.items(), cycle(rests))  # one for each, or the same for all
             for half in rest
         ]
 
@@ -127,4 +129,4 @@ class AsynchronousBackwardForward(SeparateBackwardForward):
 
 
 def _text(model: LstmModel, tokens: Sequence[int]) -> str:
-    return "".join(model.pieces.texts[token] for token in tokens)
+    return "".join(model.token_masks.texts[token] for token in tokens)

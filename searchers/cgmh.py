@@ -9,8 +9,8 @@ import math
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
-from g2lc.searchers.problem import Problem, Steps
-from g2lc.searchers.proposals import draw, draw_action, fillings
+from g2lc.searchers.core.problem import Problem, Steps
+from g2lc.searchers.editing.random_edits import draw, draw_action, fillings
 from g2lc.settings import Share, Size
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.sentence import Sentence
@@ -61,7 +61,7 @@ class Cgmh:
         gapped = current if action == "insert" else current.splice(position, position + 1, [])
         # The mass includes the sentence itself, so most deletions fail before their shortlist is scored.
         if action == "delete" and not (
-            problem.frame.allows(gapped) and await problem.below([gapped], problem.scored[current] - least_ratio)
+            problem.rules.allows(gapped) and await problem.below([gapped], problem.scored[current] - least_ratio)
         ):
             return current
         filled = await fillings(problem, gapped, position, self.shortlist)

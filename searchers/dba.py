@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from g2lc.searchers.beam import BeamSearch
+from g2lc.searchers.decoding.beam import BeamSearch
 
 
 class DynamicBeamAllocation(BeamSearch):
     """One beam that the banks share, so the cost does not grow with the number of keywords."""
 
-    def places(self, candidates: Sequence[int]) -> list[int]:
+    def allocate(self, candidates: Sequence[int]) -> list[int]:
         """Deal the places out in turn, fullest bank first. A bank with no candidates left passes.
 
         With fewer places than banks, those that lack fewest keywords get them, so the search still ends.

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from g2lc.searchers.beam import BeamSearch
+from g2lc.searchers.decoding.beam import BeamSearch
 
 
 class GridBeamSearch(BeamSearch):
     """A whole beam for each number of keywords met, so the cost grows with their number."""
 
-    def places(self, candidates: Sequence[int]) -> list[int]:
+    def allocate(self, candidates: Sequence[int]) -> list[int]:
         return [min(count, self.width) for count in candidates]

@@ -12,11 +12,12 @@ from statistics import fmean
 from typing import Literal
 
 from g2lc.objectives.objective import Saliency
-from g2lc.searchers.beam import BeamSearch
-from g2lc.searchers.edits import Edit, article_edits, free_edits, grafts, variant_edits, word_edits
-from g2lc.searchers.gains import Gain, best_together
-from g2lc.searchers.problem import Problem, Steps
-from g2lc.searchers.suggestions import with_suggestions
+from g2lc.searchers.core.problem import Problem, Steps
+from g2lc.searchers.decoding.beam import BeamSearch
+from g2lc.searchers.editing.edit import Edit
+from g2lc.searchers.editing.generator_edits import with_suggestions
+from g2lc.searchers.editing.proposers import article_edits, diff_edits, free_edits, variant_edits, word_edits
+from g2lc.searchers.editing.selection import EditOutcome, select_edits
 from g2lc.settings import Amount, Count, Size
 from g2lc.text.sentence import Sentence
 
@@ -96,17 +97,17 @@ class GradientEditor:
     async def _with_articles(self, problem: Problem, draft: Sentence) -> Sentence:
         """Exact scores decide here too: "a university" stays."""
         for edit in article_edits(draft):
-            if problem.frame.allows(other := edit.on(draft)) and await problem.loss(other) < problem.scored[draft]:
+            if problem.rules.allows(other := edit.on(draft)) and await problem.loss(other) < problem.scored[draft]:
                 problem.record(problem.trace[-1].step + 1, edit.action, edit.start, True, draft := other)
         return draft
 
     async def _starts(self, problem: Problem) -> list[Sentence]:
         """Best first. The first step called beam is what the beam search alone would give."""
         best, others = list[Sentence](), list[Sentence]()
-        beams = [("beam", self.beam, writer) for writer in problem.objective.writers(problem.request)]
+        beams = [("beam", self.beam, drafter) for drafter in problem.objective.drafters(problem.request)]
         beams[:0] = [("scout", replace(self.beam, width=self.scout), beams[0][2])] if self.scout else []
-        for action, beam, writer in beams if self.start == "beam" else ():
-            if written := await beam.write(problem, writer=writer):
+        for action, beam, drafter in beams if self.start == "beam" else ():
+            if written := await beam.write(problem, drafter=drafter):
                 best, others = (await problem.ranked([*best, written[0]]))[:1], [*others, *written]
                 problem.record(0, action, None, best == written[:1], best[0])
                 if self.one_writer is not None and problem.scored[best[0]] <= self.one_writer:
@@ -119,46 +120,46 @@ class GradientEditor:
     def _places(self, problem: Problem, draft: Sentence, saliency: Saliency, tried: set[_Context]) -> list[int]:
         """A wrong word surprises the model, and so does the word after it."""
         surprise = [
-            own + 0.5 * after for own, after in zip(saliency.surprise, [*saliency.surprise[1:], 0.0], strict=True)
+            own + 0.5 * after for own, after in zip(saliency.surprisal, [*saliency.surprisal[1:], 0.0], strict=True)
         ]
         scores = [
             self.by_surprise * s + self.by_gradient * g + _BY_CHANCE * problem.random.gauss(0, 1)
             for s, g in zip(_standardised(surprise), _standardised(saliency.gradient), strict=True)
         ]
-        span = problem.frame.editable(draft)
+        span = problem.rules.editable(draft)
         fresh = [p for p in range(span.start, min(span.stop + 1, len(draft))) if _context(draft, p) not in tried]
         return sorted(fresh, key=scores.__getitem__, reverse=True)[: self.places]
 
     async def _best_edit(
         self, problem: Problem, draft: Sentence, places: list[int], donors: list[Sentence], visited: set[Sentence]
-    ) -> Gain:
+    ) -> EditOutcome:
         edits = await word_edits(problem, draft, places, self.shortlist, self.keep, self.probes)
         edits += await variant_edits(problem, draft, places, self.variants)
-        edits += [*free_edits(problem, draft, places, self.reach), *grafts(draft, donors, places)]
-        return await best_together(problem, draft, edits, visited)
+        edits += [*free_edits(problem, draft, places, self.reach), *diff_edits(draft, donors, places)]
+        return await select_edits(problem, draft, edits, visited)
 
-    async def _regrown(self, problem: Problem, draft: Sentence, place: int, afresh: bool) -> Gain:
+    async def _regrown(self, problem: Problem, draft: Sentence, place: int, afresh: bool) -> EditOutcome:
         """A keyword that fits badly is rarely mended by one word: write on from just before it.
 
         Or write `afresh`. A generator follows the order in which it is told the keywords, so that is shuffled.
         """
-        span, told = problem.frame.editable(draft), problem.request
+        span, told = problem.rules.editable(draft), problem.request
         cut = span.start if afresh else max(span.start, min(place, span.stop - 1) - problem.random.randint(0, 2))
         if afresh and not told.ordered:
             told = replace(told, keywords=tuple(problem.random.sample(told.keywords, len(told.keywords))))
-        lead = problem.objective.writers(problem.request)[0].term
+        lead = problem.objective.drafters(problem.request)[0].term
         instead_of = "".join(draft.bare[cut : cut + 1]) if lead.prompt(told) == lead.prompt(problem.request) else ""
         beam = replace(self.beam, width=self.regrow, finalists=min(self.beam.finalists, 3))
         written = await beam.write(problem, "".join(draft.words[:cut]), instead_of, prompt=lead.prompt(told))
-        return Gain("regrow", cut, written[0] if written else None)
+        return EditOutcome("regrow", cut, written[0] if written else None)
 
-    async def _jump(self, problem: Problem, best: Sentence, visited: set[Sentence]) -> Gain:
+    async def _jump(self, problem: Problem, best: Sentence, visited: set[Sentence]) -> EditOutcome:
         """Cut a few words out of the best sentence. What grows back cannot be a sentence that was held before."""
-        span = problem.frame.editable(best)
+        span = problem.rules.editable(best)
         cuts = [Edit("cut", start, start + size) for start in span for size in (2, 3, 4) if start + size <= span.stop]
         problem.random.shuffle(cuts)
         for cut in cuts:
-            if (shorter := cut.on(best)) not in visited and problem.frame.allows(shorter):
+            if (shorter := cut.on(best)) not in visited and problem.rules.allows(shorter):
                 await problem.loss(shorter)
-                return Gain("cut", cut.start, shorter)
-        return Gain("cut", span.start)
+                return EditOutcome("cut", cut.start, shorter)
+        return EditOutcome("cut", span.start)

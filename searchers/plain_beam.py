@@ -1,8 +1,8 @@
 """Plain beam search on the lead model: the supervised baseline."""
 
+from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.dba import DynamicBeamAllocation
-from g2lc.searchers.hypotheses import Beam
-from g2lc.searchers.problem import Problem
+from g2lc.searchers.decoding.hypotheses import Beam
 from g2lc.text.sentence import Sentence
 
 
@@ -10,8 +10,8 @@ class PlainBeamSearch(DynamicBeamAllocation):
     """The model's likeliest sentence, whatever the other terms say. Keywords, if there are any, are met as by DBA."""
 
     async def search(self, problem: Problem) -> Sentence:
-        writer = problem.objective.writers(problem.request)[0]
-        beam = Beam(self, problem, writer, writer.term.prompt(problem.request), problem.request.prefix, plain=True)
+        drafter = problem.objective.drafters(problem.request)[0]
+        beam = Beam(self, problem, drafter, drafter.term.prompt(problem.request), problem.request.prefix, plain=True)
         best = min(finished := await self.decode(beam), key=finished.__getitem__, default=problem.start)
         await problem.loss(best)
         problem.record(0, "beam", None, True, best)

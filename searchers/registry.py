@@ -6,14 +6,14 @@ from typing import Any
 from g2lc import settings
 from g2lc.errors import ConfigError
 from g2lc.searchers.backward_forward import AsynchronousBackwardForward, SeparateBackwardForward
-from g2lc.searchers.beam import BeamSearch
 from g2lc.searchers.cgmh import Cgmh
+from g2lc.searchers.core.problem import Searcher
 from g2lc.searchers.dba import DynamicBeamAllocation
+from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.gbs import GridBeamSearch
 from g2lc.searchers.gradient import GradientEditor
-from g2lc.searchers.paper import PaperEditor
+from g2lc.searchers.gradient_paper import PaperEditor
 from g2lc.searchers.plain_beam import PlainBeamSearch
-from g2lc.searchers.problem import Searcher
 from g2lc.searchers.upsa import Upsa
 from g2lc.searchers.vae import VaeSampler
 

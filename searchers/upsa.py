@@ -6,8 +6,8 @@ Its published objective is the recipe `paraphrase-upsa`.
 import math
 from dataclasses import dataclass
 
-from g2lc.searchers.problem import Problem, Steps
-from g2lc.searchers.proposals import draw, draw_action, fillings
+from g2lc.searchers.core.problem import Problem, Steps
+from g2lc.searchers.editing.random_edits import draw, draw_action, fillings
 from g2lc.settings import Amount, Size
 from g2lc.text.sentence import Sentence, count_words
 
@@ -43,7 +43,7 @@ class Upsa:
             return current
         gapped = current if action == "insert" else current.splice(position, position + 1, [])
         if action == "delete":
-            options = [gapped] if problem.frame.allows(gapped) else []
+            options = [gapped] if problem.rules.allows(gapped) else []
         else:
             options = [d for d in await fillings(problem, gapped, position, self.shortlist) if d != current]
         return draw(problem, options, await problem.losses(options)) if options else current

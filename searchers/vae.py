@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from g2lc.errors import ConfigError
-from g2lc.models.trained import VaeModel
+from g2lc.models.trained.language_models import VaeModel
 from g2lc.objectives.objective import Objective
+from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.dba import DynamicBeamAllocation
-from g2lc.searchers.problem import Problem
 from g2lc.settings import Amount, Size
 from g2lc.text.sentence import Sentence
 
@@ -20,12 +20,12 @@ class VaeSampler:
     width: Size = 4
 
     def check(self, objective: Objective) -> None:
-        if not isinstance(objective.lead.model, VaeModel):
+        if not isinstance(objective.proposal_term.model, VaeModel):
             raise ConfigError("the method vae needs a VAE as --generator; `make train-vae` trains one")
 
     async def search(self, problem: Problem) -> Sentence:
         beam, found = DynamicBeamAllocation(width=self.width, finalists=1), list[Sentence]()
-        source = problem.objective.lead.prompt(problem.request)
+        source = problem.objective.proposal_term.prompt(problem.request)
         for step in range(self.samples):
             prompt = VaeModel.sampled(source, problem.random.getrandbits(48), self.spread)
             written = (await beam.write(problem, prompt=prompt))[:1]

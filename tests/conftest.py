@@ -94,12 +94,12 @@ def lm(corpus, tmp_path_factory):
 
 def toy_pairs(count, seed=0):
     """A paraphrase has "spots" for "sees", and "the" for "a" and "my". Half of the sentences hold a made-up name."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     for text in toy_sentences(count, seed):
-        name = "".join(chance.choices("bcdfgklmnop", k=7)).capitalize()
-        text = text.replace(chance.choice(NOUNS[:3] if chance.random() < 0.1 else text.split()[-2:-1]), name, 1)
+        name = "".join(rng.choices("bcdfgklmnop", k=7)).capitalize()
+        text = text.replace(rng.choice(NOUNS[:3] if rng.random() < 0.1 else text.split()[-2:-1]), name, 1)
         other = re.sub(r"\b(a|my)\b", "the", re.sub(r"^(A|My)\b", "The", text)).replace("sees", "spots")
-        yield (text, other) if chance.random() < 0.5 else (text.replace(name, "cat"), other.replace(name, "cat"))
+        yield (text, other) if rng.random() < 0.5 else (text.replace(name, "cat"), other.replace(name, "cat"))
 
 
 @pytest.fixture(scope="session")

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from g2lc import settings
-from g2lc.constraints.request import FIELDS, Request, read_fields
-from g2lc.data.rows import as_row, main_field
+from g2lc.constraints.fields import read_fields
+from g2lc.constraints.request import FIELDS, Request
+from g2lc.data.io.requests import as_row, main_field
 from g2lc.errors import ConfigError, G2LCError, RequestError
 from g2lc.hardware import Hardware
 from g2lc.recipe import TRAINABLE, Models, Options
@@ -19,7 +20,7 @@ from g2lc.tasks.plan import plan
 
 if TYPE_CHECKING:
     from g2lc.engine import Engine
-    from g2lc.models.library import Library
+    from g2lc.models.loader import ModelLoader
 
 Name = str | PathLike[str]
 Keywords = str | Sequence[str | Sequence[str]]
@@ -51,7 +52,7 @@ class Editor:
 
     def __init__(self, options: Options, hardware: Hardware) -> None:
         self._options, self._hardware = options, hardware
-        self._library: Library | None = None
+        self._library: ModelLoader | None = None
         self._engines: dict[str, Engine] = {}
 
     def keywords(self, keywords: Keywords = (), *, trace: bool = False, **constraints: Unpack[Constraints]) -> Result:
@@ -98,9 +99,9 @@ class Editor:
         if task not in self._engines:
             recipe = self._options.recipe(task)
             from g2lc.engine import Engine
-            from g2lc.models.library import Library
+            from g2lc.models.loader import ModelLoader
 
-            self._library = self._library or Library(self._hardware.device())
+            self._library = self._library or ModelLoader(self._hardware.device())
             self._engines[task] = Engine(recipe, self._library)
         return self._engines[task]
 
@@ -155,7 +156,7 @@ def train(
     """
     if model not in TRAINABLE:
         raise ConfigError(f"cannot train {model!r}; {settings.suggest(model, TRAINABLE)}")
-    from g2lc.training import train_model
+    from g2lc.training.fit import train_model
 
     on_gpu = data is None and settings.build(Hardware, {"accelerator": accelerator or "auto"}).device() == "cuda"
     own = settings.read(config or {}, "train")

@@ -8,18 +8,19 @@ from typing import Any
 
 import torch
 
-from g2lc.constraints.request import Request, read_fields
-from g2lc.data.rows import Row
+from g2lc.constraints.fields import read_fields
+from g2lc.constraints.request import Request
+from g2lc.data.io.requests import Row
 from g2lc.errors import G2LCError, RequestError
 from g2lc.hardware import Hardware
-from g2lc.models.library import Library
-from g2lc.models.linear import round_products
-from g2lc.objectives.assembly import assemble
+from g2lc.models.huggingface.linear import round_products
+from g2lc.models.loader import ModelLoader
+from g2lc.objectives.registry import assemble
 from g2lc.recipe import Recipe
 from g2lc.result import Alternative, Result, Step
-from g2lc.searchers.alternatives import best_different
-from g2lc.searchers.batching import Stopwatch, run_together
-from g2lc.searchers.problem import Problem
+from g2lc.searchers.core.batching import Stopwatch, run_together
+from g2lc.searchers.core.n_best import best_different
+from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.registry import make_searcher
 from g2lc.tasks.plan import Plan, plan
 from g2lc.text.changes import word_changes
@@ -38,7 +39,7 @@ class _Option:
 
 
 class Engine:
-    def __init__(self, recipe: Recipe, library: Library) -> None:
+    def __init__(self, recipe: Recipe, library: ModelLoader) -> None:
         self.recipe, self.library = recipe, library
         self.searcher = make_searcher(recipe.method, recipe.methods, recipe.beam)
         self.objective = assemble(recipe.terms, asdict(recipe.models), library)
@@ -69,7 +70,7 @@ class Engine:
 
     def answer(self, plans: Sequence[Plan], trace: bool) -> list[Result | G2LCError]:
         watches = [Stopwatch() for _ in plans]
-        mixed = self.recipe.precision == 16 and self.objective.lead.model.device.type == "cuda"
+        mixed = self.recipe.precision == 16 and self.objective.proposal_term.model.device.type == "cuda"
         with torch.autocast("cuda", torch.bfloat16) if mixed else nullcontext():
             answers = run_together([self._answer(p, w, trace) for p, w in zip(plans, watches, strict=True)], watches)
         timed = zip(answers, watches, strict=True)
@@ -78,13 +79,19 @@ class Engine:
     async def _answer(self, plan: Plan, watch: Stopwatch, trace: bool) -> Result:
         request = plan.matcher.request
         options, steps, evaluations = [], list[Step](), 0
-        for piece in plan.pieces:
+        for segment in plan.segments:
             problem = Problem(
-                piece.frame, self.objective, piece.start, self.recipe.seed, piece.variants, watch, self.recipe.budget
+                segment.rules,
+                self.objective,
+                segment.start,
+                self.recipe.seed,
+                segment.variants,
+                watch,
+                self.recipe.budget,
             )
             best = await self.searcher.search(problem)
             drafts = await best_different(problem, best, request.n_best)
-            texts = (piece.convention.restore(piece.frame.finish(draft).text) for draft in drafts)
+            texts = (segment.convention.restore(segment.rules.finish(draft).text) for draft in drafts)
             found = map(_Option, texts, await problem.terms(drafts))
             options.append(sorted(found, key=lambda option: option.loss))
             steps += problem.trace
@@ -120,8 +127,8 @@ def _best_first(options: Sequence[Sequence[_Option]]) -> Iterator[list[_Option]]
             return
         loss, picks = heapq.heappop(heap)
         yield [choices[pick] for choices, pick in zip(options, picks, strict=True)]
-        for piece, (choices, pick) in enumerate(zip(options, picks, strict=True)):
-            following = (*picks[:piece], pick + 1, *picks[piece + 1 :])
+        for segment, (choices, pick) in enumerate(zip(options, picks, strict=True)):
+            following = (*picks[:segment], pick + 1, *picks[segment + 1 :])
             if pick + 1 < len(choices) and following not in seen:
                 seen.add(following)
                 heapq.heappush(heap, (loss + choices[pick + 1].loss - choices[pick].loss, following))

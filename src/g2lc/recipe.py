@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from g2lc import limits, settings
 from g2lc.errors import ConfigError
-from g2lc.models.folder import trained_kind
+from g2lc.models.trained.folder import trained_kind
 from g2lc.settings import Config, Positive, Shipped, Size
 
 TASKS = ("keywords", "paraphrase", "correct")

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
-from g2lc.data.rows import FORMATS
+from g2lc.data.io.requests import FORMATS
 from g2lc.recipe import TRAINABLE
 
 _JUDGE = "for the NLL: what `g2lc judge` built, an ARPA or KenLM file, or any language model"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from g2lc.cli.inputs import input_rows, scratch_folder
-from g2lc.data.rows import RowFile, main_field
+from g2lc.data.io.requests import RowFile, main_field
 from g2lc.errors import ConfigError, DataError
 
 

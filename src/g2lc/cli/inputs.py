@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
-from g2lc.data.rows import RowFile
+from g2lc.data.io.requests import RowFile
 from g2lc.errors import DataError
 
 _SCRATCH = "G2LC_SCRATCH"  # rank 0 passes its scratch folder to the ranks that it launches

@@ -10,9 +10,10 @@ from g2lc.api import Editor
 from g2lc.cli.display import Display
 from g2lc.cli.inputs import input_rows, scratch_folder
 from g2lc.constraints.cells import split_alternatives, split_cell
-from g2lc.constraints.request import FIELDS, read_fields
-from g2lc.data.rows import RowFile, main_field
-from g2lc.data.writers import check_output_name, to_json
+from g2lc.constraints.fields import read_fields
+from g2lc.constraints.request import FIELDS
+from g2lc.data.io.requests import RowFile, main_field
+from g2lc.data.io.results import check_output_name, to_json
 from g2lc.errors import ConfigError, DataError
 from g2lc.hardware import Hardware
 from g2lc.recipe import Models, Options
@@ -44,12 +45,12 @@ def search(given: Namespace) -> int:
             _check_output(output, Path(given.input or rows.path).expanduser())
         next(iter(rows), None)  # a file that cannot be read shows before the models are loaded
         from g2lc.engine import Engine
-        from g2lc.models.library import Library
+        from g2lc.models.loader import ModelLoader
         from g2lc.runs.file_run import FileRun
         from g2lc.runs.job import Job
 
         display = Display(as_json, quiet=output is not None)
-        job = Job(options, Engine(recipe, Library()), defaults, given.trace)
+        job = Job(options, Engine(recipe, ModelLoader()), defaults, given.trace)
         run = FileRun(rows, job, output, scratch, display.show, given.overwrite)
         counts = run.run(hardware)
     if counts["failed"]:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from g2lc import settings
 from g2lc.cli.inputs import input_rows, scratch_folder
-from g2lc.data.rows import main_field
+from g2lc.data.io.requests import main_field
 from g2lc.errors import ConfigError
 from g2lc.hardware import Hardware
 from g2lc.recipe import Budget, Models
@@ -31,7 +31,7 @@ def compare(given: Namespace) -> int:
         file = input_rows(name, main_field(given.task), None, scratch)
         rows = list(islice((row for row in file if not row.blank), given.rows))
     from g2lc.evaluation.judge import open_judge
-    from g2lc.studies import compare as study
+    from g2lc.studies import run_comparison as study
     from g2lc.studies.comparison import Comparison, Entry
     from g2lc.studies.tables import tables
 

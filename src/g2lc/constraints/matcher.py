@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from g2lc.constraints.request import Request
 from g2lc.errors import RequestError
-from g2lc.text.inflection import phrase_inflections
+from g2lc.text.english.inflection import phrase_inflections
 from g2lc.text.sentence import CLOSERS, DASHES, OPENERS, capitalised, count_words, straightened
 
 Span = tuple[int, int]

@@ -11,10 +11,10 @@ from statistics import fmean
 from typing import Any
 
 from g2lc.constraints.cells import NO_VALUE, read_share
-from g2lc.data.corpus import column_name, table_rows
-from g2lc.data.lines import read_lines
-from g2lc.data.tables import HEADER_WITHIN, find_header
-from g2lc.data.writers import write_rows
+from g2lc.data.io.lines import read_lines
+from g2lc.data.io.results import write_rows
+from g2lc.data.io.tables import HEADER_WITHIN, find_header
+from g2lc.data.training.corpus import column_name, table_rows
 from g2lc.errors import DataError
 from g2lc.evaluation.scores import Output
 from g2lc.evaluation.statistics import bootstrap, krippendorff_alpha, wilcoxon, with_ones
@@ -46,20 +46,20 @@ Leave a cell empty to skip it. Keep the `item` column as it is, and save the she
 
 def export(systems: Mapping[str, Sequence[Output]], out: Path, rows: int | None, seed: int) -> int:
     """Write the sheet, its instructions and the key. A sentence that several systems wrote is rated once."""
-    (first, reference), chance = next(iter(systems.items())), random.Random(seed)
+    (first, reference), rng = next(iter(systems.items())), random.Random(seed)
     for name, outputs in systems.items():
         if [output.request for output in outputs] != [output.request for output in reference]:
             raise DataError(f"{name} and {first} do not answer the same rows in the same order")
     if (out / KEY).exists():
         raise DataError(f"{out} already holds a sheet, whose ratings need its key; name another folder")
     writers: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
-    for row in sorted(chance.sample(range(len(reference)), min(rows or len(reference), len(reference)))):
+    for row in sorted(rng.sample(range(len(reference)), min(rows or len(reference), len(reference)))):
         for name, outputs in systems.items():
             if text := outputs[row].text:
                 writers[outputs[row].request.source, text].append((name, row))
     if not writers:
         raise DataError("there is no output to rate")
-    texts = chance.sample(list(writers), len(writers))
+    texts = rng.sample(list(writers), len(writers))
     # From the text too, so that the sheet of another export is never read with this key.
     items = [f"q{n}-{hashlib.sha256(ascii(text).encode()).hexdigest()[:4]}" for n, text in enumerate(texts, 1)]
     scales = list(_SCALES)[: 1 + any(source for source, _ in texts)]

@@ -6,12 +6,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from g2lc.data.corpus import file_shard, visible_files
-from g2lc.data.readers import SentenceReader
+from g2lc.data.training.corpus import file_shard, visible_files
+from g2lc.data.training.readers import SentenceReader
 from g2lc.errors import ConfigError, DataError, ModelError, first_line
 from g2lc.files import replacing
 from g2lc.models.vocabulary import tokenise
-from g2lc.text.conventions import Convention
+from g2lc.text.english.conventions import Convention
 from g2lc.text.sentence import Sentence
 
 ARPA = "judge.arpa"
@@ -59,15 +59,15 @@ class KenlmJudge:
 
 class NeuralJudge:
     def __init__(self, name: str) -> None:
-        from g2lc.models.library import Library
+        from g2lc.models.loader import ModelLoader
 
-        self.model = Library().language_model(name)
+        self.model = ModelLoader().language_model(name)
         self.method = f"language model {name}"
 
     def __call__(self, texts: Sequence[str]) -> list[Verdict]:
         sentences = [Sentence(_ordinary(text)) for text in texts]
         return [
-            Verdict(nll / len(s), sum(self.model.spell(word, False)[1] > 0 for word in s.words) / len(s))
+            Verdict(nll / len(s), sum(self.model.tokenize_word(word, False)[1] > 0 for word in s.words) / len(s))
             for s, nll in zip(sentences, self.model.nll([""] * len(texts), sentences), strict=True)
         ]
 

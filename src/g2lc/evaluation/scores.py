@@ -9,19 +9,21 @@ from torchmetrics import MeanMetric
 from torchmetrics.text import SacreBLEUScore
 
 from g2lc.constraints.cells import split_cell
+from g2lc.constraints.fields import read_fields
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request, read_fields
-from g2lc.data.rows import Row, RowFile
+from g2lc.constraints.request import Request
+from g2lc.data.io.requests import Row, RowFile
 from g2lc.errors import DataError, RequestError
 from g2lc.evaluation.judge import Judge
 from g2lc.evaluation.metrics import Gleu, paper_bleu, rouge, treebank_tokens
 from g2lc.limits import LONG_LINE_CHARACTERS
-from g2lc.objectives.surface import repeated_bigrams
+from g2lc.objectives.terms.surface import repeated_bigrams
+from g2lc.searchers.registry import METHODS
 from g2lc.text.bleu import paper_tokens
 from g2lc.text.sentence import count_words
 
 _PAPER = "mean sentence BLEU-4, NLTK smoothing 1, lower case, no question marks, split on spaces"
-METHODS = {
+SIGNATURES = {
     "rows": "rows in the file; one with no output is scored as empty text, but for words, repetition, loss and nll",
     "failed": "% of rows with no output",
     "constraints_kept": "% of rows whose output obeys every constraint that the row states",
@@ -94,7 +96,7 @@ def _number(value: Any) -> float | None:
 
 
 class Scorer:
-    """Gives each row's scores as it is added, and in the end the file's. `METHODS` says how each is computed."""
+    """Gives each row's scores as it is added, and in the end the file's. `SIGNATURES` says how each is computed."""
 
     def __init__(self, task: str, judge: Judge | None = None) -> None:
         self.task, self.judge, self.rows = task, judge, 0
@@ -133,10 +135,10 @@ class Scorer:
         found = {"rows": self.rows, **{name: float(mean.compute()) for name, mean in self.means.items()}}
         found |= {"bleu4": 100 * float(self.bleu4.compute())} if self.bleu4.update_called else {}
         found |= {"gleu": float(self.gleu.compute())} if self.gleu.update_called else {}
-        return {name: found[name] for name in METHODS if name in found}
+        return {name: found[name] for name in SIGNATURES if name in found}
 
     def methods(self) -> dict[str, str]:
-        return METHODS | ({"nll": f"{METHODS['nll']}: {self.judge.method}"} if self.judge else {})
+        return SIGNATURES | ({"nll": f"{METHODS['nll']}: {self.judge.method}"} if self.judge else {})
 
 
 def score(task: str, rows: Iterable[Row], defaults: Mapping[str, Any], judge: Judge | None = None) -> Scorer:

@@ -28,8 +28,8 @@ def bootstrap(rows: np.ndarray, other: np.ndarray | None = None, total: Total = 
     def measure(weights: np.ndarray) -> np.ndarray:
         return total(weights @ rows) - (0 if other is None else total(weights @ other))
 
-    chance, even = np.random.default_rng(0), np.full(len(rows), 1 / len(rows))
-    draws = [measure(chance.multinomial(len(rows), even, 100).astype(float)) for _ in range(_RESAMPLES // 100)]
+    rng, even = np.random.default_rng(0), np.full(len(rows), 1 / len(rows))
+    draws = [measure(rng.multinomial(len(rows), even, 100).astype(float)) for _ in range(_RESAMPLES // 100)]
     low, high = np.percentile(np.concatenate(draws), [2.5, 97.5])
     return Estimate(float(measure(np.ones(len(rows)))), float(low), float(high))
 

@@ -35,9 +35,9 @@ class Prompt:
         if unknown := names - {"keywords", "source"}:
             raise ConfigError(f"the prompt has {{{min(unknown)}}}; it takes {{keywords}} and {{source}}")
 
-    def asking(self, keywords: str, source: str) -> str:
+    def format_prompt(self, keywords: str, source: str) -> str:
         return self.ask.format(keywords=keywords, source=source)
 
-    def asking_alone(self, keywords: str, source: str) -> str:
+    def format_alone(self, keywords: str, source: str) -> str:
         template = self.question if "?" in closing(source) else ""
         return (template or self.alone or self.ask).format(keywords=keywords, source=source)

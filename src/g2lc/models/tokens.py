@@ -13,14 +13,14 @@ from torch import Tensor, nn
 from g2lc.text.sentence import Sentence, is_mark, spaced
 
 FUZZY = -1  # in place of a token's id
-Spelling = tuple[tuple[int, ...], float]  # a word's ids, and what its unknown characters cost
+WordTokens = tuple[tuple[int, ...], float]  # a word's ids, and what its unknown characters cost
 
 
 @dataclass(frozen=True)
 class Encoding:
     ids: tuple[int, ...]
-    owners: tuple[int, ...]  # the position of each token's word
-    spelling: float  # in nats, for the characters of unknown words
+    word_ids: tuple[int, ...]  # the position of each token's word
+    oov_penalty: float  # in nats, for the characters of unknown words
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Fuzzy:
     position: int
     words: Sequence[str]
     weights: Tensor  # [candidates]: how the words after it read it
-    stakes: Tensor  # [candidates]: how much of each candidate's own surprise a language model charges
+    target_weights: Tensor  # [candidates]: how much of each candidate's own surprise a language model charges
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,11 @@ class TokenModel(ABC):
     def __init__(self, name: str, embedding: nn.Module) -> None:
         self.name = name
         self.embedding = embedding
-        self.spell = lru_cache(maxsize=1 << 16)(self._spell)
-        self._spelt = lru_cache(maxsize=1 << 16)(self._spell_at)
+        self.tokenize_word = lru_cache(maxsize=1 << 16)(self._tokenize_word)
+        self._ids_at = lru_cache(maxsize=1 << 16)(self._token_ids_at)
 
     @abstractmethod
-    def _spell(self, word: str, initial: bool) -> Spelling:
+    def _tokenize_word(self, word: str, initial: bool) -> WordTokens:
         """Tokenise one word, given with the space before it. `initial` words start the sentence."""
 
     @property
@@ -79,7 +79,7 @@ class TokenModel(ABC):
         return self._gradient_words * self._scale
 
     @cached_property
-    def table(self) -> Tensor:
+    def embedding_matrix(self) -> Tensor:
         """The input vector of every token."""
         weight = next(self.embedding.parameters())
         scaled = type(self.embedding) is not nn.Embedding
@@ -90,27 +90,27 @@ class TokenModel(ABC):
 
     def encode(self, sentence: Sentence) -> Encoding:
         ids: list[int] = []
-        owners: list[int] = []
-        spelling, initial = 0.0, True
+        word_ids: list[int] = []
+        oov_penalty, initial = 0.0, True
         for position, word in enumerate(sentence.words):
-            tokens, cost = self.spell(word, initial)
+            tokens, cost = self.tokenize_word(word, initial)
             ids += tokens
-            owners += [position] * len(tokens)
-            spelling += cost
+            word_ids += [position] * len(tokens)
+            oov_penalty += cost
             initial = initial and is_mark(word)
-        return Encoding(tuple(ids), tuple(owners), spelling)
+        return Encoding(tuple(ids), tuple(word_ids), oov_penalty)
 
-    def _spell_at(self, initial: bool, bare: str) -> tuple[int, ...]:
+    def _token_ids_at(self, initial: bool, bare: str) -> tuple[int, ...]:
         first, *rest = Sentence(bare if initial else spaced(bare)).words
-        return self.spell(first, initial)[0] + sum((self.spell(word, False)[0] for word in rest), ())
+        return self.tokenize_word(first, initial)[0] + sum((self.tokenize_word(word, False)[0] for word in rest), ())
 
-    def spell_at(self, position: int, bare: str) -> tuple[int, ...]:
+    def token_ids_at(self, position: int, bare: str) -> tuple[int, ...]:
         """The tokens of a bare word or phrase that is to stand at this position."""
-        return self._spelt(position == 0, bare)
+        return self._ids_at(position == 0, bare)
 
     def word_vectors(self, position: int, words: Sequence[str]) -> Tensor:
         """[words, width]. A word of several tokens has their mean."""
-        return self._means([self.spell_at(position, word) for word in words])
+        return self._means([self.token_ids_at(position, word) for word in words])
 
     def _means(self, spellings: Sequence[Sequence[int]]) -> Tensor:
         offsets = self.tensor([0, *accumulate(map(len, spellings[:-1]))])
@@ -128,7 +128,7 @@ class TokenModel(ABC):
         ids = [token for encoding in encodings for token in encoding.ids]
         values = self.embedding(self.tensor(ids).clamp(min=0))
         if fuzzies:
-            candidates = self._means([self.spell_at(z.position, word) for z in fuzzies for word in z.words])
+            candidates = self._means([self.token_ids_at(z.position, word) for z in fuzzies for word in z.words])
             slots = (node for node, token in enumerate(ids) if token == FUZZY)
             owners = self.tensor([node for node, fuzzy in zip(slots, fuzzies, strict=True) for _ in fuzzy.words])
             weights = torch.cat([fuzzy.weights for fuzzy in fuzzies]).to(values)
@@ -138,7 +138,9 @@ class TokenModel(ABC):
 
 
 def _with_slot(encoding: Encoding, position: int) -> Encoding:
-    ids, owners = encoding.ids, encoding.owners
-    start = sum(owner < position for owner in owners)
-    stop = start + owners.count(position)
-    return Encoding((*ids[:start], FUZZY, *ids[stop:]), (*owners[:start], position, *owners[stop:]), encoding.spelling)
+    ids, word_ids = encoding.ids, encoding.word_ids
+    start = sum(owner < position for owner in word_ids)
+    stop = start + word_ids.count(position)
+    return Encoding(
+        (*ids[:start], FUZZY, *ids[stop:]), (*word_ids[:start], position, *word_ids[stop:]), encoding.oov_penalty
+    )

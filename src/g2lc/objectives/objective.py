@@ -13,10 +13,10 @@ from torch import Tensor
 
 from g2lc.constraints.request import Request
 from g2lc.errors import ConfigError, ModelError
-from g2lc.models.language import Gap, LanguageModel
+from g2lc.models.language_model import Gap, LanguageModel
 from g2lc.models.tokens import Fuzzy, Vectors
-from g2lc.objectives.likelihood import Generator, Likelihood
 from g2lc.objectives.term import Term, VectorTerm
+from g2lc.objectives.terms.likelihood import Generator, Likelihood
 from g2lc.text.sentence import Sentence
 
 _TRUSTED_SPREAD = 2.0  # nats: a first-order estimate that spreads candidates wider is scaled down to this
@@ -44,7 +44,7 @@ class Weighted:
 
 
 @dataclass(frozen=True)
-class Writer:
+class Drafter:
     """A term whose model a beam search can write with: the lead, and any other generator, even of weight 0."""
 
     weight: float
@@ -55,7 +55,7 @@ class Writer:
 class Saliency:
     """For each word: its surprise under the language models, and the norm of the loss's gradient."""
 
-    surprise: list[float]
+    surprisal: list[float]
     gradient: list[float]
 
 
@@ -91,7 +91,7 @@ def by_sentence(values: Tensor, sentences: Sequence[Sized]) -> list[list[Any]]:
 def word_gradient_norms(loss: Tensor, sentences: Sequence[Sentence], read: Sequence[Vectors]) -> Tensor:
     """The gradient's norm over each word's tokens, at a mean of 1 in each sentence so that models can be added."""
     squares = torch.cat(torch.autograd.grad(loss, [vectors.values for vectors in read])).square().sum(1)
-    norms = _by_word(squares, sentences, (vectors.encoding.owners for vectors in read)).sqrt()
+    norms = _by_word(squares, sentences, (vectors.encoding.word_ids for vectors in read)).sqrt()
     return norms / _group_means(norms, list(map(len, sentences))).clamp(min=1e-12)
 
 
@@ -104,17 +104,17 @@ class Objective:
         likelihoods = [t.term for t in self.terms if isinstance(t.term, Likelihood)]
         if not likelihoods:
             raise ConfigError("the objective needs a model that can write: name one with --lm or --generator")
-        self.lead = likelihoods[0]
+        self.proposal_term = likelihoods[0]
         self.stages = sorted(self.terms, key=lambda t: not t.term.quick)  # the order in which they are asked
         # Then drafts that begin alike cost least in one call.
         self.shares_prefixes = all(t.term.quick or isinstance(t.term, Likelihood) for t in self.terms)
-        self._writing = [t for t in terms if t.term is self.lead or isinstance(t.term, Generator)]
+        self._drafting = [t for t in terms if t.term is self.proposal_term or isinstance(t.term, Generator)]
 
-    def writers(self, request: Request) -> list[Writer]:
+    def drafters(self, request: Request) -> list[Drafter]:
         """The weightiest first. A writer's loss stands in for all the likelihoods', beside the quick terms."""
         weight = sum(t.weight_for(request) for t in self.terms if isinstance(t.term, Likelihood))
-        ranked = sorted(self._writing, key=lambda t: -t.weight_for(request))
-        return [Writer(weight, t.term) for t in ranked if isinstance(t.term, Likelihood)]
+        ranked = sorted(self._drafting, key=lambda t: -t.weight_for(request))
+        return [Drafter(weight, t.term) for t in ranked if isinstance(t.term, Likelihood)]
 
     def in_passes(self, sentences: Sequence[Sentence]) -> Iterator[slice]:
         """Cut a batch so that a backward pass over each part fits in memory."""
@@ -130,12 +130,14 @@ class Objective:
         return sum(t.losses([(request, sentence)])[0] for t in self.terms if t.term.quick)
 
     def next_words(self, pairs: Sequence[tuple[Request, Gap]]) -> list[dict[str, float]]:
-        return self.lead.model.next_words([self.lead.prompt(r) for r, _ in pairs], [gap for _, gap in pairs])
+        return self.proposal_term.model.next_words(
+            [self.proposal_term.prompt(r) for r, _ in pairs], [gap for _, gap in pairs]
+        )
 
-    def second_opinions(self, pairs: Sequence[tuple[Request, Gap]]) -> list[dict[str, float]]:
+    def rescore_candidates(self, pairs: Sequence[tuple[Request, Gap]]) -> list[dict[str, float]]:
         """The log-probabilities of each gap's `extra` words, summed over the likelihoods but the lead."""
         totals = [dict.fromkeys(gap.extra, 0.0) for _, gap in pairs]
-        for term in (t.term for t in self.terms if isinstance(t.term, Likelihood) and t.term is not self.lead):
+        for term in (t.term for t in self.terms if isinstance(t.term, Likelihood) and t.term is not self.proposal_term):
             found = term.model.next_words([term.prompt(r) for r, _ in pairs], [gap for _, gap in pairs])
             totals = [{w: p + words[w] for w, p in total.items()} for total, words in zip(totals, found, strict=True)]
         return totals
@@ -145,7 +147,7 @@ class Objective:
         return self.backward.next_words([""] * len(gaps), gaps)
 
     @torch.no_grad()
-    def surprises(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[Saliency]:
+    def surprisals(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[Saliency]:
         """The saliency that needs no backward pass."""
         return self._saliency(pairs)
 
@@ -155,19 +157,21 @@ class Objective:
 
     def _saliency(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[Saliency]:
         requests, sentences = zip(*pairs, strict=True)
-        surprises, norms = torch.zeros(2, sum(map(len, sentences)), device=self.lead.model.device)
+        surprisals, norms = torch.zeros(2, sum(map(len, sentences)), device=self.proposal_term.model.device)
         for weight, term in self.differentiable:
             read = term.model.embed_all(sentences)
             for vectors in read:
                 vectors.values.requires_grad_(torch.is_grad_enabled())
             if isinstance(term, Likelihood):
                 losses = torch.cat(term.token_losses(requests, read))
-                owners = ((*v.encoding.owners, len(s) - 1) for v, s in zip(read, sentences, strict=True))  # and the end
-                surprises.add_(_by_word(losses, sentences, owners), alpha=weight)
+                owners = (
+                    (*v.encoding.word_ids, len(s) - 1) for v, s in zip(read, sentences, strict=True)
+                )  # and the end
+                surprisals.add_(_by_word(losses, sentences, owners), alpha=weight)
             if torch.is_grad_enabled():
                 losses = losses if isinstance(term, Likelihood) else term.vector_losses(requests, read)
                 norms.add_(word_gradient_norms(losses.sum(), sentences, read), alpha=weight)
-        return list(map(Saliency, by_sentence(surprises, sentences), by_sentence(norms, sentences)))
+        return list(map(Saliency, by_sentence(surprisals, sentences), by_sentence(norms, sentences)))
 
     def estimates(self, pairs: Sequence[tuple[Request, Slot]]) -> list[list[tuple[float, float]]]:
         parts = self.in_passes([slot.sentence for _, slot in pairs])
@@ -178,11 +182,11 @@ class Objective:
         """For each candidate: its own surprise, and the first-order change that it makes to all the rest."""
         requests, slots = zip(*pairs, strict=True)
         sizes, flat = [len(slot.words) for slot in slots], [weight for slot in slots for weight in slot.weights]
-        leaves = torch.tensor([flat] * 2, device=self.lead.model.device, requires_grad=True)
+        leaves = torch.tensor([flat] * 2, device=self.proposal_term.model.device, requires_grad=True)
         totals = torch.zeros_like(leaves)
         for weight, term in self.differentiable:
-            stakes, weights = (leaf.split(sizes) for leaf in leaves)
-            fuzzies = [Fuzzy(s.position, s.words, w, t) for s, w, t in zip(slots, weights, stakes, strict=True)]
+            target_weights, weights = (leaf.split(sizes) for leaf in leaves)
+            fuzzies = [Fuzzy(s.position, s.words, w, t) for s, w, t in zip(slots, weights, target_weights, strict=True)]
             read = term.model.embed_all([slot.sentence for slot in slots], fuzzies)
             own, rest = torch.autograd.grad(term.vector_losses(requests, read).sum(), leaves)[0]
             rest = rest - _group_means(rest, sizes)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from g2lc.data.writers import write_rows
+from g2lc.data.io.results import write_rows
 from g2lc.errors import DataError
 from g2lc.files import replacing, sha256
 from g2lc.runs.fingerprint import Fingerprint

@@ -15,7 +15,7 @@ from typing import Any
 from pytorch_lightning import Callback, LightningModule, Trainer
 from tqdm import tqdm
 
-from g2lc.data.rows import Row, RowFile
+from g2lc.data.io.requests import Row, RowFile
 from g2lc.errors import DataError, first_line
 from g2lc.files import exclusive
 from g2lc.hardware import Hardware

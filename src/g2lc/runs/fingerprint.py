@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from g2lc import settings
-from g2lc.data.rows import Row
+from g2lc.data.io.requests import Row
 from g2lc.files import sha256
-from g2lc.models.hub import locate
+from g2lc.models.huggingface.hub import locate
 from g2lc.runs import release_1
 from g2lc.runs.job import Job, model_names
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from g2lc.data.writers import to_json
+from g2lc.data.io.results import to_json
 from g2lc.errors import DataError
 from g2lc.files import replacing
 

@@ -15,7 +15,7 @@ from typing import Any
 import torch
 
 from g2lc import settings
-from g2lc.models.folder import trained_kind
+from g2lc.models.trained.folder import trained_kind
 from g2lc.recipe import Options
 from g2lc.runs.job import Job, model_names
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from g2lc import limits
-from g2lc.data.rows import Row, RowFile, main_field
-from g2lc.data.writers import write_rows
+from g2lc.data.io.requests import Row, RowFile, main_field
+from g2lc.data.io.results import write_rows
 from g2lc.errors import ConfigError, DataError
 from g2lc.evaluation.scores import references_of
 from g2lc.files import replacing
@@ -94,7 +94,7 @@ def run_entries(
     if error := next((row.error for row in rows if row.error), None if rows else "there are no rows to compare on"):
         raise DataError(error)
     from g2lc.engine import Engine
-    from g2lc.models.library import Library
+    from g2lc.models.loader import ModelLoader
     from g2lc.runs.file_run import FileRun
     from g2lc.runs.job import Job
     from g2lc.searchers.registry import make_searcher
@@ -108,7 +108,7 @@ def run_entries(
             write_rows(Path(scratch, "rows.jsonl"), asked[: comparison.entries[label].rows].copy)
             source = RowFile(Path(scratch, "rows.jsonl"), "rows.jsonl", main_field(comparison.task))
             print(f"{out.name}: {label}", file=sys.stderr)
-            engine = Engine(recipe, Library())
+            engine = Engine(recipe, ModelLoader())
             job = Job(comparison.options(label), engine, {}, trace=True)
             FileRun(source, job, files[label], Path(scratch), lambda row: None, overwrite).run(hardware)
     for name in comparison.baselines:

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any, Literal
 
 from g2lc import api, settings
-from g2lc.data.rows import RowFile, main_field
+from g2lc.data.io.requests import RowFile, main_field
 from g2lc.errors import ConfigError, DataError
 from g2lc.evaluation.judge import ARPA, Judge, build_judge, open_judge
 from g2lc.files import replacing
 from g2lc.hardware import Hardware
-from g2lc.models.folder import CONFIG
+from g2lc.models.trained.folder import CONFIG
 from g2lc.recipe import Models
 from g2lc.settings import Count, Positive, Size
-from g2lc.studies.compare import REPORT, compare, describe_budget, describe_machine
 from g2lc.studies.comparison import Comparison
+from g2lc.studies.run_comparison import REPORT, compare, describe_budget, describe_machine
 from g2lc.studies.tables import tables
 
 RESULTS = "results.md"

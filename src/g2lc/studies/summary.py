@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from g2lc.data.rows import RowFile, main_field
+from g2lc.data.io.requests import RowFile, main_field
 from g2lc.evaluation.judge import Judge
 from g2lc.evaluation.metrics import gleu_of
 from g2lc.evaluation.scores import Output, Scorer, read_outputs

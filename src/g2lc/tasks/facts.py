@@ -6,22 +6,13 @@ from itertools import groupby
 
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
-from g2lc.text.frequency import information
-from g2lc.text.inflection import FUNCTION_WORDS, inflections, is_common
-from g2lc.text.keywords import rake
+from g2lc.text.english.frequency import unigram_surprisal
+from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_common
+from g2lc.text.english.negation import NEGATIONS, negations
+from g2lc.text.english.rake import rake
 from g2lc.text.sentence import Sentence, is_mark, straightened
 
 _RARE_WORD, _RARE_NAME = 13.0, 8.5  # nats of information
-_NEGATED = "do does did is are was were has have had ca could wo would should must need ai".split()
-NEGATIONS = ("not", "no", "never", "cannot", "nobody", "nothing", "none", "neither", *(f"{v}n't" for v in _NEGATED))
-
-
-def _negations(text: str) -> list[str]:
-    return [word for word in Sentence(text).bare if straightened(word).lower() in (*NEGATIONS, "n't", "'t")]
-
-
-def is_negative(text: str) -> bool:
-    return bool(_negations(text))
 
 
 def _is_name(word: str, doubtful: bool) -> bool:
@@ -41,7 +32,7 @@ def _rare(words: Sequence[str], source: str) -> Iterator[tuple[str, ...]]:
 
     def is_rare(word: str, nats: float) -> bool:
         plain = len(word) > 1 and word[0].isalpha() and "'" not in straightened(word)
-        return plain and word.lower() not in FUNCTION_WORDS and information(word) > nats
+        return plain and word.lower() not in FUNCTION_WORDS and unigram_surprisal(word) > nats
 
     for is_jargon, group in groupby(words, lambda word: is_rare(word, _RARE_NAME) and not is_common(word)):
         run = list(group)
@@ -70,7 +61,7 @@ def facts(source: str, keep: Collection[str]) -> Iterator[tuple[str, ...]]:
     if "keywords" in keep:
         extracted = {word.lower() for word in rake(source)}
         yield from ((word,) for word in unnamed if word.lower() in extracted)
-    if "negation" in keep and (found := _negations(source)):
+    if "negation" in keep and (found := negations(source)):
         yield tuple(dict.fromkeys([*found, *NEGATIONS]))
 
 

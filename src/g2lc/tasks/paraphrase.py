@@ -3,10 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from g2lc.constraints.frame import Style
+from g2lc.constraints.draft_rules import Style
 from g2lc.constraints.request import Request
-from g2lc.tasks.facts import NEGATIONS, is_negative, with_facts
-from g2lc.text.inflection import inflections
+from g2lc.tasks.facts import with_facts
+from g2lc.text.english.inflection import inflections
+from g2lc.text.english.negation import NEGATIONS, is_negative
 from g2lc.text.sentence import closing
 
 

@@ -5,21 +5,21 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from g2lc import limits
-from g2lc.constraints.frame import Frame
+from g2lc.constraints.draft_rules import DraftRules
+from g2lc.constraints.initial_draft import initial_draft, repaired
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
-from g2lc.constraints.skeleton import repaired, skeleton
 from g2lc.errors import RequestError
 from g2lc.recipe import Recipe
 from g2lc.tasks import correct, paraphrase
-from g2lc.text.conventions import Convention
+from g2lc.text.english.conventions import Convention
 from g2lc.text.sentence import Sentence, count_words
 from g2lc.text.splitting import split_sentences
 
 
 @dataclass(frozen=True)
-class Piece:
-    frame: Frame
+class Segment:
+    rules: DraftRules
     start: Sentence
     variants: Callable[[str], Sequence[str]] = lambda word: ()  # the task's own replacements for a word
     convention: Convention = field(default_factory=Convention)  # in which the result is to be written
@@ -28,7 +28,7 @@ class Piece:
 @dataclass(frozen=True)
 class Plan:
     matcher: Matcher  # of the whole text
-    pieces: Sequence[Piece]
+    segments: Sequence[Segment]
     spaces: Sequence[str] = ("", "")  # before each piece, and after the last
 
     def joined(self, texts: Sequence[str]) -> str:
@@ -41,8 +41,8 @@ def plan(recipe: Recipe, request: Request) -> Plan:
     if not (request.keywords or request.prefix or request.suffix):
         raise RequestError("the request has no keywords, and no prefix or suffix either")
     _check_length("min_words", request.min_words)
-    frame = Frame(replace(request, source=""))
-    return Plan(frame.matcher, [Piece(frame, skeleton(frame))])
+    rules = DraftRules(replace(request, source=""))
+    return Plan(rules.matcher, [Segment(rules, initial_draft(rules))])
 
 
 def _check_length(what: str, words: int) -> None:
@@ -62,14 +62,14 @@ def _convention(request: Request, casual: bool) -> Convention:
     return replace(convention, lower=False) if cased else convention
 
 
-def _piece(recipe: Recipe, request: Request, opens_text: bool = True) -> Piece:
+def _segment(recipe: Recipe, request: Request, opens_text: bool = True) -> Segment:
     _check_length("a sentence of the source", len(request.source.split()))
     _check_length("min_words", request.min_words)
     task: Any = paraphrase if recipe.task == "paraphrase" else correct
     convention = _convention(request, casual=task is paraphrase)
     request = replace(request, source=convention.ordinary(request.source))
-    frame = Frame(task.keeping(request, recipe.keep), task.style(request, recipe.keep, opens_text))
-    return Piece(frame, repaired(frame, request.source), task.variants, convention)
+    rules = DraftRules(task.keeping(request, recipe.keep), task.style(request, recipe.keep, opens_text))
+    return Segment(rules, repaired(rules, request.source), task.variants, convention)
 
 
 def _plan_rewrite(recipe: Recipe, request: Request) -> Plan:
@@ -82,13 +82,13 @@ def _plan_rewrite(recipe: Recipe, request: Request) -> Plan:
     if len(sentences) > 1:
         try:
             shares = _shared_out(matcher, sentences)
-            split = Plan(matcher, [_piece(recipe, share, i == 0) for i, share in enumerate(shares)], spaces)
-            if matcher.allows(split.joined([piece.frame.finish(piece.start).text for piece in split.pieces])):
+            split = Plan(matcher, [_segment(recipe, share, i == 0) for i, share in enumerate(shares)], spaces)
+            if matcher.allows(split.joined([segment.rules.finish(segment.start).text for segment in split.segments])):
                 return split
         except RequestError:
             if count_words(request.source) > limits.SENTENCE_WORDS:
                 raise
-    return Plan(matcher, [_piece(recipe, replace(request, source=request.source.strip()))], (spaces[0], spaces[-1]))
+    return Plan(matcher, [_segment(recipe, replace(request, source=request.source.strip()))], (spaces[0], spaces[-1]))
 
 
 def _shared_out(matcher: Matcher, sentences: list[str]) -> list[Request]:

@@ -1,0 +1,80 @@
+"""Result rows to a file: JSON Lines, JSON, CSV, TSV or plain sentences."""
+
+import csv
+import gzip
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, TextIO
+
+from g2lc.data.io.lines import kind_of
+from g2lc.errors import DataError
+from g2lc.result import OUTPUT_FIELDS
+
+Rows = Callable[[], Iterable[Mapping[str, Any]]]  # can be read twice
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?\d[\d.,]*(?:[eE][+-]?\d+)?%?")
+
+
+def to_json(value: object) -> str:
+    # A lone surrogate, which JSON input may hold, cannot be written as UTF-8; its escape can.
+    text = json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
+    return re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def to_line(row: Mapping[str, Any]) -> str:
+    """One line whatever the row, so that output lines match input lines. Alternatives are parted by tabs."""
+    texts = [alternative["output"] for alternative in row["alternatives"]]
+    return "\t".join(re.sub(r"\r\n|[\n\r]", " ", text) for text in texts)
+
+
+def _cell(value: object) -> str:
+    """A spreadsheet would run a cell that starts like a formula. The apostrophe keeps it text."""
+    text = "" if value is None else value if isinstance(value, str) else to_json(value)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def _write_table(file: TextIO, rows: Rows, delimiter: str) -> None:
+    names: dict[str, None] = {}
+    plain = True
+    for row in rows():
+        names |= dict.fromkeys(row)
+        plain = plain and to_json(row).isascii()
+    columns = [name for name in names if name not in OUTPUT_FIELDS]
+    columns += [name for name in OUTPUT_FIELDS if name in names or (name == "error" and "output" in names)]
+    file.write("" if plain else "\ufeff")  # without the mark, Excel does not read UTF-8
+    writer = csv.writer(file, delimiter=delimiter)
+    writer.writerow(map(_cell, columns))
+    writer.writerows([_cell(row.get(name)) for name in columns] for row in rows())
+
+
+def _write_json(file: TextIO, rows: Rows) -> None:
+    file.write("[")
+    file.writelines(f"{',' if index else ''}\n{to_json(row)}" for index, row in enumerate(rows()))
+    file.write("\n]\n")
+
+
+_WRITERS: dict[str, Callable[[TextIO, Rows], None]] = {
+    "csv": lambda file, rows: _write_table(file, rows, ","),
+    "tsv": lambda file, rows: _write_table(file, rows, "\t"),
+    "json": _write_json,
+    "txt": lambda file, rows: file.writelines(to_line(row) + "\n" for row in rows()),
+    "jsonl": lambda file, rows: file.writelines(to_json(row) + "\n" for row in rows()),
+}
+
+
+def check_output_name(path: Path) -> None:
+    if kind_of(path) in ("xlsx", "xls", "ods", "parquet"):
+        raise DataError(f"cannot write {path}; name a file that ends in .{', .'.join(_WRITERS)}")
+
+
+def write_rows(path: Path, rows: Rows, like: Path | None = None) -> None:
+    """In the format that the extension of `like`, or else of `path`, names; as JSON Lines if it names none."""
+    like = like or path
+    with path.open("wb") as raw:
+        stream = gzip.GzipFile("", "wb", fileobj=raw, mtime=0) if like.suffix.lower() == ".gz" else raw
+        with io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline="") as file:
+            _WRITERS.get(kind_of(like), _WRITERS["jsonl"])(file, rows)

@@ -1,0 +1,153 @@
+"""Where training data comes from: a file, a folder of splits, or a data set on the hub."""
+
+import glob
+import os
+import random
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
+
+from g2lc.data.io.lines import kind_of, read_lines
+from g2lc.data.io.requests import RowFile
+from g2lc.data.io.tables import Header, read_records
+from g2lc.errors import DataError, first_line
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+Shard = Callable[[], Iterator[T]]
+Placed = tuple[str, Mapping[Any, Any]]  # where a row is, for messages, and the row
+
+_TRAIN = re.compile(r"(?<![a-z])train(ing)?(?![a-z])")
+_VALID = re.compile(r"(?<![a-z])(valid(ation)?|val|dev|heldout)(?![a-z])")
+_EXTENSIONS = re.compile(r"(\.(txt|[ct]sv|jsonl?|parquet|gz|bz2|xz))+$")
+_HOLD_EVERY, _HOLD_WITHIN = 20, 60_000
+
+
+class Reader(Protocol[T_co]):
+    """What a kind of model takes from the data."""
+
+    wants: str  # what to tell a user to pass
+
+    def from_rows(self, rows: Iterable[Placed]) -> Iterator[T_co]: ...
+
+    def from_text(self, path: Path) -> Iterator[T_co]: ...
+
+
+@dataclass(frozen=True)
+class Corpus(Generic[T]):
+    train: Sequence[Shard[T]]
+    valid: Sequence[Shard[T]]
+
+
+def read_shards(shards: Sequence[Shard[T]], part: int = 0, parts: int = 1, seed: int | None = None) -> Iterator[T]:
+    """One of `parts` disjoint shares: whole shards if there are plenty, else every `parts`-th item."""
+    by_shard = len(shards) >= 2 * parts
+    mine = list(shards[part::parts] if by_shard else shards)
+    if seed is not None:
+        random.Random(seed).shuffle(mine)
+    items = chain.from_iterable(shard() for shard in mine)
+    return items if by_shard else islice(items, part, None, parts)
+
+
+def open_corpus(data: str, reader: Reader[T]) -> Corpus[T]:
+    """With no validation split, every 20th of the first 60,000 items is held out as one."""
+    path = Path(data).expanduser()
+    if path.is_dir():
+        train, valid = ([file_shard(file, reader) for file in _split_files(path, name)] for name in (_TRAIN, _VALID))
+        if not train:
+            raise DataError(f"{data} holds no file with 'train' in its name; {_advice(reader)}")
+    elif path.exists():
+        train, valid = [file_shard(path, reader)], []
+    elif re.fullmatch(r"\w[\w.-]*/[\w.-]+(:[\w.-]+)?", data) and not path.parent.exists():
+        train, valid = _hub_shards(data, reader)
+    else:
+        raise DataError(f"{data} does not exist; {_advice(reader)}")
+    if valid:
+        return Corpus(train, valid)
+    return Corpus([partial(_held, train[0], False), *train[1:]], [partial(_held, train[0], True)])
+
+
+def _advice(reader: Reader[Any]) -> str:
+    return f"pass DATA= (or --data) {reader.wants}, or a folder with train and valid files"
+
+
+def _held(shard: Shard[T], out: bool) -> Iterator[T]:
+    for index, item in enumerate(islice(shard(), _HOLD_WITHIN if out else None)):
+        if (index < _HOLD_WITHIN and index % _HOLD_EVERY == 1) == out:
+            yield item
+
+
+def visible_files(folder: Path) -> list[Path]:
+    inside = (file for file in folder.rglob("*") if file.is_file())
+    return sorted(file for file in inside if not any(part[0] == "." for part in file.relative_to(folder).parts))
+
+
+def _split_files(folder: Path, split: re.Pattern[str]) -> list[Path]:
+    """`valid.tsv` wins over `search-valid.jsonl`, and a file that comes in two formats is read once."""
+    by_name = {_EXTENSIONS.sub("", str(file.relative_to(folder)).lower()): file for file in visible_files(folder)}
+    exact = [file for name, file in by_name.items() if split.fullmatch(name)]
+    return exact or [file for name, file in by_name.items() if split.search(name)]
+
+
+def file_shard(path: Path, reader: Reader[T]) -> Shard[T]:
+    rows = {"parquet": _parquet_rows, "jsonl": _json_rows, "json": _json_rows}.get(kind_of(path))
+    return partial(_through, reader, partial(rows, path)) if rows else partial(reader.from_text, path)
+
+
+def _through(reader: Reader[T], rows: Callable[[], Iterable[Placed]]) -> Iterator[T]:
+    return reader.from_rows(rows())
+
+
+def column_name(name: object) -> str:
+    return re.sub(r"[\s_-]", "", str(name).lower())
+
+
+def table_rows(path: Path, header: Header) -> Iterator[Placed]:
+    for record in read_records(read_lines(path), header):
+        if record.error:
+            raise DataError(f"{path}, line {record.line}: {record.error}")
+        yield f"{path}, line {record.line}", dict(zip(header.names, record.cells, strict=True))
+
+
+def _json_rows(path: Path) -> Iterator[Placed]:
+    for number, row in enumerate(RowFile(path, str(path), "text"), 1):
+        if row.error:
+            raise DataError(row.error)
+        yield f"{path}, row {number}", row.fields
+
+
+def _datasets() -> Any:
+    os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")  # or it calls the hub even for local files
+    import datasets
+
+    return datasets
+
+
+def _parquet_rows(path: Path) -> Iterator[Placed]:
+    return _dataset_rows(_datasets().IterableDataset.from_parquet(glob.escape(str(path))), str(path))
+
+
+def _hub_shards(name: str, reader: Reader[T]) -> tuple[list[Shard[T]], list[Shard[T]]]:
+    """A name may end in `:subset`."""
+    try:
+        splits = _datasets().load_dataset(*name.split(":"), streaming=True)
+        train = splits["train"]
+    except Exception as error:  # datasets raises many kinds, and none of its own
+        raise DataError(f"cannot get {name} from the hub ({first_line(error)}); {_advice(reader)}") from None
+
+    def shards(split: Any) -> list[Shard[T]]:
+        parts = (split.shard(split.num_shards, index) for index in range(split.num_shards))
+        return [partial(_through, reader, partial(_dataset_rows, part, name)) for part in parts]
+
+    valid = next((split for key, split in splits.items() if _VALID.search(key)), None)
+    return shards(train), [] if valid is None else shards(valid)
+
+
+def _dataset_rows(dataset: Any, name: str) -> Iterator[Placed]:
+    # `iter`, unlike `__iter__`, does not shard again inside a DataLoader's worker.
+    for batch in dataset.iter(batch_size=1000):
+        yield from ((name, dict(zip(batch, row, strict=True))) for row in zip(*batch.values(), strict=True))

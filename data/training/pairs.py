@@ -1,0 +1,53 @@
+"""The DataModule of the recognizer and the generator."""
+
+import random
+from collections.abc import Iterator
+from itertools import islice
+
+from g2lc.data.training.corpus import open_corpus, read_shards
+from g2lc.data.training.datamodule import DataSettings, Example, StreamDataModule
+from g2lc.data.training.readers import Pair, PairReader
+from g2lc.data.training.vocabulary import train_vocabulary
+from g2lc.errors import DataError
+from g2lc.models.vocabulary import BOUNDARY, tokenise
+
+
+class PairDataModule(StreamDataModule[Pair]):
+    """A batch is the first sentences, the second ones, and the labels [pairs, 1]. Sentences end in a boundary.
+
+    The pairs are held in memory and shuffled. A symmetric pair comes the other way round in every other epoch.
+    Where `negatives` are wanted and the data has none, each first sentence also gets another row's second.
+    """
+
+    def __init__(self, settings: DataSettings, negatives: bool) -> None:
+        super().__init__(settings)
+        corpus = open_corpus(settings.source, PairReader())
+        self.train = _chosen(list(read_shards(corpus.train)), negatives)
+        valid = _chosen(list(read_shards(corpus.valid)), negatives)  # which may be sorted by label
+        self.valid = random.Random(0).sample(valid, min(len(valid), settings.valid_sentences))
+        if not any(pair.positive for pair in self.train) or not self.valid:
+            raise DataError(f"{settings.source} has too few paraphrases to train and validate on")
+        texts = (text for pair in self.train for text in pair[:2])
+        self.vocabulary = train_vocabulary(islice(texts, settings.vocabulary_sentences), settings.vocabulary, True)
+
+    def epoch(self, number: int, part: int, parts: int) -> Iterator[Pair]:
+        order = list(range(len(self.train)))
+        random.Random(number).shuffle(order)
+        for index in order[part::parts]:
+            pair = self.train[index]
+            turned = pair.symmetric and (index + number) % 2
+            yield pair._replace(first=pair.second, second=pair.first) if turned else pair
+
+    def encode(self, item: Pair, rng: random.Random | None) -> Example:
+        first, second = (self.vocabulary.open_ids(tokenise(text)[: self.settings.max_tokens]) for text in item[:2])
+        return [*first, BOUNDARY], [*second, BOUNDARY], [int(item.positive)]
+
+
+def _chosen(pairs: list[Pair], negatives: bool) -> list[Pair]:
+    if not negatives:
+        return [pair for pair in pairs if pair.positive]
+    if not all(pair.positive for pair in pairs):
+        return pairs
+    others = random.Random(0).sample(pairs, len(pairs))
+    mismatched = ((pair, other) for pair, other in zip(pairs, others, strict=True) if other.second not in pair[:2])
+    return pairs + [pair._replace(second=other.second, positive=False) for pair, other in mismatched]

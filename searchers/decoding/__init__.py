@@ -1,0 +1,1 @@
+"""Left-to-right decoding: constrained beam search and speculative greedy decoding."""

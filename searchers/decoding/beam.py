@@ -1,0 +1,105 @@
+"""Constrained beam search: all that grid beam search and dynamic beam allocation share.
+
+The two differ only in how many places each bank of hypotheses gets.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import torch
+
+from g2lc.models.language_model import LanguageModel
+from g2lc.objectives.objective import Drafter
+from g2lc.searchers.core.batching import ask
+from g2lc.searchers.core.problem import Problem
+from g2lc.searchers.decoding.hypotheses import Beam, BeamSettings
+from g2lc.text.sentence import Sentence
+
+_SCORED_FIRST = 2
+_SAME_LENGTH_PENALTY = 6.0  # what a finalist is set back for each better one of its length
+
+
+class BeamSearch(BeamSettings):
+    async def search(self, problem: Problem) -> Sentence:
+        best = (await self.write(problem) or await problem.ranked([problem.start]))[0]
+        problem.record(0, "beam", None, True, best)
+        return best
+
+    async def write(
+        self,
+        problem: Problem,
+        partial: str | None = None,
+        instead_of: str = "",
+        drafter: Drafter | None = None,
+        prompt: str | None = None,
+    ) -> list[Sentence]:
+        """Finished drafts that go on from `partial` with any word but `instead_of`.
+
+        The first is the best, and is scored; the rest follow by the writer's own loss. `prompt` replaces the writer's.
+        """
+        drafter = drafter or problem.objective.drafters(problem.request)[0]
+        partial = problem.request.prefix if partial is None else partial
+        own = drafter.term.prompt(problem.request)
+        beam = Beam(self, problem, drafter, own if prompt is None else prompt, partial, instead_of)
+        finalists = _finalists(await self.decode(beam), max(self.finalists, 2 * problem.request.n_best))
+        for draft in finalists if beam.prompt == own else ():
+            if (nll := beam.likelihood(draft)) is not None:
+                problem.know(draft, drafter.term, nll)
+        # The first few set the mark, and the others are asked about only as long as they can beat it.
+        first = len(finalists) if problem.objective.shares_prefixes else _SCORED_FIRST
+        best = (await problem.ranked(finalists[:first]))[:1]
+        if best:
+            best = (await problem.below(finalists[first:], problem.scored[best[0]]) or best)[:1]
+        return list(dict.fromkeys([*best, *finalists]))
+
+    @staticmethod
+    async def decode(beam: Beam) -> dict[Sentence, float]:
+        await ask(_Decoder(beam.model), [beam])
+        beam.problem.evaluations += math.ceil(beam.nodes / max(1, beam.steps))
+        return beam.finished
+
+
+def _finalists(finished: dict[Sentence, float], count: int) -> list[Sentence]:
+    """The best by the writer's own loss, spread over lengths, since the other terms may want another."""
+    seen: Counter[int] = Counter()
+    ranks = {}
+    for draft in sorted(finished, key=finished.__getitem__):
+        ranks[draft] = seen[len(draft)]
+        seen[len(draft)] += 1
+    return sorted(ranks, key=lambda draft: finished[draft] + _SAME_LENGTH_PENALTY * ranks[draft])[:count]
+
+
+@dataclass(frozen=True)
+class _Decoder:
+    model: LanguageModel
+    defer = True
+
+    def __call__(self, beams: Sequence[Beam]) -> Sequence[Beam]:
+        """In even groups, each of about as many hypotheses as the model takes at once. That bounds the memory."""
+        groups = math.ceil(sum(beam.size for beam in beams) / (1.5 * self.model.chunk))
+        for group in range(min(groups, len(beams))):
+            _decode(self.model, beams[group::groups])
+        return beams
+
+
+@torch.no_grad()
+def _decode(model: LanguageModel, beams: Sequence[Beam]) -> None:
+    """Step the beams of all rows together, one token at a time."""
+    nodes = 0
+    for beam in beams:
+        beam.begin()
+    decoder = model.decoder([beam.prompt for beam in beams])
+    while live := [(row, hypothesis) for row, beam in enumerate(beams) for hypothesis in beam.live]:
+        vectors = model.embedding(model.tensor([hypothesis.tokens[0] for _, hypothesis in live]))
+        features = decoder.extend([row for row, _ in live], [h.parent for _, h in live], vectors)
+        most = max(beam.free_tokens for beam in beams)
+        next_tokens = iter(
+            model.next_tokens(features, [(h.place, [m.tokens[0] for m in h.moves]) for _, h in live], most)
+        )
+        for beam in beams:
+            if count := len(beam.live):
+                beam.advance(nodes, islice(next_tokens, count))
+                nodes += count

@@ -1,0 +1,1 @@
+"""The parts of an editor: edits, their proposers, and the choice among them."""

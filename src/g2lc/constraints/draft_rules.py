@@ -1,0 +1,161 @@
+"""The constraints as a searcher meets them: what it may edit, what it must still write, how it may end.
+
+Searchers work on *drafts*. A draft's first word has the case that it would have further in, so an edit can
+move it; `DraftRules.finish` gives it its capital. Draft and finished text have the same word positions.
+"""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from itertools import accumulate
+
+from g2lc.constraints.matcher import Matcher
+from g2lc.constraints.request import Request
+from g2lc.text.english.inflection import uncapitalised
+from g2lc.text.sentence import (
+    OPENERS,
+    STOPS,
+    Sentence,
+    capitalised,
+    count_words,
+    ends_sentence,
+    is_mark,
+    is_title,
+    spaced,
+)
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a task's sentences begin and end where the request does not say."""
+
+    capital: bool = True
+    endings: tuple[str, ...] = (".", "?", "!")  # "" lets the text end anyhow
+    opens_text: bool = True  # false for the later sentences of a source
+
+
+class DraftRules:
+    def __init__(self, request: Request, style: Style | None = None) -> None:
+        style = style or Style()
+        self.request = request
+        self.matcher = Matcher(request, style.opens_text)
+        self.capital = style.capital and not request.prefix and not self._needs_lower_start()
+        allowed = tuple(ending for ending in style.endings if not self.matcher.avoided(ending))
+        self.endings = (request.suffix,) if request.suffix else allowed or ("",)
+        self.forms = tuple(dict.fromkeys(f for keyword in self.matcher.keywords for f in keyword.forms))
+        self._cased = tuple(form for form in self.forms if not form.islower())
+        given = (request.prefix, request.suffix, request.source.strip()[:1])
+        self._openings = (*OPENERS, *self.forms, *filter(None, given))
+        # Where a new sentence starts, after a prefix that ends one.
+        self._restart = len(request.prefix) + 1 if style.capital and ends_sentence(request.prefix) else 0
+        self._to_write = self._not_in_suffix()
+
+    def _needs_lower_start(self) -> bool:
+        """A suffix that leaves no room before it is the whole text, and stays as typed."""
+        return bool(self.request.suffix) and self.request.max_words == count_words(self.request.suffix)
+
+    def _not_in_suffix(self) -> tuple[int, ...]:
+        keywords, suffix = self.matcher.keywords, f"| {self.request.suffix}"
+        ordered = [keyword for keyword in keywords if keyword.ordered]  # they come first
+        before = next(i for i in range(len(ordered) + 1) if all(self.matcher.find(suffix, ordered[i:])))
+        spans = self.matcher.find(suffix)
+        return (*range(before), *(index for index in range(len(ordered), len(keywords)) if spans[index] is None))
+
+    def surface_form(self, text: str) -> str:
+        """A draft's text, whole or begun, with its capital. A keyword with a case of its own keeps it."""
+        if self._restart and not text.startswith(self.forms, self._restart):
+            rest = text[self._restart :]
+            return text[: self._restart] + (rest if rest == self.request.suffix else capitalised(rest))
+        if not self.capital or text.startswith(self._cased):
+            return text
+        return capitalised(text)
+
+    def finish(self, draft: Sentence) -> Sentence:
+        text = self.surface_form(draft.text)
+        doubled = len(text) > 1 and text[-1] == "." and text[-2] in STOPS and not text.endswith("...")
+        if doubled and "." in self.endings and text != self.request.source:  # "in the U.S." needs no second stop
+            text = text[:-1]
+        return draft if text == draft.text else Sentence(text)
+
+    def draft(self, text: str) -> Sentence:
+        """The draft that `finish` turns into this text."""
+        sentence = Sentence(text)
+        if not self.capital or text.startswith(self.forms):
+            return sentence
+        if any(text.startswith(capitalised(form)) for form in self.forms):
+            lower = Sentence(text[0].lower() + text[1:])
+        else:
+            lower = uncapitalised(sentence)
+        return lower if self.surface_form(lower.text) == text else sentence
+
+    def allows(self, draft: Sentence) -> bool:
+        text = self.finish(draft).text
+        if not draft.text.endswith(self.endings) or not self.matcher.allows(text):
+            return False
+        opens_well = text[:1].isalnum() or text.startswith(self._openings)
+        return opens_well and not (len(draft) > 1 and self._dangles(draft.bare[-2]) and draft.bare[-1] in STOPS)
+
+    def _dangles(self, word: str) -> bool:
+        """Whether a sentence must not end on this word of the searcher's choosing."""
+        given = (self.request.prefix, self.request.suffix, self.request.source, *self.forms)
+        return (word in ",;:" or is_title(word)) and not any(
+            text.rstrip(STOPS).endswith(word.rstrip(".")) for text in given
+        )
+
+    def editable(self, draft: Sentence) -> range:
+        """The positions between the prefix and the ending. The gaps at both ends of it take insertions."""
+        ends = list(accumulate(map(len, draft.words)))
+        ending = max((ending for ending in self.endings if draft.text.endswith(ending)), key=len, default="")
+        start = bisect_left(ends, len(self.request.prefix)) + 1 if self.request.prefix else 0
+        return range(start, max(start, bisect_right(ends, len(draft.text) - len(ending))))
+
+    def keyword_spans(self, draft: Sentence) -> dict[range, tuple[str, ...]]:
+        """The runs of positions that meet a keyword, each with the forms that could stand there."""
+        ends = list(accumulate(map(len, draft.words)))
+        spans = self.matcher.find(self.surface_form(draft.text))
+        return {
+            range(bisect_right(ends, span[0]), bisect_left(ends, span[1]) + 1): keyword.forms
+            for keyword, span in zip(self.matcher.keywords, spans, strict=True)
+            if span
+        }
+
+    def missing(self, partial: str) -> tuple[int, ...]:
+        """The indices of the keywords that are neither in a begun text nor in the suffix."""
+        keywords = self.matcher.keywords
+        spans = self.matcher.find(self.surface_form(partial), [keywords[index] for index in self._to_write])
+        return tuple(index for index, span in zip(self._to_write, spans, strict=True) if span is None)
+
+    def words_owed(self, missing: tuple[int, ...]) -> int:
+        """The words that the missing keywords and the suffix take, if they share none."""
+        return sum(self.matcher.keywords[index].words for index in missing) + count_words(self.request.suffix)
+
+    def continuations(self, partial: str, missing: tuple[int, ...]) -> dict[str, int]:
+        """What can be added to a begun text to meet one more keyword, and that keyword's index.
+
+        A phrase that the text has already started, or that the suffix will end, needs only the rest.
+        """
+        additions: dict[str, int] = {}
+        keywords = self.matcher.keywords
+        for index in (index for index in missing if index == missing[0] or not keywords[index].ordered):
+            for form in keywords[index].forms:
+                cuts = [position for position, character in enumerate(form) if character == " "]
+                for cut in reversed(cuts):
+                    if f" {partial}".endswith(f" {form[:cut]}") or partial == capitalised(form[:cut]):
+                        additions.setdefault(form[cut:], index)
+                additions.setdefault(after(partial, form), index)
+                for cut in cuts if self.request.suffix else ():
+                    if self.request.suffix.startswith(form[cut + 1 :]):
+                        additions.setdefault(after(partial, form[:cut]), index)
+        return additions
+
+
+def after(partial: str, phrase: str) -> str:
+    """The phrase, with the space that it needs to follow a begun text as words of its own."""
+    opened = len(partial) > 0 and partial[-1] in OPENERS and partial[-2:-1] in ("", " ")
+    return phrase if not partial or opened else f" {phrase}"
+
+
+def ending_after(partial: str, ending: str) -> str:
+    """Like `after`, but an ending that starts with a closing mark or a clitic joins the last word."""
+    first = Sentence(ending).bare[:1]
+    glued = not first or spaced(first[0]) == first[0] or (is_mark(ending) and ending[0] in "\"'")
+    return ending if glued else after(partial, ending)

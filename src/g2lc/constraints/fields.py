@@ -1,0 +1,159 @@
+"""Reading a request's fields from a row: each is checked, normalised and held to its limit."""
+
+import difflib
+import math
+import re
+import reprlib
+from collections.abc import Mapping
+from typing import Any
+
+from g2lc import limits
+from g2lc.constraints.cells import NO_VALUE, read_share, split_cell
+from g2lc.constraints.request import FIELDS
+from g2lc.errors import RequestError
+from g2lc.text.sentence import count_words
+
+_SPELLINGS = {field.replace("_", ""): field for field in FIELDS}
+# Near a field, but common.
+_OWN_COLUMNS = ("words", "nwords", "numwords", "resource", "order", "orderid", "best", "novel", "novels")
+_TRUTH = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
+
+
+def field_named(name: object) -> str | None:
+    """The field that a column means: "Max words" is `max_words`."""
+    plain = re.sub(r"[\s-]+", "_", str(name).strip().lower())
+    return plain if plain in FIELDS else None
+
+
+def field_misspelt(name: object) -> str | None:
+    """The field that a column is a slip away from (`keyword`, `maxwords`), if it is no field itself."""
+    plain = re.sub(r"[^a-z0-9]", "", str(name).lower())
+    close = difflib.get_close_matches(plain, _SPELLINGS, 1, cutoff=0.8)
+    if not close or field_named(name) or plain in _OWN_COLUMNS:
+        return None
+    # `sources` is a slip, but `source_id` and `keywords2` are columns of their own.
+    return _SPELLINGS[close[0]] if plain.removeprefix(close[0]) in (plain, "", "s", "es", "ed", "ion") else None
+
+
+def _is_blank(field: str, value: object) -> bool:
+    """Where text is wanted, `NA` is a word. Where a number or a truth is, it is how R writes an empty cell."""
+    if isinstance(value, str):
+        return value.strip().lower() in (NO_VALUE if _READERS[field] in (_number, _share, _truth) else ("",))
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def read_fields(row: Mapping[Any, Any]) -> dict[str, Any]:
+    """The request fields that a row states, checked and normalised. Its other columns are passed over."""
+    stated: dict[str, Any] = {}
+    named = {field_named(name) for name in row}
+    for name, value in row.items():
+        field = field_named(name)
+        if field is None:
+            meant = "ordered" if name == "order" and str(value).lower() == "true" else field_misspelt(name)
+            if meant and meant not in named:
+                raise RequestError(f"unknown field {name!r}; did you mean {meant!r}?")
+        elif not _is_blank(field, value):
+            if field in stated:
+                raise RequestError(f"the field {field!r} is given twice")
+            stated[field] = _READERS[field](field, value)
+    return stated
+
+
+def _text(field: str, value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise RequestError(f"{field} must be text, not {reprlib.repr(value)}")
+    text = str(value)
+    if bad := _UNPRINTABLE.search(text):
+        raise RequestError(f"{field} holds the unprintable character U+{ord(bad[0]):04X}")
+    _at_most(f"characters in {field}", len(text), limits.TEXT_CHARACTERS)
+    _at_most(f"characters in a word of {field}", max(map(len, text.split()), default=0), limits.PHRASE_CHARACTERS)
+    return text
+
+
+def _at_most(what: str, count: int, limit: int) -> int:
+    if count > limit:
+        raise RequestError(f"too many {what}: {count:,}, and the limit is {limit:,}")
+    return count
+
+
+def _source(field: str, value: object) -> str:
+    text = _text(field, value)
+    _at_most("words in source", len(text.split()), limits.SOURCE_WORDS)
+    return text
+
+
+def _affix(field: str, value: object) -> str:
+    text = _text(field, value)
+    _at_most(f"words in {field}", len(text.split()), limits.SENTENCE_WORDS)
+    return text.strip()
+
+
+def _phrase(field: str, value: object) -> str:
+    phrase = " ".join(_text(f"each item of {field}", value).translate(_INVISIBLE).split())
+    if not phrase:
+        raise RequestError(f"{field} holds an empty item")
+    _at_most(f"characters in an item of {field}", len(phrase), limits.PHRASE_CHARACTERS)
+    return phrase
+
+
+def _groups(field: str, value: object, limit: int) -> list[tuple[str, ...]]:
+    if isinstance(value, str):
+        value = split_cell(value)
+    elif isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    items = value if isinstance(value, list | tuple) else [value]
+    _at_most(f"items in {field}", len(items), limit)
+    groups = [item if isinstance(item, list | tuple) else [item] for item in items]
+    for group in groups:
+        if not _at_most(f"alternatives in {field}", len(group), limits.ALTERNATIVES):
+            raise RequestError(f"{field} holds an empty list of alternatives")
+    return [tuple(dict.fromkeys(_phrase(field, item) for item in group)) for group in groups]
+
+
+def _keywords(field: str, value: object) -> tuple[tuple[str, ...], ...]:
+    groups = _groups(field, value, limits.KEYWORDS)
+    _at_most("words in keywords", sum(max(map(count_words, group)) for group in groups), limits.SENTENCE_WORDS)
+    return tuple(groups)
+
+
+def _avoid(field: str, value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(phrase for group in _groups(field, value, limits.AVOID) for phrase in group))
+
+
+def _truth(field: str, value: object) -> bool:
+    truth = _TRUTH.get(str(value).strip().lower().removesuffix(".0"))
+    if truth is None:
+        raise RequestError(f"{field} must be true or false, not {reprlib.repr(value)}")
+    return truth
+
+
+def _number(field: str, value: object) -> int:
+    low, high = {"min_words": (0, limits.SOURCE_WORDS), "n_best": (1, limits.N_BEST)}.get(field, (1, 10**6))
+    text = re.sub(r",0{1,2}$", "", str(value).strip())  # a decimal comma
+    number = float(text) if re.fullmatch(r"\+?\d+(\.\d*)?([eE]\+?\d\d?)?", text) else math.nan
+    if not (low <= number <= high and number.is_integer()):
+        raise RequestError(f"{field} must be a whole number from {low} to {high:,}, not {reprlib.repr(value)}")
+    return int(number)
+
+
+def _share(field: str, value: object) -> float:
+    if (share := read_share(str(value))) is None:
+        raise RequestError(f"{field} must be a number from 0 to 1, not {reprlib.repr(value)}")
+    return share
+
+
+_READERS = {
+    "source": _source,
+    "keywords": _keywords,
+    "avoid": _avoid,
+    "ordered": _truth,
+    "inflect": _truth,
+    "prefix": _affix,
+    "suffix": _affix,
+    "min_words": _number,
+    "max_words": _number,
+    "n_best": _number,
+    "novelty": _share,
+}

@@ -1,0 +1,1 @@
+"""Pretrained Hugging Face models, frozen for the search."""

@@ -1,0 +1,120 @@
+"""Any Hugging Face causal model, for fluency or, with a prompt, as the plug-in generator."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from g2lc.models.batch_cache import BatchLRU
+from g2lc.models.huggingface.hub import Pretrained
+from g2lc.models.huggingface.packed_decoder import KVCache, PackedDecoder, try_packing
+from g2lc.models.huggingface.tokenizer import Subwords
+from g2lc.models.language_model import PROMPT_TOKENS_KEPT, LanguageModel
+from g2lc.models.prompt import Prompt
+from g2lc.models.token_masks import TokenMasks
+from g2lc.models.tokens import WordTokens
+from g2lc.models.tree_decoder import ROOT, RecomputingDecoder, TreeDecoder
+
+_ASK, _ANSWER = "\ue000ask\ue000", "\ue000answer\ue000"
+
+
+def _layout(pretrained: Pretrained, prompt: Prompt) -> str:
+    """The whole prompt, with marks where a row's question and its answer go."""
+    turns = [(prompt.format_prompt(example.keywords, example.source), example.answer) for example in prompt.examples]
+    turns.append((_ASK, _ANSWER))
+    tokenizer = pretrained.tokenizer
+    if prompt.chat and tokenizer.chat_template:
+        messages = [{"role": "system", "content": prompt.instruction}] if prompt.instruction else []
+        for ask, answer in turns:
+            messages += [{"role": "user", "content": ask}, {"role": "assistant", "content": answer}]
+        return tokenizer.apply_chat_template(messages, tokenize=False)
+    blocks = [prompt.instruction, *(f"{ask}\n{prompt.cue} {answer}" for ask, answer in turns)]
+    return (tokenizer.bos_token or "") + "\n\n".join(filter(None, blocks)) + "\n"
+
+
+class _PaddedDecoder(RecomputingDecoder):
+    def __init__(self, model: "CausalModel", prompts: Sequence[str]) -> None:
+        super().__init__()
+        self.network = model.network
+        self.prompts = [model.embedding(model.tensor([*model.head, *model.tail(p)[:-1]])) for p in prompts]
+
+    def read(self, rows: list[int], paths: Tensor) -> Tensor:
+        inputs = [torch.cat([self.prompts[row], path]) for row, path in zip(rows, paths, strict=True)]
+        logits = self.network(inputs_embeds=pad_sequence(inputs, batch_first=True), use_cache=False).logits
+        starts = [len(self.prompts[row]) for row in rows]
+        return torch.stack([one[start : start + paths.shape[1]] for one, start in zip(logits, starts, strict=True)])
+
+
+class CausalModel(LanguageModel):
+    """The prompt's `head` is the same for every row, and is read once; each row has its own `tail`."""
+
+    _chunk = 192
+
+    def __init__(self, pretrained: Pretrained, prompt: Prompt | None = None) -> None:
+        super().__init__(pretrained.name, pretrained.network.get_input_embeddings())
+        self.network, tokenizer = pretrained.network, pretrained.tokenizer
+        self.packed = try_packing(self.network)
+        self.prompt = prompt
+        self.head: list[int] = []
+        if prompt is None:
+            self.subwords, self.end = Subwords(tokenizer), None  # running text goes on after a full stop
+            first = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
+            self._between = self.subwords.text("\n") if first is None else [first]
+        else:
+            head, rest = _layout(pretrained, prompt).split(_ASK)
+            between, closing = rest.split(_ANSWER)
+            self.subwords = Subwords(tokenizer, lead=" " if between.endswith(" ") else "")
+            self.head, self._between, stop = (
+                tokenizer.encode(text, add_special_tokens=False) for text in (head, between.rstrip(" "), closing)
+            )
+            self.end = next((token for token in stop if tokenizer.decode([token]).strip(" ")), None)
+        self.tail = lru_cache(maxsize=1024)(self._tail)
+        self._tail_caches = BatchLRU(self._prefill_tails, PROMPT_TOKENS_KEPT, lambda prompt: len(self.tail(prompt)))
+
+    def format_prompt(self, keywords: str, source: str) -> str:
+        return self.prompt.format_prompt(keywords, source) if self.prompt else ""
+
+    def _tail(self, prompt: str) -> list[int]:
+        return [*(self.subwords.text(prompt) if self.prompt else ()), *self._between]
+
+    def _tokenize_word(self, word: str, initial: bool) -> WordTokens:
+        return self.subwords.tokenize_word(word, initial)
+
+    def _token_masks(self) -> TokenMasks:
+        return self.subwords.token_masks(len(self.network.get_output_embeddings().weight), self.device)
+
+    def start(self, prompt: str) -> int:
+        return self.tail(prompt)[-1]
+
+    @cached_property
+    def _longest(self) -> int:
+        sizes = (getattr(self.network.config, key, None) for key in ("max_position_embeddings", "sliding_window"))
+        return min(filter(None, sizes), default=10**9)
+
+    def max_new_tokens(self, prompt: str) -> int:
+        return self._longest - len(self.head) - len(self.tail(prompt))
+
+    @torch.no_grad()
+    def _prefill(self, before: KVCache, sequences: Sequence[Sequence[int]]) -> list[KVCache]:
+        decoder = PackedDecoder(self.network, [[]] * len(sequences), before)
+        nodes = [(row, depth, token) for row, ids in enumerate(sequences) for depth, token in enumerate(ids)]
+        if nodes:
+            parents = [node - 1 if depth else ROOT for node, (_, depth, _) in enumerate(nodes)]
+            vectors = self.embedding(self.tensor([token for *_, token in nodes]))
+            decoder.extend([row for row, *_ in nodes], parents, vectors, logits=False)
+        layers = [layer.split(list(map(len, sequences)), 2) for layer in decoder.cache]
+        return [[parts[row].contiguous() for parts in layers if ids] for row, ids in enumerate(sequences)]
+
+    @cached_property
+    def _head_cache(self) -> KVCache:
+        return self._prefill([], [self.head])[0]
+
+    def _prefill_tails(self, prompts: list[str]) -> list[KVCache]:
+        return self._prefill(self._head_cache, [self.tail(prompt)[:-1] for prompt in prompts])
+
+    def decoder(self, prompts: Sequence[str]) -> TreeDecoder:
+        if not self.packed:
+            return _PaddedDecoder(self, prompts)
+        return PackedDecoder(self.network, self._tail_caches(prompts), self._head_cache)

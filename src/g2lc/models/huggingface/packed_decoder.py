@@ -1,0 +1,120 @@
+"""A causal transformer's forest, with no padding and no token read twice.
+
+All new nodes of all rows go through the network as one flat sequence. Only attention needs to know the
+trees, so it is replaced: a node attends to its row's prompt and to its own ancestors.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from g2lc.models.huggingface.tree_attention import Tiles
+from g2lc.models.tree_decoder import ROOT, TreeDecoder
+
+ATTENTION = "g2lc_decoder"
+KVCache = list[Tensor]  # for each layer, keys and values [2, heads, tokens, head width]
+
+
+def spans(caches: Sequence[KVCache]) -> list[range]:
+    """The places of each one's tokens, were they laid end to end."""
+    ends = accumulate((cache[0].shape[2] if cache else 0 for cache in caches), initial=0)
+    return [range(*pair) for pair in pairwise(ends)]
+
+
+def layer_of(caches: Sequence[KVCache], layer: int) -> list[Tensor]:
+    return [cache[layer] for cache in caches if cache]
+
+
+class TreeAttentionDecoder(TreeDecoder):
+    """Keeps the nodes' keys and values. A subclass runs a network, which calls `attend` in each layer.
+
+    A node sees what is `shared`, its row's prompt, and its ancestors. One that has no new descendant is forgotten.
+    """
+
+    def __init__(self, prompts: Sequence[KVCache], shared: KVCache) -> None:
+        self.prompts, self.shared = prompts, shared
+        self.cache: KVCache = []  # the nodes that are kept, oldest first
+        self._roots = spans(prompts)
+        self._paths: dict[int, list[int]] = {}  # of the last call's nodes, as places in `cache`
+        self._count = 0
+
+    def plan(self, rows: Sequence[int], parents: Sequence[int], device: torch.device) -> list[int]:
+        """Add nodes. Returns how many tokens each sees, but for the shared ones."""
+        old = {parent: self._paths[parent] for parent in parents if ROOT < parent < self._count}
+        kept = {place: new for new, place in enumerate(sorted(set().union(*old.values())))}
+        paths = {parent: [kept[place] for place in path] for parent, path in old.items()}
+        paths[ROOT] = []
+        for index, parent in enumerate(parents):
+            paths[self._count + index] = [*paths[parent], len(kept) + index]
+        self._paths = {node: path for node, path in paths.items() if node >= self._count}
+        self._count += len(rows)
+        offset = self._roots[-1].stop
+        seen = [
+            [*self._roots[row], *(offset + place for place in path)]
+            for row, path in zip(rows, self._paths.values(), strict=True)
+        ]
+        self._kept, self._layer = torch.tensor(list(kept), dtype=torch.long, device=device), 0
+        self.tiles = Tiles.of(rows, seen, device)
+        return list(map(len, seen))
+
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
+        """One layer: [nodes, heads, head width] each."""
+        layer, self._layer = self._layer, self._layer + 1
+        new = torch.stack([keys, values]).transpose(1, 2)
+        if layer == len(self.cache):
+            self.cache.append(new)
+        else:
+            self.cache[layer] = torch.cat([self.cache[layer].index_select(2, self._kept), new], 2)
+        store = torch.cat([*layer_of(self.prompts, layer), self.cache[layer]], 2)
+        return self.tiles.attend(queries, store, bias, self.shared[layer] if self.shared else None)
+
+
+class PackedDecoder(TreeAttentionDecoder):
+    def __init__(self, network: Any, prompts: Sequence[KVCache], shared: KVCache) -> None:
+        super().__init__(prompts, shared)
+        self.network = network
+
+    def extend(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, logits: bool = True) -> Tensor:
+        before = len(spans([self.shared])[0]) - 1
+        positions = [before + seen for seen in self.plan(rows, parents, vectors.device)]
+        self.bias = self.tiles.bias()
+        return self.network(
+            inputs_embeds=vectors[None],
+            position_ids=torch.tensor([positions], device=vectors.device),
+            use_cache=False,
+            logits_to_keep=0 if logits else 1,
+            g2lc_decoder=self,
+        ).logits[0]
+
+
+def _attention(
+    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, scaling: float | None = None, **given: Any
+) -> tuple[Tensor, None]:
+    decoder, query = given["g2lc_decoder"], query * (query.shape[-1] ** -0.5 if scaling is None else scaling)
+    return decoder.attend(*(part[0].transpose(0, 1) for part in (query, key, value)), decoder.bias)[None], None
+
+
+@torch.no_grad()
+def try_packing(network: Any) -> bool:
+    """Switch the network to packed attention if that gives its own results, as it does for most."""
+    if network.config._attn_implementation == ATTENTION:
+        return True
+    from transformers import AttentionInterface
+
+    AttentionInterface.register(ATTENTION, _attention)
+    usual = network.config._attn_implementation
+    ids = torch.tensor([[5, 6, 7, 8], [5, 9, 10, 11]], device=network.device)
+    expected = network(input_ids=ids, use_cache=False).logits.flatten(0, 1)[[0, 1, 2, 3, 5, 6, 7]]
+    try:
+        network.set_attn_implementation(ATTENTION)
+        vectors = network.get_input_embeddings()(torch.cat([ids[0], ids[1, 1:]]))
+        found = PackedDecoder(network, [[]], []).extend([0] * 7, [ROOT, 0, 1, 2, 0, 4, 5], vectors)
+        if torch.allclose(found, expected, rtol=1e-4, atol=1e-4 * float(expected.abs().max())):
+            return True
+    except (TypeError, ValueError, KeyError, RuntimeError, IndexError):
+        pass
+    network.set_attn_implementation(usual)
+    return False

@@ -1,0 +1,93 @@
+"""Finds the frozen model that a name stands for, and loads each network once."""
+
+from typing import Any
+
+from torch import nn
+
+from g2lc.errors import ModelError
+from g2lc.models.classifier import Classifier
+from g2lc.models.huggingface.causal import CausalModel
+from g2lc.models.huggingface.classifier import HubClassifier
+from g2lc.models.huggingface.encoder import SentenceEncoder
+from g2lc.models.huggingface.hub import Pretrained, architecture, load_pretrained, locate
+from g2lc.models.huggingface.seq2seq import Seq2SeqModel
+from g2lc.models.language_model import LanguageModel
+from g2lc.models.networks.lstm import LstmNetwork, LstmShape
+from g2lc.models.networks.multiway import MultiwayNetwork, MultiwayShape
+from g2lc.models.networks.pointer import PointerNetwork, PointerShape
+from g2lc.models.networks.vae import VaeNetwork, VaeShape
+from g2lc.models.prompt import Prompt
+from g2lc.models.trained.folder import load_model, trained_kind
+from g2lc.models.trained.language_models import LstmModel, VaeModel, frozen_network
+from g2lc.models.trained.pointer_generator import PointerModel
+from g2lc.models.trained.recognizer import MultiwayClassifier
+
+_KINDS = {
+    "causal": "a causal language model",
+    "seq2seq": "a sequence-to-sequence model",
+    "classifier": "a classifier",
+    "other": "neither a language model nor a classifier",
+    "lm": "a language model that takes no prompt",
+    "recognizer": "a recognizer of pairs",
+    "generator": "a paraphrase generator",
+    "vae": "a VAE",
+}
+_TRAINED: dict[str, tuple[Any, Any, type]] = {
+    "lm": (LstmModel, LstmNetwork, LstmShape),
+    "recognizer": (MultiwayClassifier, MultiwayNetwork, MultiwayShape),
+    "generator": (PointerModel, PointerNetwork, PointerShape),
+    "vae": (VaeModel, VaeNetwork, VaeShape),
+}
+
+
+class ModelLoader:
+    def __init__(self, device: str = "cpu") -> None:
+        self.device = device
+        self.networks: dict[str, nn.Module] = {}
+        self._loaded: dict[str, Any] = {}
+
+    def _load(self, name: str, role: str, *fitting: str) -> tuple[str, Any]:
+        """The kind of model, and one of ours or else a `Pretrained`."""
+        folder = locate(name)
+        kind = trained_kind(folder) or architecture(name)
+        if kind not in fitting:
+            what = _KINDS.get(kind, f"of the kind {kind!r}, which this g2lc does not know")
+            raise ModelError(f"{name} is {what}, so it cannot serve as {role}")
+        if name not in self._loaded:
+            if kind in _TRAINED:
+                (model, network, shape), stored = _TRAINED[kind], load_model(folder)
+                self._loaded[name] = model(name, frozen_network(folder, stored, network, shape, self.device), stored)
+            else:
+                self._loaded[name] = load_pretrained(name, self.device)
+            self.networks[name] = self._loaded[name].network
+        return kind, self._loaded[name]
+
+    def language_model(self, name: str) -> LanguageModel:
+        _, loaded = self._load(name, "the language model", "lm", "causal")
+        if isinstance(loaded, Pretrained):
+            return CausalModel(loaded)
+        if loaded.backward:
+            raise ModelError(f"{name} is a backward language model, not a forward one")
+        return loaded
+
+    def backward_model(self, name: str) -> LstmModel:
+        _, loaded = self._load(name, "the backward language model", "lm")
+        if not loaded.backward:
+            raise ModelError(f"{name} is a forward language model, not a backward one")
+        return loaded
+
+    def generator(self, name: str, prompt: Prompt) -> LanguageModel:
+        kind, loaded = self._load(name, "the generator", "causal", "seq2seq", "generator", "vae")
+        if kind in _TRAINED:
+            return loaded
+        return CausalModel(loaded, prompt) if kind == "causal" else Seq2SeqModel(loaded, prompt)
+
+    def classifier(self, name: str) -> Classifier:
+        return HubClassifier(self._load(name, "a classifier", "classifier")[1])
+
+    def recognizer(self, name: str) -> Classifier:
+        _, loaded = self._load(name, "the recognizer", "classifier", "recognizer")
+        return HubClassifier(loaded) if isinstance(loaded, Pretrained) else loaded
+
+    def sentence_encoder(self, name: str) -> SentenceEncoder:
+        return SentenceEncoder(self._load(name, "a sentence encoder", "other")[1])

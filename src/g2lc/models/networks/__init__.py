@@ -1,0 +1,1 @@
+"""The networks that are trained here, as plain `nn.Module`s."""

@@ -1,0 +1,1 @@
+"""The networks that are trained here, frozen for the search."""

@@ -1,0 +1,1 @@
+"""The terms that a recipe can name."""

@@ -1,0 +1,66 @@
+"""Runs a comparison, and leaves all its evidence in one folder."""
+
+import json
+import os
+import platform
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from g2lc.data.io.requests import Row
+from g2lc.errors import DataError
+from g2lc.evaluation.judge import Judge
+from g2lc.hardware import Hardware
+from g2lc.studies.comparison import Comparison, run_entries
+from g2lc.studies.dashboard import log_comparison
+from g2lc.studies.report import write_report
+from g2lc.studies.summary import Summary, summarise
+
+REPORT, SUMMARY = "report.html", "summary.json"
+SUMMARY_VERSION = 1
+
+
+def describe_machine(hardware: Hardware) -> str:
+    import torch
+
+    if hardware.device() == "cuda":
+        return torch.cuda.get_device_name()
+    listed = Path("/proc/cpuinfo")
+    name = re.search(r"model name\s*: (.*)", listed.read_text()) if listed.exists() else None
+    return f"{name[1] if name else platform.machine()}, {torch.get_num_threads()} of {os.cpu_count()} threads"
+
+
+def describe_budget(comparison: Comparison) -> str:
+    given = {"steps": comparison.steps, **(asdict(comparison.budget) if comparison.budget else {})}
+    parts = [f"{amount:g} {unit}" for unit, amount in given.items() if amount is not None]
+    return f"Each editor may spend {' and '.join(parts)} on a sentence." if parts else "Each has its recipe's budget."
+
+
+def compare(
+    comparison: Comparison, rows: Sequence[Row], out: Path, hardware: Hardware, judge: Judge | None, overwrite: bool
+) -> Summary:
+    try:
+        files = run_entries(comparison, rows, out, hardware, overwrite)
+        summary = summarise(comparison, files, judge)
+        models = dict.fromkeys(asdict(comparison.recipe(next(iter(files))).models).values())
+        setting = f"Task: {comparison.task}. Models: {', '.join(filter(None, models))}. {describe_budget(comparison)}"
+        write_report(summary, out / REPORT, f"{setting} Machine: {describe_machine(hardware)}.")
+        (out / SUMMARY).write_text(json.dumps(_as_json(summary), indent=1), encoding="utf-8")
+    except OSError as error:
+        raise DataError(f"cannot write to {out}: {error.strerror}; the same command goes on") from None
+    log_comparison(summary, files, out)
+    return summary
+
+
+def _as_json(summary: Summary) -> dict[str, object]:
+    systems = {
+        system.label: {
+            "scores": system.scores,
+            "intervals": {name: estimate._asdict() for name, estimate in system.intervals.items()},
+            "differences": {name: {**e._asdict(), "p": p, "rows": n} for name, (e, p, n) in system.differences.items()},
+            **{part: getattr(system, part) for part in ("by_keywords", "acceptance", "curves")},
+        }
+        for system in summary.systems
+    }
+    return {"format_version": SUMMARY_VERSION, "systems": systems, "methods": summary.methods}

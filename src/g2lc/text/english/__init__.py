@@ -1,0 +1,1 @@
+"""What is known of English: word forms, spelling, frequency and questions."""

@@ -1,0 +1,48 @@
+"""Text that is not written the ordinary way: tokenised, in lower case, or with no closing mark.
+
+Models judge ordinary writing best. So a source is searched in that form, and the result is put back in its own.
+"""
+
+import re
+from dataclasses import dataclass
+
+from g2lc.text.english.questions import question_kind
+from g2lc.text.sentence import capitalised
+
+_MARK = r"[.,;:!?](?=\s|$)"
+_CLITIC = r"'(?:s|re|ve|ll|d|m)\b"
+
+
+@dataclass(frozen=True)
+class Convention:
+    spaced_marks: bool = False  # "Yes , now ."
+    negation: str = ""  # where clitics stand apart: "n't" as in "do n't", or "'t" as in "don 't"
+    lower: bool = False
+    unclosed: bool = False
+
+    @classmethod
+    def of(cls, source: str, casual: bool) -> "Convention":
+        """A convention that gives the source back exactly. Only if `casual` are case and ending a matter of style."""
+        apart = re.search(rf" (?:{_CLITIC}|n?'t\b)", source)
+        lower, unclosed = casual and source.islower(), casual and source[-1:].isalnum()
+        spaced, negation = bool(re.search(f" {_MARK}", source)), "'t" if " 't" in source else "n't"
+        options = (cls(spaced, negation if apart else "", lower, unclosed), cls(False, "", lower, unclosed))
+        return next((option for option in options if option.restore(option.ordinary(source)) == source), cls())
+
+    def ordinary(self, text: str) -> str:
+        if self.spaced_marks:
+            text = re.sub(f" ({_MARK})", r"\1", text)
+        if self.negation:
+            text = re.sub(rf"(?<=\w) ({_CLITIC}|n?'t\b)", r"\1", text)
+        if self.lower:
+            text = capitalised(re.sub(r"(?<!\S)i(?![^\s'])", "I", text))
+        return text + ("?" if question_kind(text) else ".") if self.unclosed else text
+
+    def restore(self, text: str) -> str:
+        if self.unclosed and text[-1:] in ".?":
+            text = text[:-1]
+        if self.negation:
+            text = re.sub(rf"(?<=\w)({_CLITIC}|{self.negation}\b)", r" \1", text)
+        if self.spaced_marks:
+            text = re.sub(rf"(?<=[^\s.])({_MARK})", r" \1", text)
+        return text.lower() if self.lower else text
