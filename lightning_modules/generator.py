@@ -9,7 +9,7 @@ from g2lc.models.vocabulary import BOUNDARY, PAD
 
 
 class GeneratorModule(Trainable):
-    """Takes the batches of `PairDataModule`."""
+    """Trains a generator by maximum likelihood, on the batches of `PairDataModule`."""
 
     def __init__(self, vocabulary_size: int, shape: PointerShape, schedule: Schedule) -> None:
         super().__init__(schedule, perplexity=WordPerplexity())

@@ -9,7 +9,7 @@ from g2lc.models.vocabulary import BOUNDARY, PAD, UNKNOWN
 
 
 class LanguageModelModule(Trainable):
-    """Takes the batches of `SentenceDataModule`."""
+    """Trains the LSTM by maximum likelihood, on the batches of `SentenceDataModule`."""
 
     def __init__(self, vocabulary_size: int, shape: LstmShape, schedule: Schedule) -> None:
         super().__init__(schedule, perplexity=WordPerplexity(), unknown=MeanMetric())

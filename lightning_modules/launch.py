@@ -19,6 +19,7 @@ _ADVICE = (
 
 
 def make_trainer(hardware: Hardware, **options: Any) -> Trainer:
+    """A quiet Lightning Trainer on this hardware."""
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", _ADVICE)

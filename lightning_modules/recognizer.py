@@ -11,7 +11,7 @@ from g2lc.models.vocabulary import PAD
 
 
 class RecognizerModule(Trainable):
-    """Takes the batches of `PairDataModule`."""
+    """Trains the recognizer by cross-entropy, on the batches of `PairDataModule`."""
 
     def __init__(self, vocabulary_size: int, shape: MultiwayShape, schedule: Schedule) -> None:
         super().__init__(schedule, accuracy=BinaryAccuracy(), nll=MeanMetric())

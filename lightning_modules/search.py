@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from pytorch_lightning import LightningModule
 
-from g2lc.data.io.requests import as_row, main_field
+from g2lc.data.io.requests import as_row
 from g2lc.engine import Engine
 from g2lc.errors import ConfigError, RequestError
 from g2lc.models.loader import ModelLoader
@@ -15,7 +15,7 @@ from g2lc.settings import Config
 
 
 class SearchModule(LightningModule):
-    """Holds the frozen models. The only parameters that move are the word vectors inside `predict_step`.
+    """A LightningModule that searches in `predict_step`. Its models are frozen: only word vectors get gradients.
 
     Those need gradients, so the Trainer must have `inference_mode=False`.
     """
@@ -39,6 +39,6 @@ class SearchModule(LightningModule):
             raise ConfigError("the search needs gradients: make the Trainer with inference_mode=False")
         if isinstance(batch, str | Mapping):
             raise RequestError("a batch must be a list of rows: give the DataLoader collate_fn=list")
-        rows = [as_row(row, main_field(self.engine.recipe.task)) for row in batch]
+        rows = [as_row(row, self.engine.task.main_field) for row in batch]
         with torch.enable_grad():
             return [result.to_row() for result in self.engine.answer_rows(rows, self.defaults, self.trace)]

@@ -18,7 +18,10 @@ _CLOCK_EVERY = 10  # steps between looks at the clock, which cost the ranks a br
 
 @dataclass(frozen=True)
 class Schedule:
-    """Training ends with whichever of `minutes` and `steps` runs out first, its rate by then at zero."""
+    """A training run's budget and learning rates.
+
+    Training ends with whichever of `minutes` and `steps` runs out first, its rate by then at zero.
+    """
 
     minutes: Positive | None = None
     steps: Size | None = None
@@ -33,14 +36,17 @@ class Schedule:
 
 
 class WordPerplexity(MeanMetric):
-    """From each word's loss. torchmetrics' `Perplexity` would need the whole softmax."""
+    """Perplexity, from each word's loss. torchmetrics' `Perplexity` would need the whole softmax."""
 
     def compute(self) -> torch.Tensor:
         return super().compute().exp()
 
 
 class Trainable(LightningModule):
-    """A subclass sets `network`, and updates its `scores` in validation."""
+    """The base class of the modules that train a network.
+
+    A subclass sets `network`, and updates its `scores` in validation.
+    """
 
     network: Any
 

@@ -14,7 +14,10 @@ from g2lc.settings import Amount, Share
 
 @dataclass(frozen=True)
 class VaeLoss:
-    """A code needs a high KL to keep a sentence's topic, so the KL term stays well below its full weight."""
+    """The `loss` section of a VAE's recipe.
+
+    A code needs a high KL to keep a sentence's topic, so the KL term stays well below its full weight.
+    """
 
     kl_weight: Amount = 0.1
     annealing: Share = 0.5  # the share of the budget over which that weight rises from 0
@@ -22,7 +25,10 @@ class VaeLoss:
 
 
 class VaeModule(Trainable):
-    """Takes the batches of `SentenceDataModule`. Its perplexity is that of rebuilding a sentence from its code."""
+    """Trains the VAE on its evidence lower bound.
+
+    Takes the batches of `SentenceDataModule`. Its perplexity is that of rebuilding a sentence from its code.
+    """
 
     def __init__(self, vocabulary_size: int, shape: VaeShape, schedule: Schedule, loss: VaeLoss) -> None:
         super().__init__(schedule, perplexity=WordPerplexity(), kl=MeanMetric())

@@ -58,7 +58,7 @@ class _ChainSearch:
                     option = _Half(half.cost - score, (*half.tokens, token), half.node)
                     if token in stops:
                         ends.append(option)
-                    elif (written[-1], token) not in seen and not problem.rules.matcher.avoided(texts[token]):
+                    elif (written[-1], token) not in seen and not problem.rules.matcher.avoid.find(texts[token]):
                         longer.append(option)
             finished.append(min(ends))
             if live := heapq.nsmallest(self.width, longer):
@@ -72,7 +72,10 @@ class _ChainSearch:
 
 @dataclass(frozen=True)
 class SeparateBackwardForward:
-    """The two halves know nothing of each other. The whole objective picks among the likeliest pairings."""
+    """The method `sep-bf`.
+
+    The two halves know nothing of each other. The whole objective picks among the likeliest pairings.
+    """
 
     width: Size = 10
     words: Size = 12  # in each half, at most
@@ -88,10 +91,10 @@ class SeparateBackwardForward:
 
     async def search(self, problem: Problem) -> Sentence:
         request, rules = problem.request, problem.rules
-        if len(rules.matcher.keywords) != 1 or request.source or request.prefix or request.suffix:
+        if len(rules.matcher.keywords.items) != 1 or request.source or request.prefix or request.suffix:
             raise RequestError("the B/F methods take exactly one keyword, and no source, prefix or suffix")
         options = {}
-        for cost, text in await self._sentences(problem, rules.matcher.keywords[0].forms[0]):
+        for cost, text in await self._sentences(problem, rules.matcher.keywords.items[0].forms[0]):
             if rules.allows(draft := Sentence(text)):
                 options[draft] = cost + problem.objective.quick_loss(request, rules.finish(draft))
         best, *_ = await problem.ranked(
@@ -123,7 +126,7 @@ class SeparateBackwardForward:
 
 
 class AsynchronousBackwardForward(SeparateBackwardForward):
-    """The second half is written given the first."""
+    """The method `asyn-bf`: the second half is written given the first."""
 
     given_first_half = True
 

@@ -24,6 +24,8 @@ def _log_mass(losses: Sequence[float]) -> float:
 
 @dataclass(frozen=True)
 class Cgmh:
+    """The method `cgmh`: a Markov chain of replacements, insertions and deletions."""
+
     steps: Steps = 200
     shortlist: Size = 50
     burn_in: Share = 0.0  # the share of steps that cannot be the result; the paper has 0.5, which is never better
@@ -61,7 +63,7 @@ class Cgmh:
         gapped = current if action == "insert" else current.splice(position, position + 1, [])
         # The mass includes the sentence itself, so most deletions fail before their shortlist is scored.
         if action == "delete" and not (
-            problem.rules.allows(gapped) and await problem.below([gapped], problem.scored[current] - least_ratio)
+            problem.rules.allows(gapped) and await problem.better_than([gapped], problem.scored[current] - least_ratio)
         ):
             return current
         filled = await fillings(problem, gapped, position, self.shortlist)

@@ -6,7 +6,10 @@ from g2lc.searchers.decoding.beam import BeamSearch
 
 
 class DynamicBeamAllocation(BeamSearch):
-    """One beam that the banks share, so the cost does not grow with the number of keywords."""
+    """The method `dba`.
+
+    One beam that the banks share, so the cost does not grow with the number of keywords.
+    """
 
     def allocate(self, candidates: Sequence[int]) -> list[int]:
         """Deal the places out in turn, fullest bank first. A bank with no candidates left passes.

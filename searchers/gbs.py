@@ -6,7 +6,10 @@ from g2lc.searchers.decoding.beam import BeamSearch
 
 
 class GridBeamSearch(BeamSearch):
-    """A whole beam for each number of keywords met, so the cost grows with their number."""
+    """The method `gbs`.
+
+    A whole beam for each number of keywords met, so the cost grows with their number.
+    """
 
     def allocate(self, candidates: Sequence[int]) -> list[int]:
         return [min(count, self.width) for count in candidates]

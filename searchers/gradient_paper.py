@@ -39,6 +39,8 @@ def likeliest_tokens(vectors: Tensor, table: Tensor) -> list[tuple[int, float]]:
 
 @dataclass(frozen=True)
 class PaperEditor:
+    """The method `g2lc-paper`: one sampled action a step, at the word with the largest gradient."""
+
     steps: Steps = 100
     shortlist: Size = 50
     keyword_weight: Amount = 1.0  # the two weights of equation 11

@@ -1,4 +1,4 @@
-"""Plain beam search on the lead model: the supervised baseline."""
+"""Plain beam search on the proposal model: the supervised baseline."""
 
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.dba import DynamicBeamAllocation
@@ -7,7 +7,10 @@ from g2lc.text.sentence import Sentence
 
 
 class PlainBeamSearch(DynamicBeamAllocation):
-    """The model's likeliest sentence, whatever the other terms say. Keywords, if there are any, are met as by DBA."""
+    """The method `beam`.
+
+    The model's likeliest sentence, whatever the other terms say. Keywords, if there are any, are met as by DBA.
+    """
 
     async def search(self, problem: Problem) -> Sentence:
         drafter = problem.objective.drafters(problem.request)[0]

@@ -27,7 +27,10 @@ METHODS = GENERAL | SPECIAL
 
 
 def make_searcher(method: str, methods: Mapping[str, Any], beam: Mapping[str, Any]) -> Searcher:
-    """`beam` holds what every beam search of a recipe shares, so that their widths are equal."""
+    """The searcher that a recipe asks for.
+
+    `beam` holds what every beam search of a recipe shares, so that their widths are equal.
+    """
     for name in (method, *methods):
         if name not in METHODS:
             raise ConfigError(f"unknown method {name!r}; {settings.suggest(name, METHODS)}")

@@ -14,6 +14,8 @@ from g2lc.text.sentence import Sentence, count_words
 
 @dataclass(frozen=True)
 class Upsa:
+    """The method `upsa`: simulated annealing over replacements, insertions and deletions."""
+
     steps: Steps = 100
     shortlist: Size = 50
     temperature: Amount = 1.0  # at the first step; it falls evenly to 0

@@ -13,7 +13,10 @@ from g2lc.text.sentence import Sentence
 
 @dataclass(frozen=True)
 class VaeSampler:
-    """Each sample is decoded under the constraints, and the objective picks among them."""
+    """The method `vae`.
+
+    Each sample is decoded under the constraints, and the objective picks among them.
+    """
 
     samples: Size = 4
     spread: Amount = 1.0  # in standard deviations of the posterior

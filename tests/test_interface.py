@@ -10,7 +10,7 @@ from pathlib import Path
 import g2lc
 from g2lc import settings
 from g2lc.cli.arguments import make_parser
-from g2lc.constraints.request import FIELDS
+from g2lc.constraints.fields import FIELDS
 from g2lc.lightning_modules.search import SearchModule
 from g2lc.models.prompt import Example, Prompt
 from g2lc.objectives.registry import KINDS, _weights
@@ -20,6 +20,7 @@ from g2lc.searchers.decoding.hypotheses import BeamSettings
 from g2lc.searchers.registry import BEAMS, METHODS
 from g2lc.studies.comparison import Entry
 from g2lc.studies.reproduce import Stage, Study, Training
+from g2lc.tasks.registry import TASKS
 from g2lc.text.changes import Change
 from g2lc.training.recipes import RECIPES
 
@@ -45,7 +46,7 @@ def flags(parser):
 
 
 def interface():
-    editor = [getattr(g2lc.Editor, name) for name in ("keywords", "paraphrase", "correct", "run")]
+    editor = [getattr(g2lc.Editor, name) for name in (*TASKS, "run")]
     called = [g2lc.load, g2lc.train, g2lc.Result, SearchModule.load, *editor]
     return {
         "import g2lc": g2lc.__all__,

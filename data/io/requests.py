@@ -21,17 +21,15 @@ _BY_EXTENSION = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "cs
 
 @dataclass(frozen=True)
 class Row:
+    """One row of the input: its fields by name, or why it could not be read."""
+
     fields: Mapping[Any, Any] = field(default_factory=dict)
     error: str | None = None  # why it could not be read
     blank: bool = False  # a blank line of a text file, kept so that output lines match input lines
 
 
-def main_field(task: str) -> str:
-    """The field that a bare text or list fills."""
-    return "keywords" if task == "keywords" else "source"
-
-
 def as_row(value: object, main: str) -> Row:
+    """A mapping as a row's fields, or a bare text or list as its `main` field."""
     if isinstance(value, Row):
         return value
     if isinstance(value, Mapping):
@@ -44,7 +42,10 @@ def as_row(value: object, main: str) -> Row:
 
 @dataclass(frozen=True)
 class RowFile:
-    """Reads the file anew each time that it is iterated. `name` is what messages call it."""
+    """A file of requests, as an iterable of rows.
+
+    Reads the file anew each time that it is iterated. `name` is what messages call it.
+    """
 
     path: Path
     name: str

@@ -21,6 +21,7 @@ _NUMBER = re.compile(r"[+-]?\d[\d.,]*(?:[eE][+-]?\d+)?%?")
 
 def to_json(value: object) -> str:
     # A lone surrogate, which JSON input may hold, cannot be written as UTF-8; its escape can.
+    """One line of JSON that any reader of UTF-8 lines takes whole."""
     text = json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
     return re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", text)
 
@@ -67,6 +68,7 @@ _WRITERS: dict[str, Callable[[TextIO, Rows], None]] = {
 
 
 def check_output_name(path: Path) -> None:
+    """Refuse a format that cannot be written, before any work is done."""
     if kind_of(path) in ("xlsx", "xls", "ods", "parquet"):
         raise DataError(f"cannot write {path}; name a file that ends in .{', .'.join(_WRITERS)}")
 

@@ -19,6 +19,8 @@ csv.field_size_limit(max(csv.field_size_limit(), LONG_LINE_CHARACTERS))
 
 @dataclass(frozen=True)
 class Header:
+    """A table's column names, where they stand, and what separates them."""
+
     line: int  # counted from 1
     delimiter: str
     names: Sequence[str]
@@ -26,6 +28,8 @@ class Header:
 
 @dataclass(frozen=True)
 class Record:
+    """One row of a table, or why it could not be read."""
+
     line: int
     cells: Sequence[str]  # one for each of the header's names
     error: str | None = None
@@ -43,6 +47,7 @@ def find_header(lines: Sequence[str], is_known: Callable[[str], bool]) -> Header
 
 
 def split_line(line: str, delimiter: str) -> list[str]:
+    """The cells of one line, without their quotes."""
     return [cell.strip().strip("“”'") for cell in _quoted([line], delimiter)[0] or ()]
 
 

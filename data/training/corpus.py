@@ -39,6 +39,8 @@ class Reader(Protocol[T_co]):
 
 @dataclass(frozen=True)
 class Corpus(Generic[T]):
+    """A data set's training and validation splits, each as shards that can be read again."""
+
     train: Sequence[Shard[T]]
     valid: Sequence[Shard[T]]
 
@@ -54,7 +56,10 @@ def read_shards(shards: Sequence[Shard[T]], part: int = 0, parts: int = 1, seed:
 
 
 def open_corpus(data: str, reader: Reader[T]) -> Corpus[T]:
-    """With no validation split, every 20th of the first 60,000 items is held out as one."""
+    """The corpus in a file, a folder or a data set on the hub.
+
+    With no validation split, every 20th of the first 60,000 items is held out as one.
+    """
     path = Path(data).expanduser()
     if path.is_dir():
         train, valid = ([file_shard(file, reader) for file in _split_files(path, name)] for name in (_TRAIN, _VALID))
@@ -82,6 +87,7 @@ def _held(shard: Shard[T], out: bool) -> Iterator[T]:
 
 
 def visible_files(folder: Path) -> list[Path]:
+    """Every file below a folder, but for hidden ones."""
     inside = (file for file in folder.rglob("*") if file.is_file())
     return sorted(file for file in inside if not any(part[0] == "." for part in file.relative_to(folder).parts))
 
@@ -94,6 +100,7 @@ def _split_files(folder: Path, split: re.Pattern[str]) -> list[Path]:
 
 
 def file_shard(path: Path, reader: Reader[T]) -> Shard[T]:
+    """One file as a shard, read in the format that its extension names."""
     rows = {"parquet": _parquet_rows, "jsonl": _json_rows, "json": _json_rows}.get(kind_of(path))
     return partial(_through, reader, partial(rows, path)) if rows else partial(reader.from_text, path)
 
@@ -103,10 +110,12 @@ def _through(reader: Reader[T], rows: Callable[[], Iterable[Placed]]) -> Iterato
 
 
 def column_name(name: object) -> str:
+    """A column's name without case, spaces or joiners, for comparing."""
     return re.sub(r"[\s_-]", "", str(name).lower())
 
 
 def table_rows(path: Path, header: Header) -> Iterator[Placed]:
+    """A table's rows by column name. A bad row is an error."""
     for record in read_records(read_lines(path), header):
         if record.error:
             raise DataError(f"{path}, line {record.line}: {record.error}")

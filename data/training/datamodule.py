@@ -23,6 +23,8 @@ Example = tuple[list[int], ...]  # each part becomes one padded tensor of a batc
 
 @dataclass(frozen=True)
 class DataSettings:
+    """The `data` section of a training recipe."""
+
     source: str
     vocabulary: Size = 17_000
     vocabulary_sentences: Size = 2_000_000  # the vocabulary is counted on this many, at most
@@ -45,7 +47,10 @@ def _batches(examples: list[Example], size: int) -> list[list[Tensor]]:
 
 
 class StreamDataModule(LightningDataModule, Generic[T]):
-    """A subclass sets `vocabulary` and `valid`, and says how items are read and encoded."""
+    """The base class of DataModules that stream their items.
+
+    A subclass sets `vocabulary` and `valid`, and says how items are read and encoded.
+    """
 
     vocabulary: Vocabulary
     valid: Sequence[T]

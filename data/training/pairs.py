@@ -13,7 +13,9 @@ from g2lc.models.vocabulary import BOUNDARY, tokenise
 
 
 class PairDataModule(StreamDataModule[Pair]):
-    """A batch is the first sentences, the second ones, and the labels [pairs, 1]. Sentences end in a boundary.
+    """Batches of sentence pairs.
+
+    A batch is the first sentences, the second ones, and the labels [pairs, 1]. Sentences end in a boundary.
 
     The pairs are held in memory and shuffled. A symmetric pair comes the other way round in every other epoch.
     Where `negatives` are wanted and the data has none, each first sentence also gets another row's second.

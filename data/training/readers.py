@@ -26,6 +26,8 @@ _HUB_ENTAILED = {"0": True, "1": False, "2": False}  # the hub's SNLI numbers th
 
 
 class SentenceReader:
+    """Reads single sentences, for a language model or a VAE."""
+
     wants = "a text file with a sentence a line"
 
     def from_rows(self, rows: Iterable[Placed]) -> Iterator[str]:
@@ -51,6 +53,8 @@ class SentenceReader:
 
 
 class Pair(NamedTuple):
+    """Two sentences, and whether they mean the same."""
+
     first: str
     second: str
     positive: bool  # duplicates, or the first entails the second
@@ -58,7 +62,10 @@ class Pair(NamedTuple):
 
 
 class PairReader:
-    """Rows with no label column are paraphrases. Rows whose label or sentence is missing are passed over."""
+    """Reads pairs of sentences, for a recognizer or a generator.
+
+    Rows with no label column are paraphrases. Rows whose label or sentence is missing are passed over.
+    """
 
     wants = "a file with two sentences in each row"
 

@@ -13,7 +13,9 @@ from g2lc.models.vocabulary import BOUNDARY, MIDWAY, tokenise
 
 
 class SentenceDataModule(StreamDataModule[str]):
-    """A batch is one tensor of token ids, with a boundary at each end of each sentence.
+    """Batches of single sentences.
+
+    A batch is one tensor of token ids, with a boundary at each end of each sentence.
 
     A share of the training sentences, `chains`, start at a random word instead, after `MIDWAY`.
     """

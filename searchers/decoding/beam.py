@@ -23,6 +23,8 @@ _SAME_LENGTH_PENALTY = 6.0  # what a finalist is set back for each better one of
 
 
 class BeamSearch(BeamSettings):
+    """A constrained beam search. A subclass says how the beam is allocated among the banks."""
+
     async def search(self, problem: Problem) -> Sentence:
         best = (await self.write(problem) or await problem.ranked([problem.start]))[0]
         problem.record(0, "beam", None, True, best)
@@ -38,7 +40,7 @@ class BeamSearch(BeamSettings):
     ) -> list[Sentence]:
         """Finished drafts that go on from `partial` with any word but `instead_of`.
 
-        The first is the best, and is scored; the rest follow by the writer's own loss. `prompt` replaces the writer's.
+        The first is the best, and is scored; the rest follow by the drafter's loss. `prompt` replaces the drafter's.
         """
         drafter = drafter or problem.objective.drafters(problem.request)[0]
         partial = problem.request.prefix if partial is None else partial
@@ -47,12 +49,12 @@ class BeamSearch(BeamSettings):
         finalists = _finalists(await self.decode(beam), max(self.finalists, 2 * problem.request.n_best))
         for draft in finalists if beam.prompt == own else ():
             if (nll := beam.likelihood(draft)) is not None:
-                problem.know(draft, drafter.term, nll)
+                problem.cache.cache_term(draft, drafter.term, nll)
         # The first few set the mark, and the others are asked about only as long as they can beat it.
         first = len(finalists) if problem.objective.shares_prefixes else _SCORED_FIRST
         best = (await problem.ranked(finalists[:first]))[:1]
         if best:
-            best = (await problem.below(finalists[first:], problem.scored[best[0]]) or best)[:1]
+            best = (await problem.better_than(finalists[first:], problem.scored[best[0]]) or best)[:1]
         return list(dict.fromkeys([*best, *finalists]))
 
     @staticmethod
@@ -63,7 +65,7 @@ class BeamSearch(BeamSettings):
 
 
 def _finalists(finished: dict[Sentence, float], count: int) -> list[Sentence]:
-    """The best by the writer's own loss, spread over lengths, since the other terms may want another."""
+    """The best by the drafter's own loss, spread over lengths, since the other terms may want another."""
     seen: Counter[int] = Counter()
     ranks = {}
     for draft in sorted(finished, key=finished.__getitem__):

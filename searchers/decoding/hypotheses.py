@@ -2,7 +2,7 @@
 
 Hypotheses sit in banks by how many keywords they lack (the papers count tokens; a keyword here has forms of
 different lengths). A hypothesis that starts a keyword is bound to finish it. One that has all its keywords
-may also take an ending, and then rides along outside the banks until its last token is scored.
+may also take an ending, and then stays outside the banks until its last token is scored.
 """
 
 import heapq
@@ -50,7 +50,7 @@ class _Hypothesis:
     text: str  # with the words that it is bound to
     tokens: tuple[int, ...]  # the next one to read, then those that it is bound to
     parent: int
-    cost: float  # the writer's loss up to the next token to read
+    cost: float  # the drafter's loss up to the next token to read
     missing: tuple[int, ...]
     place: Boundary
     path: tuple[int, ...] = ()  # the tokens before `tokens`
@@ -65,6 +65,8 @@ class _Hypothesis:
 
 @dataclass(frozen=True)
 class BeamSettings(ABC):
+    """The `beam` section of a recipe."""
+
     width: Size = 10
     finalists: Size = 8  # finished sentences that the whole objective then judges
     words: Size = 25  # the longest sentence to try, unless the request needs more
@@ -86,7 +88,7 @@ class BeamSettings(ABC):
 
 
 class Beam:
-    """One row's hypotheses. A `plain` beam heeds its writer and the constraints, and nothing else."""
+    """One row's hypotheses. A `plain` beam heeds its drafter and the constraints, and nothing else."""
 
     def __init__(
         self, settings: BeamSettings, problem: Problem, drafter: Drafter, prompt: str, partial: str,
@@ -101,14 +103,15 @@ class Beam:
         self.source_tokens = len(source)
         self.fresh = 0.0 if plain else settings.fresh_for(request)
         self.source_trigrams = set(zip(source, source[1:], source[2:], strict=False)) if self.fresh else set()
-        needed = count_words(partial) + self.rules.words_owed(self.rules.missing(partial))
-        wish = max(settings.words, 2 * needed, request.min_words + 10, count_words(request.source) * 3 // 2)
-        self.longest = min(wish, request.max_words or wish)
+        needed = count_words(partial + self.rules.owed(self.rules.missing(partial)))
+        bounds = self.rules.matcher.words
+        wish = max(settings.words, 2 * needed, bounds.least + 10, count_words(request.source) * 3 // 2)
+        self.longest = int(bounds.clamp(wish))
 
     @property
     def size(self) -> float:
         """The most hypotheses that it holds; those of a long sentence count for more."""
-        banks = [self.settings.width] * (len(self.rules.matcher.keywords) + 1)
+        banks = [self.settings.width] * (len(self.rules.matcher.keywords.items) + 1)
         return sum(self.settings.allocate(banks)) * max(1.0, self.longest / BeamSettings.words)
 
     def begin(self) -> None:
@@ -240,7 +243,9 @@ class Beam:
 
     def _select(self, first: int, groups: dict[tuple[int, ...], list[_Option]]) -> list[_Hypothesis]:
         bound = self._bound()
-        banks: list[list[tuple[float, float, int, _Move]]] = [[] for _ in range(len(self.rules.matcher.keywords) + 1)]
+        banks: list[list[tuple[float, float, int, _Move]]] = [
+            [] for _ in range(len(self.rules.matcher.keywords.items) + 1)
+        ]
         for missing, options in groups.items():
             ahead = self.settings.lookahead * sum(self.cheapest.get(keyword, 0.0) for keyword in missing)
             banks[len(missing)] += [(cost + ahead, cost, index, move) for cost, index, move in options if cost < bound]
@@ -279,8 +284,10 @@ class Beam:
                 )
 
     def _may_write(self, h: _Hypothesis, text: str, missing: tuple[int, ...], free: bool) -> bool:
-        owed = self.rules.words_owed(missing if free else ())
-        if count_words(text) + owed > self.longest or len(missing) > len(h.missing) or self.rules.matcher.avoided(text):
+        owing = missing if free else ()  # a keyword's move may share words with those still missing
+        if len(missing) > len(h.missing) or count_words(text + self.rules.owed(owing)) > self.longest:
+            return False
+        if self.rules.rules_out(text, owing):
             return False
         if h.text == self.partial and text[len(h.text) :].strip().lower() == self.instead_of != "":
             return False

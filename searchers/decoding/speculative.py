@@ -1,4 +1,4 @@
-"""A generator's greedy answer, where that is mostly a copy of a known text.
+"""Prompt-lookup speculative decoding: a generator's greedy answer, where that is mostly a copy of a known text.
 
 A step of a large network takes about as long for a few tokens as for one. So the known text's next tokens are read
 along as guesses, and all that the network would itself have chosen are taken at once.
@@ -37,6 +37,8 @@ class _Answer:
 
 @dataclass(frozen=True)
 class PromptLookupDecoder:
+    """A greedy decoder that takes its guesses from a known text."""
+
     model: LanguageModel
 
     @torch.no_grad()

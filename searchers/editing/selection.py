@@ -9,7 +9,10 @@ from g2lc.text.sentence import Sentence
 
 
 class EditOutcome(NamedTuple):
-    """With no `draft`, nothing gained, and the action is that of the edit that came nearest."""
+    """What came of one step's edits.
+
+    With no `draft`, nothing gained, and the action is that of the edit that came nearest.
+    """
 
     action: str
     position: int | None
@@ -25,15 +28,19 @@ async def select_edits(
     allowed = [result for result in results if result not in barred and problem.rules.allows(result)]
     if not allowed:
         return EditOutcome("none", None)
-    ranked = await problem.below(allowed, problem.scored[draft] + slack)
+    ranked = await problem.better_than(allowed, problem.scored[draft] + slack)
     if not ranked:
-        nearest = results[min(allowed, key=problem.least)]
+        nearest = results[min(allowed, key=problem.cache.partial_loss)]
         return EditOutcome(nearest.action, nearest.start)
     gains, apart, together = [results[result] for result in ranked], list[Edit](), draft
     for edit in gains:  # gains in different places usually add up
         apart += [edit] if all(map(edit.is_clear_of, apart)) else []
     for edit in sorted(apart, key=lambda edit: -edit.start):
         together = edit.on(together)
-    if len(apart) > 1 and problem.rules.allows(together) and await problem.below([together], problem.scored[ranked[0]]):
+    if (
+        len(apart) > 1
+        and problem.rules.allows(together)
+        and await problem.better_than([together], problem.scored[ranked[0]])
+    ):
         return EditOutcome("+".join(edit.action for edit in apart), gains[0].start, together, gains)
     return EditOutcome(gains[0].action, gains[0].start, ranked[0], gains)

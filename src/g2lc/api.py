@@ -1,22 +1,28 @@
 """The Python interface. Models and PyTorch are loaded when they are first needed."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from inspect import Parameter, Signature
 from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack
 
 from g2lc import settings
-from g2lc.constraints.fields import read_fields
-from g2lc.constraints.request import FIELDS, Request
-from g2lc.data.io.requests import as_row, main_field
+from g2lc.constraints.fields import FIELDS, read_fields
+from g2lc.constraints.request import Request
+from g2lc.data.io.requests import as_row
 from g2lc.errors import ConfigError, G2LCError, RequestError
 from g2lc.hardware import Hardware
-from g2lc.recipe import TRAINABLE, Models, Options
+from g2lc.models.roles import Models
+from g2lc.recipe import TRAINABLE, Options
 from g2lc.result import Result
 from g2lc.settings import Config
+from g2lc.tasks.keywords import KEYWORDS
+from g2lc.tasks.paraphrase import PARAPHRASE
 from g2lc.tasks.plan import plan
+from g2lc.tasks.registry import TASKS
+from g2lc.tasks.task import Task
 
 if TYPE_CHECKING:
     from g2lc.engine import Engine
@@ -27,6 +33,8 @@ Keywords = str | Sequence[str | Sequence[str]]
 
 
 class Constraints(TypedDict, total=False):
+    """The request fields that can be given as keyword arguments."""
+
     avoid: str | Sequence[str]
     ordered: bool
     inflect: bool
@@ -47,29 +55,30 @@ def _stated(given: Mapping[str, Any]) -> dict[str, Any]:
     return read_fields({**given, **lists})
 
 
+class _FromKeywords(Protocol):
+    def __call__(
+        self, keywords: Keywords = (), *, trace: bool = False, **constraints: Unpack[Constraints]
+    ) -> Result: ...
+
+
+class _FromSource(Protocol):
+    def __call__(
+        self, source: str, *, keywords: Keywords = (), trace: bool = False, **constraints: Unpack[Constraints]
+    ) -> Result: ...
+
+
 class Editor:
-    """Writes sentences under constraints. Get one from `g2lc.load`."""
+    """Writes text under constraints, with a method for each task. Get one from `g2lc.load`."""
+
+    # The methods are made from the registry of tasks. These lines only tell a type checker of them.
+    keywords: _FromKeywords
+    paraphrase: _FromSource
+    correct: _FromSource
 
     def __init__(self, options: Options, hardware: Hardware) -> None:
         self._options, self._hardware = options, hardware
         self._library: ModelLoader | None = None
         self._engines: dict[str, Engine] = {}
-
-    def keywords(self, keywords: Keywords = (), *, trace: bool = False, **constraints: Unpack[Constraints]) -> Result:
-        """A sentence with these words or phrases. An item that is a list means any one of them."""
-        return self._one("keywords", {"keywords": keywords, **constraints}, trace)
-
-    def paraphrase(
-        self, source: str, *, keywords: Keywords = (), trace: bool = False, **constraints: Unpack[Constraints]
-    ) -> Result:
-        """The source in other words."""
-        return self._one("paraphrase", {"source": source, "keywords": keywords, **constraints}, trace)
-
-    def correct(
-        self, source: str, *, keywords: Keywords = (), trace: bool = False, **constraints: Unpack[Constraints]
-    ) -> Result:
-        """The source with its errors mended. Text that is right comes back as it is."""
-        return self._one("correct", {"source": source, "keywords": keywords, **constraints}, trace)
 
     def run(
         self, task: str, rows: Iterable[Any], *, keywords: Keywords = (), trace: bool = False,
@@ -83,13 +92,15 @@ class Editor:
         if isinstance(rows, str | Mapping):
             raise RequestError("rows must be a list or another iterable of rows, not a single row")
         defaults, engine = _stated({"keywords": keywords, **constraints}), self._engine(task)
-        waiting = (as_row(row, main_field(task)) for row in rows)
+        waiting = (as_row(row, TASKS[task].main_field) for row in rows)
         batches = iter(lambda: list(islice(waiting, engine.recipe.batch)), [])
         return (result for batch in batches for result in engine.answer_rows(batch, defaults, trace))
 
     def _one(self, task: str, given: Mapping[str, Any], trace: bool) -> Result:
         recipe = self._engines[task].recipe if task in self._engines else self._options.recipe(task)
-        planned = plan(recipe, Request(**_stated(given)))  # a conflict shows before any model is loaded
+        planned = plan(
+            TASKS[task], recipe.keep, Request(**_stated(given))
+        )  # a conflict shows before any model is loaded
         (answer,) = self._engine(task).answer([planned], trace)
         if isinstance(answer, G2LCError):
             raise answer
@@ -104,6 +115,32 @@ class Editor:
             self._library = self._library or ModelLoader(self._hardware.device())
             self._engines[task] = Engine(recipe, self._library)
         return self._engines[task]
+
+
+def _task_method(task: Task) -> Callable[..., Result]:
+    """The `Editor` method for one request of a task."""
+
+    def method(self: Editor, /, *arguments: Any, **named: Any) -> Result:
+        given = dict(signature.bind(self, *arguments, **named).arguments)
+        del given["self"]
+        trace, constraints = given.pop("trace", False), given.pop("constraints", {})
+        return self._one(task.name, given | constraints, trace)
+
+    main = Parameter(task.main_field, Parameter.POSITIONAL_OR_KEYWORD, default=Parameter.empty if task.rewrites else ())
+    others = {"keywords": (), "trace": False}.items()
+    signature = Signature([
+        Parameter("self", Parameter.POSITIONAL_OR_KEYWORD),
+        main,
+        *(Parameter(name, Parameter.KEYWORD_ONLY, default=value) for name, value in others if name != main.name),
+        Parameter("constraints", Parameter.VAR_KEYWORD),
+    ])  # fmt: skip
+    method.__name__, method.__qualname__ = task.name, f"Editor.{task.name}"
+    method.__doc__, method.__dict__["__signature__"] = f"{task.summary.capitalize()}.", signature
+    return method
+
+
+for _task in TASKS.values():
+    setattr(Editor, _task.name, _task_method(_task))
 
 
 def load(
@@ -129,7 +166,7 @@ def load(
     options = Options(method, models, config, steps, seed, precision)
     editor = Editor(options, settings.build(Hardware, {"accelerator": accelerator}))
     own = settings.read(config or {}, "search")
-    task = own.get("task", "paraphrase" if recognizer else "keywords")
+    task = own.get("task", (PARAPHRASE if recognizer else KEYWORDS).name)
     if options.recipe(task) and (models != Models() or own.keys() & {"task", "models"}):
         editor._engine(task)
     return editor

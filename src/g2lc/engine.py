@@ -23,12 +23,13 @@ from g2lc.searchers.core.n_best import best_different
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.registry import make_searcher
 from g2lc.tasks.plan import Plan, plan
+from g2lc.tasks.registry import TASKS
 from g2lc.text.changes import word_changes
 
 
 @dataclass(frozen=True)
 class _Option:
-    """A finished text for one piece."""
+    """A finished text for one segment."""
 
     text: str
     terms: Mapping[str, float]
@@ -39,8 +40,10 @@ class _Option:
 
 
 class Engine:
+    """A recipe made ready to run: its task, its searcher, and its objective on loaded models."""
+
     def __init__(self, recipe: Recipe, library: ModelLoader) -> None:
-        self.recipe, self.library = recipe, library
+        self.recipe, self.library, self.task = recipe, library, TASKS[recipe.task]
         self.searcher = make_searcher(recipe.method, recipe.methods, recipe.beam)
         self.objective = assemble(recipe.terms, asdict(recipe.models), library)
         if check := getattr(self.searcher, "check", None):
@@ -48,6 +51,9 @@ class Engine:
         if recipe.precision == 16 and library.device == "cpu" and Hardware("cpu").has_bfloat16():
             for network in library.networks.values():
                 round_products(network)
+
+    def plan(self, request: Request) -> Plan:
+        return plan(self.task, self.recipe.keep, request)
 
     def answer_rows(self, rows: Sequence[Row], defaults: Mapping[str, Any], trace: bool) -> list[Result]:
         """One result for each row. A row's own fields win over `defaults`, and a bad row gets an error."""
@@ -57,7 +63,7 @@ class Engine:
                 if row.error:
                     raise RequestError(row.error)
                 fields = {**defaults, **read_fields(row.fields)}
-                outcomes.append(Result(output="") if row.blank else plan(self.recipe, Request(**fields)))
+                outcomes.append(Result(output="") if row.blank else self.plan(Request(**fields)))
             except RequestError as error:
                 outcomes.append(error)
         answers = iter(self.answer([outcome for outcome in outcomes if isinstance(outcome, Plan)], trace))
@@ -92,7 +98,7 @@ class Engine:
             best = await self.searcher.search(problem)
             drafts = await best_different(problem, best, request.n_best)
             texts = (segment.convention.restore(segment.rules.finish(draft).text) for draft in drafts)
-            found = map(_Option, texts, await problem.terms(drafts))
+            found = map(_Option, texts, await problem.cache.terms(drafts))
             options.append(sorted(found, key=lambda option: option.loss))
             steps += problem.trace
             evaluations += problem.evaluations
@@ -113,13 +119,13 @@ class Engine:
             method=self.recipe.method,
             evaluations=evaluations,
             alternatives=alternatives,
-            changes=word_changes(request.source, output) if self.recipe.task == "correct" else None,
+            changes=word_changes(request.source, output) if self.task.reports_changes else None,
             trace=tuple(steps) if trace else None,
         )
 
 
 def _best_first(options: Sequence[Sequence[_Option]]) -> Iterator[list[_Option]]:
-    """Up to 1,000 ways to take one option for each piece, by rising loss."""
+    """Up to 1,000 ways to take one option for each segment, by rising loss."""
     first = (0,) * len(options)
     heap, seen = [(0.0, first)], {first}
     for _ in range(1000):
@@ -138,5 +144,5 @@ def _shortfall(plan: Plan, found: int, texts: list[str]) -> str:
     if not found:
         return f"the sentences do not fit together: {next(plan.matcher.violations(plan.joined(texts)))}"
     request = plan.matcher.request
-    bound = f"max_words {request.max_words}" if request.max_words else "the other constraints"
+    bound = next((bounds.upper_bound for bounds in plan.matcher.lengths if bounds.most), "the other constraints")
     return f"n_best {request.n_best} conflicts with {bound}: only {found} different text(s) could be found"

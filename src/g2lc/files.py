@@ -41,5 +41,6 @@ def exclusive(path: Path) -> Iterator[None]:
 
 
 def sha256(path: Path) -> str:
+    """The SHA-256 of a file's bytes."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

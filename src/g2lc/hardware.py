@@ -9,6 +9,8 @@ from g2lc.settings import Size
 
 @dataclass(frozen=True)
 class Hardware:
+    """The kind and number of devices that a run uses."""
+
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
     devices: Literal["auto"] | Size = 1
     nodes: Size = 1
@@ -26,7 +28,7 @@ class Hardware:
         return kind
 
     def has_bfloat16(self) -> bool:
-        """In hardware. Emulated, it is many times slower than 32 bits."""
+        """Whether the device has bfloat16 in hardware. Emulated, it is many times slower than 32 bits."""
         import torch
 
         if (kind := self.device()) == "cuda":

@@ -2,28 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any, Literal
 
 from g2lc import limits, settings
 from g2lc.errors import ConfigError
-from g2lc.models.trained.folder import trained_kind
+from g2lc.models.roles import Models
 from g2lc.settings import Config, Positive, Shipped, Size
+from g2lc.tasks.registry import TASKS
+from g2lc.tasks.task import Task
 
-TASKS = ("keywords", "paraphrase", "correct")
 TRAINABLE = ("lm", "recognizer", "generator", "vae")
 STEPLESS = ("gbs", "dba", "beam", "sep-bf", "asyn-bf", "vae")
 Kept = Literal["names", "numbers", "negation", "kind", "rare", "keywords"]
-
-
-@dataclass(frozen=True)
-class Models:
-    """A folder or a Hugging Face name for each role."""
-
-    lm: str | None = None
-    backward_lm: str | None = None
-    generator: str | None = None
-    recognizer: str | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +26,8 @@ class Budget:
 
 @dataclass(frozen=True)
 class Recipe:
+    """The settings of a search: the task, its objective, its models and the method."""
+
     task: str
     terms: Mapping[str, Any]
     models: Models = field(default_factory=Models)
@@ -77,7 +69,7 @@ class Options:
         given = next((models for models in (self.models, configured) if models != Models()), None)
         if given and not (given.lm or given.generator):
             raise ConfigError("naming a model turns the defaults off, so name --lm or --generator too")
-        values = _shipped(task, given)
+        values = _shipped(TASKS[task], given)
         if given or "terms" in own or self.steps is not None:
             for key in ("enough", "one_writer"):  # they were tuned for the shipped loss and budget
                 values["methods"]["g2lc"].pop(key, None)
@@ -94,16 +86,9 @@ class Options:
         return settings.build(Recipe, values | ({"budget": asdict(self.budget)} if self.budget else {}))
 
 
-def _shipped(task: str, named: Models | None) -> dict[str, Any]:
+def _shipped(task: Task, named: Models | None) -> dict[str, Any]:
     """Naming any model turns the pretrained defaults off, and picks the recipe that is tuned for what is named."""
     if named is None:
-        return settings.read(task, "search")
-    trained = named.generator and (folder := Path(named.generator).expanduser()).is_dir() and trained_kind(folder)
-    if task == "paraphrase" and (trained or not named.generator):
-        tuned = f"{task}-{'generator' if trained else 'recognizer' if named.recognizer else 'lm'}"
-    elif named.generator:
-        tuned = "keywords-generator" if task == "keywords" and not named.lm else task
-    else:
-        tuned = f"{task}-lm"
-    values = settings.read(tuned, "search")
+        return settings.read(task.name, "search")
+    values = settings.read(task.recipe_for(named), "search")
     return values | {"terms": {name: term for name, term in values["terms"].items() if "model" not in (term or {})}}

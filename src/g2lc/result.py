@@ -28,13 +28,15 @@ class Step:
 
 @dataclass(frozen=True)
 class Alternative:
+    """One of the `n_best` results."""
+
     output: str
     loss: float
 
 
 @dataclass(frozen=True)
 class Result:
-    """`output` obeys every constraint of the request, or is None, and then `error` says why."""
+    """The answer to one request. `output` obeys every constraint, or is None, and then `error` says why."""
 
     output: str | None = None
     loss: float | None = None

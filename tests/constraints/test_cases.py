@@ -9,6 +9,7 @@ from conftest import NOUNS, QUICK, run_command
 
 import g2lc
 from g2lc.constraints.initial_draft import _FILLERS
+from g2lc.constraints.request import Request
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
 
@@ -97,7 +98,7 @@ def test_inflect_lets_the_model_choose_the_form(lm):
 def test_n_best_gives_different_texts_with_their_true_losses(editor):
     result = editor.keywords(["lottery"], n_best=5)
     assert not result_faults({"keywords": ["lottery"], "n_best": 5}, result)
-    objective, request = editor._engine("keywords").objective, g2lc.api.Request(keywords=(("lottery",),))
+    objective, request = editor._engine("keywords").objective, Request(keywords=(("lottery",),))
     pairs = [(request, Sentence(alternative.output)) for alternative in result.alternatives]
     losses = [alternative.loss for alternative in result.alternatives]
     assert losses == pytest.approx(

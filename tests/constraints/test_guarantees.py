@@ -58,7 +58,7 @@ def test_odd_characters_give_a_result_or_an_error(lm, hub, task, method):
         for row, result in zip(rows, g2lc.load(method=method, config=QUICK, **models).run(task, rows), strict=True):
             if not result.error:
                 answered, plain = answered + 1, " ".join(result.output.lower().split())
-                fixed = [k for k in row.get("keywords", []) if not (row.get("inflect") and k.strip()[-1].isalpha())]
+                fixed = [k for k in row.get("keywords", []) if not (row.get("inflect") and any(map(str.isalpha, k)))]
                 assert all(" ".join(keyword.lower().split()) in plain for keyword in fixed)
                 assert not faults({k: row[k] for k in ("prefix", "suffix", "max_words") if k in row}, result.output)
     assert answered >= 4

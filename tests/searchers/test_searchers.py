@@ -100,7 +100,7 @@ def test_equation_1_has_every_window():
 )
 def test_equation_2_is_zero_just_where_the_keywords_are_met(lm, text, met):
     model, sentence = ModelLoader().language_model(lm), Sentence(text)
-    keywords = DraftRules(Request(keywords=(("dog",), ("Zyloprax",)))).matcher.keywords
+    keywords = DraftRules(Request(keywords=(("dog",), ("Zyloprax",)))).matcher.keywords.items
     assert (float(KeywordDistance(model, keywords)(sentence, model.embed(sentence))) == 0) == met
 
 
@@ -202,7 +202,7 @@ def test_dropping_hopeless_drafts_early_changes_no_winner(mixed_objective):
     drafts = [Sentence(text) for text in toy_sentences(40, seed=3)]
     plain, pruning = (toy_problem(mixed_objective, keywords=["dog"]) for _ in range(2))
     (ranked,) = run_together([plain.ranked(drafts)])
-    assert run_together([pruning.below(drafts, plain.scored[ranked[8]] - 0.002)]) == [ranked[:8]]
+    assert run_together([pruning.better_than(drafts, plain.scored[ranked[8]] - 0.002)]) == [ranked[:8]]
     assert len(pruning.scored) < len(plain.scored)
 
 

@@ -15,7 +15,6 @@ from g2lc.searchers.core.batching import run_together
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.editing.generator_edits import suggestion
 from g2lc.tasks.facts import facts
-from g2lc.tasks.plan import plan
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.english.confusions import confusion_set
 from g2lc.text.english.conventions import Convention
@@ -188,7 +187,7 @@ def test_a_suggestion_is_the_generators_greedy_answer(hub, name, monkeypatch):
     engine = g2lc.load(generator=hub[name], config={"task": "correct"})._engine("correct")
     lead, pieces = (
         engine.objective.proposal_term,
-        [plan(engine.recipe, Request(text)).segments[0] for text in ("A dog.", "It is.")],
+        [engine.plan(Request(text)).segments[0] for text in ("A dog.", "It is.")],
     )
     # An untrained model may end at once, so here every token is a word.
     monkeypatch.setattr(lead.model, "text", lambda prompt, token: f" W{token}")

@@ -178,7 +178,8 @@ def test_training_text_in_any_format(tmp_path, name, content):
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")
 def test_pair_files_as_distributed_give_two_sentences_a_row():
-    assert (paths := list((SHARED / "as-distributed").iterdir()))
+    paths = list((SHARED / "as-distributed").iterdir())
+    assert paths
     for path in paths:
         rows = len(path.read_bytes().splitlines()) - (path.suffix != ".jsonl")
         sentences = list(corpora.file_shard(path, SentenceReader())())

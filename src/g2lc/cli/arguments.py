@@ -4,23 +4,22 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
+from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.requests import FORMATS
 from g2lc.recipe import TRAINABLE
+from g2lc.tasks.registry import TASKS, fields_of
+from g2lc.tasks.task import Task
 
 _JUDGE = "for the NLL: what `g2lc judge` built, an ARPA or KenLM file, or any language model"
-_TASKS = {
-    "keywords": "write a sentence that holds the keywords",
-    "paraphrase": "say a sentence in other words",
-    "correct": "mend a sentence's errors with the fewest edits",
-}
 
 
 def make_parser() -> ArgumentParser:
+    """The parser of the `g2lc` command and all its subcommands."""
     parser = ArgumentParser("g2lc", description="Write sentences under constraints.", allow_abbrev=False)
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for task, summary in _TASKS.items():
-        _add_task(commands.add_parser(task, help=summary, description=summary, allow_abbrev=False), task)
+    for name, task in TASKS.items():
+        _add_task(commands.add_parser(name, help=task.summary, description=task.summary, allow_abbrev=False), task)
     for name, summary, add_options in (
         ("train", "train a model", _add_train),
         ("evaluate", "score a file of outputs", _add_evaluate),
@@ -41,7 +40,7 @@ def _size(text: str) -> int:
 
 def _add_evaluate(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("task", choices=list(_TASKS))
+    add("task", choices=list(TASKS))
     add("--input", required=True, metavar="FILE", help="rows with an `output`, and `references` if there are any")
     add("--inflect", action="store_true", help="any inflection of a keyword counts")
     add("--judge", metavar="MODEL", help=_JUDGE)
@@ -57,7 +56,7 @@ def _add_judge(parser: ArgumentParser) -> None:
 
 def _add_compare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("task", nargs="?", choices=list(_TASKS), default="keywords")
+    add("task", nargs="?", choices=list(TASKS), default="keywords")
     add("--input", metavar="FILE", help="the rows (default: a few examples)")
     add("--rows", type=_size, metavar="N", help="only the first so many")
     add("--methods", nargs="+", metavar="METHOD[:RECIPE]", help="all are tested against the first (default: g2lc cgmh)")
@@ -99,23 +98,18 @@ def _add_human(parser: ArgumentParser) -> None:
     add("--json", action="store_true", help="print one JSON object")
 
 
-def _add_task(parser: ArgumentParser, task: str) -> None:
-    if task == "keywords":
-        parser.add_argument("text", nargs="*", metavar="KEYWORD", help="a word, 'a phrase', or 'this|that'")
-    else:
-        parser.add_argument("text", nargs="*", metavar="SOURCE", help="the text")
+def _add_task(parser: ArgumentParser, task: Task) -> None:
+    main = FIELDS[task.main_field]
+    parser.add_argument("text", nargs="*", metavar=task.main_field.upper(), help=main.help)
     add = parser.add_argument_group("constraints (a row's own field wins)").add_argument
-    add("--keywords", nargs="+", action="extend", default=[], metavar="WORD", help="must occur, as typed")
-    add("--avoid", nargs="+", action="extend", default=[], metavar="WORD", help="must not occur, in any case")
-    add("--ordered", action="store_true", default=None, help="the keywords occur in the order given")
-    add("--inflect", action="store_true", default=None, help="any inflection counts, for keywords and avoid")
-    add("--prefix", metavar="TEXT", help="the result starts with exactly this")
-    add("--suffix", metavar="TEXT", help="the result ends with exactly this")
-    add("--min-words", metavar="N", help="at least this many words")
-    add("--max-words", metavar="N", help="at most this many words")
-    add("--n-best", metavar="N", help="how many different results to give")
-    if task == "paraphrase":
-        add("--novelty", metavar="0..1", help="how far the wording moves: 0.2 is a word or so, 0.8 a new sentence")
+    for name in fields_of(task):
+        field, flag = FIELDS[name], f"--{name.replace('_', '-')}"
+        if field.metavar is None:
+            add(flag, action="store_true", default=None, help=field.help)
+        elif field.metavar == "WORD":
+            add(flag, nargs="+", action="extend", default=[], metavar="WORD", help=field.help)
+        elif name != task.main_field:
+            add(flag, metavar=field.metavar, help=field.help)
     add = parser.add_argument_group("files").add_argument
     add("--input", metavar="FILE", help="text, JSON Lines, JSON, CSV or TSV; - is standard input")
     add("--input-format", choices=FORMATS, help="where the name and the first lines do not tell")

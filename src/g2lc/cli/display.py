@@ -12,6 +12,8 @@ _ERRORS_SHOWN = 20  # of those that the output file holds too
 
 @dataclass
 class Display:
+    """Prints result rows as they come."""
+
     as_json: bool
     single: bool = False  # one request: its alternatives get a line each
     quiet: bool = False  # the results go to a file

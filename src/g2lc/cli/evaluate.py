@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from g2lc.cli.inputs import input_rows, scratch_folder
-from g2lc.data.io.requests import RowFile, main_field
+from g2lc.data.io.requests import RowFile
 from g2lc.errors import ConfigError, DataError
+from g2lc.tasks.registry import TASKS
 
 
 def evaluate(given: Namespace) -> int:
+    """The command `g2lc evaluate`."""
     with scratch_folder() as scratch:
-        rows = input_rows(given.input, main_field(given.task), None, scratch)
+        rows = input_rows(given.input, TASKS[given.task].main_field, None, scratch)
         from g2lc.evaluation.judge import open_judge
         from g2lc.evaluation.scores import score
 
@@ -28,6 +30,7 @@ def evaluate(given: Namespace) -> int:
 
 
 def judge(given: Namespace) -> int:
+    """The command `g2lc judge`."""
     from g2lc.evaluation.judge import build_judge
 
     words = build_judge(given.data.expanduser(), given.out.expanduser(), given.overwrite)
@@ -36,6 +39,7 @@ def judge(given: Namespace) -> int:
 
 
 def human(given: Namespace) -> int:
+    """The command `g2lc human`."""
     return _export(given) if given.action == "export" else _score(given)
 
 

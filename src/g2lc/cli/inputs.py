@@ -17,6 +17,7 @@ _SCRATCH = "G2LC_SCRATCH"  # rank 0 passes its scratch folder to the ranks that 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
+    """A temporary folder that all ranks on this machine share."""
     if _SCRATCH in os.environ:
         yield Path(os.environ[_SCRATCH])
         return

@@ -15,6 +15,7 @@ from g2lc.errors import G2LCError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
     parser = make_parser()
     options = parser.parse_args(arguments)
     if options.version:
@@ -44,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def program() -> None:
-    """As a process of its own. Importing PyTorch and transformers makes millions of objects that never die."""
+    """The entry point of a process of its own. It spares the garbage collector PyTorch's millions of objects."""
     gc.set_threshold(200_000)
     status = main()
     gc.freeze()  # or they are all swept on the way out

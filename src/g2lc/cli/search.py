@@ -1,4 +1,4 @@
-"""`g2lc keywords`, `g2lc paraphrase` and `g2lc correct`."""
+"""The command of each task: one request from the arguments, or a file of them."""
 
 import sys
 from argparse import Namespace
@@ -10,16 +10,18 @@ from g2lc.api import Editor
 from g2lc.cli.display import Display
 from g2lc.cli.inputs import input_rows, scratch_folder
 from g2lc.constraints.cells import split_alternatives, split_cell
-from g2lc.constraints.fields import read_fields
-from g2lc.constraints.request import FIELDS
-from g2lc.data.io.requests import RowFile, main_field
+from g2lc.constraints.fields import FIELDS, read_fields
+from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import check_output_name, to_json
 from g2lc.errors import ConfigError, DataError
 from g2lc.hardware import Hardware
-from g2lc.recipe import Models, Options
+from g2lc.models.roles import Models
+from g2lc.recipe import Options
+from g2lc.tasks.registry import TASKS
 
 
 def search(given: Namespace) -> int:
+    """The command of any task."""
     task = given.command
     models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
     options = Options(given.method, models, given.config, given.steps, given.seed, given.precision)
@@ -59,12 +61,12 @@ def search(given: Namespace) -> int:
 
 
 def _fields(given: Namespace) -> dict[str, Any]:
-    fields = {name: getattr(given, name, None) for name in FIELDS}
-    keywords = [*(given.text if given.command == "keywords" else ()), *given.keywords]
+    fields, main = {name: getattr(given, name, None) for name in FIELDS}, TASKS[given.command].main_field
+    keywords = [*(given.text if main == "keywords" else ()), *given.keywords]
     # The comma of `g2lc keywords dog, park` is not part of the word.
     fields["keywords"] = [split_alternatives(word.rstrip(",;") or word) for word in keywords]
     fields["avoid"] = [word for text in given.avoid for word in _avoided(text)]
-    fields["source"] = None if given.command == "keywords" else " ".join(given.text)
+    fields |= {} if main == "keywords" else {main: " ".join(given.text)}
     return {name: value for name, value in fields.items() if value not in (None, "", [])}
 
 
@@ -73,7 +75,7 @@ def _avoided(text: str) -> list[Any]:
 
 
 def _rows(given: Namespace, fields: dict[str, Any], scratch: Path) -> RowFile:
-    main = main_field(given.command)
+    main = TASKS[given.command].main_field
     if given.input:
         return input_rows(given.input, main, given.input_format, scratch)
     if not (path := scratch / "arguments").exists():

@@ -7,16 +7,17 @@ from itertools import islice
 
 from g2lc import settings
 from g2lc.cli.inputs import input_rows, scratch_folder
-from g2lc.data.io.requests import main_field
 from g2lc.errors import ConfigError
 from g2lc.hardware import Hardware
-from g2lc.recipe import Budget, Models
+from g2lc.models.roles import Models
+from g2lc.recipe import Budget
+from g2lc.tasks.registry import TASKS
 
-_EXAMPLES = {"keywords": "keywords.jsonl", "paraphrase": "paraphrase.txt", "correct": "correct.txt"}
 _EVALUATIONS_PRETRAINED, _EVALUATIONS_NAMED = 80, 2000  # the default budgets
 
 
 def compare(given: Namespace) -> int:
+    """The command `g2lc compare`."""
     models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
     amounts = {name: value for name in ("evaluations", "seconds") if (value := getattr(given, name)) is not None}
     if not (amounts or given.steps is not None or given.own_budgets):
@@ -27,8 +28,8 @@ def compare(given: Namespace) -> int:
     if len(set(labels)) < len(labels):
         raise ConfigError("a method is named twice")
     with scratch_folder() as scratch:
-        name = given.input or str(resources.files("g2lc.configs") / "examples" / _EXAMPLES[given.task])
-        file = input_rows(name, main_field(given.task), None, scratch)
+        name = given.input or str(resources.files("g2lc.configs") / "examples" / TASKS[given.task].example_file)
+        file = input_rows(name, TASKS[given.task].main_field, None, scratch)
         rows = list(islice((row for row in file if not row.blank), given.rows))
     from g2lc.evaluation.judge import open_judge
     from g2lc.studies import run_comparison as study
@@ -45,6 +46,7 @@ def compare(given: Namespace) -> int:
 
 
 def reproduce(given: Namespace) -> int:
+    """The command `g2lc reproduce`."""
     hardware = settings.build(Hardware, {"accelerator": given.accelerator or "auto"})
     from g2lc.studies.reproduce import reproduce
 

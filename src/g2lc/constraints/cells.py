@@ -17,7 +17,9 @@ _PYTHON_LIST = re.compile(r"\[\s*'.*'\s*\]")
 
 
 def split_cell(cell: str) -> list[Any]:
-    """Commas or semicolons separate items where there are any, and spaces otherwise.
+    """The items of a list that was typed in one cell.
+
+    Commas or semicolons separate items where there are any, and spaces otherwise.
 
     Quotes hold a phrase together, and `|` separates alternatives. A list in JSON is read as that.
     """
@@ -39,6 +41,7 @@ def _as_list(cell: str) -> list[Any] | None:
 
 
 def split_alternatives(item: str) -> str | list[str]:
+    """The alternatives of "this|that", or else the item itself without its quotes."""
     item = item.strip()
     if re.fullmatch(_QUOTED, item):
         return item[1:-1]

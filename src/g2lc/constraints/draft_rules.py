@@ -34,14 +34,16 @@ class Style:
 
 
 class DraftRules:
+    """A request's constraints and a task's style, applied to drafts and to a beam's partial texts."""
+
     def __init__(self, request: Request, style: Style | None = None) -> None:
         style = style or Style()
         self.request = request
         self.matcher = Matcher(request, style.opens_text)
         self.capital = style.capital and not request.prefix and not self._needs_lower_start()
-        allowed = tuple(ending for ending in style.endings if not self.matcher.avoided(ending))
+        allowed = tuple(ending for ending in style.endings if not self.matcher.avoid.find(ending))
         self.endings = (request.suffix,) if request.suffix else allowed or ("",)
-        self.forms = tuple(dict.fromkeys(f for keyword in self.matcher.keywords for f in keyword.forms))
+        self.forms = tuple(dict.fromkeys(f for keyword in self.matcher.keywords.items for f in keyword.forms))
         self._cased = tuple(form for form in self.forms if not form.islower())
         given = (request.prefix, request.suffix, request.source.strip()[:1])
         self._openings = (*OPENERS, *self.forms, *filter(None, given))
@@ -51,17 +53,17 @@ class DraftRules:
 
     def _needs_lower_start(self) -> bool:
         """A suffix that leaves no room before it is the whole text, and stays as typed."""
-        return bool(self.request.suffix) and self.request.max_words == count_words(self.request.suffix)
+        return bool(self.request.suffix) and self.matcher.words.most == count_words(self.request.suffix)
 
     def _not_in_suffix(self) -> tuple[int, ...]:
-        keywords, suffix = self.matcher.keywords, f"| {self.request.suffix}"
+        keywords, suffix = self.matcher.keywords.items, f"| {self.request.suffix}"
         ordered = [keyword for keyword in keywords if keyword.ordered]  # they come first
-        before = next(i for i in range(len(ordered) + 1) if all(self.matcher.find(suffix, ordered[i:])))
-        spans = self.matcher.find(suffix)
+        before = next(i for i in range(len(ordered) + 1) if all(self.matcher.keywords.find(suffix, ordered[i:])))
+        spans = self.matcher.keywords.find(suffix)
         return (*range(before), *(index for index in range(len(ordered), len(keywords)) if spans[index] is None))
 
     def surface_form(self, text: str) -> str:
-        """A draft's text, whole or begun, with its capital. A keyword with a case of its own keeps it."""
+        """A draft's text, whole or partial, with its capital. A keyword with a case of its own keeps it."""
         if self._restart and not text.startswith(self.forms, self._restart):
             rest = text[self._restart :]
             return text[: self._restart] + (rest if rest == self.request.suffix else capitalised(rest))
@@ -108,33 +110,43 @@ class DraftRules:
         start = bisect_left(ends, len(self.request.prefix)) + 1 if self.request.prefix else 0
         return range(start, max(start, bisect_right(ends, len(draft.text) - len(ending))))
 
+    def places(self, draft: Sentence) -> range:
+        """The positions at which an editor may act: the editable words, and the ending's first."""
+        span = self.editable(draft)
+        return range(span.start, min(span.stop + 1, len(draft)))
+
     def keyword_spans(self, draft: Sentence) -> dict[range, tuple[str, ...]]:
         """The runs of positions that meet a keyword, each with the forms that could stand there."""
         ends = list(accumulate(map(len, draft.words)))
-        spans = self.matcher.find(self.surface_form(draft.text))
+        spans = self.matcher.keywords.find(self.surface_form(draft.text))
         return {
             range(bisect_right(ends, span[0]), bisect_left(ends, span[1]) + 1): keyword.forms
-            for keyword, span in zip(self.matcher.keywords, spans, strict=True)
+            for keyword, span in zip(self.matcher.keywords.items, spans, strict=True)
             if span
         }
 
     def missing(self, partial: str) -> tuple[int, ...]:
-        """The indices of the keywords that are neither in a begun text nor in the suffix."""
-        keywords = self.matcher.keywords
-        spans = self.matcher.find(self.surface_form(partial), [keywords[index] for index in self._to_write])
+        """The indices of the keywords that are neither in a partial text nor in the suffix."""
+        keywords = self.matcher.keywords.items
+        spans = self.matcher.keywords.find(self.surface_form(partial), [keywords[index] for index in self._to_write])
         return tuple(index for index, span in zip(self._to_write, spans, strict=True) if span is None)
 
-    def words_owed(self, missing: tuple[int, ...]) -> int:
-        """The words that the missing keywords and the suffix take, if they share none."""
-        return sum(self.matcher.keywords[index].words for index in missing) + count_words(self.request.suffix)
+    def owed(self, missing: tuple[int, ...]) -> str:
+        """The least that the missing keywords and the suffix add to a text, if they share no words."""
+        texts = (*(self.matcher.keywords.items[index].shortest for index in missing), self.request.suffix)
+        return "".join(f" {text}" for text in texts if text)
+
+    def rules_out(self, partial: str, missing: tuple[int, ...]) -> bool:
+        """Whether a partial text breaks a constraint already, or leaves no room for what it still owes."""
+        return self.matcher.rules_out(partial) or self.matcher.too_long(partial + self.owed(missing))
 
     def continuations(self, partial: str, missing: tuple[int, ...]) -> dict[str, int]:
-        """What can be added to a begun text to meet one more keyword, and that keyword's index.
+        """What can be added to a partial text to meet one more keyword, and that keyword's index.
 
         A phrase that the text has already started, or that the suffix will end, needs only the rest.
         """
         additions: dict[str, int] = {}
-        keywords = self.matcher.keywords
+        keywords = self.matcher.keywords.items
         for index in (index for index in missing if index == missing[0] or not keywords[index].ordered):
             for form in keywords[index].forms:
                 cuts = [position for position, character in enumerate(form) if character == " "]
@@ -149,7 +161,7 @@ class DraftRules:
 
 
 def after(partial: str, phrase: str) -> str:
-    """The phrase, with the space that it needs to follow a begun text as words of its own."""
+    """The phrase, with the space that it needs to follow a partial text as words of its own."""
     opened = len(partial) > 0 and partial[-1] in OPENERS and partial[-2:-1] in ("", " ")
     return phrase if not partial or opened else f" {phrase}"
 

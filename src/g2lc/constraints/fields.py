@@ -4,16 +4,14 @@ import difflib
 import math
 import re
 import reprlib
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 from g2lc import limits
 from g2lc.constraints.cells import NO_VALUE, read_share, split_cell
-from g2lc.constraints.request import FIELDS
 from g2lc.errors import RequestError
 from g2lc.text.sentence import count_words
 
-_SPELLINGS = {field.replace("_", ""): field for field in FIELDS}
 # Near a field, but common.
 _OWN_COLUMNS = ("words", "nwords", "numwords", "resource", "order", "orderid", "best", "novel", "novels")
 _TRUTH = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
@@ -40,7 +38,7 @@ def field_misspelt(name: object) -> str | None:
 def _is_blank(field: str, value: object) -> bool:
     """Where text is wanted, `NA` is a word. Where a number or a truth is, it is how R writes an empty cell."""
     if isinstance(value, str):
-        return value.strip().lower() in (NO_VALUE if _READERS[field] in (_number, _share, _truth) else ("",))
+        return value.strip().lower() in (NO_VALUE if FIELDS[field].read in (_number, _share, _truth) else ("",))
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
@@ -57,7 +55,7 @@ def read_fields(row: Mapping[Any, Any]) -> dict[str, Any]:
         elif not _is_blank(field, value):
             if field in stated:
                 raise RequestError(f"the field {field!r} is given twice")
-            stated[field] = _READERS[field](field, value)
+            stated[field] = FIELDS[field].read(field, value)
     return stated
 
 
@@ -144,16 +142,25 @@ def _share(field: str, value: object) -> float:
     return share
 
 
-_READERS = {
-    "source": _source,
-    "keywords": _keywords,
-    "avoid": _avoid,
-    "ordered": _truth,
-    "inflect": _truth,
-    "prefix": _affix,
-    "suffix": _affix,
-    "min_words": _number,
-    "max_words": _number,
-    "n_best": _number,
-    "novelty": _share,
+class Field(NamedTuple):
+    """A request field: how its value is read, and how its flag is described."""
+
+    read: Callable[[str, object], Any]
+    metavar: str | None  # None for a switch
+    help: str
+
+
+FIELDS = {
+    "source": Field(_source, "TEXT", "the text"),
+    "keywords": Field(_keywords, "WORD", "must occur, as typed: a word, 'a phrase', or 'this|that'"),
+    "avoid": Field(_avoid, "WORD", "must not occur, in any case"),
+    "ordered": Field(_truth, None, "the keywords occur in the order given"),
+    "inflect": Field(_truth, None, "any inflection counts, for keywords and avoid"),
+    "prefix": Field(_affix, "TEXT", "the result starts with exactly this"),
+    "suffix": Field(_affix, "TEXT", "the result ends with exactly this"),
+    "min_words": Field(_number, "N", "at least this many words"),
+    "max_words": Field(_number, "N", "at most this many words"),
+    "n_best": Field(_number, "N", "how many different results to give"),
+    "novelty": Field(_share, "0..1", "how far the wording moves: 0.2 is a word or so, 0.8 a new sentence"),
 }
+_SPELLINGS = {field.replace("_", ""): field for field in FIELDS}

@@ -1,9 +1,11 @@
 """A first draft that obeys a request, found with no model. Failing to find one is how conflicts are found."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, cycle, islice
+from typing import Any
 
 from g2lc import limits
 from g2lc.constraints.draft_rules import DraftRules, after, ending_after
@@ -20,12 +22,14 @@ def initial_draft(rules: DraftRules) -> Sentence:
     request = rules.request
     if (draft := _complete(rules, request.prefix)) is not None:
         return draft
-    parts = [f"the keyword {keyword.name}" for keyword in rules.matcher.keywords]
+    parts = [f"the keyword {keyword.name}" for keyword in rules.matcher.keywords.items]
     parts += [f"the {name} {text!r}" for name in ("prefix", "suffix") if (text := getattr(request, name))]
     wanted = ", ".join(parts) or "a word"
-    if request.max_words and _complete(DraftRules(replace(request, max_words=None)), request.prefix) is not None:
-        beside = ", given avoid" if request.avoid else ""
-        raise RequestError(f"max_words {request.max_words} leaves no room for {wanted}{beside}")
+    for bounds in (bounds for bounds in rules.matcher.lengths if bounds.most):
+        unbounded: dict[str, Any] = {f"max_{bounds.unit}": None}
+        if _complete(DraftRules(replace(request, **unbounded)), request.prefix) is not None:
+            beside = ", given avoid" if request.avoid else ""
+            raise RequestError(f"{bounds.upper_bound} leaves no room for {wanted}{beside}")
     cause = f"avoid {list(request.avoid[:10])} leaves" if request.avoid else "there is"
     raise RequestError(f"{cause} no way to write {wanted} together")
 
@@ -41,10 +45,10 @@ def repaired(rules: DraftRules, source: str) -> Sentence:
     goes_on = request.prefix and not ends_sentence(request.prefix)
     partial, stages = request.prefix, []
     for word in (uncapitalised(Sentence(body)) if goes_on else rules.draft(body)).text.split():
-        if not rules.matcher.avoided(longer := partial + after(partial, word)):
+        if not rules.matcher.avoid.find(longer := partial + after(partial, word)):
             stages.append(partial := longer)
     for partial in reversed(stages):
-        fits = count_words(partial) + rules.words_owed(rules.missing(partial)) <= (request.max_words or 10**9)
+        fits = not rules.rules_out(partial, rules.missing(partial))
         if fits and (found := _complete(rules, partial)) is not None:
             return found
     return initial_draft(rules)
@@ -56,7 +60,7 @@ def _vocabulary(text: str) -> set[str]:
 
 def _fewest_new_words(rules: DraftRules, partial: str) -> int:
     """A lower bound on the words still to write, however the keywords share them."""
-    keywords = [rules.matcher.keywords[index] for index in rules.missing(partial)]
+    keywords = [rules.matcher.keywords.items[index] for index in rules.missing(partial)]
     needed = set().union(*(set.intersection(*map(_vocabulary, keyword.forms)) for keyword in keywords))
     return len(needed - _vocabulary(f"{partial} {rules.request.suffix}"))
 
@@ -64,8 +68,8 @@ def _fewest_new_words(rules: DraftRules, partial: str) -> int:
 def _complete(rules: DraftRules, partial: str) -> Sentence | None:
     """Depth first, in the order typed, but first whatever meets most keywords with fewest words."""
     spare = chain(_FILLERS, map(str, range(limits.AVOID + len(_FILLERS))))  # avoid cannot hold them all
-    fillers = list(islice((word for word in spare if not rules.matcher.avoided(word)), len(_FILLERS)))
-    room = (rules.request.max_words or 10**9) - count_words(rules.request.suffix)
+    fillers = list(islice((word for word in spare if not rules.matcher.avoid.find(word)), len(_FILLERS)))
+    room = rules.matcher.words.clamp(math.inf) - count_words(rules.request.suffix)
     if count_words(partial) + _fewest_new_words(rules, partial) > room:
         return None
     stack, seen, tried = [partial], set(), 0
@@ -78,14 +82,15 @@ def _complete(rules: DraftRules, partial: str) -> Sentence | None:
         options = []
         for addition, index in rules.continuations(text, missing).items():
             ways = chain([text + addition], (f"{text} {filler}{addition}".lstrip() for filler in fillers))
-            longer = next((way for way in ways if not rules.matcher.avoided(way)), None)
+            longer = next((way for way in ways if not rules.matcher.avoid.find(way)), None)
             if longer is not None and (words := count_words(longer)) <= room:
                 left = rules.missing(longer)
                 state = (left, words, tuple(longer.split()[-2:]))
                 joins_suffix = len(left) == 1 and not text.endswith(addition) and bool(rules.request.suffix)
                 if state not in seen and (len(left) < len(missing) or joins_suffix):
                     seen.add(state)
-                    options.append((len(left), words - rules.matcher.keywords[index].words, longer))
+                    own = count_words(rules.matcher.keywords.items[index].shortest)
+                    options.append((len(left), words - own, longer))
         tried += max(1, len(missing))
         stack += [longer for *_, longer in sorted(options, key=lambda option: option[:2])[::-1]]
     return None
@@ -93,7 +98,7 @@ def _complete(rules: DraftRules, partial: str) -> Sentence | None:
 
 def _closings(rules: DraftRules, text: str, fillers: list[str]) -> Iterator[Sentence]:
     ending = rules.endings[0]
-    short = max(0, rules.request.min_words - count_words(f"{text} {ending}"))
+    short = max(0, rules.matcher.words.least - count_words(f"{text} {ending}"))
     for extra in range(short, short + 2):
         for offset in range(len(fillers) if extra else 1):
             padding = list(islice(cycle(fillers), offset, offset + extra))

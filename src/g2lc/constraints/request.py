@@ -1,4 +1,4 @@
-"""A request, and how it is read from a row's fields."""
+"""A request: what one row asks for."""
 
 import dataclasses
 import hashlib
@@ -44,6 +44,3 @@ class Request:
         stated.pop("n_best", None)
         text = json.dumps([run_seed, stated], ensure_ascii=False, sort_keys=True)
         return int.from_bytes(hashlib.sha256(straightened(text).encode()).digest()[:8])
-
-
-FIELDS = tuple(field.name for field in dataclasses.fields(Request) if field.name != "kept")

@@ -18,17 +18,23 @@ ARPA = "judge.arpa"
 
 
 class Verdict(NamedTuple):
+    """A judge's score for one text."""
+
     nll: float  # in nats for each word or mark
     unknown: float  # the share of those that the judge does not know
 
 
 class Judge(Protocol):
+    """A model of fluency. `method` says how it scores."""
+
     method: str
 
     def __call__(self, texts: Sequence[str]) -> list[Verdict]: ...
 
 
 class KenlmJudge:
+    """A judge that is an n-gram model."""
+
     def __init__(self, path: Path) -> None:
         try:
             import kenlm
@@ -58,6 +64,8 @@ class KenlmJudge:
 
 
 class NeuralJudge:
+    """A judge that is any language model that g2lc can load."""
+
     def __init__(self, name: str) -> None:
         from g2lc.models.loader import ModelLoader
 
@@ -78,14 +86,17 @@ def _ordinary(text: str) -> str:
 
 
 def open_judge(name: str) -> Judge:
-    """From a folder that `build_judge` made, an ARPA or KenLM binary file, or any language model."""
+    """A judge from a folder that `build_judge` made, an ARPA or KenLM binary file, or any language model."""
     path = Path(name).expanduser()
     path = path / ARPA if (path / ARPA).is_file() else path
     return KenlmJudge(path) if path.is_file() else NeuralJudge(name)
 
 
 def build_judge(data: Path, out: Path, overwrite: bool = False, sentences: int | None = None) -> int:
-    """From a text file or every file of a folder, or their first `sentences`. Returns how many words were read."""
+    """Estimate a trigram judge.
+
+    From a text file or every file of a folder, or their first `sentences`. Returns how many words were read.
+    """
     from g2lc.evaluation.kneser_ney import write_arpa
 
     if not data.exists():

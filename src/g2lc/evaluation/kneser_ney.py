@@ -56,7 +56,7 @@ def _count(ids: np.ndarray, size: int) -> list[_Order]:
 
 
 def write_arpa(sentences: Iterable[Sequence[str]], file: TextIO) -> int:
-    """Returns how many words were read."""
+    """Estimate the model and write it. Returns how many words were read."""
     numbers, ids = {token: number for number, token in enumerate(_SPECIALS)}, array("q")
     for sentence in sentences:
         if words := [numbers.setdefault(word, len(numbers)) for word in sentence if word not in _SPECIALS]:

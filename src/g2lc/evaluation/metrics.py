@@ -31,7 +31,7 @@ def _stem(word: str) -> str:
 
 
 def rouge(output: str, references: Sequence[str]) -> dict[str, float]:
-    """The stems are torchmetrics' own, but remembered."""
+    """ROUGE-1 and ROUGE-2, by torchmetrics, with the stems cached."""
     found = rouge_score(
         output, [references], rouge_keys=("rouge1", "rouge2"), tokenizer=lambda text: [*map(_stem, text.split())]
     )
@@ -39,7 +39,7 @@ def rouge(output: str, references: Sequence[str]) -> dict[str, float]:
 
 
 def gleu_of(totals: Tensor) -> Tensor:
-    """From the sums of `Gleu.counts`: [..., 10] -> [...]."""
+    """GLEU from the sums of `Gleu.counts`: [..., 10] -> [...]."""
     brevity = (1 - totals[..., 1] / totals[..., 0]).clamp(max=0)
     return 100 * (brevity + (totals[..., 2::2] / totals[..., 3::2]).log().mean(-1)).exp().nan_to_num()
 

@@ -18,7 +18,7 @@ from g2lc.evaluation.judge import Judge
 from g2lc.evaluation.metrics import Gleu, paper_bleu, rouge, treebank_tokens
 from g2lc.limits import LONG_LINE_CHARACTERS
 from g2lc.objectives.terms.surface import repeated_bigrams
-from g2lc.searchers.registry import METHODS
+from g2lc.tasks.registry import TASKS
 from g2lc.text.bleu import paper_tokens
 from g2lc.text.sentence import count_words
 
@@ -70,11 +70,13 @@ def _output(row: Row, number: int, defaults: Mapping[str, Any]) -> Output:
 
 
 def read_outputs(rows: Iterable[Row], defaults: Mapping[str, Any] | None = None) -> Iterator[Output]:
+    """The rows of a system's file as outputs."""
     rows = replace(rows, limit=LONG_LINE_CHARACTERS) if isinstance(rows, RowFile) else rows
     return (_output(row, number, defaults or {}) for number, row in enumerate(rows, 1))
 
 
 def references_of(fields: Mapping[str, Any]) -> list[str]:
+    """A row's reference texts, from a list or a cell."""
     given = fields.get("references") or fields.get("reference") or []
     if not isinstance(given, list):
         given = split_cell(given) if str(given).startswith(('["', "['")) else [given]
@@ -99,7 +101,7 @@ class Scorer:
     """Gives each row's scores as it is added, and in the end the file's. `SIGNATURES` says how each is computed."""
 
     def __init__(self, task: str, judge: Judge | None = None) -> None:
-        self.task, self.judge, self.rows = task, judge, 0
+        self.metrics, self.judge, self.rows = TASKS[task].metrics, judge, 0
         self.means: dict[str, MeanMetric] = defaultdict(lambda: MeanMetric(nan_strategy="disable"))
         self.bleu4, self.gleu = SacreBLEUScore(lowercase=True), Gleu()
 
@@ -113,17 +115,17 @@ class Scorer:
         if text and self.judge:
             ((nll, unknown),) = self.judge([text])
             found |= {"nll": nll, "unknown": 100 * unknown}
-        if self.task != "keywords" and source:
-            tokens = paper_tokens if self.task == "paraphrase" else treebank_tokens
+        if "unchanged" in self.metrics and source:
+            tokens = paper_tokens if "ibleu" in self.metrics else treebank_tokens
             found["unchanged"] = 100.0 * (tokens(text) == tokens(source))
-        if self.task == "paraphrase":
+        if "ibleu" in self.metrics:
             found |= {"self_bleu": paper_bleu(text, [source])} if source else {}
             found |= {"bleu": paper_bleu(text, references), **rouge(text, references)} if references else {}
             found |= {"ibleu": 0.9 * found["bleu"] - 0.1 * found["self_bleu"]} if source and references else {}
-        if self.task == "keywords" and references:
+        if "bleu4" in self.metrics and references:
             # Of two references equally near in length, sacreBLEU takes the shorter, and torchmetrics the first.
             self.bleu4.update([text], [sorted(references, key=lambda one: len(treebank_tokens(one)))])
-        if self.task == "correct" and source and references:
+        if "gleu" in self.metrics and source and references:
             self.gleu.update(text, source, references)
         self.rows += 1
         for name, value in found.items():
@@ -138,10 +140,11 @@ class Scorer:
         return {name: found[name] for name in SIGNATURES if name in found}
 
     def methods(self) -> dict[str, str]:
-        return SIGNATURES | ({"nll": f"{METHODS['nll']}: {self.judge.method}"} if self.judge else {})
+        return SIGNATURES | ({"nll": f"{SIGNATURES['nll']}: {self.judge.method}"} if self.judge else {})
 
 
 def score(task: str, rows: Iterable[Row], defaults: Mapping[str, Any], judge: Judge | None = None) -> Scorer:
+    """A scorer that has seen all these rows."""
     scorer = Scorer(task, judge)
     for output in read_outputs(rows, defaults):
         scorer.add(output)

@@ -10,7 +10,7 @@ Total = Callable[[np.ndarray], np.ndarray]  # a score from the sums of the rows'
 
 
 class Estimate(NamedTuple):
-    """With its 95% interval."""
+    """A value with its 95% interval."""
 
     value: float
     low: float
@@ -35,6 +35,7 @@ def bootstrap(rows: np.ndarray, other: np.ndarray | None = None, total: Total = 
 
 
 def with_ones(values: Iterable[float]) -> np.ndarray:
+    """Values as the rows (value, 1), whose bootstrap is that of their mean."""
     return np.array([(value, 1.0) for value in values])
 
 
@@ -48,7 +49,10 @@ def wilcoxon(differences: np.ndarray) -> float:
 
 
 def krippendorff_alpha(items: Iterable[Sequence[float]]) -> float | None:
-    """For interval data, from each item's ratings. None where no item has two, or all ratings are the same."""
+    """Krippendorff's alpha: the raters' agreement.
+
+    For interval data, from each item's ratings. None where no item has two, or all ratings are the same.
+    """
     rated = [np.array(ratings, float) for ratings in items if len(ratings) > 1]
     everything = np.concatenate(rated) if rated else np.zeros(2)
     if np.ptp(everything) == 0:

@@ -1,4 +1,4 @@
-"""A frozen classifier of a text or of a pair that is open to word vectors, and the one that is trained here."""
+"""The interface of a frozen classifier."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -14,6 +14,8 @@ Texts = Sequence[Sequence[Tensor]]  # each a text or a pair, as vectors [tokens,
 
 
 class Classifier(TokenModel):
+    """A classifier of a text or of a pair of texts, which it reads as word vectors."""
+
     labels: Mapping[str, int]
     _chunk = 32
 

@@ -47,7 +47,10 @@ class NextTokens(NamedTuple):
 
 
 class LanguageModel(TokenModel):
-    """A `prompt` is the row's own text to condition on. A model for fluency takes "" and ignores it."""
+    """The interface of a frozen left-to-right model.
+
+    A `prompt` is the row's own text to condition on. A model for fluency takes "" and ignores it.
+    """
 
     end: int | None  # the token after a finished sentence
     _softmax_rows = 96  # whose distributions are worked on at once, so that they stay in the processor's cache
@@ -151,7 +154,8 @@ class LanguageModel(TokenModel):
     def vector_nll(self, prompts: Sequence[str], sentences: Sequence[Vectors]) -> list[Tensor]:
         """The differentiable loss of each token, and last that of ending (0 for a model with no end).
 
-        A real word is charged as itself, and a fuzzy word by its stakes, whose gradient stops at the words before.
+        A real word is charged as itself. A fuzzy word is charged by its target weights, with no gradient to the words
+        before it.
         """
         features, sizes = self.read_vectors(prompts, sentences), [len(vectors.values) + 1 for vectors in sentences]
         firsts = [0, *accumulate(sizes)][:-1]
@@ -223,4 +227,5 @@ def _wide(values: Tensor) -> Tensor:
 
 
 def rounded(scores: Tensor) -> list[Any]:
+    """Scores as lists, at the `RESOLUTION` at which they are compared."""
     return ((scores * RESOLUTION).round() / RESOLUTION).tolist()

@@ -41,6 +41,8 @@ _TRAINED: dict[str, tuple[Any, Any, type]] = {
 
 
 class ModelLoader:
+    """Loads models for their roles. Roles that name one model share its network."""
+
     def __init__(self, device: str = "cpu") -> None:
         self.device = device
         self.networks: dict[str, nn.Module] = {}

@@ -9,6 +9,8 @@ from g2lc.text.sentence import closing
 
 @dataclass(frozen=True)
 class Example:
+    """One example of a few-shot prompt."""
+
     answer: str
     keywords: str = ""
     source: str = ""
@@ -16,7 +18,10 @@ class Example:
 
 @dataclass(frozen=True)
 class Prompt:
-    """`ask`, `alone` and `question` may hold `{keywords}` and `{source}`."""
+    """The `prompt` of a generator's term.
+
+    `ask`, `alone` and `question` may hold `{keywords}` and `{source}`.
+    """
 
     ask: str
     alone: str = ""  # in place of all the rest, for a sequence-to-sequence model; by default `ask`

@@ -46,7 +46,10 @@ class Boundary(IntEnum):
 
 
 class TokenMasks:
-    """`texts` holds each token's text, with the space that it brings; "" for a special token."""
+    """For each kind of boundary, a mask of the tokens that may follow it.
+
+    `texts` holds each token's text, with the space that it brings; "" for a special token.
+    """
 
     def __init__(self, texts: Sequence[str], spaced_start: bool, cased_start: bool, device: torch.device) -> None:
         self.texts = texts

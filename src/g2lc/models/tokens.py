@@ -18,6 +18,8 @@ WordTokens = tuple[tuple[int, ...], float]  # a word's ids, and what its unknown
 
 @dataclass(frozen=True)
 class Encoding:
+    """A sentence as a model's token ids."""
+
     ids: tuple[int, ...]
     word_ids: tuple[int, ...]  # the position of each token's word
     oov_penalty: float  # in nats, for the characters of unknown words
@@ -30,7 +32,7 @@ class Fuzzy:
     position: int
     words: Sequence[str]
     weights: Tensor  # [candidates]: how the words after it read it
-    target_weights: Tensor  # [candidates]: how much of each candidate's own surprise a language model charges
+    target_weights: Tensor  # [candidates]: how much of each candidate's own surprisal a language model charges
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Token sequences as a forest of shared prefixes: the one way in which a language model is run.
+"""Prefix trees of tokens: the one way in which a language model is run.
 
 Scoring many edits of a sentence, stepping a beam and reading word vectors are all "add these nodes below
 those parents, and give me the features after each". Every kind of network implements just that.
@@ -15,7 +15,7 @@ ROOT = -1
 
 
 class TreeDecoder(ABC):
-    """One tree for each row. Nodes are numbered in the order in which they are added."""
+    """Runs a network over one prefix tree for each row. Nodes are numbered in the order in which they are added."""
 
     @abstractmethod
     def extend(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor) -> Tensor:

@@ -29,6 +29,7 @@ def split_tokens(word: str) -> tuple[str, ...]:
 
 
 def tokenise(text: str) -> list[str]:
+    """A text's tokens, as the models that are trained here read it."""
     return list(chain.from_iterable(map(split_tokens, split_words(text))))
 
 

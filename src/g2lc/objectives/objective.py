@@ -24,6 +24,8 @@ _TRUSTED_SPREAD = 2.0  # nats: a first-order estimate that spreads candidates wi
 
 @dataclass(frozen=True)
 class Weighted:
+    """A term with its name and weight."""
+
     name: str
     weight: float
     term: Term
@@ -45,7 +47,7 @@ class Weighted:
 
 @dataclass(frozen=True)
 class Drafter:
-    """A term whose model a beam search can write with: the lead, and any other generator, even of weight 0."""
+    """A term whose model a beam search can write with: the proposal term, or any generator, even of weight 0."""
 
     weight: float
     term: Likelihood
@@ -53,7 +55,7 @@ class Drafter:
 
 @dataclass(frozen=True)
 class Saliency:
-    """For each word: its surprise under the language models, and the norm of the loss's gradient."""
+    """For each word: its surprisal under the language models, and the norm of the loss's gradient."""
 
     surprisal: list[float]
     gradient: list[float]
@@ -84,6 +86,7 @@ def _group_means(values: Tensor, sizes: Sequence[int]) -> Tensor:
 
 
 def by_sentence(values: Tensor, sentences: Sequence[Sized]) -> list[list[Any]]:
+    """Values for the words of all sentences, as a list for each."""
     flat = iter(values.tolist())
     return [list(islice(flat, len(sentence))) for sentence in sentences]
 
@@ -96,7 +99,7 @@ def word_gradient_norms(loss: Tensor, sentences: Sequence[Sentence], read: Seque
 
 
 class Objective:
-    """The first likelihood term is the `lead`: its model proposes words, and writes in a beam search."""
+    """The loss of a search. Its first likelihood is the `proposal_term`, whose model proposes words."""
 
     def __init__(self, terms: Sequence[Weighted], backward: LanguageModel | None = None) -> None:
         self.terms, self.backward = tuple(t for t in terms if t.weight), backward
@@ -111,7 +114,7 @@ class Objective:
         self._drafting = [t for t in terms if t.term is self.proposal_term or isinstance(t.term, Generator)]
 
     def drafters(self, request: Request) -> list[Drafter]:
-        """The weightiest first. A writer's loss stands in for all the likelihoods', beside the quick terms."""
+        """The weightiest first. A drafter's loss stands in for all the likelihoods', beside the quick terms."""
         weight = sum(t.weight_for(request) for t in self.terms if isinstance(t.term, Likelihood))
         ranked = sorted(self._drafting, key=lambda t: -t.weight_for(request))
         return [Drafter(weight, t.term) for t in ranked if isinstance(t.term, Likelihood)]
@@ -135,7 +138,7 @@ class Objective:
         )
 
     def rescore_candidates(self, pairs: Sequence[tuple[Request, Gap]]) -> list[dict[str, float]]:
-        """The log-probabilities of each gap's `extra` words, summed over the likelihoods but the lead."""
+        """The log-probabilities of each gap's `extra` words, summed over the other likelihoods."""
         totals = [dict.fromkeys(gap.extra, 0.0) for _, gap in pairs]
         for term in (t.term for t in self.terms if isinstance(t.term, Likelihood) and t.term is not self.proposal_term):
             found = term.model.next_words([term.prompt(r) for r, _ in pairs], [gap for _, gap in pairs])
@@ -179,7 +182,7 @@ class Objective:
 
     @torch.enable_grad()
     def _estimates(self, pairs: Sequence[tuple[Request, Slot]]) -> list[list[tuple[float, float]]]:
-        """For each candidate: its own surprise, and the first-order change that it makes to all the rest."""
+        """For each candidate: its own surprisal, and the first-order change that it makes to all the rest."""
         requests, slots = zip(*pairs, strict=True)
         sizes, flat = [len(slot.words) for slot in slots], [weight for slot in slots for weight in slot.weights]
         leaves = torch.tensor([flat] * 2, device=self.proposal_term.model.device, requires_grad=True)

@@ -42,7 +42,10 @@ ROLES = {"fluency": "lm", "word_match": "lm", "generator": "generator", "recogni
 
 
 def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library: ModelLoader) -> Objective:
-    """Each term has a `weight`, a `kind` (by default its name), and the arguments of that kind."""
+    """The objective that a recipe's `terms` describe.
+
+    Each term has a `weight`, a `kind` (by default its name), and the arguments of that kind.
+    """
     parts, unused = [], {role for role, name in models.items() if name and role != "backward_lm"}
     for name, values in terms.items():
         if values is None:

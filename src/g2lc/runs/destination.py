@@ -15,7 +15,10 @@ _ADVICE = "pass --overwrite to replace it, or name another output"
 
 @dataclass(frozen=True)
 class Destination:
-    """While the run lasts its rows are in `OUTPUT.partial`. Afterwards `.OUTPUT.g2lc` says what made the output."""
+    """Where a file run writes.
+
+    While the run lasts its rows are in `OUTPUT.partial`. Afterwards `.OUTPUT.g2lc` says what made the output.
+    """
 
     path: Path
     fingerprint: Fingerprint

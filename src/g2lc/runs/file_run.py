@@ -37,7 +37,10 @@ class _Batch(list[Row]):
 
 @dataclass(eq=False)
 class FileRun(Callback):
-    """Without an `output`, the journal lies in `scratch`, and the results only go to `show`."""
+    """One run over a file of rows.
+
+    Without an `output`, the journal lies in `scratch`, and the results only go to `show`.
+    """
 
     rows: RowFile
     job: Job

@@ -31,11 +31,14 @@ def read_stamp(path: Path) -> dict[str, Any]:
 
 
 def write_stamp(path: Path, **facts: Any) -> None:
+    """Write a small JSON file with the format's version."""
     with replacing(path) as draft:
         draft.write_text(json.dumps({"format_version": FORMAT_VERSION, **facts}), encoding="utf-8")
 
 
 class Journal:
+    """The folder of a run's finished rows. Each instance appends to a part of its own."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._part = folder / f"{uuid.uuid4().hex}.part"

@@ -10,22 +10,24 @@ from pathlib import Path
 from typing import Any, Literal
 
 from g2lc import limits
-from g2lc.data.io.requests import Row, RowFile, main_field
+from g2lc.data.io.requests import Row, RowFile
 from g2lc.data.io.results import write_rows
 from g2lc.errors import ConfigError, DataError
 from g2lc.evaluation.scores import references_of
 from g2lc.files import replacing
 from g2lc.hardware import Hardware
-from g2lc.recipe import STEPLESS, Budget, Models, Options, Recipe
+from g2lc.models.roles import Models
+from g2lc.recipe import STEPLESS, Budget, Options, Recipe
 from g2lc.result import OUTPUT_FIELDS
 from g2lc.settings import Count, Size
+from g2lc.tasks.registry import TASKS
 
 Baseline = Literal["copy", "references"]
 
 
 @dataclass(frozen=True)
 class Entry:
-    """What it leaves unsaid comes from its comparison."""
+    """One system of a comparison. What it leaves unsaid comes from the comparison."""
 
     method: str | None = None
     models: Models | None = None
@@ -37,7 +39,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The first entry is the one that all others are tested against."""
+    """Systems that answer the same rows. All are tested against the first."""
 
     task: str
     entries: Mapping[str, Entry]
@@ -80,6 +82,7 @@ class Comparison:
 
 
 def output_file(out: Path, label: str) -> Path:
+    """The file of an entry's results."""
     return out / (re.sub(r"[^\w.+-]+", "-", label).strip("-.") + ".jsonl")
 
 
@@ -106,7 +109,7 @@ def run_entries(
     with tempfile.TemporaryDirectory(prefix="g2lc-") as scratch:
         for label, recipe in recipes.items():
             write_rows(Path(scratch, "rows.jsonl"), asked[: comparison.entries[label].rows].copy)
-            source = RowFile(Path(scratch, "rows.jsonl"), "rows.jsonl", main_field(comparison.task))
+            source = RowFile(Path(scratch, "rows.jsonl"), "rows.jsonl", TASKS[comparison.task].main_field)
             print(f"{out.name}: {label}", file=sys.stderr)
             engine = Engine(recipe, ModelLoader())
             job = Job(comparison.options(label), engine, {}, trace=True)

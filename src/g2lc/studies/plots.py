@@ -49,7 +49,7 @@ def _by_keywords(axes: Axes, summary: Summary, name: str) -> None:
 
 
 def plots(summary: Summary) -> Iterator[str]:
-    """Those that have something to show."""
+    """Each plot that has something to show, as SVG."""
     drawings: list[tuple] = [(_curves, axis) for axis in AXES]
     for draw, *arguments in [*drawings, (_acceptance,), (_by_keywords, "loss"), (_by_keywords, "nll")]:
         with matplotlib.rc_context(_STYLE):

@@ -1,4 +1,4 @@
-"""One HTML file that needs no account, server or network."""
+"""A comparison's report: one HTML file that needs no account, server or network."""
 
 from collections.abc import Mapping
 from difflib import SequenceMatcher
@@ -47,6 +47,7 @@ def _searches(summary: Summary) -> dict[str, Any]:
 
 
 def write_report(summary: Summary, path: Path, setting: str) -> None:
+    """Render the report. `setting` names the task, models, budget and machine."""
     template = (resources.files("g2lc.studies") / "report.html").read_text(encoding="utf-8")
     page = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(template)
     with replacing(path) as draft:

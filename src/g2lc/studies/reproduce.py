@@ -8,23 +8,26 @@ from pathlib import Path
 from typing import Any, Literal
 
 from g2lc import api, settings
-from g2lc.data.io.requests import RowFile, main_field
+from g2lc.data.io.requests import RowFile
 from g2lc.errors import ConfigError, DataError
 from g2lc.evaluation.judge import ARPA, Judge, build_judge, open_judge
 from g2lc.files import replacing
 from g2lc.hardware import Hardware
+from g2lc.models.roles import Models
 from g2lc.models.trained.folder import CONFIG
-from g2lc.recipe import Models
 from g2lc.settings import Count, Positive, Size
 from g2lc.studies.comparison import Comparison
 from g2lc.studies.run_comparison import REPORT, compare, describe_budget, describe_machine
 from g2lc.studies.tables import tables
+from g2lc.tasks.registry import TASKS
 
 RESULTS = "results.md"
 
 
 @dataclass(frozen=True)
 class Training:
+    """A model that a study trains."""
+
     kind: Literal["lm", "recognizer", "generator", "vae"]
     data: str
     minutes: Positive | None = None
@@ -52,7 +55,7 @@ class Shrink:
 
 @dataclass(frozen=True)
 class Study:
-    """Paths are inside the data folder."""
+    """Models to train and comparisons to run. Paths are inside the data folder."""
 
     stages: Mapping[str, Stage]
     models: Mapping[str, Training] = field(default_factory=dict)
@@ -109,7 +112,9 @@ def reproduce(
     judge = open_judge(judge_name) if judge_name else _judge(study, data, out)
     for name, stage in chosen.items():
         stage, file = _ready(study, stage, data, out, hardware), data / stage.input
-        rows = list(islice(islice(RowFile(file, str(file), main_field(stage.task)), stage.skip, None), stage.rows))
+        rows = list(
+            islice(islice(RowFile(file, str(file), TASKS[stage.task].main_field), stage.skip, None), stage.rows)
+        )
         summary = compare(stage, rows, out / name, hardware, judge, overwrite)
         opening = (
             f"## {stage.title or name}\n\nRows {stage.skip + 1} to {stage.skip + len(rows)} of `{stage.input}`. "

@@ -22,6 +22,7 @@ SUMMARY_VERSION = 1
 
 
 def describe_machine(hardware: Hardware) -> str:
+    """The GPU, or the processor and its threads."""
     import torch
 
     if hardware.device() == "cuda":
@@ -32,6 +33,7 @@ def describe_machine(hardware: Hardware) -> str:
 
 
 def describe_budget(comparison: Comparison) -> str:
+    """The comparison's budget, as a sentence."""
     given = {"steps": comparison.steps, **(asdict(comparison.budget) if comparison.budget else {})}
     parts = [f"{amount:g} {unit}" for unit, amount in given.items() if amount is not None]
     return f"Each editor may spend {' and '.join(parts)} on a sentence." if parts else "Each has its recipe's budget."
@@ -40,6 +42,7 @@ def describe_budget(comparison: Comparison) -> str:
 def compare(
     comparison: Comparison, rows: Sequence[Row], out: Path, hardware: Hardware, judge: Judge | None, overwrite: bool
 ) -> Summary:
+    """Run the entries, score them, and write the report, the summary and the dashboard."""
     try:
         files = run_entries(comparison, rows, out, hardware, overwrite)
         summary = summarise(comparison, files, judge)

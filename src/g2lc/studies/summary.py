@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from g2lc.data.io.requests import RowFile, main_field
+from g2lc.data.io.requests import RowFile
 from g2lc.evaluation.judge import Judge
 from g2lc.evaluation.metrics import gleu_of
 from g2lc.evaluation.scores import Output, Scorer, read_outputs
 from g2lc.evaluation.statistics import Estimate, bootstrap, mean_of, wilcoxon, with_ones
 from g2lc.studies.comparison import Comparison
+from g2lc.tasks.registry import TASKS
 from g2lc.text.splitting import split_sentences
 
 AXES = ("step", "evaluations", "seconds")
@@ -37,6 +38,8 @@ class Difference(NamedTuple):
 
 @dataclass
 class System:
+    """One entry's or baseline's outputs, with all its figures."""
+
     label: str
     outputs: Sequence[Output]
     scores: dict[str, float]
@@ -50,6 +53,8 @@ class System:
 
 @dataclass(frozen=True)
 class Summary:
+    """The figures of a whole comparison."""
+
     comparison: Comparison
     systems: Sequence[System]
     methods: Mapping[str, str]  # how each score was computed
@@ -72,7 +77,7 @@ def _best_by(steps: Sequence[Mapping[str, Any]], axis: str, points: Sequence[flo
 
 def _scored(label: str, path: Path, comparison: Comparison, judge: Judge | None) -> tuple[System, dict[str, str]]:
     scorer = Scorer(comparison.task, judge)
-    outputs = list(read_outputs(RowFile(path, str(path), main_field(comparison.task))))
+    outputs = list(read_outputs(RowFile(path, str(path), TASKS[comparison.task].main_field)))
     rows: dict[str, Rows] = {}
     for index, output in enumerate(outputs):
         counted = len(scorer.gleu.counts)
@@ -130,12 +135,15 @@ def _test(system: System, first: System) -> None:
 
 
 def summarise(comparison: Comparison, files: Mapping[str, Path], judge: Judge | None) -> Summary:
+    """Score each system's file, and test it against the first."""
     systems, methods = zip(*(_scored(label, path, comparison, judge) for label, path in files.items()), strict=True)
     _follow([system for system in systems if "loss" in system.rows], comparison.at_step)
     for system in systems:
         system.acceptance = _acceptance(system.outputs)
         _test(system, systems[0])
-        for name in (name for name in BY_KEYWORDS if name in system.rows and comparison.task == "keywords"):
+        for name in (
+            name for name in BY_KEYWORDS if name in system.rows and TASKS[comparison.task].main_field == "keywords"
+        ):
             groups: dict[int, list[float]] = {}
             for row, (value, _) in system.rows[name].items():
                 groups.setdefault(len(system.outputs[row].request.keywords), []).append(value)

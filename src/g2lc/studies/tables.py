@@ -6,18 +6,16 @@ from dataclasses import dataclass
 
 from g2lc.evaluation.statistics import Estimate
 from g2lc.studies.summary import TESTED, Summary, System
+from g2lc.tasks.registry import TASKS
 
-_SHOWN = {
-    "keywords": ("loss", "loss_at_step", "nll", "unknown", "constraints_kept", "words", "repetition", "bleu4"),
-    "paraphrase": ("ibleu", "bleu", "self_bleu", "rouge1", "rouge2", "unchanged", "nll", "unknown", "loss"),
-    "correct": ("gleu", "unchanged", "nll", "unknown", "loss"),
-}
 _ALWAYS = ("loss_at_step", "evaluations", "seconds")
 _LOWER_IS_BETTER = ("loss", "loss_at_step", "nll")
 
 
 @dataclass(frozen=True)
 class Table:
+    """A titled table of text."""
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -39,7 +37,8 @@ def _interval(name: str, estimate: Estimate, sign: str = "") -> str:
 
 
 def shown_scores(summary: Summary) -> list[str]:
-    names = [*_SHOWN[summary.comparison.task], *_ALWAYS]
+    """The names of the scores that the tables show, the chief one first."""
+    names = [*TASKS[summary.comparison.task].metrics, *_ALWAYS]
     names += ["rows"] if len({system.scores["rows"] for system in summary.systems}) > 1 else []
     names += ["failed"] if any(system.scores["failed"] for system in summary.systems) else []
     return [name for name in dict.fromkeys(names) if any(name in system.scores for system in summary.systems)]
@@ -96,6 +95,7 @@ def _acceptance(summary: Summary) -> Table:
 
 
 def tables(summary: Summary) -> Iterator[Table]:
+    """The summary's tables that have rows."""
     notes = [[label, entry.note] for label, entry in summary.comparison.entries.items() if entry.note]
     found = [_scores(summary), _differences(summary), *(_by_keywords(summary, name) for name in ("nll", "loss"))]
     found += [_acceptance(summary), Table("Notes.", ["", "note"], notes)]
@@ -103,6 +103,7 @@ def tables(summary: Summary) -> Iterator[Table]:
 
 
 def side_by_side(summary: Summary, most: int) -> Table:
+    """The first rows' requests, each with every system's output."""
     rows = []
     for outputs in list(zip(*(system.outputs for system in summary.systems), strict=False))[:most]:
         request = outputs[0].request

@@ -69,5 +69,5 @@ def with_facts(request: Request, keep: Collection[str]) -> Request:
     """The request with the source's facts kept too, but for those that `avoid` lets go or keywords repeat."""
     matcher, typed = Matcher(request), {form for group in request.keywords for form in group}
     groups = (group for group in facts(request.source, keep) if not typed & set(group))
-    allowed = (tuple(form for form in group if not matcher.avoided(form)) for group in groups)
+    allowed = (tuple(form for form in group if not matcher.avoid.find(form)) for group in groups)
     return replace(request, kept=tuple(group for group in dict.fromkeys(allowed) if group))

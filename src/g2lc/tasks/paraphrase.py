@@ -1,24 +1,28 @@
-"""What a paraphrase keeps of its source. It is all put as hard constraints, so every searcher obeys it."""
+"""The task `paraphrase`: the source in other words. What it keeps is put as hard constraints."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
 
 from g2lc.constraints.draft_rules import Style
 from g2lc.constraints.request import Request
+from g2lc.models.roles import Models
+from g2lc.models.trained.folder import trained_kind
 from g2lc.tasks.facts import with_facts
+from g2lc.tasks.task import Task
 from g2lc.text.english.inflection import inflections
 from g2lc.text.english.negation import NEGATIONS, is_negative
 from g2lc.text.sentence import closing
 
 
-def style(request: Request, keep: Collection[str], opens_text: bool) -> Style:
+def _style(request: Request, keep: Collection[str]) -> Style:
     """It starts and ends as its source does, so a question stays one."""
     ending = closing(request.source)
     endings = (ending,) if "kind" in keep or not ending else tuple(dict.fromkeys([ending, ".", "?"]))
-    return Style(capital=request.source[0].isupper(), endings=endings, opens_text=opens_text)
+    return Style(capital=request.source[0].isupper(), endings=endings)
 
 
-def keeping(request: Request, keep: Collection[str]) -> Request:
+def _keeping(request: Request, keep: Collection[str]) -> Request:
     """A negative sentence stays negative, and a positive one gains no negation."""
     kept = with_facts(request, keep)
     asked_for = " ".join([request.prefix, request.suffix, *(form for group in request.keywords for form in group)])
@@ -27,5 +31,23 @@ def keeping(request: Request, keep: Collection[str]) -> Request:
     return kept
 
 
-def variants(word: str) -> Sequence[str]:
-    return inflections(word)[1:]
+def _recipe_for(models: Models) -> str:
+    if not models.generator:
+        return "paraphrase-recognizer" if models.recognizer else "paraphrase-lm"
+    folder = Path(models.generator).expanduser()
+    return "paraphrase-generator" if folder.is_dir() and trained_kind(folder) else "paraphrase"
+
+
+PARAPHRASE = Task(
+    name="paraphrase",
+    summary="say a text in other words",
+    main_field="source",
+    example_file="paraphrase.txt",
+    metrics=("ibleu", "bleu", "self_bleu", "rouge1", "rouge2", "unchanged", "nll", "unknown", "loss"),
+    recipe_for=_recipe_for,
+    own_fields=("novelty",),
+    casual=True,
+    style=_style,
+    keeping=_keeping,
+    variants=lambda word: inflections(word)[1:],
+)

@@ -12,6 +12,7 @@ def paper_tokens(text: str) -> list[str]:
 
 
 def ngrams(tokens: Sequence[str], size: int) -> Counter[tuple[str, ...]]:
+    """How often each n-gram of this size occurs."""
     return Counter(zip(*(tokens[shift:] for shift in range(size)), strict=False))
 
 

@@ -16,6 +16,7 @@ class Change:
 
 
 def word_changes(source: str, output: str) -> tuple[Change, ...]:
+    """The changes that turn the source into the output."""
     old, new = Sentence(source), Sentence(output)
     changes = []
     for tag, start, stop, first, last in SequenceMatcher(None, old.bare, new.bare, autojunk=False).get_opcodes():

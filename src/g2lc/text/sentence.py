@@ -5,7 +5,7 @@ A *word* here is a word or a punctuation mark, with the white space before it: "
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -42,6 +42,7 @@ def straightened(text: str) -> str:
 
 
 def split_words(text: str) -> list[str]:
+    """The words and marks of a text, each with the space before it."""
     return _WORD.findall(text.rstrip())
 
 
@@ -52,6 +53,7 @@ def count_words(text: str) -> int:
 
 @lru_cache(maxsize=1 << 16)
 def is_mark(word: str) -> bool:
+    """Whether a word has no letter or digit."""
     return not any(character.isalnum() for character in word)
 
 
@@ -91,7 +93,7 @@ def _plain(word: str) -> str:
 
 @dataclass(frozen=True)
 class Sentence:
-    """Immutable, and equal to any other with the same text."""
+    """A text with its words. It is immutable, and equal to any other with the same text."""
 
     text: str
 
@@ -127,3 +129,8 @@ class Sentence:
         tail = "".join([*map(spaced, new), *rest])
         after_opener = 0 < start < len(words) and words[start][0].isalnum()
         return Sentence("".join(words[:start]) + (tail.lstrip() if start == 0 or after_opener else tail))
+
+
+def any_of(texts: Iterable[str]) -> str:
+    """A regular expression for any one of these texts, the shortest first."""
+    return "|".join(map(re.escape, sorted(texts, key=lambda text: (len(text), text))))

@@ -41,6 +41,7 @@ class _Progress(TQDMProgressBar):
 
 
 def train_model(kind: str, values: dict[str, Any], out: Path, overwrite: bool) -> dict[str, float]:
+    """Train a model of this kind into `out`, or resume it there. Returns the validation scores."""
     began = time.monotonic()
     recipe = settings.build(RECIPES[kind], values)
     run_id = _resumable_run(out, recipe, overwrite)

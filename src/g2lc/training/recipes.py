@@ -22,6 +22,8 @@ from g2lc.settings import Count, Positive, Share, Size
 
 @dataclass(frozen=True)
 class TrainingRecipe(ABC):
+    """The settings that every kind of training has."""
+
     data: DataSettings
     schedule: Schedule
     hardware: Hardware = field(default_factory=Hardware)
@@ -40,6 +42,8 @@ class TrainingRecipe(ABC):
 
 @dataclass(frozen=True)
 class LanguageModelRecipe(TrainingRecipe):
+    """The recipe of `g2lc train lm`."""
+
     shape: LstmShape = field(default_factory=LstmShape)
     direction: Literal["forward", "backward"] = "forward"
     chains: Share = 0.0  # of the sentences, how many start at a random word, as the B/F methods need
@@ -53,6 +57,8 @@ class LanguageModelRecipe(TrainingRecipe):
 
 @dataclass(frozen=True)
 class RecognizerRecipe(TrainingRecipe):
+    """The recipe of `g2lc train recognizer`."""
+
     shape: MultiwayShape = field(default_factory=MultiwayShape)
 
     def data_module(self) -> PairDataModule:
@@ -64,6 +70,8 @@ class RecognizerRecipe(TrainingRecipe):
 
 @dataclass(frozen=True)
 class GeneratorRecipe(TrainingRecipe):
+    """The recipe of `g2lc train generator`."""
+
     shape: PointerShape = field(default_factory=PointerShape)
 
     def data_module(self) -> PairDataModule:
@@ -75,6 +83,8 @@ class GeneratorRecipe(TrainingRecipe):
 
 @dataclass(frozen=True)
 class VaeRecipe(TrainingRecipe):
+    """The recipe of `g2lc train vae`."""
+
     shape: VaeShape = field(default_factory=VaeShape)
     loss: VaeLoss = field(default_factory=VaeLoss)
 

@@ -48,7 +48,10 @@ class _PaddedDecoder(RecomputingDecoder):
 
 
 class CausalModel(LanguageModel):
-    """The prompt's `head` is the same for every row, and is read once; each row has its own `tail`."""
+    """A causal transformer as a language model, with or without a prompt.
+
+    The prompt's `head` is the same for every row, and is read once; each row has its own `tail`.
+    """
 
     _chunk = 192
 

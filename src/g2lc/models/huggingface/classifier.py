@@ -14,6 +14,8 @@ from g2lc.models.tokens import WordTokens
 
 
 class HubClassifier(Classifier):
+    """A Hugging Face sequence classifier."""
+
     def __init__(self, pretrained: Pretrained) -> None:
         super().__init__(pretrained.name, pretrained.network.get_input_embeddings())
         self.network, self.tokenizer = pretrained.network, pretrained.tokenizer

@@ -11,6 +11,8 @@ _CHUNK = 64
 
 
 class SentenceEncoder:
+    """Sentence embeddings, by mean pooling."""
+
     def __init__(self, pretrained: Pretrained) -> None:
         self.network, self.tokenizer = pretrained.network, pretrained.tokenizer
 

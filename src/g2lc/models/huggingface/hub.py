@@ -16,6 +16,8 @@ _FILES = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors"]
 
 @dataclass(frozen=True)
 class Pretrained:
+    """A loaded Hugging Face network with its tokenizer."""
+
     name: str
     network: Any
     tokenizer: Any
@@ -78,6 +80,7 @@ def _quietly(logging: Any) -> Iterator[None]:
 
 
 def load_pretrained(name: str, device: str) -> Pretrained:
+    """The frozen network and the tokenizer that a name stands for."""
     folder = locate(name)
     import transformers
 

@@ -10,6 +10,7 @@ _SMALL = 1 << 16  # weights in a layer that gains nothing
 
 
 def prepare(network: nn.Module) -> None:
+    """Give a network's larger linear layers the faster product."""
     for module in network.modules():
         if type(module) is nn.Linear and module.weight.numel() >= _SMALL:
             module.__class__ = FrozenLinear
@@ -36,6 +37,8 @@ class _Product(torch.autograd.Function):
 
 
 class FrozenLinear(nn.Linear):
+    """A linear layer whose weight gets no gradient."""
+
     def forward(self, input: Tensor) -> Tensor:
         if torch.is_autocast_enabled(input.device.type) or not input.numel():
             return super().forward(input)

@@ -1,4 +1,4 @@
-"""A causal transformer's forest, with no padding and no token read twice.
+"""The tree decoder of a causal transformer, with no padding and no token read twice.
 
 All new nodes of all rows go through the network as one flat sequence. Only attention needs to know the
 trees, so it is replaced: a node attends to its row's prompt and to its own ancestors.
@@ -25,6 +25,7 @@ def spans(caches: Sequence[KVCache]) -> list[range]:
 
 
 def layer_of(caches: Sequence[KVCache], layer: int) -> list[Tensor]:
+    """One layer of each cache that is not empty."""
     return [cache[layer] for cache in caches if cache]
 
 
@@ -73,6 +74,8 @@ class TreeAttentionDecoder(TreeDecoder):
 
 
 class PackedDecoder(TreeAttentionDecoder):
+    """Runs a Hugging Face causal network on all new nodes as one sequence."""
+
     def __init__(self, network: Any, prompts: Sequence[KVCache], shared: KVCache) -> None:
         super().__init__(prompts, shared)
         self.network = network

@@ -55,6 +55,8 @@ class _CachingDecoder(RecomputingDecoder):
 
 
 class Seq2SeqModel(LanguageModel):
+    """An encoder-decoder as a language model. The encoder reads the prompt."""
+
     _chunk = 192
 
     def __init__(self, pretrained: Pretrained, prompt: Prompt) -> None:

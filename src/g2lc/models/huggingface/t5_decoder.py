@@ -1,4 +1,4 @@
-"""A T5 decoder's forest: no padding, no token read twice, and the prompt's keys and values made once for each row."""
+"""The tree decoder of T5: no padding, no token read twice, and a prompt's keys and values made once."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -25,6 +25,8 @@ def cross_attention_caches(network: Any, encoded: Sequence[Tensor]) -> list[KVCa
 
 
 class T5TreeDecoder(TreeAttentionDecoder):
+    """Runs T5's own decoder layers, with tree attention in place of theirs."""
+
     def __init__(self, network: Any, encoded: Sequence[KVCache], scale: float) -> None:
         super().__init__([[] for _ in encoded], [])
         self.network, self.encoded, self.scale = network, encoded, scale

@@ -14,7 +14,10 @@ _TEXTS = WeakKeyDictionary[Any, list[str]]()  # of each tokenizer, which a promp
 
 
 class Subwords:
-    """`lead` is what stands between the prompt and the sentence's first word: a space, or nothing."""
+    """A subword tokenizer that is given one word at a time.
+
+    `lead` is what stands between the prompt and the sentence's first word: a space, or nothing.
+    """
 
     def __init__(self, tokenizer: Any, lead: str = "") -> None:
         self.tokenizer, self.lead = tokenizer, lead

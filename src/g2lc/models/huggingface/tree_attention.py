@@ -17,6 +17,8 @@ _TILE = 16  # nodes, or more where the paths are long
 
 @dataclass(frozen=True)
 class Tiles:
+    """Groups of nodes that attend to much the same tokens, padded to one size."""
+
     nodes: Tensor  # [tiles, seats]; an empty seat repeats the first
     seats: Tensor  # [nodes]: where each sits, counted over all tiles
     tokens: Tensor  # [tiles, columns]: places in the store

@@ -9,7 +9,10 @@ _BUCKETS = 1024
 
 
 class OpenEmbedding(nn.Module):
-    """An id past the table is a spelling's hash. It gets the unknown word's vector plus two fixed random ones."""
+    """An embedding matrix that also has vectors for unknown words.
+
+    An id past the table is a spelling's hash. It gets the unknown word's vector plus two fixed random ones.
+    """
 
     marks: Tensor
 

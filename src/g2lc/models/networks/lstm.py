@@ -12,6 +12,8 @@ from g2lc.settings import Share, Size
 
 @dataclass(frozen=True)
 class LstmShape:
+    """The sizes of the LSTM language network."""
+
     width: Size = 256
     layers: Size = 2
     dropout: Share = 0.0

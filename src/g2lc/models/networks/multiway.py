@@ -14,6 +14,8 @@ _SAME_WORD = 0.9  # the cosine from which two vectors begin to count as one word
 
 @dataclass(frozen=True)
 class MultiwayShape:
+    """The sizes of the multiway attention network."""
+
     word_width: Size = 96
     hidden: Size = 48  # in each direction
     attention: Size = 16
@@ -37,7 +39,7 @@ class _Pooling(nn.Module):
 
 
 class MultiwayNetwork(nn.Module):
-    """It departs from the paper in two ways, which stand in for pretrained word vectors.
+    """A classifier of sentence pairs. It departs from the paper in two ways, which stand in for pretrained vectors.
 
     Each word is told its best cosine to the other sentence's words, and the classifier also sees maxima over time.
     """

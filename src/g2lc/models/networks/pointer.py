@@ -18,6 +18,8 @@ _TINY = 1e-30
 
 @dataclass(frozen=True)
 class PointerShape:
+    """The sizes of the pointer-generator."""
+
     width: Size = 192
     dropout: Share = 0.1
     bands: tuple[Size, ...] = (400, 1200, 3000)

@@ -1,4 +1,4 @@
-"""What the recurrent networks share: reading a padded batch both ways, and growing a forest word by word."""
+"""What the recurrent networks share: a bidirectional layer, and one step of an LSTM."""
 
 from collections.abc import Sequence
 

@@ -12,13 +12,18 @@ from g2lc.settings import Size
 
 @dataclass(frozen=True)
 class VaeShape:
+    """The sizes of the VAE."""
+
     width: Size = 256
     latent: Size = 96
     bands: tuple[Size, ...] = (500, 1500, 4000, 8000)
 
 
 class VaeNetwork(nn.Module):
-    """The decoder is given the code at every word, at its input and at its output, so that it cannot ignore it."""
+    """An LSTM encoder and decoder with a Gaussian code between them.
+
+    The decoder is given the code at every word, at its input and at its output, so that it cannot ignore it.
+    """
 
     def __init__(self, size: int, shape: VaeShape) -> None:
         super().__init__()

@@ -19,6 +19,8 @@ CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors
 
 @dataclass(frozen=True)
 class SavedModel:
+    """What a model folder holds."""
+
     kind: str
     config: Mapping[str, Any]
     vocabulary: Vocabulary
@@ -26,7 +28,10 @@ class SavedModel:
 
 
 def save_model(folder: Path, model: SavedModel) -> None:
-    """All three files are written before any is renamed into place, and `config.json`, which makes it a model, last."""
+    """Write a model folder.
+
+    All three files are written before any is renamed into place, and `config.json`, which makes it a model, last.
+    """
     from safetensors.torch import save
 
     with (
@@ -62,6 +67,7 @@ def trained_kind(folder: Path) -> str | None:
 
 
 def load_model(folder: Path) -> SavedModel:
+    """Read a model folder, and check its version and checksums."""
     from safetensors.torch import load_file
 
     config = read_config(folder)

@@ -21,6 +21,7 @@ from g2lc.text.sentence import spaced
 
 
 def frozen_network(folder: Path, stored: SavedModel, kind: Callable[..., Any], shape: type, device: str) -> Any:
+    """A stored model's network, with its weights, in eval mode."""
     try:
         network = kind(len(stored.vocabulary), settings.build(shape, stored.config.get("shape"), "shape"))
         network.load_state_dict(stored.weights)
@@ -30,7 +31,7 @@ def frozen_network(folder: Path, stored: SavedModel, kind: Callable[..., Any], s
 
 
 class WordModel(LanguageModel):
-    """Over a vocabulary of whole words."""
+    """A language model over a vocabulary of whole words."""
 
     end = BOUNDARY
     _chunk = 4096
@@ -64,7 +65,10 @@ class WordModel(LanguageModel):
 
 
 class LstmModel(WordModel):
-    """A `backward` one reads from the end. One that knows `chains` can start in mid-sentence."""
+    """The trained LSTM as a language model.
+
+    A `backward` one reads from the end. One that knows `chains` can start in mid-sentence.
+    """
 
     _softmax_rows = 512
 
@@ -91,7 +95,10 @@ class LstmModel(WordModel):
 
 
 class VaeModel(WordModel):
-    """A prompt is a source, which stands for its mean code, or comes from `sampled`."""
+    """The trained VAE's decoder as a language model.
+
+    A prompt is a source, which stands for its mean code, or comes from `sampled`.
+    """
 
     def format_prompt(self, keywords: str, source: str) -> str:
         return source or keywords

@@ -24,7 +24,10 @@ _SOURCES_KEPT = 512
 
 
 class PointerModel(WordModel):
-    """An unknown word has an id of its own, past the table, so only that very word can be copied."""
+    """The trained pointer-generator as a language model.
+
+    An unknown word has an id of its own, past the table, so only that very word can be copied.
+    """
 
     def __init__(self, name: str, network: Any, stored: SavedModel) -> None:
         super().__init__(name, network, stored)

@@ -14,6 +14,8 @@ from g2lc.models.vocabulary import BOUNDARY, split_tokens
 
 
 class MultiwayClassifier(Classifier):
+    """The trained multiway attention network as a classifier."""
+
     _chunk = 192
     _gradient_words = 768
 

@@ -11,7 +11,10 @@ Step = Callable[[Tensor, Tensor, Tensor], tuple[Tensor, Tensor]]  # rows, vector
 
 
 class RecurrentDecoder(TreeDecoder):
-    """`roots` [rows, ...] are the first states. Only the deepest nodes' states are kept: all that a beam needs."""
+    """Steps a recurrent network down a prefix tree.
+
+    `roots` [rows, ...] are the first states. Only the deepest nodes' states are kept: all that a beam needs.
+    """
 
     def __init__(self, step: Step, roots: Tensor) -> None:
         self._step, self._roots, self._states = step, roots, roots

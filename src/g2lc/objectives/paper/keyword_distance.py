@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from g2lc.constraints.matcher import Keyword
+from g2lc.constraints.keywords import Keyword
 from g2lc.models.tokens import FUZZY, TokenModel, Vectors
 from g2lc.objectives.paper.soft_likelihood import distances
 from g2lc.text.sentence import Sentence, capitalised

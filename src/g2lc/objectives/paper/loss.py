@@ -81,7 +81,7 @@ class PaperLoss:
                     self.objective_weight * weight * self._likelihood(list(map(self.term.prompt, requests)), embedded)
                 )
                 distances = [
-                    self._distance(point.rules.matcher.keywords)(point.sentence, vectors)
+                    self._distance(point.rules.matcher.keywords.items)(point.sentence, vectors)
                     for point, vectors in zip(points, embedded, strict=True)
                 ]
                 parts.append((losses + self.keyword_weight * torch.stack(distances), embedded))

@@ -40,6 +40,8 @@ def word_log_likelihoods(vectors: Tensor, table: Tensor, temperature: float) -> 
 
 
 class SoftLikelihood:
+    """The negative log-likelihood of a sentence of vectors."""
+
     def __init__(self, model: LanguageModel, temperature: float) -> None:
         self.model, self.temperature = model, temperature
         self._neighbours = BatchLRU(self._near_tokens, _NUMBERS_KEPT // len(model.embedding_matrix))

@@ -17,6 +17,8 @@ from g2lc.text.sentence import Sentence
 
 
 class Likelihood(VectorTerm):
+    """A sentence's negative log-likelihood under a language model."""
+
     model: LanguageModel
     floor = 0.0
 
@@ -56,5 +58,5 @@ class Generator(Likelihood):
         return self._asking(request)
 
     def _ask(self, request: Request) -> str:
-        keywords = [keyword.forms[0] for keyword in Matcher(request).keywords]
+        keywords = [keyword.forms[0] for keyword in Matcher(request).keywords.items]
         return self.model.format_prompt(", ".join(keywords), request.source.strip())

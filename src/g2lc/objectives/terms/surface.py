@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from g2lc.constraints.length import LengthBounds
 from g2lc.constraints.request import Request
 from g2lc.objectives.term import Term
 from g2lc.settings import Amount, Count
@@ -23,7 +24,7 @@ class Length(Term):
 
     def _wish(self, request: Request) -> float:
         wish = max(self.words, self.share and self.share * count_words(request.source))
-        return min(wish, request.max_words or wish)
+        return LengthBounds.in_words(request).clamp(wish)
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         return [max(0, self._wish(r) - count_words(s.text)) for r, s in zip(requests, sentences, strict=True)]

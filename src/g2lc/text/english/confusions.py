@@ -29,6 +29,7 @@ def confusion_set(word: str) -> tuple[str, ...]:
 
 
 def correction_candidates(word: str) -> Sequence[str]:
+    """The word's respellings, inflections and confusion set, and the word with a capital."""
     others = [
         *respellings(word),
         *inflections(word),

@@ -15,6 +15,8 @@ _CLITIC = r"'(?:s|re|ve|ll|d|m)\b"
 
 @dataclass(frozen=True)
 class Convention:
+    """The ways in which a source departs from ordinary writing."""
+
     spaced_marks: bool = False  # "Yes , now ."
     negation: str = ""  # where clitics stand apart: "n't" as in "do n't", or "'t" as in "don 't"
     lower: bool = False

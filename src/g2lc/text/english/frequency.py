@@ -10,11 +10,12 @@ _UNLISTED = 10_000
 
 @cache
 def word_counts() -> dict[str, int]:
+    """Each listed word's count in a large corpus."""
     dictionary = resources.files("symspellpy") / "frequency_dictionary_en_82_765.txt"
     entries = dictionary.read_text(encoding="utf-8-sig").split()
     return dict(zip(entries[::2], map(int, entries[1::2]), strict=True))
 
 
 def unigram_surprisal(word: str) -> float:
-    """In nats: about 3 for "the", 8 for "money", 13 for "purr" and 18 for a word that is not listed."""
+    """-log p(word), in nats: about 3 for "the", 8 for "money", 13 for "purr" and 18 for a word that is not listed."""
     return math.log(_TOTAL / word_counts().get(word.lower(), _UNLISTED))

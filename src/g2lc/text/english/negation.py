@@ -7,8 +7,10 @@ NEGATIONS = ("not", "no", "never", "cannot", "nobody", "nothing", "none", "neith
 
 
 def negations(text: str) -> list[str]:
+    """The text's negating words."""
     return [word for word in Sentence(text).bare if straightened(word).lower() in (*NEGATIONS, "n't", "'t")]
 
 
 def is_negative(text: str) -> bool:
+    """Whether the text holds a negation."""
     return bool(negations(text))

@@ -1,0 +1,64 @@
+"""The constraints on a text's length."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import Any
+
+from g2lc.constraints.constraint import RequestConstraint
+from g2lc.constraints.request import Request
+from g2lc.errors import RequestError
+from g2lc.text.sentence import count_words
+
+
+@dataclass(frozen=True)
+class LengthBounds(RequestConstraint):
+    """The fields `min_UNIT` and `max_UNIT`: bounds on what `count` gives for the whole text."""
+
+    unit: str
+    count: Callable[[str], int]
+    least: int
+    most: int | None
+
+    def __post_init__(self) -> None:
+        if self.most is not None and self.least > self.most:
+            raise RequestError(f"min_{self.unit} {self.least} conflicts with {self.upper_bound}")
+
+    @classmethod
+    def in_words(cls, request: Request) -> "LengthBounds":
+        return cls("words", count_words, request.min_words, request.max_words)
+
+    def __bool__(self) -> bool:
+        """Whether there is a bound at all."""
+        return bool(self.least or self.most)
+
+    @property
+    def upper_bound(self) -> str:
+        """As a message names it."""
+        return f"max_{self.unit} {self.most}"
+
+    def clamp(self, wish: float) -> float:
+        """The length that is wished for, or the most that is allowed."""
+        return min(wish, self.most or wish)
+
+    def violations(self, text: str) -> Iterator[str]:
+        size = self.count(text)
+        if size < self.least:
+            yield f"it has {size} {self.unit}, fewer than min_{self.unit} {self.least}"
+        if self.most and size > self.most:
+            yield f"it has {size} {self.unit}, more than {self.upper_bound}"
+
+    def rules_out(self, prefix: str) -> bool:
+        return self.most is not None and self.count(prefix) > self.most
+
+    def share(self, sentences: Sequence[str]) -> list[dict[str, Any]]:
+        """In proportion to their lengths."""
+        ends = list(accumulate((max(1, self.count(sentence)) for sentence in sentences), initial=0))
+
+        def parts(bound: int) -> list[int]:
+            return [bound * stop // ends[-1] - bound * start // ends[-1] for start, stop in pairwise(ends)]
+
+        return [
+            {f"min_{self.unit}": least, f"max_{self.unit}": self.most and max(1, most)}
+            for least, most in zip(parts(self.least), parts(self.most or 0), strict=True)
+        ]

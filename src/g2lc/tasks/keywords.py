@@ -1,0 +1,25 @@
+"""The task `keywords`: a new sentence that holds the given words."""
+
+from dataclasses import replace
+
+from g2lc.models.roles import Models
+from g2lc.tasks.task import Task
+
+
+def _recipe_for(models: Models) -> str:
+    if not models.generator:
+        return "keywords-lm"
+    return "keywords" if models.lm else "keywords-generator"
+
+
+KEYWORDS = Task(
+    name="keywords",
+    summary="write a sentence that holds the keywords",
+    main_field="keywords",
+    example_file="keywords.jsonl",
+    metrics=("loss", "loss_at_step", "nll", "unknown", "constraints_kept", "words", "repetition", "bleu4"),
+    recipe_for=_recipe_for,
+    needs=("keywords", "prefix", "suffix"),
+    rewrites=False,
+    keeping=lambda request, keep: replace(request, source=""),
+)
