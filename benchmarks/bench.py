@@ -39,7 +39,7 @@ QUALITY = ("", "loss", "keywords kept, %", "words", "repeats, %", "seconds a row
 WARM_UP = [{"keywords": ["station", "early"]}]
 STATEMENT = "The meeting was moved to Friday because the room was too small."
 LOAD = """import sys, torch, transformers
-from g2lc.models.huggingface.hub import load_pretrained
+from g2lc.models.huggingface.pretrained import load_pretrained
 models = [load_pretrained(name, "cpu") for name in sys.argv[1:]]"""
 
 

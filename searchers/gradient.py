@@ -7,11 +7,12 @@ a shortlist, and exact scores decide. And it takes an edit only if the loss fall
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from g2lc.searchers.core.problem import Problem, Steps
 from g2lc.searchers.decoding.beam import BeamSearch
+from g2lc.searchers.decoding.free import FreeBeam
 from g2lc.searchers.editing.generator_edits import GeneratorProposer
 from g2lc.searchers.editing.grammar_edits import GrammarProposer
 from g2lc.searchers.editing.places import PlacePicker
@@ -38,6 +39,7 @@ class GradientEditor:
     beam: BeamSearch
     # The best of each drafter's beam; the keywords or the source as given; or those with the generator's suggestions.
     start: Literal["beam", "bare", "suggestion"] = "beam"
+    free: Count = 0  # the width of a beam that writes freely first; with `one_writer`, it may be all that is needed
     scout: Count = 0  # the width of a quick beam that goes first, so that a good sentence is there early
     steps: Steps | None = None  # by default 3, or 30 from a bare start
     places: Size = 4  # looked at in each step
@@ -65,7 +67,7 @@ class GradientEditor:
         picker = PlacePicker(problem, self.places, self.by_gradient, self.by_surprise)
         proposers = self._proposers(runners_up)
         for step in problem.steps((30 if self.start == "bare" else 3) if self.steps is None else self.steps):
-            if self.enough is not None and problem.scored[best] <= self.enough:
+            if self._suffices(problem, best, self.enough):
                 break
             if places := await picker.pick(current):
                 edits = [edit for proposer in proposers for edit in await proposer.propose(problem, current, places)]
@@ -82,6 +84,18 @@ class GradientEditor:
             taken = outcome.draft is not None
             problem.record(step, outcome.action, outcome.position, taken, current, picker.saliency.gradient)
         return await self._with_articles(problem, best)
+
+    @staticmethod
+    def _suffices(problem: Problem, draft: Sentence, loss: float | None) -> bool:
+        return loss is not None and problem.scored[draft] <= loss
+
+    def _ceiling(self, problem: Problem, action: str, best: Sequence[Sentence]) -> float:
+        """Writing freely is given up well past a loss that would suffice. The beam after it must do better."""
+        if not self.free or problem.request.n_best > 1 or not problem.objective.has_one_likelihood:
+            return math.inf
+        if action == "free":
+            return 2 * (self.one_writer or math.inf)
+        return problem.scored[best[0]] if best else math.inf
 
     def _proposers(self, runners_up: Sequence[Sentence]) -> list[Proposer]:
         return [
@@ -119,11 +133,14 @@ class GradientEditor:
         best, others = list[Sentence](), list[Sentence]()
         beams = [("beam", self.beam, drafter) for drafter in problem.objective.drafters(problem.request)]
         beams[:0] = [("scout", replace(self.beam, width=self.scout), beams[0][2])] if self.scout else []
+        if self.free:
+            beams.insert(0, ("free", FreeBeam(**asdict(self.beam) | {"width": self.free}), beams[0][2]))
         for action, beam, drafter in beams if self.start == "beam" else ():
-            if written := await beam.write(problem, drafter=drafter):
+            if written := await beam.write(problem, drafter=drafter, ceiling=self._ceiling(problem, action, best)):
                 best, others = (await problem.ranked([*best, written[0]]))[:1], [*others, *written]
                 problem.record(0, action, None, best == written[:1], best[0])
-                if self.one_writer is not None and problem.scored[best[0]] <= self.one_writer:
+                wants_more = action == "free" and problem.request.n_best > 1
+                if self._suffices(problem, best[0], self.one_writer) and not wants_more:
                     break
         if await problem.better_than([problem.start], problem.scored[best[0]] if best else math.inf):
             problem.record(0, "start", None, True, (best := [problem.start])[0])

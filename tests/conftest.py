@@ -8,6 +8,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,9 @@ import pytest
 import g2lc
 
 os.environ |= {"WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
+
+# Converted models go to a folder of the tests' own, which the commands that they start share.
+os.environ["HF_ASSETS_CACHE"] = (_ASSETS := tempfile.TemporaryDirectory(prefix="g2lc-assets-")).name
 
 gc.set_threshold(200_000)  # as the command does: the libraries hold millions of objects
 ROOT = Path(__file__).parent.parent

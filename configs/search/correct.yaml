@@ -4,6 +4,7 @@ task: correct
 models:
   generator: HuggingFaceTB/SmolLM2-360M-Instruct
   lm: HuggingFaceTB/SmolLM2-360M-Instruct
+precision: auto
 keep: [names, numbers, negation]
 terms:
   generator:

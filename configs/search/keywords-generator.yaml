@@ -1,10 +1,9 @@
-# Keywords to sentence on a prompted generator alone, under which a word costs less than under two models.
-base: keywords
+# Keywords to sentence on any prompted generator alone.
+base: keywords-fast
 terms:
   fluency: {weight: 0}
-  drafts: null
   length: {weight: 2, words: 11}
   repetition: {weight: 3}
-beam: {margin: 4, patience: 3}
+beam: {margin: 4, patience: 3, finalists: 6}
 methods:
-  g2lc: {beam: gbs, steps: 1, regrow: 0, enough: null, one_writer: null}
+  g2lc: {beam: gbs, enough: null, regrow: 0, by_gradient: 1, reach: 1, donors: 4}

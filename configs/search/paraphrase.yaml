@@ -4,6 +4,7 @@ task: paraphrase
 models:
   generator: HuggingFaceTB/SmolLM2-360M-Instruct
   recognizer: cross-encoder/nli-MiniLM2-L6-H768
+precision: auto
 keep: [names, numbers, rare, negation, kind]
 terms:
   generator:

@@ -1,8 +1,8 @@
 """Runs one coroutine for each row, and serves their calls on the models in batches.
 
 A searcher is written for a single row, and awaits `ask(function, items)`. Whenever all rows are waiting, the
-function that most of them want is called once, on the items of them all. A row that is done drops out.
-A function that is `defer` costs much however few ask, so it is called only when nothing else is wanted.
+function that most of them want is called once, on the items of them all. A new row may take the place of one that
+is done. A function that is marked `defer` costs much however few ask, so it waits until most rows want it.
 """
 
 import time
@@ -10,7 +10,7 @@ import types
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import torch
 
@@ -18,6 +18,7 @@ from g2lc.errors import G2LCError, RequestError
 
 A = TypeVar("A")
 B = TypeVar("B")
+_QUORUM = 0.75  # of the rows: a deferred function that so many want is served
 _Function = Callable[[Sequence[Any]], Sequence[Any]]
 
 
@@ -56,36 +57,67 @@ class Stopwatch:
         return self.past + (0.0 if self.since is None else time.perf_counter() - self.since)
 
 
-def run_together(rows: Sequence[Coroutine[Any, Any, B]], watches: Sequence[Stopwatch] = ()) -> list[B | G2LCError]:
-    """Each coroutine's result, or the error that ended it. One row's error leaves the others alone."""
-    watches = watches or [Stopwatch() for _ in rows]
-    results: dict[int, B | G2LCError] = {}
-    waiting: dict[_Function, dict[int, Sequence[Any]]] = {}
-    answers: dict[int, Any] = dict.fromkeys(range(len(rows)))
-    while answers:
-        for index, answer in answers.items():
-            (watch := watches[index]).since = time.perf_counter()
+@dataclass(eq=False)
+class _Running:
+    key: Any
+    coroutine: Coroutine[Any, Any, Any]
+    watch: Stopwatch
+
+
+class Scheduler(Generic[A, B]):
+    """The rows that are being searched, each under a key. One row's error leaves the others alone."""
+
+    def __init__(self) -> None:
+        self._ready: dict[_Running, Any] = {}  # with the answer that each is to get
+        self._waiting: dict[_Function, dict[_Running, Sequence[Any]]] = {}
+
+    def __len__(self) -> int:
+        return len(self._ready) + sum(map(len, self._waiting.values()))
+
+    def add(self, key: A, coroutine: Coroutine[Any, Any, B], watch: Stopwatch | None = None) -> None:
+        self._ready[_Running(key, coroutine, watch or Stopwatch())] = None
+
+    def step(self) -> list[tuple[A, B | G2LCError]]:
+        """Serve one call, unless rows can go on without. Gives the result or the error of each row that has ended."""
+        if not self._ready and self._waiting:
+            self._serve_most_wanted()
+        ended: list[tuple[A, B | G2LCError]] = []
+        ready, self._ready = self._ready, {}
+        for row, answer in ready.items():
+            row.watch.since = time.perf_counter()
             try:
-                resume = rows[index].throw if isinstance(answer, G2LCError) else rows[index].send
-                function, items = resume(answer)
-                waiting.setdefault(function, {})[index] = items
+                function, items = (row.coroutine.throw if isinstance(answer, G2LCError) else row.coroutine.send)(answer)
+                self._waiting.setdefault(function, {})[row] = items
             except StopIteration as done:
-                results[index] = done.value
+                ended.append((row.key, done.value))
             except G2LCError as error:
-                results[index] = error
-            watch.past, watch.since = watch.seconds, None
-        if not waiting:
-            break
-        wanted = max(waiting, key=lambda function: (not getattr(function, "defer", False), len(waiting[function])))
-        began = time.perf_counter()
-        answers = _serve(wanted, calls := waiting.pop(wanted))
+                ended.append((row.key, error))
+            row.watch.past, row.watch.since = row.watch.seconds, None
+        return ended
+
+    def _serve_most_wanted(self) -> None:
+        def urgency(function: _Function) -> tuple[bool, int]:
+            askers = len(self._waiting[function])
+            return not getattr(function, "defer", False) or askers >= _QUORUM * len(self), askers
+
+        wanted, began = max(self._waiting, key=urgency), time.perf_counter()
+        self._ready = _serve(wanted, calls := self._waiting.pop(wanted))
         for_an_item = (time.perf_counter() - began) / sum(map(len, calls.values()))
-        for index, items in calls.items():
-            watches[index].past += for_an_item * len(items)
+        for row, items in calls.items():
+            row.watch.past += for_an_item * len(items)
+
+
+def run_together(rows: Sequence[Coroutine[Any, Any, B]]) -> list[B | G2LCError]:
+    """Each coroutine's result, or the error that ended it."""
+    scheduler, results = Scheduler[int, B](), dict[int, B | G2LCError]()
+    for index, row in enumerate(rows):
+        scheduler.add(index, row)
+    while scheduler:
+        results.update(scheduler.step())
     return [results[index] for index in range(len(rows))]
 
 
-def _serve(function: _Function, calls: dict[int, Sequence[Any]]) -> dict[int, Any]:
+def _serve(function: _Function, calls: dict[_Running, Sequence[Any]]) -> dict[_Running, Any]:
     try:
         answers = iter(_fitted(function, [item for items in calls.values() for item in items]))
     except G2LCError as error:
@@ -99,8 +131,10 @@ def _fitted(function: _Function, items: Sequence[Any]) -> Sequence[Any]:
     """In halves, where the device's memory does not hold them all."""
     try:
         return function(items)
-    except torch.OutOfMemoryError:
-        pass  # and leave the handler, whose traceback holds on to the tensors
+    except RuntimeError as error:  # Apple's GPUs raise no kind of their own
+        if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):
+            raise
+    # Only outside the handler, whose traceback holds on to the tensors.
     if len(items) == 1:
         raise RequestError("the device has too little memory for this row")
     return [*_fitted(function, items[: len(items) // 2]), *_fitted(function, items[len(items) // 2 :])]

@@ -7,6 +7,7 @@ from g2lc.constraints.draft_rules import DraftRules
 from g2lc.models.language_model import RESOLUTION
 from g2lc.objectives.objective import Objective
 from g2lc.objectives.term import Term
+from g2lc.objectives.terms.likelihood import Likelihood
 from g2lc.searchers.core.batching import ask
 from g2lc.text.sentence import Sentence
 
@@ -64,4 +65,5 @@ class LossCache:
         for stage in self._objective.stages:
             if stage.term is term and draft not in self.scored:
                 self._partial.setdefault(draft, {}).setdefault(stage.name, stage.weight_for(self._request) * loss)
-                self._unverified.add((draft, stage.name))
+                if not (isinstance(term, Likelihood) and term.model.exact):  # else the same bits would come again
+                    self._unverified.add((draft, stage.name))

@@ -37,15 +37,17 @@ class BeamSearch(BeamSettings):
         instead_of: str = "",
         drafter: Drafter | None = None,
         prompt: str | None = None,
+        ceiling: float = math.inf,
     ) -> list[Sentence]:
         """Finished drafts that go on from `partial` with any word but `instead_of`.
 
         The first is the best, and is scored; the rest follow by the drafter's loss. `prompt` replaces the drafter's.
+        A hypothesis is given up when its loss reaches the `ceiling`.
         """
         drafter = drafter or problem.objective.drafters(problem.request)[0]
         partial = problem.request.prefix if partial is None else partial
         own = drafter.term.prompt(problem.request)
-        beam = Beam(self, problem, drafter, own if prompt is None else prompt, partial, instead_of)
+        beam = Beam(self, problem, drafter, own if prompt is None else prompt, partial, instead_of, ceiling=ceiling)
         finalists = _finalists(await self.decode(beam), max(self.finalists, 2 * problem.request.n_best))
         for draft in finalists if beam.prompt == own else ():
             if (nll := beam.likelihood(draft)) is not None:

@@ -82,6 +82,10 @@ class BeamSettings(ABC):
             return self.fresh * (2 * request.novelty) ** 3
         return self.fresh_questions if self.fresh_questions is not None and request.is_question else self.fresh
 
+    def rank(self, first_tokens: Sequence[float], weight: float) -> tuple[int, float]:
+        """A hypothesis's bank, and its charge for the keywords that it lacks, whose first tokens have cost so much."""
+        return len(first_tokens), self.lookahead * sum(first_tokens)
+
     @abstractmethod
     def allocate(self, candidates: Sequence[int]) -> list[int]:
         """How many of its candidates each bank keeps. Bank i lacks i keywords."""
@@ -92,10 +96,10 @@ class Beam:
 
     def __init__(
         self, settings: BeamSettings, problem: Problem, drafter: Drafter, prompt: str, partial: str,
-        instead_of: str = "", plain: bool = False,
+        instead_of: str = "", plain: bool = False, ceiling: float = math.inf,
     ) -> None:  # fmt: skip
         self.settings, self.problem, self.rules = settings, problem, problem.rules
-        self.free_tokens = settings.width + _SPARE
+        self.free_tokens, self.ceiling = settings.width + _SPARE, ceiling
         self.partial, self.instead_of = partial, instead_of.lower()
         request = problem.request
         self.model, self.weight, self.prompt = drafter.term.model, drafter.weight, prompt
@@ -208,7 +212,7 @@ class Beam:
     def _bound(self) -> float:
         """The loss that a sentence must beat to be among the best."""
         count = self.problem.request.n_best + self.settings.width // 4
-        return heapq.nsmallest(count, self.finished.values())[-1] if len(self.finished) >= count else math.inf
+        return heapq.nsmallest(count, self.finished.values())[-1] if len(self.finished) >= count else self.ceiling
 
     def _endings(self, first: int, options: list[_Option]) -> list[_Hypothesis]:
         bound, found, room = self._bound(), list[_Hypothesis](), 1 + self.settings.width // 4
@@ -247,8 +251,8 @@ class Beam:
             [] for _ in range(len(self.rules.matcher.keywords.items) + 1)
         ]
         for missing, options in groups.items():
-            ahead = self.settings.lookahead * sum(self.cheapest.get(keyword, 0.0) for keyword in missing)
-            banks[len(missing)] += [(cost + ahead, cost, index, move) for cost, index, move in options if cost < bound]
+            number, ahead = self.settings.rank([self.cheapest.get(keyword, 0.0) for keyword in missing], self.weight)
+            banks[number] += [(cost + ahead, cost, index, move) for cost, index, move in options if cost < bound]
         streams = [self._built(first, sorted(bank, key=itemgetter(0))) for bank in banks]
         sizes, kept = list(map(len, banks)), [list[_Hypothesis]() for _ in banks]
         while True:  # candidates are checked only as they are taken, so a bank may turn out to have fewer

@@ -32,8 +32,7 @@ async def with_suggestions(
         nonlocal draft, best
         before, by_slack = draft, defaultdict[float, list[Edit]](list)
         for edit in edits:
-            if not _parts_marks(draft, edit):
-                by_slack[max(0.0, entry(edit.on(draft)) - entry(draft))].append(edit)
+            by_slack[max(0.0, entry(edit.on(draft)) - entry(draft))].append(edit)
         for slack in sorted(by_slack):
             gain = await select_edits(problem, draft, by_slack[slack], {draft, source}, slack)
             draft = gain.draft or draft
@@ -49,8 +48,3 @@ async def with_suggestions(
         found, draft = diff_edits(best, [draft], range(len(best) + 1)), best
         await improve([edit for edit in found if entry(edit.on(best)) == entry(best)])
     return best
-
-
-def _parts_marks(draft: Sentence, edit: Edit) -> bool:
-    """Models know the end of "Inc.," as one token. Read word by word, its comma always looks wrong to them."""
-    return edit.on(draft).text.count(".,") < draft.text.count(".,")

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from inspect import Parameter, Signature
-from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack
@@ -12,8 +11,8 @@ from g2lc import settings
 from g2lc.constraints.fields import FIELDS, read_fields
 from g2lc.constraints.request import Request
 from g2lc.data.io.requests import as_row
-from g2lc.errors import ConfigError, G2LCError, RequestError
-from g2lc.hardware import Hardware
+from g2lc.errors import ConfigError, RequestError
+from g2lc.hardware import Hardware, Precision
 from g2lc.models.roles import Models
 from g2lc.recipe import TRAINABLE, Options
 from g2lc.result import Result
@@ -92,18 +91,13 @@ class Editor:
         if isinstance(rows, str | Mapping):
             raise RequestError("rows must be a list or another iterable of rows, not a single row")
         defaults, engine = _stated({"keywords": keywords, **constraints}), self._engine(task)
-        waiting = (as_row(row, TASKS[task].main_field) for row in rows)
-        batches = iter(lambda: list(islice(waiting, engine.recipe.batch)), [])
-        return (result for batch in batches for result in engine.answer_rows(batch, defaults, trace))
+        return engine.in_order((as_row(row, TASKS[task].main_field) for row in rows), defaults, trace)
 
     def _one(self, task: str, given: Mapping[str, Any], trace: bool) -> Result:
         recipe = self._engines[task].recipe if task in self._engines else self._options.recipe(task)
-        planned = plan(
-            TASKS[task], recipe.keep, Request(**_stated(given))
-        )  # a conflict shows before any model is loaded
-        (answer,) = self._engine(task).answer([planned], trace)
-        if isinstance(answer, G2LCError):
-            raise answer
+        # A conflict shows before any model is loaded.
+        planned = plan(TASKS[task], recipe.keep, Request(**_stated(given)))
+        answer = self._engine(task).answer(planned, trace)
         return replace(answer, input={name: value for name, value in given.items() if value != ()})
 
     def _engine(self, task: str) -> "Engine":
@@ -112,7 +106,7 @@ class Editor:
             from g2lc.engine import Engine
             from g2lc.models.loader import ModelLoader
 
-            self._library = self._library or ModelLoader(self._hardware.device())
+            self._library = self._library or ModelLoader(self._hardware.device(), self._hardware)
             self._engines[task] = Engine(recipe, self._library)
         return self._engines[task]
 
@@ -154,7 +148,7 @@ def load(
     steps: int | None = None,
     seed: int | None = None,
     accelerator: str = "auto",
-    precision: Literal[32, 16] | None = None,
+    precision: Precision | None = None,
 ) -> Editor:
     """An editor on the pretrained defaults, or on just the models that are named.
 

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import shutil
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,12 +13,18 @@ from g2lc.errors import DataError
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a path to write to, which becomes `path` once the block has ended well."""
-    draft = path.with_name(f".{path.name}.draft")
+    """Yields a path to write to, which becomes `path` once the block has ended well.
+
+    A file that is there keeps its mode, and a symbolic link stays one.
+    """
+    path = path.resolve()
+    draft = path.with_name(f".g2lc-{uuid.uuid4().hex[:12]}.draft")
     try:
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

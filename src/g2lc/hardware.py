@@ -6,6 +6,8 @@ from typing import Any, Literal
 from g2lc.errors import ConfigError
 from g2lc.settings import Size
 
+Precision = Literal[32, 16, 8, "auto"]  # of frozen pretrained models
+
 
 @dataclass(frozen=True)
 class Hardware:
@@ -34,6 +36,14 @@ class Hardware:
         if (kind := self.device()) == "cuda":
             return torch.cuda.is_bf16_supported(including_emulation=False)
         return kind == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+
+    def arithmetic(self, wish: Precision) -> Precision:
+        """The precision that is used here when this one is asked for. "auto" stays only where 8 bits are the faster."""
+        if wish == "auto":
+            from g2lc.models.int8.kernels import beats_float32
+
+            return wish if self.device() == "cpu" and beats_float32() else 32
+        return 32 if wish == 16 and not self.has_bfloat16() else wish
 
     def trainer_options(self) -> dict[str, Any]:
         return {"accelerator": self.device(), "devices": self.devices, "num_nodes": self.nodes}

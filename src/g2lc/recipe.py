@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from g2lc import limits, settings
 from g2lc.errors import ConfigError
+from g2lc.hardware import Precision
 from g2lc.models.roles import Models
 from g2lc.settings import Config, Positive, Shipped, Size
 from g2lc.tasks.registry import TASKS
@@ -13,6 +14,17 @@ from g2lc.tasks.task import Task
 
 TRAINABLE = ("lm", "recognizer", "generator", "vae")
 STEPLESS = ("gbs", "dba", "beam", "sep-bf", "asyn-bf", "vae")
+# Terms that a default recipe has had. A user's recipe may still change one, which brings it back.
+_RETIRED_TERMS = {
+    "keywords": {
+        "drafts": {
+            "kind": "generator",
+            "weight": 0,
+            "model": "google/flan-t5-base",
+            "prompt": {"ask": "Write a sentence with the following words: {keywords}."},
+        }
+    }
+}
 Kept = Literal["names", "numbers", "negation", "kind", "rare", "keywords"]
 
 
@@ -37,8 +49,13 @@ class Recipe:
     keep: tuple[Kept, ...] = ()  # what survives of a source
     budget: Budget = field(default_factory=Budget)
     batch: Size = 16  # rows that are searched together
-    precision: Literal[32, 16] = 32
+    precision: Precision = 32
     seed: int = 0
+    # No config key: the models that the user named without asking for a precision.
+    unrounded: tuple[str, ...] = ()
+
+    def precision_of(self, model: str) -> Precision:
+        return 32 if model in self.unrounded else self.precision
 
 
 @dataclass(frozen=True)
@@ -50,13 +67,21 @@ class Options:
     config: Config | None = None
     steps: int | None = None
     seed: int | None = None
-    precision: int | None = None
+    precision: Precision | None = None
     overlay: Config | None = None  # laid over `config`, by one entry of a comparison
     budget: Budget | None = None
 
     def configured(self, instead: Shipped | None = None) -> dict[str, Any]:
         """The values that `config` and `overlay` give. `instead` is as for `settings.read`."""
         return settings.merge(*(settings.read(part or {}, "search", instead) for part in (self.config, self.overlay)))
+
+    def stated(self) -> dict[str, Any]:
+        """The values that the user wrote. A shipped recipe stands there by its name alone."""
+        return self.configured({name: {"shipped": name} for name in settings.shipped("search")})
+
+    def named(self) -> set[str]:
+        """The models that the user named, by an option or in a recipe of their own."""
+        return model_names(self.stated()) | set(filter(None, asdict(self.models).values()))
 
     def recipe(self, task: str) -> Recipe:
         """The shipped recipe, then the user's `config`, then the other options."""
@@ -73,6 +98,13 @@ class Options:
         if given or "terms" in own or self.steps is not None:
             for key in ("enough", "one_writer"):  # they were tuned for the shipped loss and budget
                 values["methods"]["g2lc"].pop(key, None)
+        for name, term in _RETIRED_TERMS.get(task, {}).items():
+            if (
+                not given
+                and isinstance(changed := (own.get("terms") or {}).get(name), Mapping)
+                and "kind" not in changed
+            ):
+                values["terms"].setdefault(name, term)
         values = settings.merge(values, own)
         values |= {"models": asdict(given)} if given else {}
         values |= {key: value for key in ("method", "seed", "precision") if (value := getattr(self, key)) is not None}
@@ -83,7 +115,9 @@ class Options:
             if not isinstance(self.steps, int) or not 0 <= self.steps <= limits.STEPS:
                 raise ConfigError(f"steps must be a whole number from 0 to {limits.STEPS:,}, not {self.steps!r}")
             values = settings.merge(values, {"methods": {method: {"steps": self.steps}}})
-        return settings.build(Recipe, values | ({"budget": asdict(self.budget)} if self.budget else {}))
+        values |= {"budget": asdict(self.budget)} if self.budget else {}
+        asked = self.precision is not None or "precision" in self.stated()
+        return settings.build(Recipe, values, unrounded=() if asked else tuple(sorted(self.named())))
 
 
 def _shipped(task: Task, named: Models | None) -> dict[str, Any]:
@@ -91,4 +125,12 @@ def _shipped(task: Task, named: Models | None) -> dict[str, Any]:
     if named is None:
         return settings.read(task.name, "search")
     values = settings.read(task.recipe_for(named), "search")
+    values.pop("precision", None)
     return values | {"terms": {name: term for name, term in values["terms"].items() if "model" not in (term or {})}}
+
+
+def model_names(recipe: Mapping[str, Any]) -> set[str]:
+    """The models that a recipe's values name, for a role or in a term."""
+    terms = (term for term in (recipe.get("terms") or {}).values() if isinstance(term, Mapping))
+    names = (*(recipe.get("models") or {}).values(), *(term.get("model") for term in terms))
+    return {name for name in names if isinstance(name, str)}

@@ -113,9 +113,10 @@ def test_two_runs_cannot_write_one_output(job, tmp_path, capsys):
     assert "another run is writing" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("failing_sync", [3, 6])  # in the second batch; in the merged output
+@pytest.mark.parametrize("failing_sync", [9, 15])  # at the eighth row; in the merged output
 def test_a_full_disk_loses_nothing(job, tmp_path, expected, monkeypatch, capsys, failing_sync):
     syncs = []
+    monkeypatch.setattr("g2lc.runs.journal._SYNC_SECONDS", -1)
 
     def fsync(descriptor):
         syncs.append(descriptor)
@@ -128,13 +129,13 @@ def test_a_full_disk_loses_nothing(job, tmp_path, expected, monkeypatch, capsys,
         assert main(job()) == 2
     assert "No space left on device; finished rows are kept" in capsys.readouterr().err
     kept = list(Journal(tmp_path / "out.jsonl.partial").rows())
-    assert len(kept) == (7 if failing_sync == 3 else 12) and not (tmp_path / "out.jsonl").exists()
+    assert len(kept) == (7 if failing_sync == 9 else 12) and not (tmp_path / "out.jsonl").exists()
     assert main([*job(), "--seed", "9"]) == 2
     assert "unfinished run with other settings" in capsys.readouterr().err
     assert main(job()) == 0
     assert texts(tmp_path / "out.jsonl") == expected[:12]
     rows = list(map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines()))
-    assert rows[: len(kept)] == kept  # with their `seconds`, so they were not searched again
+    assert all(row in rows for row in kept)  # with their `seconds`, so they were not searched again
 
 
 @pytest.mark.parametrize(("stop", "devices"), [(signal.SIGKILL, "2"), (signal.SIGINT, "1"), (signal.SIGTERM, "1")])

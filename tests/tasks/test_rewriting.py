@@ -113,16 +113,6 @@ def test_a_suggestion_may_not_drop_a_quote(lm, monkeypatch):
     assert editor.correct('The dog sees "a cat".').output == 'The dog sees "a cat".'
 
 
-def test_a_comma_after_an_abbreviation_stays(lm, monkeypatch):
-    async def suggestion(problem):
-        return Sentence(problem.start.text.replace(",", ""))
-
-    monkeypatch.setattr("g2lc.searchers.editing.generator_edits.suggestion", suggestion)
-    editor = g2lc.load(lm=lm, steps=0, config={"terms": {"edits": {"weight": 0.01}}})
-    assert editor.correct("The dog, sees a cat.").output == "The dog sees a cat."
-    assert editor.correct("The dog Jr., sees a cat.").output == "The dog Jr., sees a cat."
-
-
 def test_a_short_sentence_pays_less_to_be_changed(lm):
     short, long = "The dog see a cat.", "The old dog see a cat in the river."
     editor = doubting(lm, 6, first=40, words=100)

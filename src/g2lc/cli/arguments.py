@@ -2,10 +2,11 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.requests import FORMATS
+from g2lc.hardware import Precision
 from g2lc.recipe import TRAINABLE
 from g2lc.tasks.registry import TASKS, fields_of
 from g2lc.tasks.task import Task
@@ -62,6 +63,7 @@ def _add_compare(parser: ArgumentParser) -> None:
     add("--methods", nargs="+", metavar="METHOD[:RECIPE]", help="all are tested against the first (default: g2lc cgmh)")
     _add_models(add)
     _add_recipe(add)
+    _add_precision(add, "32")
     _add_study(add, "runs/compare")
     add = parser.add_argument_group("what each editor may spend on a sentence").add_argument
     add("--evaluations", type=_size, metavar="N", help="the default: 2000, or 80 on the pretrained defaults")
@@ -121,7 +123,7 @@ def _add_task(parser: ArgumentParser, task: Task) -> None:
     add("--method", help="g2lc (the default), g2lc-paper, cgmh, upsa, gbs, dba, beam, sep-bf, asyn-bf or vae")
     _add_models(add)
     add("--steps", type=int, metavar="N", help="editing steps")
-    add("--precision", type=int, choices=(32, 16), help="16 is faster, and may change a few results")
+    _add_precision(add, "auto for the default models, and 32 for those that you name")
     _add_run(add)
 
 
@@ -141,6 +143,13 @@ def _add_models(add: Any) -> None:
     add("--backward-lm", metavar="MODEL", help="backward language model, for CGMH, UPSA and the B/F methods")
     add("--generator", metavar="MODEL", help="a trained generator or VAE, or a model that takes a prompt")
     add("--recognizer", metavar="MODEL", help="entailment or paraphrase classifier")
+
+
+def _add_precision(add: Any, default: str) -> None:
+    add(
+        "--precision", type=lambda text: int(text) if text.isdecimal() else text, choices=get_args(Precision),
+        help=f"the arithmetic of pretrained models; auto is the fastest that is accurate (default: {default})",
+    )  # fmt: skip
 
 
 def _add_recipe(add: Any) -> None:

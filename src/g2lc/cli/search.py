@@ -52,7 +52,7 @@ def search(given: Namespace) -> int:
         from g2lc.runs.job import Job
 
         display = Display(as_json, quiet=output is not None)
-        job = Job(options, Engine(recipe, ModelLoader()), defaults, given.trace)
+        job = Job(options, Engine(recipe, ModelLoader(hardware=hardware)), defaults, given.trace)
         run = FileRun(rows, job, output, scratch, display.show, given.overwrite)
         counts = run.run(hardware)
     if counts["failed"]:

@@ -37,7 +37,9 @@ def compare(given: Namespace) -> int:
     from g2lc.studies.tables import tables
 
     entries = {label: Entry(label.partition(":")[0], config=label.partition(":")[2] or None) for label in labels}
-    comparison = Comparison(given.task, entries, "", models, given.config, given.steps, budget, seed=given.seed)
+    comparison = Comparison(
+        given.task, entries, "", models, given.config, given.steps, budget, seed=given.seed, precision=given.precision
+    )
     judge, out = open_judge(given.judge) if given.judge else None, given.out.expanduser()
     summary = study.compare(comparison, rows, out, hardware, judge, given.overwrite)
     print("\n".join(table.markdown() for table in tables(summary)), end="")

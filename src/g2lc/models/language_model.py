@@ -53,6 +53,7 @@ class LanguageModel(TokenModel):
     """
 
     end: int | None  # the token after a finished sentence
+    exact = False  # whether a sentence gets the very same scores however it is read
     _softmax_rows = 96  # whose distributions are worked on at once, so that they stay in the processor's cache
 
     @abstractmethod

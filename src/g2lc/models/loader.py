@@ -1,15 +1,19 @@
 """Finds the frozen model that a name stands for, and loads each network once."""
 
+import copy
+from collections.abc import Callable
 from typing import Any
 
 from torch import nn
 
 from g2lc.errors import ModelError
+from g2lc.hardware import Hardware, Precision
 from g2lc.models.classifier import Classifier
 from g2lc.models.huggingface.causal import CausalModel
 from g2lc.models.huggingface.classifier import HubClassifier
 from g2lc.models.huggingface.encoder import SentenceEncoder
-from g2lc.models.huggingface.hub import Pretrained, architecture, load_pretrained, locate
+from g2lc.models.huggingface.hub import architecture, locate
+from g2lc.models.huggingface.pretrained import Pretrained, load_pretrained
 from g2lc.models.huggingface.seq2seq import Seq2SeqModel
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.networks.lstm import LstmNetwork, LstmShape
@@ -26,6 +30,7 @@ _KINDS = {
     "causal": "a causal language model",
     "seq2seq": "a sequence-to-sequence model",
     "classifier": "a classifier",
+    "masked": "a masked language model",
     "other": "neither a language model nor a classifier",
     "lm": "a language model that takes no prompt",
     "recognizer": "a recognizer of pairs",
@@ -41,28 +46,39 @@ _TRAINED: dict[str, tuple[Any, Any, type]] = {
 
 
 class ModelLoader:
-    """Loads models for their roles. Roles that name one model share its network."""
+    """Loads models onto `device`, in the arithmetic that suits the `hardware` that they will run on.
 
-    def __init__(self, device: str = "cpu") -> None:
-        self.device = device
+    Loads models for their roles. Roles that name one model share its network.
+    """
+
+    def __init__(self, device: str = "cpu", hardware: Hardware | None = None) -> None:
+        self.device, self.hardware = device, hardware or Hardware("cpu" if device == "cpu" else "auto")
         self.networks: dict[str, nn.Module] = {}
-        self._loaded: dict[str, Any] = {}
+        self._loaded: dict[tuple[str, Precision], Any] = {}
+        self._precision_of: Callable[[str], Precision] = lambda name: 32
+
+    def at(self, precision_of: Callable[[str], Precision]) -> "ModelLoader":
+        """A loader for one recipe. It lists only its own `networks`, but shares what is loaded with this one."""
+        loader = copy.copy(self)
+        loader.networks, loader._precision_of = {}, precision_of
+        return loader
 
     def _load(self, name: str, role: str, *fitting: str) -> tuple[str, Any]:
         """The kind of model, and one of ours or else a `Pretrained`."""
         folder = locate(name)
-        kind = trained_kind(folder) or architecture(name)
+        kind = (folder.is_dir() and trained_kind(folder)) or architecture(folder)
         if kind not in fitting:
             what = _KINDS.get(kind, f"of the kind {kind!r}, which this g2lc does not know")
             raise ModelError(f"{name} is {what}, so it cannot serve as {role}")
-        if name not in self._loaded:
+        key = name, 32 if kind in _TRAINED else self.hardware.arithmetic(self._precision_of(name))
+        if key not in self._loaded:
             if kind in _TRAINED:
                 (model, network, shape), stored = _TRAINED[kind], load_model(folder)
-                self._loaded[name] = model(name, frozen_network(folder, stored, network, shape, self.device), stored)
+                self._loaded[key] = model(name, frozen_network(folder, stored, network, shape, self.device), stored)
             else:
-                self._loaded[name] = load_pretrained(name, self.device)
-            self.networks[name] = self._loaded[name].network
-        return kind, self._loaded[name]
+                self._loaded[key] = load_pretrained(name, self.device, key[1])
+        self.networks[name] = self._loaded[key].network
+        return kind, self._loaded[key]
 
     def language_model(self, name: str) -> LanguageModel:
         _, loaded = self._load(name, "the language model", "lm", "causal")
@@ -92,4 +108,4 @@ class ModelLoader:
         return HubClassifier(loaded) if isinstance(loaded, Pretrained) else loaded
 
     def sentence_encoder(self, name: str) -> SentenceEncoder:
-        return SentenceEncoder(self._load(name, "a sentence encoder", "other")[1])
+        return SentenceEncoder(self._load(name, "a sentence encoder", "other", "masked")[1])

@@ -49,6 +49,7 @@ class TokenModel(ABC):
 
     _chunk: int
     _gradient_words = 32
+    joins_marks = False  # whether marks that touch, as in `."` and `Inc.,`, are tokenised together, as in whole text
 
     def __init__(self, name: str, embedding: nn.Module) -> None:
         self.name = name
@@ -94,11 +95,15 @@ class TokenModel(ABC):
         ids: list[int] = []
         word_ids: list[int] = []
         oov_penalty, initial = 0.0, True
+        run, run_start, run_cost, run_initial = "", 0, 0.0, True  # the last words, which are tokenised together
         for position, word in enumerate(sentence.words):
-            tokens, cost = self.tokenize_word(word, initial)
-            ids += tokens
-            word_ids += [position] * len(tokens)
-            oov_penalty += cost
+            if not (self.joins_marks and run and not run[-1].isalnum() and is_mark(word) and not word[0].isspace()):
+                run, run_start, run_cost, run_initial = "", len(ids), 0.0, initial
+            tokens, cost = self.tokenize_word(run := run + word, run_initial)
+            ids[run_start:] = tokens
+            word_ids[len(ids) :] = []
+            word_ids += [position] * (len(ids) - len(word_ids))
+            oov_penalty, run_cost = oov_penalty + cost - run_cost, cost
             initial = initial and is_mark(word)
         return Encoding(tuple(ids), tuple(word_ids), oov_penalty)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from g2lc.text.sentence import is_mark, split_words, straightened
+from g2lc.text.sentence import as_read, is_mark, split_words
 
 # Ids 0 and 1. The spaces keep a typed "<unk>" or "</s>" from ever being read as one of them.
 SPECIALS = ("<sentence boundary>", "<unknown word>")
@@ -24,7 +24,7 @@ _PARTS = re.compile(r"([$£€])?(.+?)(%|'(?:s|t|re|ve|ll|d|m))?", re.IGNORECASE
 @lru_cache(maxsize=1 << 18)
 def split_tokens(word: str) -> tuple[str, ...]:
     """A word's tokens, cut as the Moses tokeniser cuts them, so that raw and tokenised corpora agree."""
-    parts = _PARTS.fullmatch(straightened(word.strip()))
+    parts = _PARTS.fullmatch(as_read(word.strip()))
     return tuple(part for part in parts.groups() if part) if parts else ()
 
 

@@ -107,7 +107,7 @@ class Objective:
         likelihoods = [t.term for t in self.terms if isinstance(t.term, Likelihood)]
         if not likelihoods:
             raise ConfigError("the objective needs a model that can write: name one with --lm or --generator")
-        self.proposal_term = likelihoods[0]
+        self.proposal_term, self.has_one_likelihood = likelihoods[0], len(likelihoods) == 1
         self.stages = sorted(self.terms, key=lambda t: not t.term.quick)  # the order in which they are asked
         # Then drafts that begin alike cost least in one call.
         self.shares_prefixes = all(t.term.quick or isinstance(t.term, Likelihood) for t in self.terms)

@@ -5,7 +5,7 @@ the ranks meet only at the start and at the end, when rank 0 merges the journal 
 """
 
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import islice
@@ -16,23 +16,18 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from tqdm import tqdm
 
 from g2lc.data.io.requests import Row, RowFile
+from g2lc.engine import InOrder
 from g2lc.errors import DataError, first_line
 from g2lc.files import exclusive
 from g2lc.hardware import Hardware
 from g2lc.lightning_modules.launch import interruptible, make_trainer
-from g2lc.lightning_modules.search import SearchModule
+from g2lc.lightning_modules.search import RowStream, SearchModule
 from g2lc.runs.destination import Destination
 from g2lc.runs.fingerprint import Fingerprint, digest_rows
 from g2lc.runs.job import Job
 from g2lc.runs.journal import Journal
 
 Show = Callable[[Mapping[str, Any]], None]
-
-
-class _Batch(list[Row]):
-    def __init__(self, rows: Mapping[int, Row]) -> None:
-        super().__init__(rows.values())
-        self.indices = list(rows)  # in the input
 
 
 @dataclass(eq=False)
@@ -66,9 +61,10 @@ class FileRun(Callback):
                 return counts
             lock = exclusive(self.output) if self.output and trainer.is_global_zero else nullcontext()
             with lock, interruptible(trainer):
+                self._order = InOrder[dict[str, Any]]()
                 self._live = trainer.world_size == 1 and destination is None
                 module = SearchModule(self.job.engine, self.job.defaults, self.job.trace)
-                trainer.predict(module, _Batches(self, trainer), return_predictions=False)
+                trainer.predict(module, self._stream(trainer), return_predictions=False)
                 if trainer.is_global_zero:
                     self._finish(destination)
         except BrokenPipeError:
@@ -90,7 +86,9 @@ class FileRun(Callback):
             self._journal.begin({}, keep_rows=False)
             return
         match = self._fingerprint.match(self._journal.stamp())
-        resumes = not match.differences and not (match.outdated and self.overwrite)
+        resumes = not match.differences and not (
+            self.overwrite and (match.outdated or self._journal.is_damaged(self._total))
+        )
         if resumes and match.outdated and self._journal.has_rows():
             print(
                 f"{self.output}: its finished rows are kept, and the rest is written by a newer default",
@@ -112,20 +110,27 @@ class FileRun(Callback):
             smoothing=0,
         )
 
-    def on_predict_batch_end(
-        self, trainer: Trainer, pl_module: LightningModule, outputs: Sequence[dict[str, Any]], batch: _Batch,
-        batch_idx: int, dataloader_idx: int = 0,
-    ) -> None:  # fmt: skip
+    def _stream(self, trainer: Trainer) -> Iterator[RowStream]:
+        """This rank's unfinished rows, as one batch. Lightning does not shard an iterable."""
+
+        def rows() -> Iterator[tuple[int, Row]]:
+            share = islice(enumerate(self.rows), trainer.global_rank, None, trainer.world_size)
+            yield from ((index, row) for index, row in share if not self.done[index])
+
+        yield RowStream(rows(), self._save)
+
+    def _save(self, index: int, row: dict[str, Any]) -> None:
         if self._live:
             with tqdm.external_write_mode():
-                for row in outputs:
-                    self._report(row)
+                for due in self._order.release(index, row):
+                    self._report(due)
         else:
-            self._journal.append(list(zip(batch.indices, outputs, strict=True)))
-        self._bar.update(len(outputs))
+            self._journal.append(index, row)
+        self._bar.update()
 
     def on_predict_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._bar.close()
+        self._journal.sync()
         trainer.strategy.barrier()
 
     def _report(self, row: Mapping[str, Any]) -> None:
@@ -141,17 +146,3 @@ class FileRun(Callback):
         if destination:
             destination.finish(self._journal, self._counts)
         self._journal.remove()
-
-
-@dataclass
-class _Batches:
-    """This rank's unfinished rows. Lightning does not shard an iterable."""
-
-    run: FileRun
-    trainer: Trainer
-
-    def __iter__(self) -> Iterator[_Batch]:
-        share = islice(enumerate(self.run.rows), self.trainer.global_rank, None, self.trainer.world_size)
-        waiting = ((index, row) for index, row in share if not self.run.done[index])
-        while batch := dict(islice(waiting, self.run.job.engine.recipe.batch)):
-            yield _Batch(batch)

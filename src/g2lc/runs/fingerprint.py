@@ -11,12 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from g2lc import settings
 from g2lc.data.io.requests import Row
 from g2lc.files import sha256
-from g2lc.models.huggingface.hub import locate
+from g2lc.models.huggingface.hub import locate, weight_files
 from g2lc.runs import release_1
-from g2lc.runs.job import Job, model_names
+from g2lc.runs.job import Job
 
 
 def digest_rows(rows: Iterable[Row]) -> tuple[str, int]:
@@ -46,18 +45,21 @@ class Fingerprint:
     def digests(self) -> dict[str, str]:
         """As they are stored. `settings` covers the user's choices, and `recipe` all that follows from them."""
         job, options = self.job, self.job.options
-        stated = options.configured({name: {"shipped": name} for name in settings.shipped("search")})
+        stated, named = options.stated(), options.named()
         given = {role: name for role, name in asdict(options.models).items() if name}
-        named = model_names(stated) | set(given.values())
         loaded = job.engine.library.networks
-        own = [name for name in loaded if name in named or Path(name).expanduser().is_dir()]
+        own = [name for name in loaded if name in named or Path(name).expanduser().exists()]
         # A model counts by its weights and not its name, and the batch size changes no result.
         roles = sorted(given or stated.get("models") or ())
         chosen = {key: getattr(options, key) for key in ("method", "steps", "seed", "precision", "budget")}
         chosen |= {"task": job.engine.recipe.task, "config": stated | {"models": roles, "batch": None}}
         recipe = asdict(job.engine.recipe)
-        recipe |= {"models": [role for role, name in recipe["models"].items() if name], "batch": None}
-        weights = "".join(sha256(file) for name in own for file in sorted(locate(name).glob("model*.safetensors")))
+        recipe |= {
+            "models": [role for role, name in recipe["models"].items() if name],
+            "batch": None,
+            "unrounded": None,
+        }
+        weights = "".join(sha256(file) for name in own for file in weight_files(locate(name)))
         return {
             "input": self.rows,
             "settings": job.digest({key: value for key, value in chosen.items() if value is not None}),

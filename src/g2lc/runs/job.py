@@ -29,10 +29,3 @@ class Job:
             if not kind.__module__.startswith("g2lc.") and (source := inspect.getsourcefile(kind)):
                 digest.update(Path(source).read_bytes())
         return digest.hexdigest()
-
-
-def model_names(recipe: Mapping[str, Any]) -> set[str]:
-    """The models that a recipe's values name, for a role or in a term."""
-    terms = (term for term in (recipe.get("terms") or {}).values() if isinstance(term, Mapping))
-    names = (*(recipe.get("models") or {}).values(), *(term.get("model") for term in terms))
-    return {name for name in names if isinstance(name, str)}

@@ -1,22 +1,27 @@
 """A file run's finished rows, kept so that no crash loses or doubles one.
 
 The folder holds `run.json` and one part for each rank of each attempt. A part's lines are
-`index<TAB>row`, by rising index. A line without its line end was cut short, and does not count.
+`index<TAB>row`, in the order in which the rows ended (version 1 had rising indices).
+A line without its line end was cut short, and does not count.
 """
 
-import heapq
 import json
 import os
+import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from g2lc.data.io.results import to_json
 from g2lc.errors import DataError
 from g2lc.files import replacing
 
 FORMAT_VERSION = 2
+_SYNC_SECONDS = 1.0  # a killed process loses no row that it has written, and a power cut only those of this long
 
 
 def read_stamp(path: Path) -> dict[str, Any]:
@@ -42,6 +47,7 @@ class Journal:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._part = folder / f"{uuid.uuid4().hex}.part"
+        self._synced = time.monotonic()
 
     def stamp(self) -> dict[str, Any]:
         return read_stamp(self.folder / "run.json")
@@ -56,29 +62,46 @@ class Journal:
         self.folder.mkdir(parents=True, exist_ok=True)
         write_stamp(self.folder / "run.json", fingerprint=fingerprint)
 
-    def append(self, rows: Sequence[tuple[int, Mapping[str, Any]]]) -> None:
+    def append(self, index: int, row: Mapping[str, Any]) -> None:
         with self._part.open("ab") as file:
-            file.write("".join(f"{index}\t{to_json(row)}\n" for index, row in rows).encode())
-            file.flush()
-            os.fsync(file.fileno())
+            file.write(f"{index}\t{to_json(row)}\n".encode())
+        if time.monotonic() - self._synced > _SYNC_SECONDS:
+            self.sync()
+
+    def sync(self) -> None:
+        if self._part.exists():
+            with self._part.open("ab") as file:
+                os.fsync(file.fileno())
+        self._synced = time.monotonic()
 
     def done(self, count: int) -> bytearray:
         """1 at the index of each finished row."""
+        if self.is_damaged(count):
+            raise DataError(f"{self.folder} is damaged: it holds a row past the input's {count}; pass --overwrite")
         done = bytearray(count)
-        for index, _ in self._entries():
+        for _, _, index in self._entries():
             done[index] = 1
         return done
 
-    def rows(self) -> Iterator[dict[str, Any]]:
-        """The finished rows in input order, each once."""
-        last = -1
-        for index, row in self._entries():
-            if index > last:
-                yield row
-            last = index
+    def is_damaged(self, count: int) -> bool:
+        return any(index >= count for _, _, index in self._entries())
 
-    def _entries(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        return heapq.merge(*map(_read_part, sorted(self.folder.glob("*.part"))), key=lambda entry: entry[0])
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The finished rows in input order, each once. Only their places are held in memory."""
+        entries = np.fromiter(self._entries(), (np.int64, 3))
+        _, firsts = np.unique(entries[:, 2], return_index=True)
+        with ExitStack() as stack:
+            files = [stack.enter_context(path.open("rb")) for path in self._parts()]
+            for part, offset, _ in entries[firsts]:
+                files[part].seek(offset)
+                yield json.loads(files[part].readline().partition(b"\t")[2])
+
+    def _parts(self) -> list[Path]:
+        return sorted(self.folder.glob("*.part"))
+
+    def _entries(self) -> Iterator[tuple[int, int, int]]:
+        """For each whole line: the number of its part, its place there, and its row's index."""
+        return ((number, *entry) for number, path in enumerate(self._parts()) for entry in _read_part(path))
 
     def remove(self) -> None:
         """Delete our own files, and the folder if that leaves it empty."""
@@ -88,12 +111,12 @@ class Journal:
             self.folder.rmdir()
 
 
-def _read_part(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def _read_part(path: Path) -> Iterator[tuple[int, int]]:
     with path.open("rb") as file:
+        offset = 0
         for line in file:
             index, _, row = line.partition(b"\t")
-            try:
-                if line.endswith(b"\n"):
-                    yield int(index), json.loads(row)
-            except ValueError:  # damaged by a power cut; the row is done again
-                continue
+            with suppress(ValueError):  # damaged by a power cut; the row is done again
+                if line.endswith(b"\n") and index.isdigit() and len(index) < 16 and isinstance(json.loads(row), dict):
+                    yield offset, int(index)
+            offset += len(line)

@@ -16,8 +16,8 @@ import torch
 
 from g2lc import settings
 from g2lc.models.trained.folder import trained_kind
-from g2lc.recipe import Options
-from g2lc.runs.job import Job, model_names
+from g2lc.recipe import Options, model_names
+from g2lc.runs.job import Job
 
 _BLANK = {"models": {}, "method": "g2lc", "methods": {}, "beam": {}, "keep": [], "precision": 32, "seed": 0}
 _ROLES = ("lm", "backward_lm", "generator", "recognizer")
@@ -30,6 +30,8 @@ def digests(job: Job) -> tuple[dict[str, str], bool]:
     defaults then, and are not worth a download.
     """
     today = asdict(job.engine.recipe)
+    if set(today["unrounded"]) >= model_names(today):
+        today["precision"] = 32
     try:
         then = _recipe(job.options, job.engine.recipe.task)
     except KeyError:  # a task that it did not have

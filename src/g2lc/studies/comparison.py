@@ -15,7 +15,7 @@ from g2lc.data.io.results import write_rows
 from g2lc.errors import ConfigError, DataError
 from g2lc.evaluation.scores import references_of
 from g2lc.files import replacing
-from g2lc.hardware import Hardware
+from g2lc.hardware import Hardware, Precision
 from g2lc.models.roles import Models
 from g2lc.recipe import STEPLESS, Budget, Options, Recipe
 from g2lc.result import OUTPUT_FIELDS
@@ -51,6 +51,7 @@ class Comparison:
     at_step: Count | None = None  # also report the best loss by this step
     baselines: tuple[Baseline, ...] = ("copy", "references")  # each is shown where the rows allow it
     seed: int | None = None
+    precision: Precision | None = None  # by default 32, whatever a shipped recipe has
 
     @property
     def heading(self) -> str:
@@ -67,6 +68,7 @@ class Comparison:
             overlay=entry.config,
             budget=self.budget,
         )
+        options = replace(options, precision=self.precision or (None if "precision" in options.stated() else 32))
         if options.recipe(self.task).method in STEPLESS:
             return options
         return replace(options, steps=limits.STEPS if self.budget and self.steps is None else self.steps)
@@ -111,7 +113,7 @@ def run_entries(
             write_rows(Path(scratch, "rows.jsonl"), asked[: comparison.entries[label].rows].copy)
             source = RowFile(Path(scratch, "rows.jsonl"), "rows.jsonl", TASKS[comparison.task].main_field)
             print(f"{out.name}: {label}", file=sys.stderr)
-            engine = Engine(recipe, ModelLoader())
+            engine = Engine(recipe, ModelLoader(hardware=hardware))
             job = Job(comparison.options(label), engine, {}, trace=True)
             FileRun(source, job, files[label], Path(scratch), lambda row: None, overwrite).run(hardware)
     for name in comparison.baselines:

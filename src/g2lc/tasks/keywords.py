@@ -9,7 +9,7 @@ from g2lc.tasks.task import Task
 def _recipe_for(models: Models) -> str:
     if not models.generator:
         return "keywords-lm"
-    return "keywords" if models.lm else "keywords-generator"
+    return "keywords-fast" if models.lm else "keywords-generator"
 
 
 KEYWORDS = Task(

@@ -5,6 +5,7 @@ A *word* here is a word or a punctuation mark, with the white space before it: "
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -37,8 +38,13 @@ _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
 def straightened(text: str) -> str:
-    """The text with straight quotes, which is how every model reads it."""
+    """The text with straight quotes."""
     return text.translate(_STRAIGHT)
+
+
+def as_read(text: str) -> str:
+    """The text as every model reads it: with straight quotes and composed accents."""
+    return unicodedata.normalize("NFC", straightened(text))
 
 
 def split_words(text: str) -> list[str]:

@@ -8,30 +8,16 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from g2lc.models.batch_cache import BatchLRU
-from g2lc.models.huggingface.hub import Pretrained
 from g2lc.models.huggingface.packed_decoder import KVCache, PackedDecoder, try_packing
-from g2lc.models.huggingface.tokenizer import Subwords
+from g2lc.models.huggingface.pretrained import Pretrained
+from g2lc.models.huggingface.prompt_layout import PromptLayout
 from g2lc.models.language_model import PROMPT_TOKENS_KEPT, LanguageModel
 from g2lc.models.prompt import Prompt
 from g2lc.models.token_masks import TokenMasks
 from g2lc.models.tokens import WordTokens
 from g2lc.models.tree_decoder import ROOT, RecomputingDecoder, TreeDecoder
 
-_ASK, _ANSWER = "\ue000ask\ue000", "\ue000answer\ue000"
-
-
-def _layout(pretrained: Pretrained, prompt: Prompt) -> str:
-    """The whole prompt, with marks where a row's question and its answer go."""
-    turns = [(prompt.format_prompt(example.keywords, example.source), example.answer) for example in prompt.examples]
-    turns.append((_ASK, _ANSWER))
-    tokenizer = pretrained.tokenizer
-    if prompt.chat and tokenizer.chat_template:
-        messages = [{"role": "system", "content": prompt.instruction}] if prompt.instruction else []
-        for ask, answer in turns:
-            messages += [{"role": "user", "content": ask}, {"role": "assistant", "content": answer}]
-        return tokenizer.apply_chat_template(messages, tokenize=False)
-    blocks = [prompt.instruction, *(f"{ask}\n{prompt.cue} {answer}" for ask, answer in turns)]
-    return (tokenizer.bos_token or "") + "\n\n".join(filter(None, blocks)) + "\n"
+_SHORTEST_KEPT = 16  # tokens of a head that is worth keeping on disk
 
 
 class _PaddedDecoder(RecomputingDecoder):
@@ -54,33 +40,19 @@ class CausalModel(LanguageModel):
     """
 
     _chunk = 192
+    joins_marks = True
 
     def __init__(self, pretrained: Pretrained, prompt: Prompt | None = None) -> None:
         super().__init__(pretrained.name, pretrained.network.get_input_embeddings())
-        self.network, tokenizer = pretrained.network, pretrained.tokenizer
-        self.packed = try_packing(self.network)
-        self.prompt = prompt
-        self.head: list[int] = []
-        if prompt is None:
-            self.subwords, self.end = Subwords(tokenizer), None  # running text goes on after a full stop
-            first = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
-            self._between = self.subwords.text("\n") if first is None else [first]
-        else:
-            head, rest = _layout(pretrained, prompt).split(_ASK)
-            between, closing = rest.split(_ANSWER)
-            self.subwords = Subwords(tokenizer, lead=" " if between.endswith(" ") else "")
-            self.head, self._between, stop = (
-                tokenizer.encode(text, add_special_tokens=False) for text in (head, between.rstrip(" "), closing)
-            )
-            self.end = next((token for token in stop if tokenizer.decode([token]).strip(" ")), None)
-        self.tail = lru_cache(maxsize=1024)(self._tail)
+        self.network, self.prompt, self._kept = pretrained.network, prompt, pretrained.cache
+        self.packed, self.exact = try_packing(self.network), pretrained.cache is not None
+        layout = PromptLayout(pretrained.tokenizer, prompt)
+        self.subwords, self.head, self.end = layout.subwords, layout.head, layout.end
+        self.tail = lru_cache(maxsize=1024)(layout.tail)
         self._tail_caches = BatchLRU(self._prefill_tails, PROMPT_TOKENS_KEPT, lambda prompt: len(self.tail(prompt)))
 
     def format_prompt(self, keywords: str, source: str) -> str:
         return self.prompt.format_prompt(keywords, source) if self.prompt else ""
-
-    def _tail(self, prompt: str) -> list[int]:
-        return [*(self.subwords.text(prompt) if self.prompt else ()), *self._between]
 
     def _tokenize_word(self, word: str, initial: bool) -> WordTokens:
         return self.subwords.tokenize_word(word, initial)
@@ -101,7 +73,7 @@ class CausalModel(LanguageModel):
 
     @torch.no_grad()
     def _prefill(self, before: KVCache, sequences: Sequence[Sequence[int]]) -> list[KVCache]:
-        decoder = PackedDecoder(self.network, [[]] * len(sequences), before)
+        decoder = PackedDecoder(self.network, [[]] * len(sequences), before, self.exact)
         nodes = [(row, depth, token) for row, ids in enumerate(sequences) for depth, token in enumerate(ids)]
         if nodes:
             parents = [node - 1 if depth else ROOT for node, (_, depth, _) in enumerate(nodes)]
@@ -112,7 +84,10 @@ class CausalModel(LanguageModel):
 
     @cached_property
     def _head_cache(self) -> KVCache:
-        return self._prefill([], [self.head])[0]
+        if self._kept is None or len(self.head) < _SHORTEST_KEPT:
+            return self._prefill([], [self.head])[0]
+        layers = self._kept.kv_cache(self.head, lambda: self._prefill([], [self.head])[0])
+        return [layer.to(self.device, torch.float32) for layer in layers]
 
     def _prefill_tails(self, prompts: list[str]) -> list[KVCache]:
         return self._prefill(self._head_cache, [self.tail(prompt)[:-1] for prompt in prompts])
@@ -120,4 +95,4 @@ class CausalModel(LanguageModel):
     def decoder(self, prompts: Sequence[str]) -> TreeDecoder:
         if not self.packed:
             return _PaddedDecoder(self, prompts)
-        return PackedDecoder(self.network, self._tail_caches(prompts), self._head_cache)
+        return PackedDecoder(self.network, self._tail_caches(prompts), self._head_cache, self.exact)

@@ -8,13 +8,15 @@ from torch.nn.utils.rnn import pad_sequence
 
 from g2lc.errors import RequestError
 from g2lc.models.classifier import Classifier, Texts
-from g2lc.models.huggingface.hub import Pretrained
+from g2lc.models.huggingface.pretrained import Pretrained
 from g2lc.models.huggingface.tokenizer import Subwords
 from g2lc.models.tokens import WordTokens
 
 
 class HubClassifier(Classifier):
     """A Hugging Face sequence classifier."""
+
+    joins_marks = True
 
     def __init__(self, pretrained: Pretrained) -> None:
         super().__init__(pretrained.name, pretrained.network.get_input_embeddings())

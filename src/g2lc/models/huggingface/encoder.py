@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from g2lc.models.huggingface.hub import Pretrained
+from g2lc.models.huggingface.pretrained import Pretrained
 
 _CHUNK = 64
 
@@ -14,7 +14,7 @@ class SentenceEncoder:
     """Sentence embeddings, by mean pooling."""
 
     def __init__(self, pretrained: Pretrained) -> None:
-        self.network, self.tokenizer = pretrained.network, pretrained.tokenizer
+        self.network, self.tokenizer = pretrained.network.base_model, pretrained.tokenizer
 
     @torch.no_grad()
     def __call__(self, texts: Sequence[str]) -> Tensor:

@@ -1,107 +1,90 @@
-"""Loads Hugging Face models by name or from a folder, and never runs code from them."""
+"""Finds a Hugging Face model's folder, by its name or its path, and says what kind of model it is."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import sys
 from pathlib import Path
 from typing import Any
 
 from g2lc.errors import ModelError, first_line
-from g2lc.models.huggingface.linear import prepare
 from g2lc.models.trained.folder import read_config
 
-_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors"]
-
-
-@dataclass(frozen=True)
-class Pretrained:
-    """A loaded Hugging Face network with its tokenizer."""
-
-    name: str
-    network: Any
-    tokenizer: Any
+_FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.jinja", "model*.safetensors"]
 
 
 def locate(name: str) -> Path:
-    """The model's folder. A model that is already in the cache needs no network."""
+    """The model's folder, or its GGUF file. A model that is already in the cache needs no network.
+
+    A name on the hub may end in `@revision`, and names a GGUF file as `owner/repository/file.gguf`.
+    """
     path = Path(name).expanduser()
-    if path.is_dir():
+    if path.is_dir() or (path.is_file() and path.suffix == ".gguf"):
         return path
-    if path.exists() or path.is_absolute() or name.startswith(".") or (path.parent.name and path.parent.is_dir()):
+    place, _, revision = name.partition("@")
+    repository, _, gguf = place.rpartition("/") if place.endswith(".gguf") else (place, "", "")
+    if path.exists() or path.is_absolute() or name.startswith((".", "~", "runs/")) or repository.count("/") > 1:
         raise ModelError(f"there is no model folder at {name}")
     from huggingface_hub import snapshot_download
 
-    files: dict[str, Any] = {"allow_patterns": _FILES, "ignore_patterns": ["*/*"]}
+    files: dict[str, Any] = {"allow_patterns": [gguf] if gguf else _FILES, "ignore_patterns": ["*/*"]}
+    files["revision"] = revision or None
     try:
-        if _is_whole(cached := Path(snapshot_download(name, local_files_only=True, **files))):
-            return cached
+        cached = Path(snapshot_download(repository, local_files_only=True, **files))
+        if (cached / gguf).exists() if gguf else _is_whole(cached):
+            return cached / gguf
     except (OSError, ValueError):
         pass
     try:
-        return Path(snapshot_download(name, **files))
+        size = sum(
+            file.file_size for file in snapshot_download(repository, dry_run=True, **files) if file.will_download
+        )
+        print(f"g2lc: downloading {name} ({size / 1e9:.1f} GB), once", file=sys.stderr)
+        return Path(snapshot_download(repository, **files)) / gguf
     except Exception as error:  # the hub's client raises its own kinds and its HTTP library's
-        raise ModelError(
-            f"{name} is not a folder, and cannot be downloaded from huggingface.co: check the name and "
-            f"the network ({first_line(error)})"
-        ) from None
+        raise ModelError(_not_downloaded(name, error)) from None
+
+
+def _not_downloaded(name: str, error: BaseException) -> str:
+    from huggingface_hub.errors import GatedRepoError
+
+    if isinstance(error, GatedRepoError) or isinstance(error.__cause__, GatedRepoError):
+        return f"{name} is gated: accept its licence on huggingface.co, and log in with `hf auth login`"
+    folder = (
+        f"there is no model folder at {name}"
+        if Path(name).parent.name and Path(name).parent.is_dir()
+        else f"{name} is not a folder"
+    )
+    advice = f"check the name and the network ({first_line(error)})"
+    return f"{folder}, and it cannot be downloaded from huggingface.co: {advice}"
 
 
 def _is_whole(folder: Path) -> bool:
     index = folder / "model.safetensors.index.json"
     weights = set(json.loads(index.read_bytes())["weight_map"].values()) if index.exists() else {"model.safetensors"}
-    has_tokenizer = any(folder.glob("tokenizer.*")) or any(folder.glob("vocab.*")) or any(folder.glob("*.model"))
+    has_tokenizer = any(any(folder.glob(pattern)) for pattern in ("tokenizer.*", "vocab.*", "*.model"))
     return has_tokenizer and all((folder / file).exists() for file in ("config.json", *weights))
 
 
-def architecture(name: str) -> str:
-    """One of "causal", "seq2seq", "classifier" and "other"."""
-    config = read_config(locate(name))
+def architecture(folder: Path) -> str:
+    """One of "causal", "seq2seq", "classifier", "masked" and "other"."""
+    if folder.is_file():
+        return "causal"
+    config = read_config(folder)
     classes = " ".join(map(str, config.get("architectures") or ()))
     if "SequenceClassification" in classes:
         return "classifier"
     if config.get("is_encoder_decoder"):
         return "seq2seq"
-    return "causal" if "CausalLM" in classes or "LMHeadModel" in classes else "other"
+    if "CausalLM" in classes or "LMHeadModel" in classes:
+        return "causal"
+    if "MaskedLM" in classes:
+        return "masked"
+    if "ForConditionalGeneration" in classes:  # a model that also takes pictures, such as Gemma 3
+        from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+
+        return "causal" if config.get("model_type") in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES else "other"
+    return "other"
 
 
-@contextmanager
-def _quietly(logging: Any) -> Iterator[None]:
-    """Only for a while: the next download needs its progress bar, and the user's program its own settings."""
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()
-
-
-def load_pretrained(name: str, device: str) -> Pretrained:
-    """The frozen network and the tokenizer that a name stands for."""
-    folder = locate(name)
-    import transformers
-
-    loader = {
-        "causal": transformers.AutoModelForCausalLM,
-        "seq2seq": transformers.AutoModelForSeq2SeqLM,
-        "classifier": transformers.AutoModelForSequenceClassification,
-        "other": transformers.AutoModel,
-    }[architecture(name)]
-    safely = {"trust_remote_code": False, "local_files_only": True}
-    try:
-        with _quietly(transformers.logging):
-            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
-            network, report = loader.from_pretrained(
-                folder, use_safetensors=True, dtype="float32", output_loading_info=True, **safely
-            )
-    except Exception as error:  # transformers, tokenizers and safetensors each raise their own kinds
-        raise ModelError(f"cannot load {name}: {first_line(error)}") from None
-    if report["missing_keys"]:
-        raise ModelError(f"{name} is damaged: the weight {min(report['missing_keys'])} is missing")
-    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-        raise ModelError(f"{name} is damaged: it has no tokenizer")
-    prepare(network)
-    return Pretrained(name, network.eval().requires_grad_(False).to(device), tokenizer)
+def weight_files(place: Path) -> list[Path]:
+    """The files that hold the weights of the model that `locate` found."""
+    return [place] if place.is_file() else sorted(place.glob("model*.safetensors"))

@@ -1,5 +1,6 @@
 """The frozen linear layers of a pretrained network, with a faster product on a CPU."""
 
+from functools import cache
 from typing import Any
 
 import torch
@@ -17,7 +18,7 @@ def prepare(network: nn.Module) -> None:
 
 
 def round_products(network: nn.Module) -> None:
-    """Multiply in bfloat16, for a CPU that can."""
+    """Multiply in bfloat16. The weights are cast once, here."""
     for module in network.modules():
         if isinstance(module, FrozenLinear):
             module.weight = nn.Parameter(module.weight.bfloat16(), requires_grad=False)
@@ -41,7 +42,7 @@ class FrozenLinear(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         if torch.is_autocast_enabled(input.device.type) or not input.numel():
-            return super().forward(input)
+            return super().forward(input.to(self.weight.dtype))
         rows = input.reshape(-1, self.in_features).to(self.weight.dtype)
         found = (_Product.apply if rows.requires_grad else _product)(rows, self.weight).to(input.dtype)
         return (found if self.bias is None else found + self.bias).view(*input.shape[:-1], -1)
@@ -49,7 +50,7 @@ class FrozenLinear(nn.Linear):
 
 def _product(rows: Tensor, weight: Tensor) -> Tensor:
     """oneDNN keeps half a megabyte for each size that it has seen, so it is shown only a few."""
-    fits = rows.is_cpu and torch.backends.mkldnn.is_available() and rows.dtype != torch.float64
+    fits = rows.is_cpu and rows.dtype != torch.float64 and _has_kernel()
     if not fits or len(rows) < _STEP // 2:
         return nn.functional.linear(rows, weight)
     padded = nn.functional.pad(rows, (0, 0, 0, -len(rows) % _STEP)) if len(rows) % _STEP else rows
@@ -62,3 +63,18 @@ def _block(rows: Tensor, weight: Tensor) -> Tensor:
     if len(rows) <= _FEW:
         return torch.ops.mkldnn._linear_pointwise(weight, rows, None, "none", [], "").T
     return torch.ops.mkldnn._linear_pointwise(rows, weight, None, "none", [], "")
+
+
+def frozen_product(rows: Tensor, weight: Tensor) -> Tensor:
+    """`rows` times the transposed `weight`, with no gradient. On many processors oneDNN takes half of MKL's time."""
+    return _block(rows, weight).contiguous() if rows.is_cpu and _has_kernel() else nn.functional.linear(rows, weight)
+
+
+@cache
+def _has_kernel() -> bool:
+    """The operator is private, so a later PyTorch may have dropped or changed it."""
+    rows = torch.eye(_STEP)
+    try:
+        return torch.equal(_block(rows, rows), rows)
+    except (AttributeError, NotImplementedError, RuntimeError):
+        return False

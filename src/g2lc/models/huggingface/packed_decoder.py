@@ -5,7 +5,7 @@ trees, so it is replaced: a node attends to its row's prompt and to its own ance
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, count, islice, pairwise
 from typing import Any
 
 import torch
@@ -29,35 +29,39 @@ def layer_of(caches: Sequence[KVCache], layer: int) -> list[Tensor]:
     return [cache[layer] for cache in caches if cache]
 
 
+def agree(network: Any, found: Tensor, expected: Tensor) -> bool:
+    """Whether two ways to run a network gave the same logits, as nearly as its arithmetic lets them."""
+    kinds = {tensor.dtype for tensor in (*network.parameters(), *network.buffers())}
+    tolerance = 0.05 if kinds & {torch.bfloat16, torch.int8} else 1e-4
+    return torch.allclose(found, expected, 1e-4, tolerance * float(expected.abs().max()))
+
+
 class TreeAttentionDecoder(TreeDecoder):
     """Keeps the nodes' keys and values. A subclass runs a network, which calls `attend` in each layer.
 
-    A node sees what is `shared`, its row's prompt, and its ancestors. One that has no new descendant is forgotten.
+    A node sees what is `shared`, its row's prompt, and its ancestors. One that has no new descendant is forgotten,
+    and its slot in the cache is used again. An `exact` decoder attends in float64, so that no trace of the other
+    rows is left in a result's 32 bits.
     """
 
-    def __init__(self, prompts: Sequence[KVCache], shared: KVCache) -> None:
-        self.prompts, self.shared = prompts, shared
-        self.cache: KVCache = []  # the nodes that are kept, oldest first
+    def __init__(self, prompts: Sequence[KVCache], shared: KVCache, exact: bool = False) -> None:
+        self.prompts, self.shared, self.exact = prompts, shared, exact
+        self.cache: KVCache = []  # the prompts' tokens, and then the nodes' slots
         self._roots = spans(prompts)
         self._paths: dict[int, list[int]] = {}  # of the last call's nodes, as places in `cache`
         self._count = 0
 
     def plan(self, rows: Sequence[int], parents: Sequence[int], device: torch.device) -> list[int]:
         """Add nodes. Returns how many tokens each sees, but for the shared ones."""
-        old = {parent: self._paths[parent] for parent in parents if ROOT < parent < self._count}
-        kept = {place: new for new, place in enumerate(sorted(set().union(*old.values())))}
-        paths = {parent: [kept[place] for place in path] for parent, path in old.items()}
-        paths[ROOT] = []
-        for index, parent in enumerate(parents):
-            paths[self._count + index] = [*paths[parent], len(kept) + index]
+        paths = {parent: self._paths[parent] for parent in parents if ROOT < parent < self._count}
+        taken = set[int]().union(*paths.values())
+        slots = list(islice((slot for slot in count(self._roots[-1].stop) if slot not in taken), len(rows)))
+        for node, (parent, slot) in enumerate(zip(parents, slots, strict=True), self._count):
+            paths[node] = [*paths.get(parent, ()), slot]
         self._paths = {node: path for node, path in paths.items() if node >= self._count}
         self._count += len(rows)
-        offset = self._roots[-1].stop
-        seen = [
-            [*self._roots[row], *(offset + place for place in path)]
-            for row, path in zip(rows, self._paths.values(), strict=True)
-        ]
-        self._kept, self._layer = torch.tensor(list(kept), dtype=torch.long, device=device), 0
+        seen = [[*self._roots[row], *path] for row, path in zip(rows, self._paths.values(), strict=True)]
+        self._slots, self._needed, self._layer = torch.tensor(slots, device=device), slots[-1] + 1, 0
         self.tiles = Tiles.of(rows, seen, device)
         return list(map(len, seen))
 
@@ -66,27 +70,33 @@ class TreeAttentionDecoder(TreeDecoder):
         layer, self._layer = self._layer, self._layer + 1
         new = torch.stack([keys, values]).transpose(1, 2)
         if layer == len(self.cache):
-            self.cache.append(new)
+            self.cache.append(torch.cat([*layer_of(self.prompts, layer), new], 2))
         else:
-            self.cache[layer] = torch.cat([self.cache[layer].index_select(2, self._kept), new], 2)
-        store = torch.cat([*layer_of(self.prompts, layer), self.cache[layer]], 2)
-        return self.tiles.attend(queries, store, bias, self.shared[layer] if self.shared else None)
+            if (size := self.cache[layer].shape[2]) < self._needed:
+                room = self._needed - size + max(4 * len(keys), size // 4)
+                self.cache[layer] = torch.nn.functional.pad(self.cache[layer], (0, 0, 0, room))
+            self.cache[layer][:, :, self._slots] = new
+        return self.tiles.attend(
+            queries, self.cache[layer], bias, self.shared[layer] if self.shared else None, self.exact
+        )
 
 
 class PackedDecoder(TreeAttentionDecoder):
-    """Runs a Hugging Face causal network on all new nodes as one sequence."""
+    """Runs a causal network on all new nodes as one sequence."""
 
-    def __init__(self, network: Any, prompts: Sequence[KVCache], shared: KVCache) -> None:
-        super().__init__(prompts, shared)
+    def __init__(self, network: Any, prompts: Sequence[KVCache], shared: KVCache, exact: bool = False) -> None:
+        super().__init__(prompts, shared, exact)
         self.network = network
 
     def extend(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, logits: bool = True) -> Tensor:
         before = len(spans([self.shared])[0]) - 1
-        positions = [before + seen for seen in self.plan(rows, parents, vectors.device)]
-        self.bias = self.tiles.bias()
+        seen = self.plan(rows, parents, vectors.device)
+        positions, self.bias = torch.tensor(seen, device=vectors.device) + before, self.tiles.bias()
+        if own := getattr(self.network, "packed_logits", None):
+            return own(vectors, positions, self, logits)
         return self.network(
             inputs_embeds=vectors[None],
-            position_ids=torch.tensor([positions], device=vectors.device),
+            position_ids=positions[None],
             use_cache=False,
             logits_to_keep=0 if logits else 1,
             g2lc_decoder=self,
@@ -103,7 +113,7 @@ def _attention(
 @torch.no_grad()
 def try_packing(network: Any) -> bool:
     """Switch the network to packed attention if that gives its own results, as it does for most."""
-    if network.config._attn_implementation == ATTENTION:
+    if hasattr(network, "packed_logits") or network.config._attn_implementation == ATTENTION:
         return True
     from transformers import AttentionInterface
 
@@ -115,9 +125,9 @@ def try_packing(network: Any) -> bool:
         network.set_attn_implementation(ATTENTION)
         vectors = network.get_input_embeddings()(torch.cat([ids[0], ids[1, 1:]]))
         found = PackedDecoder(network, [[]], []).extend([0] * 7, [ROOT, 0, 1, 2, 0, 4, 5], vectors)
-        if torch.allclose(found, expected, rtol=1e-4, atol=1e-4 * float(expected.abs().max())):
+        if agree(network, found, expected):
             return True
     except (TypeError, ValueError, KeyError, RuntimeError, IndexError):
         pass
-    network.set_attn_implementation(usual)
+    network.config._attn_implementation = usual
     return False

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from g2lc.models.batch_cache import BatchLRU
-from g2lc.models.huggingface.hub import Pretrained
+from g2lc.models.huggingface.pretrained import Pretrained
 from g2lc.models.huggingface.t5_decoder import T5TreeDecoder, cross_attention_caches, output_scale
 from g2lc.models.huggingface.tokenizer import Subwords
 from g2lc.models.language_model import PROMPT_TOKENS_KEPT, LanguageModel
@@ -18,7 +18,7 @@ from g2lc.models.prompt import Prompt
 from g2lc.models.token_masks import TokenMasks
 from g2lc.models.tokens import WordTokens
 from g2lc.models.tree_decoder import ROOT, RecomputingDecoder, TreeDecoder
-from g2lc.text.sentence import straightened
+from g2lc.text.sentence import as_read
 
 
 class _CachingDecoder(RecomputingDecoder):
@@ -58,13 +58,14 @@ class Seq2SeqModel(LanguageModel):
     """An encoder-decoder as a language model. The encoder reads the prompt."""
 
     _chunk = 192
+    joins_marks = True
 
     def __init__(self, pretrained: Pretrained, prompt: Prompt) -> None:
         self.network, self.tokenizer = pretrained.network, pretrained.tokenizer
         super().__init__(pretrained.name, self.network.get_decoder().get_input_embeddings())
         self.subwords = Subwords(self.tokenizer)
         self.end = self.tokenizer.eos_token_id
-        self.prompt = prompt
+        self.prompt, self.exact = prompt, pretrained.cache is not None
         self._encoded = BatchLRU(self._encode_prompts, PROMPT_TOKENS_KEPT, lambda prompt: len(self._ids(prompt)))
 
     @cached_property
@@ -92,7 +93,7 @@ class Seq2SeqModel(LanguageModel):
         return min(0, longest - len(self._ids(prompt))) or longest - 1
 
     def _ids(self, prompt: str) -> list[int]:
-        return self.tokenizer.encode(straightened(prompt), split_special_tokens=True, verbose=False)
+        return self.tokenizer.encode(as_read(prompt), split_special_tokens=True, verbose=False)
 
     @torch.no_grad()
     def _encode_prompts(self, prompts: list[str]) -> Sequence[Any]:
@@ -104,5 +105,5 @@ class Seq2SeqModel(LanguageModel):
 
     def decoder(self, prompts: Sequence[str]) -> TreeDecoder:
         if self.t5_scale:
-            return T5TreeDecoder(self.network, self._encoded(prompts), self.t5_scale)
+            return T5TreeDecoder(self.network, self._encoded(prompts), self.t5_scale, self.exact)
         return _CachingDecoder(self.network, self._encoded(prompts))

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from g2lc.models.huggingface.packed_decoder import KVCache, TreeAttentionDecoder, layer_of, spans
+from g2lc.models.huggingface.packed_decoder import KVCache, TreeAttentionDecoder, agree, spans
 from g2lc.models.huggingface.tree_attention import Tiles
 from g2lc.models.tree_decoder import ROOT
 
@@ -27,22 +27,26 @@ def cross_attention_caches(network: Any, encoded: Sequence[Tensor]) -> list[KVCa
 class T5TreeDecoder(TreeAttentionDecoder):
     """Runs T5's own decoder layers, with tree attention in place of theirs."""
 
-    def __init__(self, network: Any, encoded: Sequence[KVCache], scale: float) -> None:
-        super().__init__([[] for _ in encoded], [])
+    def __init__(self, network: Any, encoded: Sequence[KVCache], scale: float, exact: bool = False) -> None:
+        super().__init__([[] for _ in encoded], [], exact)
+        self._across: tuple[list[int], KVCache] = ([], [])  # the rows that are still going, and their prompts
         self.network, self.encoded, self.scale = network, encoded, scale
 
     def extend(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor) -> Tensor:
         decoder, longest = self.network.decoder, max(self.plan(rows, parents, vectors.device))
         by_distance = decoder.block[0].layer[0].SelfAttention.compute_bias(longest, longest)[0, :, -1].flip(-1)
-        encoded = {row: self.encoded[row] for row in rows}
-        places = dict(zip(encoded, spans(caches := list(encoded.values())), strict=True))
+        going = sorted(set(rows))
+        caches = [self.encoded[row] for row in going]
+        if going != self._across[0]:
+            self._across = going, [torch.cat(layer, 2) for layer in zip(*caches, strict=True)]
+        places = dict(zip(going, spans(caches), strict=True))
         across = Tiles.of(rows, [places[row] for row in rows], vectors.device)
         bias, mask, stream = self.tiles.bias(by_distance), across.bias(), vectors
         for depth, (own, cross, feed) in enumerate(block.layer for block in decoder.block):
             queries, keys, values = _heads(own.SelfAttention, "qkv", own.layer_norm(stream))
             stream = stream + own.SelfAttention.o(self.attend(queries, keys, values, bias).flatten(1))
             (queries,) = _heads(cross.EncDecAttention, "q", cross.layer_norm(stream))
-            found = across.attend(queries, torch.cat(layer_of(caches, depth), 2), mask)
+            found = across.attend(queries, self._across[1][depth], mask, exact=self.exact)
             stream = feed(stream + cross.EncDecAttention.o(found.flatten(1)))
         return self.network.lm_head(self.scale * decoder.final_layer_norm(stream))
 
@@ -59,7 +63,5 @@ def output_scale(network: Any) -> float | None:
         found = tree.extend([0] * 3, [ROOT, 0, 1], network.decoder.get_input_embeddings()(ids[0]))
     except (AttributeError, TypeError, RuntimeError, IndexError):
         return None
-    rounded = any(weight.dtype == torch.bfloat16 for weight in network.parameters())
-    tolerance = (0.05 if rounded else 1e-4) * float(own.logits.abs().max())
     scales = (1.0, network.config.d_model**-0.5)
-    return next((scale for scale in scales if torch.allclose(scale * found, own.logits[0], 1e-4, tolerance)), None)
+    return next((scale for scale in scales if agree(network, scale * found, own.logits[0])), None)

@@ -8,7 +8,7 @@ import torch
 from g2lc.models.language_model import UNKNOWN_CHARACTER_NATS
 from g2lc.models.token_masks import TokenMasks
 from g2lc.models.tokens import WordTokens
-from g2lc.text.sentence import straightened
+from g2lc.text.sentence import as_read
 
 _TEXTS = WeakKeyDictionary[Any, list[str]]()  # of each tokenizer, which a prompted and an unprompted model may share
 
@@ -26,9 +26,7 @@ class Subwords:
 
     def text(self, text: str) -> list[int]:
         """A user's text. A special token that is typed in it stays text."""
-        return self.tokenizer.encode(
-            straightened(text), add_special_tokens=False, split_special_tokens=True, verbose=False
-        )
+        return self.tokenizer.encode(as_read(text), add_special_tokens=False, split_special_tokens=True, verbose=False)
 
     def tokenize_word(self, word: str, initial: bool) -> WordTokens:
         if initial and not word[0].isspace():

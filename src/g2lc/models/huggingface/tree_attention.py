@@ -6,6 +6,7 @@ are grouped in tiles, each with the tokens that any of its nodes sees. All tiles
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -49,27 +50,86 @@ class Tiles:
             return torch.where(self.distances < 0, -torch.inf, 0.0)[None]
         return by_distance[:, self.distances].masked_fill(self.distances < 0, -torch.inf)
 
-    def attend(self, queries: Tensor, store: Tensor, bias: Tensor, shared: Tensor | None = None) -> Tensor:
+    def attend(
+        self, queries: Tensor, store: Tensor, bias: Tensor, shared: Tensor | None = None, exact: bool = False
+    ) -> Tensor:
         """[nodes, heads, head width] in and out. The queries are scaled already.
 
         The `store`, and what is `shared` by all nodes, are keys and values [2, their heads, tokens, head width].
-        Several heads of the queries may have one of theirs.
+        Several heads of the queries may have one of theirs. If `exact`, the sums are made in float64.
         """
         (tiles, seats), groups, width = self.nodes.shape, store.shape[1], queries.shape[-1]
         grouped = queries.index_select(0, self.nodes.flatten()).view(tiles, seats, groups, -1, width)
-        grouped = grouped.permute(2, 0, 1, 3, 4).reshape(groups, tiles, -1, width)
+        wide = torch.float64 if exact and not queries.is_mps else queries.dtype
+        grouped = (
+            grouped.permute(2, 0, 1, 3, 4)
+            .to(wide, memory_format=torch.contiguous_format)
+            .reshape(groups, tiles, -1, width)
+        )
         firsts = (
             torch.arange(2 * groups, device=store.device)[:, None] * store.shape[2]
         )  # whole rows are copied fastest
         seen = store.reshape(-1, width).index_select(0, (firsts + self.tokens.flatten()).flatten())
-        keys, values = seen.view(2, groups, tiles, -1, width)
+        keys, values = seen.to(wide).view(2, groups, tiles, -1, width)
         bias = bias[:, :, :, None] if len(bias) == 1 else bias.unflatten(0, (groups, -1)).permute(0, 2, 3, 1, 4)
         scores = ((grouped @ keys.mT).unflatten(2, (seats, -1)) + bias).flatten(2, 3)
-        if shared is None:
-            found = scores.softmax(-1) @ values
-        else:
-            common = (grouped.flatten(1, 2) @ shared[0].mT).unflatten(1, (tiles, -1))
-            own, common = torch.cat([scores, common], -1).softmax(-1).split([scores.shape[-1], common.shape[-1]], -1)
-            found = own @ values + (common.flatten(1, 2) @ shared[1]).unflatten(1, (tiles, -1))
-        found = found.view(groups, tiles * seats, -1).transpose(0, 1).index_select(0, self.seats)
-        return found.reshape(queries.shape)
+        weights = scores.softmax(-1)
+        found, mass = weights @ values, _log_mass(scores, weights) if shared is not None else None
+        if shared is None or mass is None:
+            return self._by_node(found.to(queries.dtype)).reshape(queries.shape)
+        common, common_mass = _attend_to_shared(queries, shared, exact)
+        # One softmax over both parts: each part's result counts by its share of the mass.
+        share = (common_mass - self._by_node(mass).view(common_mass.shape)).sigmoid()
+        found = self._by_node(found).view(queries.shape)
+        return torch.lerp(found, common.to(found.dtype), share.to(found.dtype)).to(queries.dtype)
+
+    def _by_node(self, values: Tensor) -> Tensor:
+        """[groups, tiles, seats * heads of a group, ...] -> [nodes, groups, all the rest]."""
+        return values.view(len(values), self.nodes.numel(), -1).transpose(0, 1).index_select(0, self.seats)
+
+
+def _log_mass(scores: Tensor, weights: Tensor) -> Tensor:
+    """The log-sum-exp of the scores, from their softmax."""
+    best, peak = scores.amax(-1, keepdim=True), weights.amax(-1, keepdim=True)
+    wide = best.dtype if best.is_mps else torch.float64
+    return best.to(wide) - peak.to(wide).log()
+
+
+def _attend_to_shared(queries: Tensor, shared: Tensor, exact: bool) -> tuple[Tensor, Tensor]:
+    """Each node's attention to the tokens that all see, and the logarithm of its mass: [nodes, heads, width or 1]."""
+    (count, heads, width), groups = queries.shape, shared.shape[1]
+    wide = (
+        torch.float64
+        if exact and not (queries.is_cpu and _rows_are_independent()) and not queries.is_mps
+        else queries.dtype
+    )
+    padded = torch.nn.functional.pad(queries, (0, 0, 0, 0, 0, -count % _TILE)) if exact else queries
+    keys, values = shared.to(wide)
+    scores = padded.view(len(padded), groups, -1).transpose(0, 1).reshape(groups, -1, width).to(wide) @ keys.mT
+    weights = scores.softmax(-1)
+    found, mass = (
+        part.view(groups, len(padded), -1).transpose(0, 1)[:count].reshape(count, heads, -1)
+        for part in (weights @ values, _log_mass(scores, weights))
+    )
+    return found, mass
+
+
+@cache
+def _rows_are_independent() -> bool:
+    """Whether a row of a float32 product gets the same bits whatever rows are with it, if they come in whole tiles.
+
+    The shared tokens are the same for every batch, so with such a library they need no float64.
+    """
+    generator = torch.Generator().manual_seed(0)
+    for inner, outer in ((64, 157), (157, 64), (411, 64)):
+        rows, other = (
+            torch.randn(4, 17 * _TILE, inner, generator=generator),
+            torch.randn(4, inner, outer, generator=generator),
+        )
+        for matrix in (other, other.mT.contiguous().mT):
+            whole = rows @ matrix
+            if not all(
+                torch.equal(rows[:, 3 : 3 + n].contiguous() @ matrix, whole[:, 3 : 3 + n]) for n in (_TILE, 3 * _TILE)
+            ):
+                return False
+    return True

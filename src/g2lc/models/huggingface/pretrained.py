@@ -1,0 +1,111 @@
+"""Loads a Hugging Face model in the arithmetic that is asked for, and never runs code from it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from g2lc.errors import G2LCError, ModelError, first_line
+from g2lc.hardware import Precision
+from g2lc.models.huggingface.hub import architecture, locate
+from g2lc.models.huggingface.linear import prepare, round_products
+from g2lc.models.huggingface.tokenizer_file import TokenizerFile
+from g2lc.models.int8.cache import ModelCache
+from g2lc.models.int8.checkpoint import Checkpoint
+from g2lc.models.int8.conversion import convert_in_place, widen_attention
+from g2lc.models.int8.llama import Int8Llama, LlamaShape, convert_llama
+from g2lc.models.trained.folder import read_config
+
+_SMALLEST_BYTES = 5 * 10**7  # a smaller model is no faster in 8 bits
+_FIRST_TOKENS = 32  # the most special tokens whose pass as a first token is stored
+_LOADERS = {
+    "causal": "AutoModelForCausalLM",
+    "seq2seq": "AutoModelForSeq2SeqLM",
+    "classifier": "AutoModelForSequenceClassification",
+    "masked": "AutoModelForMaskedLM",
+    "other": "AutoModel",
+}
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A frozen Hugging Face network with its tokenizer. One that runs in 8 bits has a `cache`."""
+
+    name: str
+    network: Any
+    tokenizer: Any
+    cache: ModelCache | None = None
+
+
+def load_pretrained(name: str, device: str, precision: Precision = 32) -> Pretrained:
+    """The model that a name stands for.
+
+    "auto" is 8 bits for a model that is large enough to gain, and whose results then do not depend on the batch.
+    """
+    folder = locate(name)
+    if precision == "auto" and sum(file.stat().st_size for file in folder.glob("*.safetensors")) < _SMALLEST_BYTES:
+        precision = 32
+    if folder.is_file() and precision == 8:
+        raise ModelError(f"{name} is a GGUF file, which is widened when it is loaded: leave out --precision 8")
+    try:
+        loaded = _own_network(name, folder) if precision in (8, "auto") else None
+        loaded = loaded or _from_transformers(name, folder, precision)
+    except G2LCError:
+        raise
+    except Exception as error:  # transformers, tokenizers and safetensors each raise their own kinds
+        raise ModelError(f"cannot load {name}: {first_line(error)}") from None
+    if len(loaded.tokenizer) <= len(loaded.tokenizer.all_special_ids) + 1:
+        raise ModelError(f"{name} is damaged: it has no tokenizer")
+    loaded.network.eval().requires_grad_(False).to(device)
+    return loaded
+
+
+def _own_network(name: str, folder: Path) -> Pretrained | None:
+    """The model in 8 bits, if its architecture is one that is implemented here."""
+    shape = LlamaShape.of(read_config(folder))
+    if shape is None or not all((folder / file).exists() for file in ("tokenizer.json", "tokenizer_config.json")):
+        return None
+    tokenizer, cache = TokenizerFile(folder), ModelCache(name, folder)
+    firsts = sorted(tokenizer.all_special_ids)[:_FIRST_TOKENS] or [0]
+    tensors = cache.weights(lambda: convert_llama(Checkpoint(name, folder), shape, firsts))
+    return Pretrained(name, Int8Llama(tensors, shape), tokenizer, cache)
+
+
+def _from_transformers(name: str, folder: Path, precision: Precision) -> Pretrained:
+    import transformers
+
+    kind = architecture(folder)
+    options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
+    place, options = (folder.parent, options | {"gguf_file": folder.name}) if folder.is_file() else (folder, options)
+    weights: dict[str, Any] = {} if folder.is_file() else {"use_safetensors": True}
+    with _quietly(transformers.logging):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(place, **options)
+        network, report = getattr(transformers, _LOADERS[kind]).from_pretrained(
+            place, dtype="auto" if precision == 8 else "float32", output_loading_info=True, **weights, **options
+        )
+    if report["missing_keys"]:
+        raise ModelError(f"{name} is damaged: the weight {min(report['missing_keys'])} is missing")
+    # Other causal models have attention sinks too, whose rounding only our own Llama makes up for.
+    widened = (precision == 8 or (precision == "auto" and kind != "causal")) and widen_attention(network)
+    if widened or precision == 8:
+        convert_in_place(network, cache := ModelCache(name, folder))
+        return Pretrained(name, network, tokenizer, cache)
+    prepare(network)
+    if precision == 16:
+        round_products(network)
+    return Pretrained(name, network, tokenizer)
+
+
+@contextmanager
+def _quietly(logging: Any) -> Iterator[None]:
+    """Only for a while: the next download needs its progress bar, and the user's program its own settings."""
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()

@@ -1,0 +1,59 @@
+"""A model's `tokenizer.json` and chat template, read without importing transformers."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from tokenizers import Tokenizer
+
+
+class TokenizerFile:
+    """As much of a transformers tokenizer as g2lc uses, under the same names."""
+
+    def __init__(self, folder: Path) -> None:
+        config = json.loads((folder / "tokenizer_config.json").read_bytes())
+        self._backend = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._backend.no_padding()
+        self._backend.no_truncation()
+        self.added_tokens_decoder = self._backend.get_added_tokens_decoder()
+        self.all_special_ids = [index for index, token in self.added_tokens_decoder.items() if token.special]
+        named = {role: config.get(f"{role}_token") for role in ("bos", "eos", "unk")}
+        texts = {role: token["content"] if isinstance(token, dict) else token for role, token in named.items()}
+        self.bos_token, self.eos_token = texts["bos"], texts["eos"]
+        self.bos_token_id, self.eos_token_id, self.unk_token_id = (
+            None if text is None else self._backend.token_to_id(text) for text in texts.values()
+        )
+        beside, template = folder / "chat_template.jinja", config.get("chat_template")
+        if isinstance(template, list):
+            template = next(one["template"] for one in template if one["name"] == "default")
+        self.chat_template = beside.read_text(encoding="utf-8") if beside.exists() else template
+
+    def __len__(self) -> int:
+        return self._backend.get_vocab_size()
+
+    def encode(
+        self, text: str, add_special_tokens: bool = True, split_special_tokens: bool = False, **_: Any
+    ) -> list[int]:
+        self._backend.encode_special_tokens = split_special_tokens
+        return self._backend.encode(text, add_special_tokens=add_special_tokens).ids
+
+    def decode(self, ids: Sequence[Any], **_: Any) -> Any:
+        """The text of a list of tokens, or the texts of a list of such lists."""
+        decode = self._backend.decode_batch if ids and isinstance(ids[0], list) else self._backend.decode
+        return decode(ids, skip_special_tokens=False)
+
+    def apply_chat_template(self, messages: Sequence[Mapping[str, str]], **_: Any) -> str:
+        import jinja2.sandbox
+
+        def refuse(message: str) -> None:
+            raise jinja2.TemplateError(message)
+
+        environment = jinja2.sandbox.ImmutableSandboxedEnvironment(
+            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+        )
+        return environment.from_string(self.chat_template).render(
+            messages=messages, bos_token=self.bos_token, eos_token=self.eos_token, add_generation_prompt=False,
+            raise_exception=refuse, strftime_now=date.today().strftime,
+        )  # fmt: skip
