@@ -12,7 +12,7 @@ PLACES = $(call option,--data,DATA) $(call option,--out,OUT)
 TRAIN = $(PLACES) $(call option,--minutes,MINUTES) $(value ARGS)
 input = $(or $(call option,--input,INPUT),--input $(EXAMPLES)/$1)
 
-.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct judge compare reproduce bench test lint
+.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct search-revise search-generate judge compare reproduce bench test lint
 
 help:  ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-18s %s\n", $$1, $$2}' Makefile
@@ -25,6 +25,12 @@ search-paraphrase: install  ## say each sentence in other words: INPUT= OUT= MET
 
 search-correct: install  ## mend each sentence: INPUT= OUT= METHOD= ARGS=
 	@$(G2LC) correct $(call input,correct.txt) $(SEARCH)
+
+search-revise: install  ## make each text obey its rules: INPUT= OUT= METHOD= ARGS=
+	@$(G2LC) revise $(call input,revise.jsonl) $(SEARCH)
+
+search-generate: install  ## write to each brief: INPUT= OUT= METHOD= ARGS=
+	@$(G2LC) generate $(call input,generate.jsonl) $(SEARCH)
 
 train-lm: install  ## train the LSTM language model: DATA= OUT= MINUTES= ARGS=
 	@$(G2LC) train lm $(TRAIN)
@@ -48,7 +54,7 @@ compare: install  ## run methods side by side, and report: TASK= INPUT= OUT= MET
 reproduce: install .venv/kenlm  ## train what is missing, and make the papers' tables: DATA= OUT= STUDY=small ARGS=
 	@$(G2LC) reproduce $(PLACES) $(call option,--study,STUDY) $(value ARGS)
 
-bench: install .venv/peer  ## time the methods, and an outside peer: DATA= INPUT= OUT= ARGS=
+bench: install .venv/peer .venv/ctranslate2 .venv/release-1  ## time the methods, release 1 and outside peers: DATA= INPUT= OUT= ARGS=
 	@$(BIN)/python benchmarks/bench.py $(PLACES) $(call option,--input,INPUT) $(value ARGS)
 
 test: install .venv/kenlm  ## run the tests: ARGS=
@@ -81,3 +87,10 @@ install: .venv/dependencies  ## build the environment, and nothing else
 # The last transformers with constrained beam search, kept apart from ours. It shares only PyTorch.
 .venv/peer: | .venv/dependencies
 	@rm -rf $@.part && $(BIN)/pip install -qq --no-warn-conflicts --target $@.part transformers==4.56.2 >&2 && mv $@.part $@
+
+.venv/ctranslate2: | .venv/dependencies
+	@rm -rf $@.part && $(BIN)/pip install -qq --no-deps --target $@.part ctranslate2 >&2 && mv $@.part $@
+
+.venv/release-1: | .venv/dependencies
+	@rm -rf $@.part $@.source && mkdir $@.source && git archive f197dbd | tar -xC $@.source && \
+	  $(BIN)/pip install -qq --no-deps --no-build-isolation --target $@.part ./$@.source >&2 && mv $@.part $@ && rm -r $@.source

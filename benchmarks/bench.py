@@ -6,6 +6,7 @@ each method's sentences beside them.
 
 import argparse
 import json
+import math
 import os
 import random
 import subprocess
@@ -22,8 +23,9 @@ from g2lc import settings
 from g2lc.constraints.fields import read_fields
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
-from g2lc.data.io.requests import RowFile
+from g2lc.data.io.requests import Row, RowFile
 from g2lc.errors import DataError, G2LCError
+from g2lc.evaluation.scores import score
 from g2lc.hardware import Hardware
 from g2lc.models.huggingface.hub import locate
 from g2lc.objectives.terms.surface import repeated_bigrams
@@ -38,9 +40,11 @@ Run = dict[str, Any]  # `rows` with their outputs, the `seconds` for them all, a
 QUALITY = ("", "loss", "keywords kept, %", "words", "repeats, %", "seconds a row", "peak GB")
 WARM_UP = [{"keywords": ["station", "early"]}]
 STATEMENT = "The meeting was moved to Friday because the room was too small."
-LOAD = """import sys, torch, transformers
-from g2lc.models.huggingface.pretrained import load_pretrained
-models = [load_pretrained(name, "cpu") for name in sys.argv[1:]]"""
+SCORES = {
+    "keywords": ("constraints_kept", "bleu4", "words"),
+    "paraphrase": ("ibleu", "self_bleu", "unchanged"),
+    "correct": ("gleu", "unchanged"),
+}
 
 
 def gigabytes(run: Run) -> str:
@@ -75,10 +79,10 @@ def seconds_to(run: Run, target: float) -> float | None:
     return None
 
 
-def timed(*command: str) -> float:
+def timed(*arguments: str, **environment: str) -> float:
     began = time.perf_counter()
-    done = subprocess.run([sys.executable, *command], capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": "1"})
-    if done.returncode and b"usage:" not in done.stderr:
+    done = subprocess.run([sys.executable, "-m", "g2lc", *arguments], capture_output=True, env=os.environ | environment)
+    if done.returncode:
         raise G2LCError(done.stderr.decode())
     return time.perf_counter() - began
 
@@ -91,6 +95,9 @@ class Bench:
     generator: str
     peer: Path
     out: Path
+    data: Path | None
+    release: Path
+    retrying_peer: Path
 
     def _call(self, script: str, job: dict[str, Any], **environment: str) -> Run:
         command, text = [sys.executable, str(HERE / script)], json.dumps({"warm_up": WARM_UP, **job})
@@ -101,7 +108,9 @@ class Bench:
 
     def _run(self, label: str, rows: Sequence[Any], options: dict[str, Any], **job: Any) -> Run:
         print(label, file=sys.stderr)
-        run = self._call("measure.py", {"rows": rows, "options": options, **job})
+        return self._saved(label, self._call("measure.py", {"rows": rows, "options": options, **job}))
+
+    def _saved(self, label: str, run: Run) -> Run:
         output_file(self.out, label).write_text("".join(json.dumps(row) + "\n" for row in run["rows"]))
         return run
 
@@ -158,29 +167,67 @@ class Bench:
                 lines.append([f"{method}, peak GB", *map(gigabytes, runs)])
             yield Table(f"Cost on the LSTM, by the number of {what}.", [what, *map(str, cases)], lines)
 
-    def default(self) -> Iterator[Table]:
-        rows = self._first(self.count)
-        run = self._run("default", rows, {}, count=True)
-        shares = (f"{100 * run[work] / run['seconds'] / run['rate']:.0f}" for work in ("done", "needed"))
-        title = f"The default models, {len(rows)} rows. The machine multiplies at {run['rate'] / 1e9:.0f} GFLOPS."
-        yield Table(title, [*QUALITY, "% of that rate", "% in needed work"], [[*quality("g2lc", run), *shares]])
+    def _whole(self, label: str, task: str, rows: Sequence[Any], config: str | None = None, **environment: str) -> Run:
+        print(task, label, file=sys.stderr)
+        run = self._call("whole.py", {"task": task, "rows": rows, "config": config}, **environment)
+        return self._saved(f"{task} {label}", run)
+
+    def _against_release(self, task: str, rows: Sequence[Any], **others: Run) -> Table:
+        """Each system first answers one row, so that its downloads and caches are there."""
+        runs = {}
+        for label, config, environment in (
+            ("release 1", None, {"PYTHONPATH": str(self.release)}),
+            ("default", None, {}),
+            (f"{task}-fast", f"{task}-fast", {}),
+        ):
+            self._whole(label, task, rows[:1], config, **environment)
+            runs[label] = self._whole(label, task, rows, config, **environment)
+        names, lines = SCORES[task], []
+        for label, run in (runs | others).items():
+            totals = score(task, map(Row, run["rows"]), {}).totals()
+            figures = (*(totals.get(name, math.nan) for name in names), each(runs["release 1"]) / each(run))
+            lines.append([label, *(f"{x:.1f}" for x in figures), f"{each(run):.2f}", gigabytes(run)])
+        columns = ["", *names, "times as fast", "seconds a row", "peak GB"]
+        return Table(f"{task}, {len(rows)} rows, loading included.", columns, lines)
+
+    def keywords(self) -> Iterator[Table]:
+        rows = self.held_out("keywords")
+        job = {"converted": str(self.out / "ctranslate2"), "threads": os.cpu_count()}
+        self._call("retrying_peer.py", job | {"rows": rows[:1]}, PYTHONPATH=str(self.retrying_peer))
+        peer = self._call("retrying_peer.py", job | {"rows": rows}, PYTHONPATH=str(self.retrying_peer))
+        yield self._against_release("keywords", rows, CTranslate2=self._saved("keywords peer", peer))
+
+    def paraphrase(self) -> Iterator[Table]:
+        yield self._against_release("paraphrase", self.held_out("paraphrase"))
+
+    def correct(self) -> Iterator[Table]:
+        yield self._against_release("correct", self.held_out("correct"))
+
+    def held_out(self, task: str) -> list[dict[str, Any]]:
+        """Rows that no setting was tuned on. Without the data sets, some of our own."""
+        if self.data is None:
+            own = [{"source": line} for line in (HERE / "everyday.txt").read_text().splitlines()]
+            return self._first(self.count) if task == "keywords" else own[: self.count]
+
+        def read(name: str) -> list[dict[str, Any]]:
+            return [dict(row.fields) for row in RowFile(self.data / name, name, "source")] if self.data else []
+
+        if task == "keywords":
+            concepts = ({**row, "inflect": True} for row in read("commongen/dev.jsonl")[3::9])
+            rows = [row for pair in zip(read("news/keywords.jsonl")[1500:], concepts, strict=False) for row in pair]
+        else:
+            rows = read("quora/search-test.jsonl")[1000:] if task == "paraphrase" else read("jfleg/dev.jsonl")[377:]
+        return rows[: self.count]
 
     def start(self) -> Iterator[Table]:
-        quick = {"g2lc --help": ["--help"], "a usage error": ["keywords", "--no-such-flag"]}
-        lines = [
-            [name, f"{median(timed('-m', 'g2lc', *a) for _ in range(5)):.2f}", "", ""] for name, a in quick.items()
-        ]
-        cases = [("keywords", ["station", "early"], ["--generator", self.generator], [self.generator])]
-        cases += [("keywords", ["station", "early"], ["--lm", self.lm], [])] if Path(self.lm).is_dir() else []
-        for task, text in (("paraphrase", [STATEMENT]), ("correct", [STATEMENT]), ("keywords", ["station", "early"])):
-            recipe = settings.read(task, "search")
-            names = {*recipe["models"].values(), *(term.get("model") for term in recipe["terms"].values())}
-            cases.append((task, text, [], sorted(filter(None, names))))
-        for task, text, flags, names in cases:
-            list(map(locate, names))  # the timed commands have no network
-            loading, whole = timed("-c", LOAD, *names), timed("-m", "g2lc", task, *text, *flags)
-            lines.append([" ".join([task, *flags]), *(f"{t:.1f}" for t in (whole, loading, whole - loading))])
-        yield Table("Seconds from a cold start, offline.", ["", "in all", "imports and models", "the rest"], lines)
+        lines = [["g2lc --help", f"{median(timed('--help') for _ in range(5)):.2f}", "", ""]]
+        for task, text in (("keywords", ["station", "early"]), ("paraphrase", [STATEMENT]), ("correct", [STATEMENT])):
+            # The first of three may have to fetch or convert, or to read the weights from the disk.
+            ours, old = (
+                min(timed(task, *text, **given) for _ in range(3)) for given in ({}, {"PYTHONPATH": str(self.release)})
+            )
+            lines.append([task, f"{ours:.1f}", f"{old:.1f}", f"{old / ours:.1f}"])
+        yield Table("Seconds for one sentence, from a cold start.", ["", "now", "release 1", "times as fast"], lines)
 
 
 def everyday_rows() -> list[dict[str, Any]]:
@@ -200,7 +247,7 @@ def read_rows(given: argparse.Namespace) -> list[dict[str, Any]]:
 
 
 def main() -> None:
-    parts = ["lstm", "t5", "growth", "default", "start"]
+    parts = ["lstm", "t5", "growth", "keywords", "paraphrase", "correct", "start"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--input", type=Path, help="rows of keywords (default: DATA's, or some of our own)")
     parser.add_argument("--data", type=Path, help="the folder of `make reproduce`")
@@ -208,10 +255,22 @@ def main() -> None:
     parser.add_argument("--lm", default="runs/lm", help="an LSTM from `make train-lm`")
     parser.add_argument("--generator", default="google/flan-t5-base")
     parser.add_argument("--peer", type=Path, default=".venv/peer", help="where transformers 4.56.2 is installed")
+    parser.add_argument("--release", type=Path, default=".venv/release-1", help="where release 1 is installed")
+    parser.add_argument("--ctranslate2", type=Path, default=".venv/ctranslate2", help="where that is installed")
     parser.add_argument("--out", type=Path, default="runs/bench")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     given = parser.parse_args()
-    bench = Bench(read_rows(given), max(1, given.rows), given.lm, given.generator, given.peer, given.out)
+    bench = Bench(
+        read_rows(given),
+        max(1, given.rows),
+        given.lm,
+        given.generator,
+        given.peer,
+        given.out,
+        given.data,
+        given.release,
+        given.ctranslate2,
+    )
     given.out.mkdir(parents=True, exist_ok=True)
     for part in given.only:
         if part in ("lstm", "growth") and not Path(given.lm).is_dir():

@@ -4,10 +4,7 @@ import json
 import resource
 import sys
 import time
-from statistics import fmean
 from typing import Any
-
-from arithmetic import Arithmetic
 
 import g2lc
 from g2lc.constraints.fields import read_fields
@@ -25,15 +22,11 @@ def measure(job: dict[str, Any]) -> dict[str, Any]:
         losses = zip(*(term.losses(pairs) for term in editor._engine(task).objective.terms), strict=True)
         return {"rows": [{**row, "loss": sum(terms)} for row, terms in zip(job["rows"], losses, strict=True)]}
     list(editor.run(task, job["warm_up"]))
-    arithmetic = Arithmetic() if job.get("count") else None
     began = time.perf_counter()
     rows = [result.to_row() for result in editor.run(task, job["rows"], trace=True)]
     if torch.cuda.is_available():
         torch.cuda.synchronize()
     found = {"seconds": time.perf_counter() - began, "peak": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss}
-    if arithmetic:
-        found |= {"done": arithmetic.done, "needed": arithmetic.needed, "rate": fmean(arithmetic.rates)}
-        found["seconds"] -= arithmetic.paused
     return {"rows": rows, **found}
 
 

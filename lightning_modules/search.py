@@ -49,6 +49,7 @@ class SearchModule(LightningModule):
             raise ConfigError("the search needs gradients: make the Trainer with inference_mode=False")
         if isinstance(batch, str | Mapping):
             raise RequestError("a batch must be a list of rows: give the DataLoader collate_fn=list")
+        self.engine.library.device = str(self.device)  # for a model that is loaded only when a row asks for it
         with torch.enable_grad():
             if isinstance(batch, RowStream):
                 for index, result in self.engine.as_they_end(batch.rows, self.defaults, self.trace):

@@ -15,6 +15,7 @@ from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.decoding.free import FreeBeam
 from g2lc.searchers.editing.generator_edits import GeneratorProposer
 from g2lc.searchers.editing.grammar_edits import GrammarProposer
+from g2lc.searchers.editing.masked_edits import ComparisonProposer, MaskedProposer
 from g2lc.searchers.editing.places import PlacePicker
 from g2lc.searchers.editing.pooled_edits import with_suggestions
 from g2lc.searchers.editing.proposers import (
@@ -26,8 +27,10 @@ from g2lc.searchers.editing.proposers import (
     WordProposer,
     article_edits,
 )
+from g2lc.searchers.editing.repairs import repair
 from g2lc.searchers.editing.restarts import jump, regrow
 from g2lc.searchers.editing.selection import EditOutcome, select_edits
+from g2lc.searchers.editing.turning import turn
 from g2lc.settings import Amount, Count, Size
 from g2lc.text.sentence import Sentence
 
@@ -37,8 +40,9 @@ class GradientEditor:
     """The method `g2lc`: greedy editing at the places that surprisal and gradient pick."""
 
     beam: BeamSearch
-    # The best of each drafter's beam; the keywords or the source as given; or those with the generator's suggestions.
-    start: Literal["beam", "bare", "suggestion"] = "beam"
+    # The best of each drafter's beam; the keywords or the source as given; or those with the generator's suggestions,
+    # or with each violation repaired.
+    start: Literal["beam", "bare", "suggestion", "repair"] = "beam"
     free: Count = 0  # the width of a beam that writes freely first; with `one_writer`, it may be all that is needed
     scout: Count = 0  # the width of a quick beam that goes first, so that a good sentence is there early
     steps: Steps | None = None  # by default 3, or 30 from a bare start
@@ -83,7 +87,8 @@ class GradientEditor:
                 best = min(best, current, key=problem.scored.__getitem__)
             taken = outcome.draft is not None
             problem.record(step, outcome.action, outcome.position, taken, current, picker.saliency.gradient)
-        return await self._with_articles(problem, best)
+        # A revision leaves mistakes alone, and an open-ended text need not be English.
+        return best if problem.rules.style.free else await self._with_articles(problem, best)
 
     @staticmethod
     def _suffices(problem: Problem, draft: Sentence, loss: float | None) -> bool:
@@ -97,6 +102,10 @@ class GradientEditor:
             return 2 * (self.one_writer or math.inf)
         return problem.scored[best[0]] if best else math.inf
 
+    async def look_further(self, problem: Problem, found: Sequence[Sentence], attempt: int) -> None:
+        if self.start == "beam":
+            await self.beam.look_further(problem, found, attempt)
+
     def _proposers(self, runners_up: Sequence[Sentence]) -> list[Proposer]:
         return [
             WordProposer(self.shortlist, self.keep, self.probes),
@@ -105,9 +114,13 @@ class GradientEditor:
             GraftProposer(runners_up if self.donors else ()),
         ]
 
-    def _suggesters(self) -> list[tuple[Proposer, int]]:
-        """Those that go over the whole source first, and how often. Misspelt neighbours are mended one at a time."""
-        return [(GeneratorProposer(), 1), (RespellingProposer(self.variants), 2), (GrammarProposer(self.doubts), 1)]
+    def _suggesters(self, problem: Problem) -> list[list[Proposer]]:
+        """The passes over the whole source that come first. A mend may show the next, as in a run of misspelt words."""
+        respelling = RespellingProposer(self.variants)
+        if problem.objective.masked is None:
+            return [[GeneratorProposer()], [respelling], [respelling], [GrammarProposer(self.doubts)]]
+        masked = MaskedProposer(self.doubts)
+        return [[GeneratorProposer(), ComparisonProposer(), respelling], [respelling, masked]]
 
     async def _or_regrown(
         self, problem: Problem, draft: Sentence, outcome: EditOutcome, place: int, step: int, visited: set[Sentence]
@@ -130,11 +143,21 @@ class GradientEditor:
 
     async def _starts(self, problem: Problem) -> list[Sentence]:
         """Best first. The first step called beam is what the beam search alone would give."""
+        if self.start == "repair":
+            draft = await repair(problem)
+            if problem.request.toward:
+                draft = await turn(problem, draft, bool(self.by_gradient), bool(self.probes))
+            await problem.loss(draft)
+            problem.record(0, "turn" if problem.request.toward else "repair", None, True, draft)
+            return [draft]
+        if self.start == "suggestion":
+            return [await with_suggestions(problem, problem.start, self.pooled, self._suggesters(problem))]
         best, others = list[Sentence](), list[Sentence]()
         beams = [("beam", self.beam, drafter) for drafter in problem.objective.drafters(problem.request)]
         beams[:0] = [("scout", replace(self.beam, width=self.scout), beams[0][2])] if self.scout else []
         if self.free:
-            beams.insert(0, ("free", FreeBeam(**asdict(self.beam) | {"width": self.free}), beams[0][2]))
+            free = replace(FreeBeam(**asdict(self.beam)), width=self.free)
+            beams.insert(0, ("free", free, beams[0][2]))
         for action, beam, drafter in beams if self.start == "beam" else ():
             if written := await beam.write(problem, drafter=drafter, ceiling=self._ceiling(problem, action, best)):
                 best, others = (await problem.ranked([*best, written[0]]))[:1], [*others, *written]
@@ -142,10 +165,9 @@ class GradientEditor:
                 wants_more = action == "free" and problem.request.n_best > 1
                 if self._suffices(problem, best[0], self.one_writer) and not wants_more:
                     break
-        if await problem.better_than([problem.start], problem.scored[best[0]] if best else math.inf):
+        # After a free start that went well, the bare keywords are not worth a look.
+        hopeless = best and (self.free or problem.rules.style.open_ended or not problem.rules.allows(problem.start))
+        if not hopeless and await problem.better_than([problem.start], problem.scored[best[0]] if best else math.inf):
             problem.record(0, "start", None, True, (best := [problem.start])[0])
         others.sort(key=lambda draft: problem.scored.get(draft, math.inf))
-        first, *rest = dict.fromkeys([*best, *others[: self.donors], problem.start])
-        if self.start == "suggestion":
-            first = await with_suggestions(problem, first, self.pooled, self._suggesters())
-        return [first, *rest]
+        return list(dict.fromkeys([*best, *others[: self.donors], problem.start]))

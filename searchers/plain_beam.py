@@ -13,6 +13,8 @@ class PlainBeamSearch(DynamicBeamAllocation):
     """
 
     async def search(self, problem: Problem) -> Sentence:
+        if problem.rules.style.open_ended:  # the answer's term is the only one
+            return await super().search(problem)
         drafter = problem.objective.drafters(problem.request)[0]
         beam = Beam(self, problem, drafter, drafter.term.prompt(problem.request), problem.request.prefix, plain=True)
         best = min(finished := await self.decode(beam), key=finished.__getitem__, default=problem.start)

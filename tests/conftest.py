@@ -190,7 +190,8 @@ def hub(tmp_path_factory):
 
     torch.manual_seed(0)
     by_bytes, by_pieces = _tokenizer("bytes"), _tokenizer("pieces")
-    chatting = _tokenizer("bytes")
+    chatting, masking = _tokenizer("bytes"), _tokenizer("pieces")
+    masking.mask_token = "<s>"
     chatting.chat_template = "{% for m in messages %}<s>{{ m.role }}\n{{ m.content }}</s>\n{% endfor %}"
     ids = {"pad_token_id": 0, "eos_token_id": 1, "bos_token_id": 3, "initializer_range": 0.2}
     size = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 4}
@@ -210,6 +211,7 @@ def hub(tmp_path_factory):
         "t5": (t.T5ForConditionalGeneration(t5), by_pieces),
         "bert": (t.BertForSequenceClassification(t.BertConfig(vocab_size=narrow, **size, **ids, **labels)), by_pieces),
         "bart": (t.BartForConditionalGeneration(bart), by_pieces),
+        "masked": (t.BertForMaskedLM(t.BertConfig(vocab_size=narrow, **size, **ids)), masking),
         "encoder": (t.BertModel(t.BertConfig(vocab_size=narrow, **size, **ids)), by_pieces),
     }
     folders = {}
@@ -220,7 +222,14 @@ def hub(tmp_path_factory):
     return folders
 
 
-STAND_INS = {"SmolLM2": "llama", "flan-t5": "t5", "nli-": "bert", "sst-2": "bert", "all-MiniLM": "encoder"}
+STAND_INS = {
+    "SmolLM2": "llama",
+    "flan-t5": "t5",
+    "nli-": "bert",
+    "sst-2": "bert",
+    "all-MiniLM": "encoder",
+    "roberta": "masked",
+}
 
 
 @pytest.fixture(scope="session")
@@ -228,7 +237,7 @@ def cache(hub, tmp_path_factory):
     """A Hugging Face cache that holds a tiny model under each name that a recipe uses."""
     folder = tmp_path_factory.mktemp("cache")
     recipes = "".join(path.read_text() for path in (ROOT / "configs" / "search").iterdir())
-    for name in set(re.findall(r"(?:generator|lm|recognizer|model): (?!runs/)([\w-]+/[\w.-]+)", recipes)):
+    for name in set(re.findall(r"(?:generator|lm|recognizer|model|classifier): (?!runs/)([\w-]+/[\w.-]+)", recipes)):
         repository = folder / f"models--{name.replace('/', '--')}"
         stand_in = next(kind for part, kind in STAND_INS.items() if part in name)
         shutil.copytree(hub[stand_in], repository / "snapshots" / ("0" * 40))

@@ -1,6 +1,6 @@
 # Correction on a language model alone: an edit is made only where it gains more than it costs.
 task: correct
-keep: [names, numbers, negation]
+keep: [names, numbers, negation, markup, quantities]
 terms:
   fluency: {weight: 1}
   edits: {weight: 4, respell: 0.2, grammar: 1.5, content: 7, first: 1}

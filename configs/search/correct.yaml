@@ -4,8 +4,9 @@ task: correct
 models:
   generator: HuggingFaceTB/SmolLM2-360M-Instruct
   lm: HuggingFaceTB/SmolLM2-360M-Instruct
+masked_lm: distilbert/distilroberta-base
 precision: auto
-keep: [names, numbers, negation]
+keep: [names, numbers, negation, markup, quantities]
 terms:
   generator:
     weight: 1

@@ -1,7 +1,7 @@
 # Paraphrase on a trained generator (equation 13), with a language model and a recognizer if they are named.
 task: paraphrase
 models: {lm: runs/quora-lm, generator: runs/generator}
-keep: [names, numbers, rare, negation, kind]
+keep: [names, numbers, rare, negation, kind, markup, quantities]
 terms:
   generator: {weight: 1}
   fluency: {weight: 0.15}

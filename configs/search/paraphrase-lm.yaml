@@ -1,6 +1,6 @@
 # Paraphrase on a language model alone. It knows nothing of meaning, so the source's content words are dear.
 task: paraphrase
-keep: [names, numbers, rare, negation, kind]
+keep: [names, numbers, rare, negation, kind, markup, quantities]
 terms:
   fluency: {weight: 1}
   overlap: {weight: 4, free: 0.6, unchanged: 5}

@@ -6,11 +6,12 @@ import io
 import json
 import zlib
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, NamedTuple, cast
 
 from g2lc.errors import DataError, first_line
-from g2lc.limits import LINE_CHARACTERS
+from g2lc.limits import DOCUMENT_CHARACTERS, LINE_CHARACTERS
 
 _NOT_TEXT = {b"PK\x03\x04": "a zip or Excel", b"\xd0\xcf\x11\xe0": "an Excel", b"%PDF-": "a PDF"}
 
@@ -34,7 +35,9 @@ def kind_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix.lstrip(".")
 
 
-def read_lines(path: Path, name: str | None = None, limit: int = LINE_CHARACTERS) -> Iterator[str]:
+def read_lines(
+    path: Path, name: str | None = None, limit: int = LINE_CHARACTERS, newline: str | None = None
+) -> Iterator[str]:
     """The lines of a UTF-8, UTF-16 or Windows-1252 file, gzipped or not, with any line end as "\\n"."""
     name, number = name or str(path), 0
     try:
@@ -46,7 +49,7 @@ def read_lines(path: Path, name: str | None = None, limit: int = LINE_CHARACTERS
                     raise DataError(f"{name} is {kind} file, not text; save it as CSV or plain text")
             encoding = json.detect_encoding(head)
             errors = "g2lc.cp1252" if encoding.startswith("utf-8") else "strict"
-            with io.TextIOWrapper(cast(IO[bytes], stream), encoding, errors) as text:
+            with io.TextIOWrapper(cast(IO[bytes], stream), encoding, errors, newline) as text:
                 while line := text.readline(limit + 1):
                     number += 1
                     if len(line) > limit:
@@ -62,3 +65,29 @@ def read_lines(path: Path, name: str | None = None, limit: int = LINE_CHARACTERS
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or first_line(error)
         raise DataError(f"cannot read {name}: {cause}") from None
+
+
+class Document(NamedTuple):
+    """A whole file's text, with its own line ends, and the encoding that gives its bytes back."""
+
+    text: str
+    encoding: str
+    mark: str  # a byte-order mark, or nothing
+
+    def encoded(self, text: str) -> bytes:
+        try:
+            return (self.mark + text).encode(self.encoding)
+        except UnicodeError:
+            return text.encode()
+
+
+def read_document(path: Path, name: str) -> Document:
+    """A file as one text."""
+    lines, size = [], 0
+    for line in read_lines(path, name, DOCUMENT_CHARACTERS, newline=""):
+        lines.append(line)
+        if isinstance(line, Overlong) or (size := size + len(line)) > DOCUMENT_CHARACTERS:
+            raise DataError(f"{name} is longer than the limit of {DOCUMENT_CHARACTERS:,} characters for a document")
+    text, content = "".join(lines), path.read_bytes()
+    ways = (Document(text, *way) for way in product(("utf-8", "cp1252", "utf-16-le", "utf-16-be"), ("", "\ufeff")))
+    return next((way for way in ways if way.encoded(text) == content), Document(text, "utf-8", ""))

@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from g2lc.constraints.fields import field_misspelt, field_named
+from g2lc.constraints.fields import LATER, field_misspelt, field_named
 from g2lc.data.io.json_values import parse_values
 from g2lc.data.io.lines import Overlong, kind_of, read_lines
 from g2lc.data.io.tables import HEADER_WITHIN, Header, find_header, read_records
@@ -26,6 +26,7 @@ class Row:
     fields: Mapping[Any, Any] = field(default_factory=dict)
     error: str | None = None  # why it could not be read
     blank: bool = False  # a blank line of a text file, kept so that output lines match input lines
+    line: int = field(default=0, compare=False)  # where it starts in its file, if that is known
 
 
 def as_row(value: object, main: str) -> Row:
@@ -74,11 +75,13 @@ class RowFile:
     def _guess(self, head: list[str]) -> str:
         if re.match(r'\s*(\{\s*["“]|\[\s*[\[{"“])', "".join(head)):
             return "json" if head[0].strip() in ("[", "{") else "jsonl"
-        header = find_header(head, lambda name: field_named(name) == self.main)
+        header = find_header(head, lambda name: field_named(name, [self.main]) == self.main)
         if header is None:
             return "text"
         # In a .txt file, "keywords, search" is more likely a request than a header.
-        sure = header.delimiter == "\t" or all(field_named(name) or name.lower() == "id" for name in header.names)
+        sure = header.delimiter == "\t" or all(
+            field_named(name, LATER) or name.lower() == "id" for name in header.names
+        )
         alone = len(header.names) == 1 and header.line > 1
         return "csv" if not alone and (sure or kind_of(Path(self.name)) != "txt") else "text"
 
@@ -90,14 +93,14 @@ class RowFile:
             )
 
     def _unreadable(self, line: int, cause: str) -> Row:
-        return Row(error=f"{self.name}, line {line}: {cause}")
+        return Row(error=f"{self.name}, line {line}: {cause}", line=line)
 
     def _json_lines(self) -> Iterator[Row]:
         for number, line in enumerate(self._lines(), 1):
             try:
                 if isinstance(line, Overlong):
                     raise ValueError(Overlong.MESSAGE)
-                yield from [as_row(value, self.main) for value in parse_values(line)]
+                yield from [replace(as_row(value, self.main), line=number) for value in parse_values(line)]
             except json.JSONDecodeError as error:
                 yield self._unreadable(number, f"not valid JSON at column {error.colno}: {error.msg}")
             except ValueError as error:
@@ -122,7 +125,7 @@ class RowFile:
         return (as_row(value, self.main) for value in rows)
 
     def _table(self, head: list[str]) -> Iterator[Row]:
-        header = find_header(head, lambda name: bool(field_named(name) or field_misspelt(name)))
+        header = find_header(head, lambda name: bool(field_named(name, [self.main]) or field_misspelt(name)))
         if header is None:
             raise DataError(
                 f"{self.name} has no header with a {self.main!r} column; add one, or pass --input-format text"
@@ -133,7 +136,7 @@ class RowFile:
                 yield self._unreadable(record.line, record.error)
             else:
                 cells = zip(names, header.names, record.cells, strict=True)
-                yield Row({name: cell for name, written, cell in cells if written or cell.strip()})
+                yield Row({name: cell for name, written, cell in cells if written or cell.strip()}, line=record.line)
 
     def _columns(self, header: Header) -> list[str]:
         place, names = f"{self.name}, line {header.line}", list[str]()

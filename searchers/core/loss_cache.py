@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from g2lc.constraints.draft_rules import DraftRules
 from g2lc.models.language_model import RESOLUTION
@@ -21,6 +22,16 @@ class LossCache:
         self._partial: dict[Sentence, dict[str, float]] = {}
         self._unverified: set[tuple[Sentence, str]] = set()  # the terms that a searcher handed in
         self._lowest: tuple[float, Sentence | None, dict[str, float]] = (math.inf, None, {})  # with its terms
+        self._guarded: dict[Sentence, float] = {}  # the guard's term of each draft that is scored
+
+    def drafts(self) -> list[Sentence]:
+        """All that have been looked at."""
+        return [*self.scored, *self._partial]
+
+    def pass_guard(self, drafts: Sequence[Sentence]) -> list[bool]:
+        """Whether each of these scored drafts passes the recipe's guard."""
+        guard: Any = self._objective.guard
+        return [guard is None or self._guarded[d] <= guard.weight_for(self._request) * guard.term.most for d in drafts]
 
     def partial_loss(self, draft: Sentence) -> float:
         """A draft's loss, or as much of it as is known."""
@@ -45,6 +56,8 @@ class LossCache:
                     parts[stage.name] = loss
         for draft in live:
             parts = self._partial.pop(draft)
+            if self._objective.guard:
+                self._guarded[draft] = parts[self._objective.guard.name]
             self.scored[draft] = loss = round(math.fsum(parts.values()) * RESOLUTION) / RESOLUTION
             self._lowest = (loss, draft, parts) if loss < self._lowest[0] else self._lowest
 

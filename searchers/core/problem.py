@@ -50,6 +50,7 @@ class Problem:
         self._shortlists: dict[Gap, list[str]] = {}
         self._first_word = cache(lambda word: rules.draft(word).text)
         self.trace: list[Step] = []
+        self.seeds: Sequence[Sentence] = ()  # drafts to repair, which may break the constraints
         self.given = rules.draft(self.request.source).bare if self.request.source else ()
         single = (form for form in rules.forms if len(Sentence(form)) == 1)
         self.own_words = tuple(dict.fromkeys([*single, *self.given]))  # candidates that a model might never propose

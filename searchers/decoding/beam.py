@@ -6,19 +6,23 @@ The two differ only in how many places each bank of hypotheses gets.
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 import torch
 
 from g2lc.models.language_model import LanguageModel
 from g2lc.objectives.objective import Drafter
+from g2lc.objectives.terms.answer import Answer
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.hypotheses import Beam, BeamSettings
+from g2lc.searchers.decoding.open_ended import OpenBeam
 from g2lc.text.sentence import Sentence
 
 _SCORED_FIRST = 2
+_FURTHER = 0.5  # nats against each trigram that has been written before
 _SAME_LENGTH_PENALTY = 6.0  # what a finalist is set back for each better one of its length
 
 
@@ -38,6 +42,7 @@ class BeamSearch(BeamSettings):
         drafter: Drafter | None = None,
         prompt: str | None = None,
         ceiling: float = math.inf,
+        unlike: Sequence[Sentence] = (),
     ) -> list[Sentence]:
         """Finished drafts that go on from `partial` with any word but `instead_of`.
 
@@ -45,9 +50,20 @@ class BeamSearch(BeamSettings):
         A hypothesis is given up when its loss reaches the `ceiling`.
         """
         drafter = drafter or problem.objective.drafters(problem.request)[0]
+        if problem.rules.style.open_ended and isinstance(drafter.term, Answer) and partial is None:
+            return await self.answer(problem, drafter.term, unlike)
         partial = problem.request.prefix if partial is None else partial
         own = drafter.term.prompt(problem.request)
-        beam = Beam(self, problem, drafter, own if prompt is None else prompt, partial, instead_of, ceiling=ceiling)
+        beam = Beam(
+            self,
+            problem,
+            drafter,
+            own if prompt is None else prompt,
+            partial,
+            instead_of,
+            ceiling=ceiling,
+            unlike=unlike,
+        )
         finalists = _finalists(await self.decode(beam), max(self.finalists, 2 * problem.request.n_best))
         for draft in finalists if beam.prompt == own else ():
             if (nll := beam.likelihood(draft)) is not None:
@@ -59,8 +75,34 @@ class BeamSearch(BeamSettings):
             best = (await problem.better_than(finalists[first:], problem.scored[best[0]]) or best)[:1]
         return list(dict.fromkeys([*best, *finalists]))
 
+    async def answer(self, problem: Problem, term: Answer, unlike: Sequence[Sentence] = ()) -> list[Sentence]:
+        """The generator's own answer if that obeys, and otherwise that of a constrained search. The best is scored."""
+        request, found = problem.request, list[Sentence]()
+        # A prefix, a suffix or an exact length is never met by chance.
+        hopeless = (
+            unlike
+            or request.prefix
+            or request.suffix
+            or (request.max_chars and request.min_chars > 0.9 * request.max_chars)
+        )
+        for constrained in (True,) if hopeless else (False, True):
+            prompt = term.prompt(request) if constrained else term.plain_prompt(request)
+            finished = await self.decode(OpenBeam(self, problem, term.model, prompt, constrained, unlike))
+            found = sorted(finished, key=finished.__getitem__)
+            if found and problem.rules.allows(found[0]):
+                break
+        found = list(filter(problem.rules.allows, found))[: 2 * request.n_best - 1]
+        await problem.losses(found)
+        return found
+
+    async def look_further(self, problem: Problem, found: Sequence[Sentence], attempt: int) -> None:
+        """Write again, with each drafter in turn, ever further from the source and from the drafts that are in hand."""
+        drafters = problem.objective.drafters(problem.request)
+        beam = replace(self, fresh=_FURTHER * (attempt + 1), finalists=max(self.finalists, problem.request.n_best))
+        await beam.write(problem, drafter=drafters[attempt % len(drafters)], unlike=found)
+
     @staticmethod
-    async def decode(beam: Beam) -> dict[Sentence, float]:
+    async def decode(beam: Beam | OpenBeam) -> dict[Sentence, float]:
         await ask(_Decoder(beam.model), [beam])
         beam.problem.evaluations += math.ceil(beam.nodes / max(1, beam.steps))
         return beam.finished
@@ -81,7 +123,7 @@ class _Decoder:
     model: LanguageModel
     defer = True
 
-    def __call__(self, beams: Sequence[Beam]) -> Sequence[Beam]:
+    def __call__(self, beams: Sequence[Any]) -> Sequence[Any]:
         """In even groups, each of about as many hypotheses as the model takes at once. That bounds the memory."""
         groups = math.ceil(sum(beam.size for beam in beams) / (1.5 * self.model.chunk))
         for group in range(min(groups, len(beams))):
@@ -90,7 +132,7 @@ class _Decoder:
 
 
 @torch.no_grad()
-def _decode(model: LanguageModel, beams: Sequence[Beam]) -> None:
+def _decode(model: LanguageModel, beams: Sequence[Any]) -> None:
     """Step the beams of all rows together, one token at a time."""
     nodes = 0
     for beam in beams:

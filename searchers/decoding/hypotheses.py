@@ -96,7 +96,7 @@ class Beam:
 
     def __init__(
         self, settings: BeamSettings, problem: Problem, drafter: Drafter, prompt: str, partial: str,
-        instead_of: str = "", plain: bool = False, ceiling: float = math.inf,
+        instead_of: str = "", plain: bool = False, ceiling: float = math.inf, unlike: Sequence[Sentence] = (),
     ) -> None:  # fmt: skip
         self.settings, self.problem, self.rules = settings, problem, problem.rules
         self.free_tokens, self.ceiling = settings.width + _SPARE, ceiling
@@ -107,6 +107,12 @@ class Beam:
         self.source_tokens = len(source)
         self.fresh = 0.0 if plain else settings.fresh_for(request)
         self.source_trigrams = set(zip(source, source[1:], source[2:], strict=False)) if self.fresh else set()
+        if unlike:
+            texts = (source, *(self.model.encode(self.rules.finish(draft)).ids for draft in unlike))
+            self.fresh = max(self.fresh, settings.fresh)
+            self.source_trigrams = {
+                gram for ids in texts for gram in zip((self.model.start(prompt), *ids), ids, ids[1:], strict=False)
+            }
         needed = count_words(partial + self.rules.owed(self.rules.missing(partial)))
         bounds = self.rules.matcher.words
         wish = max(settings.words, 2 * needed, bounds.least + 10, count_words(request.source) * 3 // 2)

@@ -12,9 +12,9 @@ from g2lc.text.sentence import Sentence
 
 
 async def with_suggestions(
-    problem: Problem, source: Sentence, pooled: bool, passes: Sequence[tuple[Proposer, int]]
+    problem: Problem, source: Sentence, pooled: bool, passes: Sequence[Sequence[Proposer]]
 ) -> Sentence:
-    """The source after a pass of each proposer over all of it, repeated up to so many times while that gains.
+    """The source after each pass of some proposers over all of it. A pass's edits are scored together.
 
     Each change must pay for itself. The cost of changing the source at all may be `pooled` among them.
     """
@@ -27,23 +27,32 @@ async def with_suggestions(
             t.weight_for(request) * t.term.first_edit_cost(request, text) for t in terms if isinstance(t.term, Edits)
         )
 
-    async def improve(edits: Sequence[Edit]) -> bool:
+    async def improve(edits: Sequence[Edit]) -> None:
         """First the edits that bring no such cost. They change word for word, so the others still fit."""
         nonlocal draft, best
         before, by_slack = draft, defaultdict[float, list[Edit]](list)
         for edit in edits:
             by_slack[max(0.0, entry(edit.on(draft)) - entry(draft))].append(edit)
         for slack in sorted(by_slack):
-            gain = await select_edits(problem, draft, by_slack[slack], {draft, source}, slack)
+            fitting = [
+                edit
+                for edit in by_slack[slack]
+                if draft.bare[edit.start : edit.stop] == before.bare[edit.start : edit.stop]
+            ]
+            gain = await select_edits(problem, draft, fitting, {draft, source}, slack)
             draft = gain.draft or draft
             if problem.scored[draft] < problem.scored[best]:
                 problem.record(0, gain.action, gain.position, True, best := draft)
-        return draft != before
 
-    for proposer, rounds in passes:
-        for _ in range(rounds):
-            if not await improve(await proposer.propose(problem, draft, problem.rules.places(draft))):
-                break
+    seen: dict[Proposer, Sentence] = {}
+    for number, proposers in enumerate(passes):
+        fresh = [proposer for proposer in proposers if seen.get(proposer) != draft]
+        seen |= dict.fromkeys(fresh, draft)
+        edits = [e for proposer in fresh for e in await proposer.propose(problem, draft, problem.rules.places(draft))]
+        if number == 0:  # in one call, so that the source's words are read once
+            await problem.losses([source, *filter(problem.rules.allows, (edit.on(source) for edit in edits))])
+            problem.record(0, "start", None, True, source)
+        await improve(edits)
     if draft != best:  # its changes did not pay together, but those that bring no such cost still may
         found, draft = diff_edits(best, [draft], range(len(best) + 1)), best
         await improve([edit for edit in found if entry(edit.on(best)) == entry(best)])

@@ -5,12 +5,14 @@
 """
 
 from g2lc.api import Editor, load, train
+from g2lc.constraints.constraint import Constraint
 from g2lc.errors import ConfigError, DataError, G2LCError, ModelError, RequestError
 from g2lc.objectives.term import Term
 from g2lc.result import Result
 
 __all__ = [
     "ConfigError",
+    "Constraint",
     "DataError",
     "Editor",
     "G2LCError",

@@ -8,19 +8,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack
 
 from g2lc import settings
-from g2lc.constraints.fields import FIELDS, read_fields
-from g2lc.constraints.request import Request
+from g2lc.constraints.fields import FIELDS, LATER, read_fields
+from g2lc.constraints.glossary import Glossary
+from g2lc.data.io.glossaries import read_glossary
 from g2lc.data.io.requests import as_row
 from g2lc.errors import ConfigError, RequestError
 from g2lc.hardware import Hardware, Precision
+from g2lc.joining import assembled
 from g2lc.models.roles import Models
+from g2lc.reading import RequestReader
 from g2lc.recipe import TRAINABLE, Options
 from g2lc.result import Result
 from g2lc.settings import Config
 from g2lc.tasks.keywords import KEYWORDS
 from g2lc.tasks.paraphrase import PARAPHRASE
 from g2lc.tasks.plan import plan
-from g2lc.tasks.registry import TASKS
+from g2lc.tasks.registry import TASKS, fields_of, later_fields
 from g2lc.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -43,15 +46,26 @@ class Constraints(TypedDict, total=False):
     max_words: int
     n_best: int
     novelty: float
+    instruction: str
+    min_chars: int
+    max_chars: int
+    max_sentences: int
+    glossary: Name | Mapping[str, str | Sequence[str] | None]
+    toward: str
+    allow_fewer: bool
 
 
-def _stated(given: Mapping[str, Any]) -> dict[str, Any]:
+def stated(task: Task, given: Mapping[str, Any]) -> dict[str, Any]:
     """Arguments as request fields. Unlike in a file's cell, a string here is one keyword or phrase."""
     for name in given:
         if name not in FIELDS:
             raise RequestError(f"unknown option {name!r}; {settings.suggest(name, FIELDS)}")
+        if name in LATER and name not in fields_of(task) and given[name] is not None:
+            raise RequestError(f"the task {task.name} takes no {name}")
     lists = {k: [v] for k, v in given.items() if k in ("keywords", "avoid") and isinstance(v, str) and v.strip()}
-    return read_fields({**given, **lists})
+    named = given.get("glossary")
+    files = {"glossary": read_glossary(Path(named).expanduser())} if isinstance(named, str | PathLike) else {}
+    return read_fields({**given, **lists, **files}, later_fields(task, True))
 
 
 class _FromKeywords(Protocol):
@@ -66,6 +80,18 @@ class _FromSource(Protocol):
     ) -> Result: ...
 
 
+class _FromBrief(Protocol):
+    def __call__(
+        self,
+        instruction: str = "",
+        *,
+        source: str = "",
+        keywords: Keywords = (),
+        trace: bool = False,
+        **constraints: Any,
+    ) -> Result: ...
+
+
 class Editor:
     """Writes text under constraints, with a method for each task. Get one from `g2lc.load`."""
 
@@ -73,6 +99,8 @@ class Editor:
     keywords: _FromKeywords
     paraphrase: _FromSource
     correct: _FromSource
+    revise: _FromSource
+    generate: _FromBrief
 
     def __init__(self, options: Options, hardware: Hardware) -> None:
         self._options, self._hardware = options, hardware
@@ -81,24 +109,36 @@ class Editor:
 
     def run(
         self, task: str, rows: Iterable[Any], *, keywords: Keywords = (), trace: bool = False,
-        **constraints: Unpack[Constraints],
+        use_columns: bool = False, **constraints: Unpack[Constraints],
     ) -> Iterator[Result]:  # fmt: skip
         """A result for each row, in order, searched in batches. A bad row gives a result with an `error`.
 
         A row is a mapping of request fields, or just the keywords or the source. Its own fields win over
-        the arguments.
+        the arguments. The first three tasks read `instruction`, `min_chars`, `max_chars` and `allow_fewer` from a row
+        only with `use_columns`.
         """
         if isinstance(rows, str | Mapping):
             raise RequestError("rows must be a list or another iterable of rows, not a single row")
-        defaults, engine = _stated({"keywords": keywords, **constraints}), self._engine(task)
+        engine = self._engine(task)
+        defaults = stated(engine.task, {"keywords": keywords, **constraints}) | (
+            {"use_columns": True} if use_columns else {}
+        )
         return engine.in_order((as_row(row, TASKS[task].main_field) for row in rows), defaults, trace)
 
     def _one(self, task: str, given: Mapping[str, Any], trace: bool) -> Result:
         recipe = self._engines[task].recipe if task in self._engines else self._options.recipe(task)
         # A conflict shows before any model is loaded.
-        planned = plan(TASKS[task], recipe.keep, Request(**_stated(given)))
-        answer = self._engine(task).answer(planned, trace)
-        return replace(answer, input={name: value for name, value in given.items() if value != ()})
+        request = RequestReader(recipe, stated(TASKS[task], given)).read({})
+        planned = plan(TASKS[task], recipe.keeping, request)
+        answer = self._engine(task).answer(planned, trace) if planned.segments else assembled(planned, recipe)
+        return replace(
+            answer,
+            input={
+                name: value
+                for name, value in given.items()
+                if value != () and not isinstance(value, PathLike | Glossary)
+            },
+        )
 
     def _engine(self, task: str) -> "Engine":
         if task not in self._engines:
@@ -120,12 +160,13 @@ def _task_method(task: Task) -> Callable[..., Result]:
         trace, constraints = given.pop("trace", False), given.pop("constraints", {})
         return self._one(task.name, given | constraints, trace)
 
-    main = Parameter(task.main_field, Parameter.POSITIONAL_OR_KEYWORD, default=Parameter.empty if task.rewrites else ())
-    others = {"keywords": (), "trace": False}.items()
+    default = Parameter.empty if task.rewrites else () if task.main_field == "keywords" else ""
+    main = Parameter(task.main_field, Parameter.POSITIONAL_OR_KEYWORD, default=default)
+    others = ({"source": ""} if "source" in task.own_fields else {}) | {"keywords": (), "trace": False}
     signature = Signature([
         Parameter("self", Parameter.POSITIONAL_OR_KEYWORD),
         main,
-        *(Parameter(name, Parameter.KEYWORD_ONLY, default=value) for name, value in others if name != main.name),
+        *(Parameter(key, Parameter.KEYWORD_ONLY, default=value) for key, value in others.items() if key != main.name),
         Parameter("constraints", Parameter.VAR_KEYWORD),
     ])  # fmt: skip
     method.__name__, method.__qualname__ = task.name, f"Editor.{task.name}"
@@ -149,6 +190,7 @@ def load(
     seed: int | None = None,
     accelerator: str = "auto",
     precision: Precision | None = None,
+    classifier: Name | None = None,
 ) -> Editor:
     """An editor on the pretrained defaults, or on just the models that are named.
 
@@ -157,7 +199,9 @@ def load(
     a mistake shows here.
     """
     models = Models(*(None if name is None else fspath(name) for name in (lm, backward_lm, generator, recognizer)))
-    options = Options(method, models, config, steps, seed, precision)
+    options = Options(
+        method, models, config, steps, seed, precision, classifier=None if classifier is None else fspath(classifier)
+    )
     editor = Editor(options, settings.build(Hardware, {"accelerator": accelerator}))
     own = settings.read(config or {}, "search")
     task = own.get("task", (PARAPHRASE if recognizer else KEYWORDS).name)

@@ -8,12 +8,12 @@ from typing import Any, Generic, TypeVar
 import torch
 
 from g2lc.answering import answer
-from g2lc.constraints.fields import read_fields
 from g2lc.constraints.request import Request
 from g2lc.data.io.requests import Row
 from g2lc.errors import G2LCError, RequestError
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.registry import assemble
+from g2lc.reading import RequestReader
 from g2lc.recipe import Recipe
 from g2lc.result import Result
 from g2lc.searchers.core.batching import Scheduler, Stopwatch
@@ -31,12 +31,12 @@ class Engine:
     def __init__(self, recipe: Recipe, library: ModelLoader) -> None:
         self.recipe, self.library, self.task = recipe, library.at(recipe.precision_of), TASKS[recipe.task]
         self.searcher = make_searcher(recipe.method, recipe.methods, recipe.beam)
-        self.objective = assemble(recipe.terms, asdict(recipe.models), self.library)
+        self.objective = assemble(recipe.terms, asdict(recipe.models), self.library, recipe.masked_lm)
         if check := getattr(self.searcher, "check", None):
             check(self.objective)
 
     def plan(self, request: Request) -> Plan:
-        return plan(self.task, self.recipe.keep, request)
+        return plan(self.task, self.recipe.keeping, request)
 
     def answer(self, plan: Plan, trace: bool) -> Result:
         """The result of one plan. Raises the error that it ends in."""
@@ -92,7 +92,7 @@ class RollingBatch(Generic[K]):
     """The rows that an engine is searching, each under a key. A row's own fields win over `defaults`."""
 
     def __init__(self, engine: Engine, defaults: Mapping[str, Any], trace: bool) -> None:
-        self._engine, self._defaults, self._trace = engine, defaults, trace
+        self._engine, self._reader, self._trace = engine, RequestReader(engine.recipe, defaults), trace
         self._scheduler = Scheduler[tuple[K, Mapping[str, Any]], Result]()
 
     def __len__(self) -> int:
@@ -130,8 +130,8 @@ class RollingBatch(Generic[K]):
     async def _answer_row(self, row: Row, watch: Stopwatch) -> Result:
         if row.error:
             raise RequestError(row.error)
-        fields = {**self._defaults, **read_fields(row.fields)}
-        return Result(output="") if row.blank else await self._answer(self._engine.plan(Request(**fields)), watch)
+        request = self._reader.read(row.fields)
+        return Result(output="") if row.blank else await self._answer(self._engine.plan(request), watch)
 
     async def _answer(self, plan: Plan, watch: Stopwatch) -> Result:
         engine = self._engine

@@ -3,6 +3,8 @@
 SOURCE_WORDS = 2_000
 SENTENCE_WORDS = 200  # of one sentence of a source; also of a prefix, a suffix, the keywords and `min_words`
 TEXT_CHARACTERS = 20_000  # of a source, a prefix or a suffix
+DOCUMENT_CHARACTERS = 1_000_000  # of a source to revise
+GLOSSARY_ENTRIES = 100_000
 KEYWORDS = 64
 ALTERNATIVES = 32
 AVOID = 5_000

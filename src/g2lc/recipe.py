@@ -1,5 +1,6 @@
 """A task's recipe, with the run's options laid over it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
@@ -9,6 +10,7 @@ from g2lc.errors import ConfigError
 from g2lc.hardware import Precision
 from g2lc.models.roles import Models
 from g2lc.settings import Config, Positive, Shipped, Size
+from g2lc.tasks.plan import Keeping
 from g2lc.tasks.registry import TASKS
 from g2lc.tasks.task import Task
 
@@ -25,7 +27,7 @@ _RETIRED_TERMS = {
         }
     }
 }
-Kept = Literal["names", "numbers", "negation", "kind", "rare", "keywords"]
+Kept = Literal["names", "numbers", "negation", "kind", "rare", "keywords", "markup", "quantities"]
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,26 @@ class Recipe:
     methods: Mapping[str, Any] = field(default_factory=dict)  # each method's settings
     beam: Mapping[str, Any] = field(default_factory=dict)  # the settings that all beam searches share
     keep: tuple[Kept, ...] = ()  # what survives of a source
+    protect: tuple[str, ...] = ()  # regular expressions, whose matches survive as markup does
+    constraints: Mapping[str, Any] = field(default_factory=dict)  # the user's own rules
+    masked_lm: str | None = None  # a masked language model, which proposes words that suit both sides of a place
     budget: Budget = field(default_factory=Budget)
     batch: Size = 16  # rows that are searched together
     precision: Precision = 32
     seed: int = 0
     # No config key: the models that the user named without asking for a precision.
     unrounded: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for pattern in self.protect:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ConfigError(f"protect: {pattern!r} is not a regular expression ({error})") from None
+
+    @property
+    def keeping(self) -> Keeping:
+        return Keeping(self.keep, self.protect)
 
     def precision_of(self, model: str) -> Precision:
         return 32 if model in self.unrounded else self.precision
@@ -70,6 +86,7 @@ class Options:
     precision: Precision | None = None
     overlay: Config | None = None  # laid over `config`, by one entry of a comparison
     budget: Budget | None = None
+    classifier: str | None = None  # for `toward`
 
     def configured(self, instead: Shipped | None = None) -> dict[str, Any]:
         """The values that `config` and `overlay` give. `instead` is as for `settings.read`."""
@@ -81,7 +98,7 @@ class Options:
 
     def named(self) -> set[str]:
         """The models that the user named, by an option or in a recipe of their own."""
-        return model_names(self.stated()) | set(filter(None, asdict(self.models).values()))
+        return model_names(self.stated()) | set(filter(None, (*asdict(self.models).values(), self.classifier)))
 
     def recipe(self, task: str) -> Recipe:
         """The shipped recipe, then the user's `config`, then the other options."""
@@ -107,6 +124,8 @@ class Options:
                 values["terms"].setdefault(name, term)
         values = settings.merge(values, own)
         values |= {"models": asdict(given)} if given else {}
+        if self.classifier and "toward" in values["terms"]:
+            values = settings.merge(values, {"terms": {"toward": {"classifier": self.classifier}}})
         values |= {key: value for key in ("method", "seed", "precision") if (value := getattr(self, key)) is not None}
         if self.steps is not None:
             method = values.get("method", Recipe.method)
@@ -125,12 +144,18 @@ def _shipped(task: Task, named: Models | None) -> dict[str, Any]:
     if named is None:
         return settings.read(task.name, "search")
     values = settings.read(task.recipe_for(named), "search")
-    values.pop("precision", None)
+    values = {key: value for key, value in values.items() if key not in ("precision", "masked_lm")}
+    values["terms"].get("recognizer", {}).pop("guard", None)
     return values | {"terms": {name: term for name, term in values["terms"].items() if "model" not in (term or {})}}
 
 
 def model_names(recipe: Mapping[str, Any]) -> set[str]:
     """The models that a recipe's values name, for a role or in a term."""
-    terms = (term for term in (recipe.get("terms") or {}).values() if isinstance(term, Mapping))
-    names = (*(recipe.get("models") or {}).values(), *(term.get("model") for term in terms))
+    terms = [term for term in (recipe.get("terms") or {}).values() if isinstance(term, Mapping)]
+    names = (
+        *(recipe.get("models") or {}).values(),
+        *(term.get("model") for term in terms),
+        *(term.get("classifier") for term in terms),
+        recipe.get("masked_lm"),
+    )
     return {name for name in names if isinstance(name, str)}

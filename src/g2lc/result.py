@@ -35,6 +35,15 @@ class Alternative:
 
 
 @dataclass(frozen=True)
+class Violation:
+    """The `text` at character `start` of the source breaks a rule. It is "" if the text as a whole does."""
+
+    start: int
+    text: str
+    rule: str
+
+
+@dataclass(frozen=True)
 class Result:
     """The answer to one request. `output` obeys every constraint, or is None, and then `error` says why."""
 
@@ -49,25 +58,26 @@ class Result:
     trace: tuple[Step, ...] | None = None
     error: str | None = None
     input: Mapping[str, Any] = field(default_factory=dict)
+    caveat: str | None = None  # what a reader of a good row should know
+    violations: tuple[Violation, ...] | None = None  # of a check
 
     def to_row(self) -> dict[str, Any]:
         """The input's fields, then ours. An input field with one of our names becomes `input_NAME`."""
         row = {}
         for name, value in self.input.items():
-            if name in OUTPUT_FIELDS:
+            if name in OUTPUT_FIELDS and (name not in _LATER or getattr(self, name) is not None):
                 name = f"input_{name}"
                 while name in self.input:
                     name = f"input_{name}"
             row[name] = value
         row |= {name: getattr(self, name) for name in OUTPUT_FIELDS[:6]}
-        for name in ("alternatives", "changes", "trace"):
+        for name in ("alternatives", "changes", "trace", "violations"):
             if (items := getattr(self, name)) is not None:
-                row[name] = [asdict(item) for item in items]
-        if self.error is not None:
-            row["error"] = self.error
-        return row
+                row[name] = [{k: v for k, v in asdict(item).items() if k != "rule" or v} for item in items]
+        return row | {name: text for name in ("error", "caveat") if (text := getattr(self, name)) is not None}
 
 
+_LATER = ("caveat", "violations")  # an input column of such a name keeps it, unless the row needs it
 OUTPUT_FIELDS = (
     "output",
     "loss",
@@ -79,4 +89,5 @@ OUTPUT_FIELDS = (
     "changes",
     "trace",
     "error",
+    *_LATER,
 )

@@ -19,7 +19,7 @@ from g2lc.hardware import Hardware
 from g2lc.models.batch_cache import BatchLRU
 from g2lc.models.huggingface import linear
 from g2lc.models.huggingface.packed_decoder import TreeAttentionDecoder
-from g2lc.models.language_model import Gap, LanguageModel
+from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
 from g2lc.models.networks.adaptive_softmax import TiedAdaptiveSoftmax
 from g2lc.models.prompt import Prompt
@@ -215,20 +215,6 @@ def test_a_scout_gives_a_sentence_sooner_and_the_wide_beam_still_counts(lm):
     scout, beam = islice(g2lc.load(lm=lm).keywords(["tiger", "buys", "night"], trace=True).trace, 2)
     assert (scout.action, beam.action) == ("scout", "beam") and scout.evaluations < beam.evaluations / 3
     assert beam.loss <= g2lc.load(lm=lm, method="gbs").keywords(["tiger", "buys", "night"]).loss + 0.01
-
-
-def test_the_benchmark_counts_a_token_that_is_read_twice_as_needed_once(hub, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    from arithmetic import Arithmetic
-
-    model, arithmetic = ModelLoader().language_model(hub["llama"]), Arithmetic()
-    try:
-        for _ in range(2):
-            model.next_words([""], [Gap(SENTENCES[0], 3, 1)])
-    finally:
-        arithmetic.stop()
-    weights = sum(layer.weight.numel() for layer in model.network.modules() if isinstance(layer, nn.Linear))
-    assert arithmetic.done == 2 * arithmetic.needed == 4 * weights * (1 + len(model.context(Gap(SENTENCES[0], 3, 1))))
 
 
 def test_the_benchmarks_table_is_what_its_files_say(lm, tmp_path, monkeypatch):

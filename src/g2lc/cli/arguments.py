@@ -9,6 +9,7 @@ from g2lc.data.io.requests import FORMATS
 from g2lc.hardware import Precision
 from g2lc.recipe import TRAINABLE
 from g2lc.tasks.registry import TASKS, fields_of
+from g2lc.tasks.revise import REVISE
 from g2lc.tasks.task import Task
 
 _JUDGE = "for the NLL: what `g2lc judge` built, an ARPA or KenLM file, or any language model"
@@ -114,7 +115,11 @@ def _add_task(parser: ArgumentParser, task: Task) -> None:
             add(flag, metavar=field.metavar, help=field.help)
     add = parser.add_argument_group("files").add_argument
     add("--input", metavar="FILE", help="text, JSON Lines, JSON, CSV or TSV; - is standard input")
-    add("--input-format", choices=FORMATS, help="where the name and the first lines do not tell")
+    add("--input-format", choices=(*FORMATS, "document"), help="where the name does not tell; a document is one source")
+    if task.released:
+        add("--use-columns", action="store_true", help="also read instruction, min_chars, max_chars and allow_fewer")
+    if task is REVISE:
+        add("--check", action="store_true", help="list each violation and change nothing; exit 1 if there is one")
     add("--output", metavar="FILE", help=".jsonl, .json, .csv, .tsv or .txt; the same command resumes it")
     add("--overwrite", action="store_true", help="replace output that came from other input or settings")
     add("--json", action="store_true", help="print whole rows as JSON Lines, not just sentences")
@@ -122,6 +127,8 @@ def _add_task(parser: ArgumentParser, task: Task) -> None:
     add = parser.add_argument_group("search (naming any model turns the pretrained defaults off)").add_argument
     add("--method", help="g2lc (the default), g2lc-paper, cgmh, upsa, gbs, dba, beam, sep-bf, asyn-bf or vae")
     _add_models(add)
+    if "toward" in task.own_fields:
+        add("--classifier", metavar="MODEL", help="for --toward; it leaves the other defaults on (default: sentiment)")
     add("--steps", type=int, metavar="N", help="editing steps")
     _add_precision(add, "auto for the default models, and 32 for those that you name")
     _add_run(add)

@@ -20,7 +20,7 @@ class Display:
     _rows: int = 0
     _errors: int = 0
 
-    def show(self, row: Mapping[str, Any]) -> None:
+    def show(self, row: Mapping[str, Any], texts: bool = True) -> None:
         self._rows += 1
         if "error" in row:
             self._errors += 1
@@ -28,15 +28,18 @@ class Display:
                 print(f"row {self._rows}: {row['error']}", file=sys.stderr)
         if self.quiet:
             return
+        if row.get("caveat") and not self.as_json:
+            print(f"{'g2lc' if self.single else f'row {self._rows}'}: {row['caveat']}", file=sys.stderr)
         if row.get("trace"):
             _show_trace(row["trace"])
         if self.as_json:
             print(to_json(row), flush=True)
             return
         for change in row.get("changes", ()):
-            print(f"  {change['before'] or '(nothing)'} -> {change['after'] or '(nothing)'}", file=sys.stderr)
-        texts = [alternative["output"] for alternative in row["alternatives"]]
-        print("\n".join(texts) if self.single else to_line(row), flush=True)
+            rule = f"  ({change['rule']})" if "rule" in change else ""
+            print(f"  {change['before'] or '(nothing)'} -> {change['after'] or '(nothing)'}{rule}", file=sys.stderr)
+        if texts:
+            print("\n".join(one["output"] for one in row["alternatives"]) if self.single else to_line(row), flush=True)
 
 
 def _show_trace(steps: Sequence[Mapping[str, Any]]) -> None:

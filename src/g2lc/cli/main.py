@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
@@ -27,6 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error("name a command")
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(encoding="utf-8")
+    warnings.formatwarning = lambda message, *place, **more: f"g2lc: {message}\n"
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # a plain `kill` stops as Ctrl-C does
     try:
         return _COMMANDS.get(options.command, search)(options)

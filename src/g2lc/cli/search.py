@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from g2lc import settings
-from g2lc.api import Editor
+from g2lc.api import Editor, stated
+from g2lc.cli.check import check
 from g2lc.cli.display import Display
 from g2lc.cli.inputs import input_rows, scratch_folder
 from g2lc.constraints.cells import split_alternatives, split_cell
-from g2lc.constraints.fields import FIELDS, read_fields
+from g2lc.constraints.fields import FIELDS, LATER
+from g2lc.data.io.lines import read_document
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import check_output_name, to_json
 from g2lc.errors import ConfigError, DataError
+from g2lc.files import replacing
 from g2lc.hardware import Hardware
 from g2lc.models.roles import Models
 from g2lc.recipe import Options
@@ -24,7 +27,15 @@ def search(given: Namespace) -> int:
     """The command of any task."""
     task = given.command
     models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
-    options = Options(given.method, models, given.config, given.steps, given.seed, given.precision)
+    options = Options(
+        given.method,
+        models,
+        given.config,
+        given.steps,
+        given.seed,
+        given.precision,
+        classifier=getattr(given, "classifier", None),
+    )
     chosen = {
         name: value for name in ("accelerator", "devices", "nodes") if (value := getattr(given, name)) is not None
     }
@@ -34,13 +45,18 @@ def search(given: Namespace) -> int:
     fields = _fields(given)
     output = None if given.output in (None, "-", "/dev/stdout") else Path(given.output).expanduser()
     as_json = given.json or (given.output is not None and output is None)
+    if getattr(given, "check", False):
+        return check(given, Editor(options, hardware), fields)
+    if given.input and given.input_format == "document":
+        return _document(given, Editor(options, hardware), fields, output)
     if not given.input and not output:
         result = Editor(options, hardware)._one(task, fields, given.trace)
         Display(as_json, single=True).show(result.to_row())
         return 0
     if hardware.nodes > 1 and not output:
         raise ConfigError("a run on several nodes needs --output, in a folder that they share")
-    recipe, defaults = options.recipe(task), read_fields(fields)
+    recipe, defaults = options.recipe(task), stated(TASKS[task], fields)
+    defaults |= {"use_columns": True} if getattr(given, "use_columns", False) else {}
     with scratch_folder() as scratch:
         rows = _rows(given, fields, scratch)
         if output:
@@ -58,6 +74,30 @@ def search(given: Namespace) -> int:
     if counts["failed"]:
         print(f"g2lc: {counts['failed']} of {counts['rows']} rows failed", file=sys.stderr)
     return 1 if counts["failed"] else 0
+
+
+def _document(given: Namespace, editor: Editor, fields: dict[str, Any], output: Path | None) -> int:
+    """The whole file is one source, and the result is written as the file was."""
+    with scratch_folder() as scratch:
+        file = input_rows(given.input, "source", None, scratch)
+        document = read_document(file.path, file.name)
+    if output and output.exists() and not given.overwrite:
+        raise DataError(f"{output} exists; pass --overwrite to replace it, or name another output")
+    result = editor._one(given.command, fields | {"source": document.text}, given.trace)
+    if given.json:
+        Display(as_json=True).show(result.to_row())
+    else:
+        Display(as_json=False, single=True).show(result.to_row(), texts=False)
+    content = document.encoded(result.output or "")
+    if output:
+        try:
+            with replacing(output) as draft:
+                draft.write_bytes(content)
+        except OSError as error:
+            raise DataError(f"cannot write {output}: {error.strerror}") from None
+    elif not given.json:
+        sys.stdout.buffer.write(content)
+    return 0
 
 
 def _fields(given: Namespace) -> dict[str, Any]:
@@ -79,7 +119,8 @@ def _rows(given: Namespace, fields: dict[str, Any], scratch: Path) -> RowFile:
     if given.input:
         return input_rows(given.input, main, given.input_format, scratch)
     if not (path := scratch / "arguments").exists():
-        path.write_text(to_json(fields), encoding="utf-8")
+        own = {name: value for name, value in fields.items() if name == main or name not in LATER}
+        path.write_text(to_json(own), encoding="utf-8")
     return RowFile(path, "the arguments", main, "jsonl")
 
 

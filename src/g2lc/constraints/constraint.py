@@ -8,6 +8,9 @@ from typing import Any
 class Constraint(ABC):
     """A hard rule on one request's text. It judges finished texts, and may prune a beam's unfinished ones."""
 
+    columns: Sequence[str] = ()
+    """The columns of a row that it reads. Each that a row has is given to the constructor, by its name."""
+
     @abstractmethod
     def violations(self, text: str) -> Iterable[str]:
         """A message for each way in which a finished text breaks the rule. None, if it obeys."""

@@ -5,9 +5,11 @@ move it; `DraftRules.finish` gives it its capital. Draft and finished text have 
 """
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from g2lc.constraints.constraint import Constraint
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.text.english.inflection import uncapitalised
@@ -31,13 +33,20 @@ class Style:
     capital: bool = True
     endings: tuple[str, ...] = (".", "?", "!")  # "" lets the text end anyhow
     opens_text: bool = True  # false for the later sentences of a source
+    free: bool = False  # whether it may open and close with any mark
+    open_ended: bool = False  # whether a generator may write any of its tokens, and ends where it chooses
 
 
 class DraftRules:
     """A request's constraints and a task's style, applied to drafts and to a beam's partial texts."""
 
-    def __init__(self, request: Request, style: Style | None = None) -> None:
-        style = style or Style()
+    def __init__(
+        self, request: Request, style: Style | None = None, accepts: Callable[[str], bool] | None = None
+    ) -> None:
+        """`accepts` has the last word on a finished text: it sees it with the source's markup back."""
+        self.style, self.accepts = style or Style(), accepts
+        self.own: Sequence[Constraint] = ()  # the rules that `accepts` holds a text to, beside the request
+        style = self.style
         self.request = request
         self.matcher = Matcher(request, style.opens_text)
         self.capital = style.capital and not request.prefix and not self._needs_lower_start()
@@ -94,7 +103,14 @@ class DraftRules:
         if not draft.text.endswith(self.endings) or not self.matcher.allows(text):
             return False
         opens_well = text[:1].isalnum() or text.startswith(self._openings)
-        return opens_well and not (len(draft) > 1 and self._dangles(draft.bare[-2]) and draft.bare[-1] in STOPS)
+        dangles = len(draft) > 1 and self._dangles(draft.bare[-2]) and draft.bare[-1] in STOPS
+        return (self.style.free or (opens_well and not dangles)) and (self.accepts is None or self.accepts(text))
+
+    def faults(self, draft: Sentence) -> int:
+        """How many violations a draft has."""
+        text = self.finish(draft).text
+        own = sum(1 for rule in self.own for _ in rule.violations(text))
+        return own + sum(1 for _ in self.matcher.violations(text))
 
     def _dangles(self, word: str) -> bool:
         """Whether a sentence must not end on this word of the searcher's choosing."""
@@ -138,7 +154,11 @@ class DraftRules:
 
     def rules_out(self, partial: str, missing: tuple[int, ...]) -> bool:
         """Whether a partial text breaks a constraint already, or leaves no room for what it still owes."""
-        return self.matcher.rules_out(partial) or self.matcher.too_long(partial + self.owed(missing))
+        return (
+            self.matcher.rules_out(partial)
+            or any(rule.rules_out(partial) for rule in self.own)
+            or self.matcher.too_long(partial + self.owed(missing))
+        )
 
     def continuations(self, partial: str, missing: tuple[int, ...]) -> dict[str, int]:
         """What can be added to a partial text to meet one more keyword, and that keyword's index.

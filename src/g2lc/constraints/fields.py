@@ -4,13 +4,14 @@ import difflib
 import math
 import re
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from g2lc import limits
 from g2lc.constraints.cells import NO_VALUE, read_share, split_cell
+from g2lc.constraints.glossary import Glossary
 from g2lc.errors import RequestError
-from g2lc.text.sentence import count_words
+from g2lc.text.sentence import count_words, is_mark
 
 # Near a field, but common.
 _OWN_COLUMNS = ("words", "nwords", "numwords", "resource", "order", "orderid", "best", "novel", "novels")
@@ -19,17 +20,18 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
 
 
-def field_named(name: object) -> str | None:
-    """The field that a column means: "Max words" is `max_words`."""
+def field_named(name: object, later: Collection[str] = ()) -> str | None:
+    """The field that a column means: "Max words" is `max_words`. Of the `LATER` fields, only those that are given."""
     plain = re.sub(r"[\s-]+", "_", str(name).strip().lower())
-    return plain if plain in FIELDS else None
+    return plain if plain in FIELDS and (plain not in LATER or plain in later) else None
 
 
-def field_misspelt(name: object) -> str | None:
+def field_misspelt(name: object, later: Collection[str] = ()) -> str | None:
     """The field that a column is a slip away from (`keyword`, `maxwords`), if it is no field itself."""
     plain = re.sub(r"[^a-z0-9]", "", str(name).lower())
-    close = difflib.get_close_matches(plain, _SPELLINGS, 1, cutoff=0.8)
-    if not close or field_named(name) or plain in _OWN_COLUMNS:
+    spellings = [spelling for spelling, field in _SPELLINGS.items() if field not in LATER or field in later]
+    close = difflib.get_close_matches(plain, spellings, 1, cutoff=0.8)
+    if not close or field_named(name, LATER) or plain in _OWN_COLUMNS:
         return None
     # `sources` is a slip, but `source_id` and `keywords2` are columns of their own.
     return _SPELLINGS[close[0]] if plain.removeprefix(close[0]) in (plain, "", "s", "es", "ed", "ion") else None
@@ -42,32 +44,45 @@ def _is_blank(field: str, value: object) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
-def read_fields(row: Mapping[Any, Any]) -> dict[str, Any]:
-    """The request fields that a row states, checked and normalised. Its other columns are passed over."""
+def read_fields(row: Mapping[Any, Any], later: Collection[str] = (), others: Collection[str] = ()) -> dict[str, Any]:
+    """The request fields that a row states, checked and normalised. Its other columns are passed over.
+
+    Of the `LATER` fields, only those in `later` are read. The columns in `others` are known to be no slips.
+    """
     stated: dict[str, Any] = {}
-    named = {field_named(name) for name in row}
+    named = {field_named(name, later) for name in row}
     for name, value in row.items():
-        field = field_named(name)
+        field = field_named(name, later)
         if field is None:
-            meant = "ordered" if name == "order" and str(value).lower() == "true" else field_misspelt(name)
-            if meant and meant not in named:
+            meant = "ordered" if name == "order" and str(value).lower() == "true" else field_misspelt(name, later)
+            if meant and meant not in named and name not in others:
                 raise RequestError(f"unknown field {name!r}; did you mean {meant!r}?")
         elif not _is_blank(field, value):
             if field in stated:
                 raise RequestError(f"the field {field!r} is given twice")
-            stated[field] = FIELDS[field].read(field, value)
+            long = field == "source" and "glossary" in later and "toward" in later  # a revision takes a document
+            stated[field] = _document(field, value) if long else FIELDS[field].read(field, value)
     return stated
 
 
-def _text(field: str, value: object) -> str:
+def _text(field: str, value: object, limit: int = limits.TEXT_CHARACTERS) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise RequestError(f"{field} must be text, not {reprlib.repr(value)}")
     text = str(value)
     if bad := _UNPRINTABLE.search(text):
         raise RequestError(f"{field} holds the unprintable character U+{ord(bad[0]):04X}")
-    _at_most(f"characters in {field}", len(text), limits.TEXT_CHARACTERS)
-    _at_most(f"characters in a word of {field}", max(map(len, text.split()), default=0), limits.PHRASE_CHARACTERS)
+    _at_most(f"characters in {field}", len(text), limit)
+    words = (word for word in text.split() if "://" not in word and limit == limits.TEXT_CHARACTERS)
+    _at_most(f"characters in a word of {field}", max(map(len, words), default=0), limits.PHRASE_CHARACTERS)
     return text
+
+
+def _document(field: str, value: object) -> str:
+    return _text(field, value, limits.DOCUMENT_CHARACTERS)
+
+
+def _glossary(field: str, value: object) -> Glossary:
+    return value if isinstance(value, Glossary) else Glossary.of(value)
 
 
 def _at_most(what: str, count: int, limit: int) -> int:
@@ -98,7 +113,7 @@ def _phrase(field: str, value: object) -> str:
 
 def _groups(field: str, value: object, limit: int) -> list[tuple[str, ...]]:
     if isinstance(value, str):
-        value = split_cell(value)
+        value = value.split() if field == "avoid" and is_mark(value) and "[" not in value else split_cell(value)
     elif isinstance(value, set | frozenset):
         value = sorted(value, key=str)
     items = value if isinstance(value, list | tuple) else [value]
@@ -128,7 +143,11 @@ def _truth(field: str, value: object) -> bool:
 
 
 def _number(field: str, value: object) -> int:
-    low, high = {"min_words": (0, limits.SOURCE_WORDS), "n_best": (1, limits.N_BEST)}.get(field, (1, 10**6))
+    low, high = {
+        "min_words": (0, limits.SOURCE_WORDS),
+        "min_chars": (0, limits.TEXT_CHARACTERS),
+        "n_best": (1, limits.N_BEST),
+    }.get(field, (1, 10**6))
     text = re.sub(r",0{1,2}$", "", str(value).strip())  # a decimal comma
     number = float(text) if re.fullmatch(r"\+?\d+(\.\d*)?([eE]\+?\d\d?)?", text) else math.nan
     if not (low <= number <= high and number.is_integer()):
@@ -153,7 +172,7 @@ class Field(NamedTuple):
 FIELDS = {
     "source": Field(_source, "TEXT", "the text"),
     "keywords": Field(_keywords, "WORD", "must occur, as typed: a word, 'a phrase', or 'this|that'"),
-    "avoid": Field(_avoid, "WORD", "must not occur, in any case"),
+    "avoid": Field(_avoid, "WORD", "must not occur, in any case: a word, a phrase or a mark"),
     "ordered": Field(_truth, None, "the keywords occur in the order given"),
     "inflect": Field(_truth, None, "any inflection counts, for keywords and avoid"),
     "prefix": Field(_affix, "TEXT", "the result starts with exactly this"),
@@ -162,5 +181,14 @@ FIELDS = {
     "max_words": Field(_number, "N", "at most this many words"),
     "n_best": Field(_number, "N", "how many different results to give"),
     "novelty": Field(_share, "0..1", "how far the wording moves: 0.2 is a word or so, 0.8 a new sentence"),
+    "instruction": Field(_text, "TEXT", "what to write about, or how; a wish, for a prompted model"),
+    "min_chars": Field(_number, "N", "at least this many characters, spaces included"),
+    "max_chars": Field(_number, "N", "at most this many characters"),
+    "max_sentences": Field(_number, "N", "at most this many sentences"),
+    "glossary": Field(_glossary, "FILE", "a table of terms and their replacements"),
+    "toward": Field(_phrase, "LABEL", "the label that the classifier must give the result"),
+    "allow_fewer": Field(_truth, None, "give fewer than --n-best results rather than poor ones"),
 }
+# The fields that release 1 lacked. An older file may have columns of these names that mean something else.
+LATER = tuple(FIELDS)[list(FIELDS).index("instruction") :]
 _SPELLINGS = {field.replace("_", ""): field for field in FIELDS}

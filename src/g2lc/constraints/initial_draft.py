@@ -11,7 +11,7 @@ from g2lc import limits
 from g2lc.constraints.draft_rules import DraftRules, after, ending_after
 from g2lc.errors import RequestError
 from g2lc.text.english.inflection import uncapitalised
-from g2lc.text.sentence import CLOSERS, OPENERS, Sentence, count_words, ends_sentence
+from g2lc.text.sentence import CLOSERS, OPENERS, Sentence, count_characters, count_words, ends_sentence, is_mark
 
 _FILLERS = "and the people of this world can see that it is all very well for us to go there now".split()
 _ARRANGEMENTS = 10_000  # how many the search for a tight fit may try
@@ -27,7 +27,7 @@ def initial_draft(rules: DraftRules) -> Sentence:
     wanted = ", ".join(parts) or "a word"
     for bounds in (bounds for bounds in rules.matcher.lengths if bounds.most):
         unbounded: dict[str, Any] = {f"max_{bounds.unit}": None}
-        if _complete(DraftRules(replace(request, **unbounded)), request.prefix) is not None:
+        if _complete(DraftRules(replace(request, **unbounded), rules.style), request.prefix) is not None:
             beside = ", given avoid" if request.avoid else ""
             raise RequestError(f"{bounds.upper_bound} leaves no room for {wanted}{beside}")
     cause = f"avoid {list(request.avoid[:10])} leaves" if request.avoid else "there is"
@@ -39,7 +39,13 @@ def repaired(rules: DraftRules, source: str) -> Sentence:
     draft = rules.draft(source)
     if rules.allows(draft):
         return draft
-    request = rules.request
+    request, banned = rules.request, list(rules.matcher.avoid.spans(source))
+    for filler in ("", "something") if banned else ():  # emphasis or a link needs some word inside it
+        text = source
+        for start, stop, phrase in reversed(banned):
+            text = text[:start] + (" " if is_mark(phrase) else filler) + text[stop:]
+        if rules.allows(draft := rules.draft(re.sub(r" (?=[.,;:!?](?: |$))", "", " ".join(text.split())))):
+            return draft
     body = source.removeprefix(request.prefix).removesuffix(request.suffix).strip()
     body = body if "" in rules.endings else re.sub(r"[\s.!?]+$", "", body)
     goes_on = request.prefix and not ends_sentence(request.prefix)
@@ -99,7 +105,8 @@ def _complete(rules: DraftRules, partial: str) -> Sentence | None:
 def _closings(rules: DraftRules, text: str, fillers: list[str]) -> Iterator[Sentence]:
     ending = rules.endings[0]
     short = max(0, rules.matcher.words.least - count_words(f"{text} {ending}"))
-    for extra in range(short, short + 2):
+    lacking = rules.request.min_chars - count_characters(text + ending)
+    for extra in range(max(short, lacking // 7), max(short, lacking // 3) + 2):
         for offset in range(len(fillers) if extra else 1):
             padding = list(islice(cycle(fillers), offset, offset + extra))
             padded = text + after(text, " ".join(padding)) if padding else text

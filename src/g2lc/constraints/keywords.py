@@ -1,6 +1,7 @@
 """The constraint `keywords`: words and phrases that must occur."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -31,8 +32,9 @@ class Keyword:
 
     @classmethod
     def of(cls, name: str, forms: tuple[str, ...], ordered: bool, capital: bool) -> "Keyword":
-        initial = [capitalised(form) for form in forms] if capital else forms
-        pattern = rf"(?:{_WORD_START}({any_of(forms)})|^{_OPEN}({any_of(initial)})){WORD_END}"
+        spellings = {unicodedata.normalize(kind, form) for form in forms for kind in ("NFC", "NFD")} | set(forms)
+        initial = {capitalised(form) for form in spellings} if capital else spellings
+        pattern = rf"(?:{_WORD_START}({any_of(spellings)})|^{_OPEN}({any_of(initial)})){WORD_END}"
         return cls(name, forms, min(forms, key=lambda f: (count_words(f), len(f))), ordered, re.compile(pattern))
 
     def find(self, text: str, start: int = 0) -> Span | None:

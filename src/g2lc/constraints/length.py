@@ -8,7 +8,8 @@ from typing import Any
 from g2lc.constraints.constraint import RequestConstraint
 from g2lc.constraints.request import Request
 from g2lc.errors import RequestError
-from g2lc.text.sentence import count_words
+from g2lc.text.sentence import count_characters, count_words
+from g2lc.text.splitting import split_sentences
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,13 @@ class LengthBounds(RequestConstraint):
     def in_words(cls, request: Request) -> "LengthBounds":
         return cls("words", count_words, request.min_words, request.max_words)
 
+    @classmethod
+    def of(cls, request: Request) -> list["LengthBounds"]:
+        """Those that the request states."""
+        in_chars = cls("chars", count_characters, request.min_chars, request.max_chars)
+        in_sentences = cls("sentences", lambda text: len(split_sentences(text)[0]), 0, request.max_sentences)
+        return [bounds for bounds in (cls.in_words(request), in_chars, in_sentences) if bounds]
+
     def __bool__(self) -> bool:
         """Whether there is a bound at all."""
         return bool(self.least or self.most)
@@ -42,11 +50,11 @@ class LengthBounds(RequestConstraint):
         return min(wish, self.most or wish)
 
     def violations(self, text: str) -> Iterator[str]:
-        size = self.count(text)
+        size, unit = self.count(text), self.unit.replace("chars", "characters")
         if size < self.least:
-            yield f"it has {size} {self.unit}, fewer than min_{self.unit} {self.least}"
+            yield f"it has {size} {unit}, fewer than min_{self.unit} {self.least}"
         if self.most and size > self.most:
-            yield f"it has {size} {self.unit}, more than {self.upper_bound}"
+            yield f"it has {size} {unit}, more than {self.upper_bound}"
 
     def rules_out(self, prefix: str) -> bool:
         return self.most is not None and self.count(prefix) > self.most

@@ -1,7 +1,7 @@
 """All the constraints of a request, as one."""
 
 from collections import ChainMap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from g2lc.constraints.affixes import Affixes
@@ -15,27 +15,34 @@ from g2lc.constraints.request import Request
 class Matcher(Constraint):
     """The conjunction of a request's constraints. Raises `RequestError` if they contradict each other on their face.
 
-    `opens_text` is false for the later sentences of a source.
+    `opens_text` is false for the later sentences of a source. With `prose`, which gives a text without its markup,
+    words are looked for there: a keyword counts inside emphasis, and a ban does not reach into a URL or code.
     """
 
-    def __init__(self, request: Request, opens_text: bool = True) -> None:
-        self.request = request
-        self.avoid = Avoid(request.avoid, request.inflect)
+    def __init__(self, request: Request, opens_text: bool = True, prose: Callable[[str], str] | None = None) -> None:
+        self.request, self._prose = request, prose
+        self.avoid = Avoid(request.avoid, request.inflect, "" if request.instruction else request.source)
         self.keywords = Keywords(request, self.avoid, opens_text)
         affixes = Affixes(request.prefix, request.suffix, self.avoid)
         self.words = LengthBounds.in_words(request)
-        self.lengths = [bounds for bounds in (self.words,) if bounds]
+        self.lengths = LengthBounds.of(request)
         self.constraints: list[RequestConstraint] = [self.keywords, self.avoid, affixes, *self.lengths]
 
     def violations(self, text: str) -> Iterator[str]:
+        prose = self._prose(text) if self._prose and (self.keywords.items or self.request.avoid) else text
         for constraint in self.constraints:
-            yield from constraint.violations(text)
+            if constraint is self.keywords and prose != text:
+                yield from (fault for fault in constraint.violations(prose) if fault in constraint.violations(text))
+            else:
+                yield from constraint.violations(prose if constraint is self.avoid else text)
+        for rule in self.request.rules:
+            yield from rule.violations(text)
 
     def allows(self, text: str) -> bool:
         return next(self.violations(text), None) is None
 
     def rules_out(self, prefix: str) -> bool:
-        return any(constraint.rules_out(prefix) for constraint in self.constraints)
+        return any(constraint.rules_out(prefix) for constraint in (*self.constraints, *self.request.rules))
 
     def too_long(self, text: str) -> bool:
         return any(bounds.rules_out(text) for bounds in self.lengths)

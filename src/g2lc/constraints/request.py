@@ -5,8 +5,15 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from g2lc.text.sentence import Sentence, closing, straightened
+
+if TYPE_CHECKING:
+    from g2lc.constraints.constraint import Constraint
+    from g2lc.constraints.glossary import Glossary
+
+_UNSEEDED = ("n_best", "allow_fewer", "glossary", "rules")
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,14 @@ class Request:
     n_best: int = 1
     novelty: float | None = None  # how far a paraphrase's wording should move, from 0 to 1
     kept: tuple[tuple[str, ...], ...] = ()  # set by the task: more keywords, in any order and never inflected
+    instruction: str = ""
+    min_chars: int = 0
+    max_chars: int | None = None
+    max_sentences: int | None = None
+    glossary: "Glossary | None" = None
+    toward: str = ""
+    allow_fewer: bool = False
+    rules: "tuple[Constraint, ...]" = ()  # the user's own, made for this row
 
     @cached_property
     def sentence(self) -> Sentence:
@@ -41,6 +56,6 @@ class Request:
         Fields at their defaults are left out, so that adding a field changes no existing result.
         """
         stated = {f.name: v for f in dataclasses.fields(self) if (v := getattr(self, f.name)) != f.default}
-        stated.pop("n_best", None)
+        stated = {name: value for name, value in stated.items() if name not in _UNSEEDED}
         text = json.dumps([run_seed, stated], ensure_ascii=False, sort_keys=True)
         return int.from_bytes(hashlib.sha256(straightened(text).encode()).digest()[:8])

@@ -1,7 +1,7 @@
 """Scores any system's outputs, row by row and as a whole."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,7 +18,9 @@ from g2lc.evaluation.judge import Judge
 from g2lc.evaluation.metrics import Gleu, paper_bleu, rouge, treebank_tokens
 from g2lc.limits import LONG_LINE_CHARACTERS
 from g2lc.objectives.terms.surface import repeated_bigrams
-from g2lc.tasks.registry import TASKS
+from g2lc.tasks.plan import Keeping, plan
+from g2lc.tasks.registry import TASKS, later_fields
+from g2lc.tasks.task import Task
 from g2lc.text.bleu import paper_tokens
 from g2lc.text.sentence import count_words
 
@@ -55,12 +57,12 @@ class Output:
     fields: Mapping[str, Any]
 
 
-def _output(row: Row, number: int, defaults: Mapping[str, Any]) -> Output:
+def _output(row: Row, number: int, defaults: Mapping[str, Any], later: Collection[str]) -> Output:
     fields = {str(name).lower(): value for name, value in row.fields.items()}
     try:
         if row.error or "output" not in fields:
             raise RequestError(row.error or "it has no 'output' field")
-        request = Request(**{**defaults, **read_fields(row.fields)})
+        request = Request(**{**defaults, **read_fields(row.fields, later)})
     except RequestError as error:
         if fields.get("error"):  # a request that the search refused too
             return Output(Request(), None, [], fields)
@@ -69,10 +71,13 @@ def _output(row: Row, number: int, defaults: Mapping[str, Any]) -> Output:
     return Output(request, text if text.strip() else None, references_of(fields), fields)
 
 
-def read_outputs(rows: Iterable[Row], defaults: Mapping[str, Any] | None = None) -> Iterator[Output]:
+def read_outputs(
+    rows: Iterable[Row], defaults: Mapping[str, Any] | None = None, task: str | None = None
+) -> Iterator[Output]:
     """The rows of a system's file as outputs."""
     rows = replace(rows, limit=LONG_LINE_CHARACTERS) if isinstance(rows, RowFile) else rows
-    return (_output(row, number, defaults or {}) for number, row in enumerate(rows, 1))
+    later = later_fields(TASKS[task], False) if task else ()
+    return (_output(row, number, defaults or {}, later) for number, row in enumerate(rows, 1))
 
 
 def references_of(fields: Mapping[str, Any]) -> list[str]:
@@ -83,9 +88,10 @@ def references_of(fields: Mapping[str, Any]) -> list[str]:
     return [str(text) for text in given]
 
 
-def _obeys(request: Request, output: str) -> bool:
+def _obeys(task: Task, request: Request, output: str) -> bool:
     try:
-        return Matcher(request).allows(output)
+        matcher = plan(task, Keeping(("markup",)), request).matcher if request.glossary else Matcher(request)
+        return matcher.allows(output)
     except RequestError:
         return False
 
@@ -101,13 +107,17 @@ class Scorer:
     """Gives each row's scores as it is added, and in the end the file's. `SIGNATURES` says how each is computed."""
 
     def __init__(self, task: str, judge: Judge | None = None) -> None:
+        self.task = TASKS[task]
         self.metrics, self.judge, self.rows = TASKS[task].metrics, judge, 0
         self.means: dict[str, MeanMetric] = defaultdict(lambda: MeanMetric(nan_strategy="disable"))
         self.bleu4, self.gleu = SacreBLEUScore(lowercase=True), Gleu()
 
     def add(self, output: Output) -> dict[str, float]:
         text, source, references = output.text or "", output.request.source, output.references
-        found = {"failed": 100.0 * (not text), "constraints_kept": 100.0 * bool(text and _obeys(output.request, text))}
+        found = {
+            "failed": 100.0 * (not text),
+            "constraints_kept": 100.0 * bool(text and _obeys(self.task, output.request, text)),
+        }
         if text:
             found |= {"words": count_words(text), "repetition": 100.0 * bool(repeated_bigrams(text))}
             own = {name: _number(output.fields.get(name)) for name in ("loss", "seconds", "evaluations")}
@@ -118,8 +128,9 @@ class Scorer:
         if "unchanged" in self.metrics and source:
             tokens = paper_tokens if "ibleu" in self.metrics else treebank_tokens
             found["unchanged"] = 100.0 * (tokens(text) == tokens(source))
+        if "self_bleu" in self.metrics and source:
+            found["self_bleu"] = paper_bleu(text, [source])
         if "ibleu" in self.metrics:
-            found |= {"self_bleu": paper_bleu(text, [source])} if source else {}
             found |= {"bleu": paper_bleu(text, references), **rouge(text, references)} if references else {}
             found |= {"ibleu": 0.9 * found["bleu"] - 0.1 * found["self_bleu"]} if source and references else {}
         if "bleu4" in self.metrics and references:
@@ -146,6 +157,6 @@ class Scorer:
 def score(task: str, rows: Iterable[Row], defaults: Mapping[str, Any], judge: Judge | None = None) -> Scorer:
     """A scorer that has seen all these rows."""
     scorer = Scorer(task, judge)
-    for output in read_outputs(rows, defaults):
+    for output in read_outputs(rows, defaults, task):
         scorer.add(output)
     return scorer

@@ -4,7 +4,7 @@ import math
 import sys
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import accumulate, islice
 from typing import Any, NamedTuple
@@ -46,6 +46,21 @@ class NextTokens(NamedTuple):
     asked: list[float]
 
 
+@dataclass(frozen=True)
+class Habits:
+    """How a model's own beam search runs, as its makers set it. The names are those of transformers."""
+
+    num_beams: int = 1
+    length_penalty: float = 1.0
+    min_length: int = 0
+    no_repeat_ngram_size: int = 0
+    early_stopping: bool = False
+
+    @classmethod
+    def of(cls, config: object) -> "Habits":
+        return cls(**{f.name: value for f in fields(cls) if (value := getattr(config, f.name, None)) is not None})
+
+
 class LanguageModel(TokenModel):
     """The interface of a frozen left-to-right model.
 
@@ -53,6 +68,8 @@ class LanguageModel(TokenModel):
     """
 
     end: int | None  # the token after a finished sentence
+    takes_orders = chats = False  # whether its prompt may be any text, and whether that is a turn of a chat
+    habits = Habits()
     exact = False  # whether a sentence gets the very same scores however it is read
     _softmax_rows = 96  # whose distributions are worked on at once, so that they stay in the processor's cache
 
@@ -82,6 +99,14 @@ class LanguageModel(TokenModel):
         """With the space that the token brings; "" for one that cannot be written."""
         texts = self.token_masks.texts
         return self.copied(prompt).get(token) or (texts[token] if token < len(texts) else "")
+
+    def joined_text(self, prompt: str, tokens: Sequence[int]) -> str:
+        """The text of tokens that may each hold only some bytes of a character."""
+        return "".join(self.text(prompt, token) for token in tokens)
+
+    def check_prompt(self, prompt: str) -> None:
+        """Refuse a prompt that the model cannot read whole."""
+        self.check_length(prompt, 1)
 
     def log_probs(self, features: Tensor) -> Tensor:
         """[n, ...] -> [n, vocabulary]. The features are logits unless a model says otherwise."""

@@ -13,6 +13,7 @@ from g2lc.models.huggingface.causal import CausalModel
 from g2lc.models.huggingface.classifier import HubClassifier
 from g2lc.models.huggingface.encoder import SentenceEncoder
 from g2lc.models.huggingface.hub import architecture, locate
+from g2lc.models.huggingface.masked import MaskedModel
 from g2lc.models.huggingface.pretrained import Pretrained, load_pretrained
 from g2lc.models.huggingface.seq2seq import Seq2SeqModel
 from g2lc.models.language_model import LanguageModel
@@ -102,6 +103,9 @@ class ModelLoader:
 
     def classifier(self, name: str) -> Classifier:
         return HubClassifier(self._load(name, "a classifier", "classifier")[1])
+
+    def masked_model(self, name: str) -> MaskedModel:
+        return MaskedModel(self._load(name, "the masked language model", "masked")[1])
 
     def recognizer(self, name: str) -> Classifier:
         _, loaded = self._load(name, "the recognizer", "classifier", "recognizer")

@@ -31,6 +31,7 @@ class Boundary(IntEnum):
     MARK = 4
     INSIDE = 5  # a space, hyphen or apostrophe, which letters must follow
     GAP = 6  # not an end but a gap between words, for one whole word or a comma
+    ANY = 7  # open-ended text, which any token but a special one may follow
 
     @classmethod
     def gap(cls, position: int) -> "Boundary":
@@ -68,6 +69,7 @@ class TokenMasks:
             Boundary.MARK: fresh | space,
             Boundary.INSIDE: glued,
             Boundary.GAP: fresh | comma,
+            Boundary.ANY: torch.tensor(list(map(bool, texts))),
         }
         # A row for each place, to add to log-probabilities: 0 where a token may come, and -inf elsewhere.
         self.allowed = torch.stack([allowed[place] for place in Boundary]).float().log().to(device)

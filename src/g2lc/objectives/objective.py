@@ -3,8 +3,10 @@
 Every method takes a batch of (request, ...) pairs, which may come from different rows.
 """
 
+import copy
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, islice
 from typing import Any
 
@@ -12,11 +14,13 @@ import torch
 from torch import Tensor
 
 from g2lc.constraints.request import Request
-from g2lc.errors import ConfigError, ModelError
+from g2lc.errors import ConfigError, ModelError, RequestError
+from g2lc.models.huggingface.masked import MaskedModel
 from g2lc.models.language_model import Gap, LanguageModel
 from g2lc.models.tokens import Fuzzy, Vectors
 from g2lc.objectives.term import Term, VectorTerm
 from g2lc.objectives.terms.likelihood import Generator, Likelihood
+from g2lc.objectives.terms.toward import Toward
 from g2lc.text.sentence import Sentence
 
 _TRUSTED_SPREAD = 2.0  # nats: a first-order estimate that spreads candidates wider is scaled down to this
@@ -101,17 +105,36 @@ def word_gradient_norms(loss: Tensor, sentences: Sequence[Sentence], read: Seque
 class Objective:
     """The loss of a search. Its first likelihood is the `proposal_term`, whose model proposes words."""
 
-    def __init__(self, terms: Sequence[Weighted], backward: LanguageModel | None = None) -> None:
+    def __init__(
+        self, terms: Sequence[Weighted], backward: LanguageModel | None = None, masked: MaskedModel | None = None
+    ) -> None:
+        self.masked = masked
         self.terms, self.backward = tuple(t for t in terms if t.weight), backward
         self.differentiable = [(t.weight, t.term) for t in self.terms if isinstance(t.term, VectorTerm)]
         likelihoods = [t.term for t in self.terms if isinstance(t.term, Likelihood)]
         if not likelihoods:
             raise ConfigError("the objective needs a model that can write: name one with --lm or --generator")
         self.proposal_term, self.has_one_likelihood = likelihoods[0], len(likelihoods) == 1
+        self.guard = next((t for t in self.terms if getattr(t.term, "guard", 0)), None)  # which a result must pass
         self.stages = sorted(self.terms, key=lambda t: not t.term.quick)  # the order in which they are asked
         # Then drafts that begin alike cost least in one call.
         self.shares_prefixes = all(t.term.quick or isinstance(t.term, Likelihood) for t in self.terms)
         self._drafting = [t for t in terms if t.term is self.proposal_term or isinstance(t.term, Generator)]
+
+    @cached_property
+    def toward(self) -> Any:
+        """The term that gives a request's label."""
+        for part in self.terms:
+            if isinstance(part.term, Toward):
+                return part.term.label
+        raise RequestError("toward needs a term of that kind in the recipe")
+
+    @cached_property
+    def by_label(self) -> "Objective":
+        """This objective with the gradient of the label's term alone."""
+        alone = copy.copy(self)
+        alone.differentiable = [(1.0, self.toward)]
+        return alone
 
     def drafters(self, request: Request) -> list[Drafter]:
         """The weightiest first. A drafter's loss stands in for all the likelihoods', beside the quick terms."""

@@ -1,24 +1,23 @@
 """From a recipe's `terms` to an objective."""
 
-import importlib
-import importlib.util
 import inspect
-import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from g2lc import settings
-from g2lc.errors import ConfigError, first_line
+from g2lc.errors import ConfigError
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.objective import Objective, Weighted
 from g2lc.objectives.term import Term
+from g2lc.objectives.terms.answer import Answer
 from g2lc.objectives.terms.classifiers import Label, Recognizer
 from g2lc.objectives.terms.correction import Edits, Misspelt
 from g2lc.objectives.terms.likelihood import Fluency, Generator
 from g2lc.objectives.terms.paraphrase import Dropped, Overlap, Person, Question
 from g2lc.objectives.terms.similarity import Diversity, SentenceMatch, WordMatch
 from g2lc.objectives.terms.surface import Length, Repetition
+from g2lc.objectives.terms.toward import Toward
+from g2lc.plugins import imported
 
 KINDS: dict[str, type[Term]] = {
     "fluency": Fluency,
@@ -36,12 +35,22 @@ KINDS: dict[str, type[Term]] = {
     "word_match": WordMatch,
     "sentence_match": SentenceMatch,
     "diversity": Diversity,
+    "toward": Toward,
+    "answer": Answer,
 }
 # A term of these kinds takes the run's model for this role, and is left out where there is none.
-ROLES = {"fluency": "lm", "word_match": "lm", "generator": "generator", "recognizer": "recognizer"}
+ROLES = {
+    "fluency": "lm",
+    "word_match": "lm",
+    "generator": "generator",
+    "recognizer": "recognizer",
+    "answer": "generator",
+}
 
 
-def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library: ModelLoader) -> Objective:
+def assemble(
+    terms: Mapping[str, Any], models: Mapping[str, str | None], library: ModelLoader, masked_lm: str | None = None
+) -> Objective:
     """The objective that a recipe's `terms` describe.
 
     Each term has a `weight`, a `kind` (by default its name), and the arguments of that kind.
@@ -65,7 +74,11 @@ def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library
     if unused:
         raise ConfigError(f"this task's recipe has no term that uses the {min(unused)} model")
     backward = models.get("backward_lm")
-    return Objective(parts, library.backward_model(backward) if backward else None)
+    return Objective(
+        parts,
+        library.backward_model(backward) if backward else None,
+        library.masked_model(masked_lm) if masked_lm else None,
+    )
 
 
 def _weights(weight: settings.Amount = 1, for_questions: settings.Positive | None = None) -> tuple[float, float | None]:
@@ -75,23 +88,8 @@ def _weights(weight: settings.Amount = 1, for_questions: settings.Positive | Non
 def _make(name: str, kind: Any, arguments: dict[str, Any], library: ModelLoader) -> Term:
     if isinstance(kind, str) and kind not in KINDS and ":" not in kind:
         raise ConfigError(f"terms.{name}: unknown kind {kind!r}; {settings.suggest(kind, KINDS)}")
-    made = (KINDS.get(kind) or _imported(kind)) if isinstance(kind, str) else kind
+    made = (KINDS.get(kind) or imported(kind, "term")) if isinstance(kind, str) else kind
     if not (isinstance(made, type) and issubclass(made, Term)) or inspect.isabstract(made):
         raise ConfigError(f"terms.{name}: {kind} is not a subclass of g2lc.Term with a `losses` method")
     given = {"library": library} if "library" in inspect.signature(made).parameters else {}
     return settings.build(made, arguments, f"terms.{name}", **given)
-
-
-def _imported(kind: str) -> Any:
-    """The class that `package.module:Class` or `file.py:Class` names."""
-    place, _, name = kind.rpartition(":")
-    try:
-        if not place.endswith(".py"):
-            return getattr(importlib.import_module(place), name)
-        spec = importlib.util.spec_from_file_location(f"g2lc_term_{Path(place).stem}", place)
-        assert spec is not None and spec.loader is not None
-        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-        return getattr(module, name)
-    except (ImportError, AttributeError, OSError, SyntaxError, ValueError) as error:
-        raise ConfigError(f"cannot load the term {kind}: {first_line(error)}") from None

@@ -51,7 +51,9 @@ class Fingerprint:
         own = [name for name in loaded if name in named or Path(name).expanduser().exists()]
         # A model counts by its weights and not its name, and the batch size changes no result.
         roles = sorted(given or stated.get("models") or ())
-        chosen = {key: getattr(options, key) for key in ("method", "steps", "seed", "precision", "budget")}
+        chosen = {
+            key: getattr(options, key) for key in ("method", "steps", "seed", "precision", "budget", "classifier")
+        }
         chosen |= {"task": job.engine.recipe.task, "config": stated | {"models": roles, "batch": None}}
         recipe = asdict(job.engine.recipe)
         recipe |= {

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from g2lc.constraints.own_rule import OwnRule
 from g2lc.engine import Engine
 from g2lc.recipe import Options
 
@@ -25,7 +26,8 @@ class Job:
         """A SHA-256 of some settings, with the flags and the source code of the user's own terms."""
         text = json.dumps([values, self.defaults, self.trace], sort_keys=True, default=repr)
         digest = hashlib.sha256(text.encode())
-        for kind in (type(part.term) for part in self.engine.objective.terms):
+        rules = (OwnRule.of(name, own).kind for name, own in self.engine.recipe.constraints.items() if own is not None)
+        for kind in (*(type(part.term) for part in self.engine.objective.terms), *rules):
             if not kind.__module__.startswith("g2lc.") and (source := inspect.getsourcefile(kind)):
                 digest.update(Path(source).read_bytes())
         return digest.hexdigest()

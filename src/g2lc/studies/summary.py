@@ -77,7 +77,7 @@ def _best_by(steps: Sequence[Mapping[str, Any]], axis: str, points: Sequence[flo
 
 def _scored(label: str, path: Path, comparison: Comparison, judge: Judge | None) -> tuple[System, dict[str, str]]:
     scorer = Scorer(comparison.task, judge)
-    outputs = list(read_outputs(RowFile(path, str(path), TASKS[comparison.task].main_field)))
+    outputs = list(read_outputs(RowFile(path, str(path), TASKS[comparison.task].main_field), task=comparison.task))
     rows: dict[str, Rows] = {}
     for index, output in enumerate(outputs):
         counted = len(scorer.gleu.counts)

@@ -107,7 +107,9 @@ def side_by_side(summary: Summary, most: int) -> Table:
     rows = []
     for outputs in list(zip(*(system.outputs for system in summary.systems), strict=False))[:most]:
         request = outputs[0].request
-        asked = request.source or ", ".join("|".join(group) for group in request.keywords)
+        asked = f"{request.instruction} {request.source}".strip() or ", ".join(
+            "|".join(group) for group in request.keywords
+        )
         rows.append([asked, *(output.text or f"({output.fields.get('error', 'no output')})" for output in outputs)])
     title = f"Outputs{f', the first {len(rows)} rows' if len(summary.systems[0].outputs) > len(rows) else ''}."
     return Table(title, ["request", *(system.label for system in summary.systems)], rows)

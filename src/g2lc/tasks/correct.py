@@ -26,6 +26,7 @@ CORRECT = Task(
     name="correct",
     summary="mend a text's errors with the fewest edits",
     main_field="source",
+    released=True,
     example_file="correct.txt",
     metrics=("gleu", "unchanged", "nll", "unknown", "loss"),
     recipe_for=lambda models: "correct" if models.generator else "correct-lm",

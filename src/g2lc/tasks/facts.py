@@ -9,6 +9,7 @@ from g2lc.constraints.request import Request
 from g2lc.text.english.frequency import unigram_surprisal
 from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_common
 from g2lc.text.english.negation import NEGATIONS, negations
+from g2lc.text.english.quantities import quantities
 from g2lc.text.english.rake import rake
 from g2lc.text.sentence import Sentence, is_mark, straightened
 
@@ -56,6 +57,8 @@ def facts(source: str, keep: Collection[str]) -> Iterator[tuple[str, ...]]:
             yield from ((w,) for w in words if is_name or ("numbers" in keep and any(map(str.isdigit, w))))
     unnamed = ["" if is_name else word for is_name, word in marked]
     unnamed[first] = unnamed[first].lower() if is_common(unnamed[first]) else unnamed[first]
+    if "quantities" in keep:
+        yield from quantities(source)
     if "rare" in keep:
         yield from _rare(unnamed, source)
     if "keywords" in keep:
@@ -68,6 +71,12 @@ def facts(source: str, keep: Collection[str]) -> Iterator[tuple[str, ...]]:
 def with_facts(request: Request, keep: Collection[str]) -> Request:
     """The request with the source's facts kept too, but for those that `avoid` lets go or keywords repeat."""
     matcher, typed = Matcher(request), {form for group in request.keywords for form in group}
-    groups = (group for group in facts(request.source, keep) if not typed & set(group))
-    allowed = (tuple(form for form in group if not matcher.avoid.find(form)) for group in groups)
-    return replace(request, kept=tuple(group for group in dict.fromkeys(allowed) if group))
+    found = (group for group in facts(request.source, keep) if not typed & set(group))
+    allowed = (tuple(form for form in group if not matcher.avoid.find(form)) for group in found)
+    groups = [group for group in dict.fromkeys(allowed) if group]
+    # What lies inside a longer phrase that is kept need not be written apart.
+    phrases = (
+        [group for group in (*groups, *request.kept) if " " in group[0]] if {"quantities", "markup"} & {*keep} else []
+    )
+    apart = (g for g in groups if not any(g != p and all(f" {g[0]} " in f" {form} " for form in p) for p in phrases))
+    return replace(request, kept=(*request.kept, *(group for group in apart if group not in request.kept)))

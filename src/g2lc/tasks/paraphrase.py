@@ -10,8 +10,10 @@ from g2lc.models.roles import Models
 from g2lc.models.trained.folder import trained_kind
 from g2lc.tasks.facts import with_facts
 from g2lc.tasks.task import Task
+from g2lc.text.english.faithfulness import rewording_flaws
 from g2lc.text.english.inflection import inflections
 from g2lc.text.english.negation import NEGATIONS, is_negative
+from g2lc.text.english.quantities import unstated_bounds
 from g2lc.text.sentence import closing
 
 
@@ -27,7 +29,11 @@ def _keeping(request: Request, keep: Collection[str]) -> Request:
     kept = with_facts(request, keep)
     asked_for = " ".join([request.prefix, request.suffix, *(form for group in request.keywords for form in group)])
     if "negation" in keep and not is_negative(request.source) and not is_negative(asked_for):
-        return replace(kept, avoid=(*kept.avoid, *NEGATIONS))
+        kept = replace(kept, avoid=(*kept.avoid, *NEGATIONS))
+    if "quantities" in keep:
+        kept = replace(
+            kept, avoid=(*kept.avoid, *(b for b in unstated_bounds(request.source) if b not in asked_for.lower()))
+        )
     return kept
 
 
@@ -42,6 +48,7 @@ PARAPHRASE = Task(
     name="paraphrase",
     summary="say a text in other words",
     main_field="source",
+    released=True,
     example_file="paraphrase.txt",
     metrics=("ibleu", "bleu", "self_bleu", "rouge1", "rouge2", "unchanged", "nll", "unknown", "loss"),
     recipe_for=_recipe_for,
@@ -49,5 +56,6 @@ PARAPHRASE = Task(
     casual=True,
     style=_style,
     keeping=_keeping,
+    flaws=rewording_flaws,
     variants=lambda word: inflections(word)[1:],
 )

@@ -1,19 +1,49 @@
 """A request as segments of one sentence each. Planning needs no model, and finds every conflict."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 from g2lc import limits
-from g2lc.constraints.draft_rules import DraftRules
+from g2lc.constraints.constraint import Constraint
+from g2lc.constraints.draft_rules import DraftRules, Style
 from g2lc.constraints.initial_draft import initial_draft, repaired
 from g2lc.constraints.length import LengthBounds
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.errors import RequestError
 from g2lc.tasks.task import Task
+from g2lc.text.changes import Change
 from g2lc.text.english.conventions import Convention
+from g2lc.text.markup import Span, inline_markup
+from g2lc.text.plain_view import PlainView
 from g2lc.text.sentence import Sentence, count_words
 from g2lc.text.splitting import split_sentences
+
+
+@dataclass(frozen=True)
+class Keeping:
+    """What a recipe says must survive of a source: kinds of thing, and the user's own patterns."""
+
+    keep: tuple[str, ...] = ()
+    protect: tuple[str, ...] = ()
+
+    def view(self, text: str, hide: Callable[[str], object] = lambda atom: False) -> PlainView:
+        return PlainView(text, self.spans(text), hide)
+
+    def spans(self, text: str) -> tuple[Span, ...]:
+        return inline_markup(text, self.protect, "markup" in self.keep)
+
+    def split(self, text: str) -> tuple[list[str], list[str]]:
+        return split_sentences(text, "markup" in self.keep, self.protect)
+
+    def prose(self, text: str) -> str:
+        """The words of a text that a reader sees as such: with no markup, and with a blank for each atom."""
+        if "markup" not in self.keep and not self.protect:
+            return text
+        return " ".join(self.view(sentence, lambda atom: True).plain for sentence in self.split(text)[0])
 
 
 @dataclass(frozen=True)
@@ -23,7 +53,13 @@ class Segment:
     rules: DraftRules
     start: Sentence
     variants: Callable[[str], Sequence[str]] = lambda word: ()  # the task's own replacements for a word
-    convention: Convention = field(default_factory=Convention)  # in which the result is to be written
+    restore: Callable[[str], str | None] = lambda text: text  # a finished text as the source is written
+    seeds: Sequence[Sentence] = ()  # for a revision: the source with its glossary applied, in each possible way
+
+    def text(self, draft: Sentence) -> str:
+        """The result that a draft stands for."""
+        finished = self.rules.finish(draft).text
+        return self.restore(finished) or finished
 
 
 @dataclass(frozen=True)
@@ -32,24 +68,30 @@ class Plan:
 
     matcher: Matcher  # of the whole text
     segments: Sequence[Segment]
-    spaces: Sequence[str] = ("", "")  # before each segment, and after the last
+    spaces: Sequence[str] = ("", "")  # what stays as it is, before each segment and after the last
+    # Says, for a result's changes, which rule asked for each.
+    explain: Callable[[Sequence[Change]], tuple[Change, ...]] = tuple
 
     def joined(self, texts: Sequence[str]) -> str:
         return "".join(space + text for space, text in zip(self.spaces, [*texts, ""], strict=True))
 
 
-def plan(task: Task, keep: Collection[str], request: Request) -> Plan:
-    """The plan for a request.
-
-    Raises `RequestError` if the request lacks what the task needs, or no text can obey it.
-    """
+def plan(task: Task, keeping: Keeping, request: Request) -> Plan:
+    """The plan for a request. Raises `RequestError` if it lacks what the task needs, or no text can obey it."""
     if not any(str(getattr(request, name) or "").strip() for name in task.needs):
         raise RequestError(f"the request has no {', and no '.join(task.needs)}")
+    if task.planner:
+        return task.planner(task, keeping, request)
     if task.rewrites:
-        return _plan_rewrite(task, keep, request)
-    rules = DraftRules(task.keeping(request, keep), task.style(request, keep))
-    _check_length("min_words", rules.matcher.words.least)
-    return Plan(rules.matcher, [Segment(rules, initial_draft(rules), task.variants)])
+        return _plan_rewrite(task, keeping, request)
+    _check_length("min_words", request.min_words)
+    return plan_new_text(task.keeping(request, keeping.keep), task.style(request, keeping.keep))
+
+
+def plan_new_text(request: Request, style: Style) -> Plan:
+    """One segment, written from nothing. Only a search can meet the user's own rules, so its start may break them."""
+    rules = DraftRules(request, style)
+    return Plan(rules.matcher, [Segment(rules, initial_draft(DraftRules(replace(request, rules=()), style)))])
 
 
 def _check_length(what: str, words: int) -> None:
@@ -60,38 +102,123 @@ def _check_length(what: str, words: int) -> None:
 def _convention(request: Request, casual: bool) -> Convention:
     """The source's, unless writing a result in it could break a constraint."""
     convention = Convention.of(request.source, casual)
-    typed = [*(form for group in request.keywords for form in group), *request.avoid]
-    recounts = convention.negation and LengthBounds.in_words(request)
-    marked = not all(phrase.replace(" ", "").isalnum() for phrase in typed)
+    forms = [form for group in request.keywords for form in group]
+    recounts = convention.negation and LengthBounds.of(request)
+    marked = not all(phrase.replace(" ", "").isalnum() for phrase in (*forms, *request.avoid))
     if request.prefix or request.suffix or recounts or marked:
         return Convention()
-    cased = any(form != form.lower() for group in request.keywords for form in group)
-    return replace(convention, lower=False) if cased else convention
+    lower, upper = (
+        all(map(test, forms)) for test in (lambda form: form == form.lower(), lambda form: form == form.upper())
+    )
+    return replace(convention, lower=convention.lower and lower, upper=convention.upper and upper)
 
 
-def _segment(task: Task, keep: Collection[str], request: Request, opens_text: bool = True) -> Segment:
+def _inside(request: Request, view: PlainView, convention: Convention) -> Request:
+    """The request on the plain text: stand-ins for atoms, and bounds less what the markup takes up."""
+    source = convention.ordinary(view.plain)
+
+    def written(phrase: str) -> str:
+        phrase = view.stand_ins.get(phrase, phrase)
+        return phrase.lower() if convention.upper and phrase not in source else phrase
+
+    bounds: dict[str, Any] = {}
+    for own in LengthBounds.of(request) if view.plain != view.source or request.max_chars or request.min_chars else ():
+        markup = own.count(view.source) - own.count(source)
+        bounds |= {
+            f"min_{own.unit}": max(0, own.least - markup),
+            f"max_{own.unit}": own.most and max(1, own.most - markup),
+        }
+    keywords = tuple(tuple(map(written, group)) for group in request.keywords)
+    typed = Counter(group[0] for group in keywords if len(group) == 1)
+    kept = tuple((phrase,) for phrase in (Counter(map(written, view.fixed)) - typed).elements())
+    return replace(request, source=source, keywords=keywords, kept=kept, **bounds)
+
+
+def make_segment(
+    task: Task,
+    keeping: Keeping,
+    request: Request,
+    opens_text: bool = True,
+    first: Callable[[DraftRules], Sentence] | None = None,
+    hide_atoms: bool = False,
+) -> Segment:
+    """The segment for one sentence. Its rules are on the plain text, but a draft must also obey once it is restored.
+
+    `first` gives the start. With `hide_atoms`, no atom is shown to the models, and the writing is left as it is.
+    """
     _check_length("a sentence of the source", len(request.source.split()))
     _check_length("min_words", request.min_words)
-    convention = _convention(request, task.casual)
-    request = replace(request, source=convention.ordinary(request.source))
-    rules = DraftRules(task.keeping(request, keep), replace(task.style(request, keep), opens_text=opens_text))
-    return Segment(rules, repaired(rules, request.source), task.variants, convention)
+    whole = Matcher(replace(request, rules=()), opens_text, lambda text: keeping.view(text, lambda atom: True).plain)
+    view = keeping.view(request.source, lambda atom: hide_atoms or whole.avoid.find(atom))
+    if banned := next(filter(None, map(whole.avoid.find, view.fixed)), None):
+        raise RequestError(f"avoid {banned!r} conflicts with an annotation, whose value must stay")
+    convention = Convention() if hide_atoms else _convention(replace(request, source=view.plain), task.casual)
+
+    def restore(text: str) -> str | None:
+        return view.restore(convention.restore(text))
+
+    def accepts(text: str, own: Sequence[Constraint] = ()) -> bool:
+        restored = restore(text)
+        if restored is None or (restored != text and not whole.allows(restored)):
+            return False
+        return not any(True for rule in own for _ in rule.violations(restored))
+
+    inside = task.keeping(_inside(replace(request, rules=()), view, convention), keeping.keep)
+    style = replace(task.style(inside, keeping.keep), opens_text=opens_text)
+    rules = DraftRules(inside, style, accepts)
+    start = first(rules) if first else repaired(rules, inside.source)
+    rules.accepts = partial(accepts, own=request.rules)  # only a search can meet these, so the start may break them
+    rules.own = request.rules
+    return Segment(rules, start, task.variants, restore)
 
 
-def _plan_rewrite(task: Task, keep: Collection[str], request: Request) -> Plan:
+def whole_matcher(keeping: Keeping, request: Request) -> Matcher:
+    """The matcher of a rewrite's whole text."""
+    return Matcher(request, prose=keeping.prose)
+
+
+def sentences_of(keeping: Keeping, request: Request) -> tuple[list[str], list[str]]:
+    """The source's sentences, and what stays round them. A prefix or a suffix must stand at the very edge."""
+    sentences, spaces = keeping.split(request.source)
+    spaces[0], spaces[-1] = (
+        spaces[0].lstrip() if request.prefix else spaces[0],
+        spaces[-1].rstrip() if request.suffix else spaces[-1],
+    )
+    return sentences, spaces
+
+
+def shares_of(matcher: Matcher, sentences: Sequence[str], spaces: Sequence[str]) -> list[Request]:
+    """Each sentence's part of the request. What lies between the sentences counts towards the bounds too."""
+    bounds: dict[str, Any] = {}
+    for own in matcher.lengths:
+        between = own.count("".join(spaces))
+        bounds |= {
+            f"min_{own.unit}": max(0, own.least - between),
+            f"max_{own.unit}": own.most and max(1, own.most - between),
+        }
+    return Matcher(replace(matcher.request, **bounds)).share(sentences)
+
+
+def as_one(keeping: Keeping, matcher: Matcher) -> tuple[Request, tuple[str, str]]:
+    """The request for all the sentences as one segment, and what stays before and after it."""
+    sentences, spaces = sentences_of(keeping, matcher.request)
+    body = "".join(sentence + space for sentence, space in zip(sentences, [*spaces[1:-1], ""], strict=True))
+    return shares_of(matcher, [body], (spaces[0], spaces[-1]))[0], (spaces[0], spaces[-1])
+
+
+def _plan_rewrite(task: Task, keeping: Keeping, request: Request) -> Plan:
     """Sentence by sentence, or as one segment where the constraints cannot be shared out."""
-    sentences, spaces = split_sentences(request.source)
-    matcher = Matcher(request)
-    spaces[0], spaces[-1] = "" if request.prefix else spaces[0], "" if request.suffix else spaces[-1]
-    if len(sentences) > 1:
+    (sentences, spaces), matcher = sentences_of(keeping, request), whole_matcher(keeping, request)
+    if not sentences:  # nothing but markup
+        return Plan(matcher, [], spaces)
+    if len(sentences) > 1 and not request.rules:
         try:
-            shares = matcher.share(sentences)
-            split = Plan(matcher, [_segment(task, keep, share, i == 0) for i, share in enumerate(shares)], spaces)
-            if matcher.allows(split.joined([segment.rules.finish(segment.start).text for segment in split.segments])):
+            shares = shares_of(matcher, sentences, spaces)
+            split = Plan(matcher, [make_segment(task, keeping, s, i == 0) for i, s in enumerate(shares)], spaces)
+            if matcher.allows(split.joined([segment.text(segment.start) for segment in split.segments])):
                 return split
         except RequestError:
-            if count_words(request.source) > limits.SENTENCE_WORDS:
+            if count_words(request.source) > limits.SENTENCE_WORDS or any(map(str.strip, spaces[1:-1])):
                 raise
-    return Plan(
-        matcher, [_segment(task, keep, replace(request, source=request.source.strip()))], (spaces[0], spaces[-1])
-    )
+    whole, edges = as_one(keeping, matcher)
+    return Plan(matcher, [make_segment(task, keeping, whole)], edges)

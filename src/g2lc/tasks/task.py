@@ -1,11 +1,16 @@
 """What a task is."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from g2lc.constraints.draft_rules import Style
 from g2lc.constraints.request import Request
 from g2lc.models.roles import Models
+from g2lc.text.sentence import Sentence
+
+if TYPE_CHECKING:
+    from g2lc.tasks.plan import Keeping, Plan
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,10 +28,14 @@ class Task:
     recipe_for: Callable[[Models], str]  # the shipped recipe that is tuned for the models that a user names
     needs: tuple[str, ...] = ("source",)  # a request must state one of these fields
     own_fields: tuple[str, ...] = ()  # the request fields that only it has
+    released: bool = False  # whether release 1 had it: its rows' columns named as later fields are read only on request
+    planner: "Callable[[Task, Keeping, Request], Plan] | None" = None  # its own way to plan a request
     rewrites: bool = True  # whether it edits the source, sentence by sentence, or writes a new text
     casual: bool = False  # whether a source's lower case and missing stop are a style to keep, and no mistake
     reports_changes: bool = False
     # For one sentence's request and the recipe's `keep`: how it begins and ends, and the request with what it keeps.
     style: Callable[[Request, Collection[str]], Style] = lambda request, keep: Style()
     keeping: Callable[[Request, Collection[str]], Request] = lambda request, keep: request
+    # What is wrong with a text as a rewrite of a source, for a recipe that has a guard.
+    flaws: Callable[[Sentence, Sentence], Iterable[str]] = lambda source, text: ()
     variants: Callable[[str], Sequence[str]] = lambda word: ()  # its own candidates to replace a word with

@@ -34,6 +34,7 @@ _TITLE = re.compile(rf"(?:{_TITLES})\.")
 _GLUED = re.compile(rf"[.,;:!?…)\]”»]|{CLITIC}$")
 _CLOSING = re.compile(r"[.!?…]+[)\"'”’»]*$")
 _COUNTED = re.compile(r"(?<!\S)\S*?[^\W_]")
+_HYPHENS = str.maketrans("\u2010\u2011", "--")
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -45,6 +46,17 @@ def straightened(text: str) -> str:
 def as_read(text: str) -> str:
     """The text as every model reads it: with straight quotes and composed accents."""
     return unicodedata.normalize("NFC", straightened(text))
+
+
+def folded(text: str) -> str:
+    """The text in lower case, with straight quotes and plain hyphens, at the same length so that places agree."""
+    plain = straightened(text).translate(_HYPHENS)
+    return lower if len(lower := plain.lower()) == len(plain) else "".join(c.lower()[0] for c in plain)
+
+
+def count_characters(text: str) -> int:
+    """The length of the composed text: what `min_chars` and `max_chars` bound."""
+    return len(unicodedata.normalize("NFC", text))
 
 
 def split_words(text: str) -> list[str]:

@@ -2,28 +2,98 @@
 
 import re
 
+from g2lc.text.english.inflection import FUNCTION_WORDS
+from g2lc.text.markup import Span, inline_markup, structure
 from g2lc.text.sentence import split_words
 
 _STOP = re.compile(r"[.!?]")
 _CLOSING = re.compile(r"[.!?)\]\"'”’»]")
+# Abbreviations that are not kept as one word: those that a number follows, and those that anything does.
+_BEFORE_NUMBER = frozenset(
+    "no nos p pp art sec ch vol ver v c ca op para tel ext ref est min max mar apr jun jul sep".split()
+)
+_SHORTENED = frozenset(
+    "fig figs eq eqs approx cf al dept univ ave blvd rd assn bros govt resp incl excl viz messrs".split()
+)
+_WRAPPED = 45  # characters: a shorter line was not broken for its length
+_BLOCK, _INVISIBLE = "\v", "\f"  # white space that stands in for markup
 
 
-def split_sentences(text: str) -> tuple[list[str], list[str]]:
-    """The sentences, and the white space before each and after the last.
+def split_sentences(text: str, markup: bool = False, protect: tuple[str, ...] = ()) -> tuple[list[str], list[str]]:
+    """The sentences, and what lies before each and after the last: white space, and `markup` that is no prose.
 
-    A sentence ends at a line break, or at a stop (not an abbreviation's) before a capital, a digit or a quote.
+    A sentence ends at a stop that is no abbreviation's before a capital, a digit or a quote, and at a line break
+    unless the line was only wrapped.
     """
-    sentences: list[str] = []
-    spaces: list[str] = []
-    stopped = False
+    spans = inline_markup(text, protect, markup) if markup or protect else ()
+    places = _sentence_places(_masked(text, spans, structure(text) if markup else []))
+    places = _with_wrappers(places, spans)
+    edges = [0, *(edge for place in places for edge in place), len(text)]
+    gaps = zip(edges[::2], edges[1::2], strict=True)
+    return [text[start:stop] for start, stop in places], [text[start:stop] for start, stop in gaps]
+
+
+def _masked(text: str, spans: tuple[Span, ...], blocks: list[tuple[int, int]]) -> str:
+    """The text with every piece of markup as a plain word or as white space of the same length."""
+    characters = list(text.replace(_BLOCK, "\n").replace(_INVISIBLE, "\n"))
+    for start, stop, kind, *_ in spans:
+        characters[start:stop] = ("X" if kind in ("atom", "annotation") else _INVISIBLE) * (stop - start)
+    for start, stop in blocks:
+        quoted = set(text[start:stop]) <= set("> \t")  # a quotation's lines may be wrapped too
+        if characters[start] != "X" or stop - start > 1:
+            characters[start:stop] = (" " if quoted else _BLOCK) * (stop - start)
+    return "".join(characters)
+
+
+def _sentence_places(text: str) -> list[tuple[int, int]]:
+    places: list[tuple[int, int]] = []
+    at, stopped, last, before_last = 0, False, "", ""
     for word in split_words(text):
         bare = word.lstrip()
-        space = word.removesuffix(bare)
-        opens = bool(space) and (bare[0].isupper() or bare[0].isdigit() or bare[0] in '"“‘(')
-        if not sentences or "\n" in space or (stopped and opens):
-            sentences.append(bare)
-            spaces.append(space)
+        space, start = word.removesuffix(bare), at + len(word) - len(bare)
+        opens = bool(space.strip(_INVISIBLE)) and (bare[0].isupper() or bare[0].isdigit() or bare[0] in '"“‘(')
+        shortened = last == "." and before_last.lower() in (
+            _SHORTENED | _BEFORE_NUMBER if bare[0].isdigit() else _SHORTENED
+        )
+        broken = "\n" in space and not _is_wrapped(text, at, space, last, bare)
+        at += len(word)
+        if not places or broken or _BLOCK in space or (stopped and opens and not shortened):
+            places.append((start, at))
         else:
-            sentences[-1] += word
-        stopped = bool(_STOP.fullmatch(bare) or (stopped and not space and _CLOSING.fullmatch(bare)))
-    return sentences, [*spaces, text[len(text.rstrip()) :]]
+            places[-1] = places[-1][0], at
+        stopped = bool(_STOP.fullmatch(bare) or (stopped and not space.strip(_INVISIBLE) and _CLOSING.fullmatch(bare)))
+        last, before_last = bare, last
+    return places
+
+
+def _is_wrapped(text: str, end: int, space: str, last: str, following: str) -> bool:
+    if space.count("\n") > 1 or last[-1:] in ".!?:":
+        return False
+    length = end - text.rfind("\n", 0, end)
+    unfinished = last == "," or last in FUNCTION_WORDS
+    return (
+        (length > _WRAPPED // 2 or unfinished)
+        if following[0].islower()
+        else length > _WRAPPED and (unfinished or following.lower() not in FUNCTION_WORDS)
+    )
+
+
+def _with_wrappers(places: list[tuple[int, int]], spans: tuple[Span, ...]) -> list[tuple[int, int]]:
+    """Each sentence, widened so that emphasis or a link that has one end inside it has both."""
+    closers = {span.start: span for span in spans if span.kind == "close"}
+    opening = {span.stop: span for span in spans if span.kind == "open"}
+    closed = {span.closer: span for span in opening.values()}
+    widened = []
+    for start, stop in places:
+        first, last, edge = start, stop, start
+        while (opener := opening.get(edge)) is not None:
+            edge = opener.start
+            first = edge if (opener.closer or 0) < stop else first
+        edge = stop
+        while (closer := closers.get(edge)) is not None:
+            edge = closer.stop
+            last = edge if closed[closer.start].start >= first else last
+        while (opener := opening.get(first)) is not None and (opener.closer or 0) < last:
+            first = opener.start
+        widened.append((first, last))
+    return widened

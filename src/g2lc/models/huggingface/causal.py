@@ -7,11 +7,12 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from g2lc.errors import ModelError
 from g2lc.models.batch_cache import BatchLRU
-from g2lc.models.huggingface.packed_decoder import KVCache, PackedDecoder, try_packing
+from g2lc.models.huggingface.packed_decoder import KVCache, PackedDecoder, agree, try_packing, warn_of_slow_path
 from g2lc.models.huggingface.pretrained import Pretrained
 from g2lc.models.huggingface.prompt_layout import PromptLayout
-from g2lc.models.language_model import PROMPT_TOKENS_KEPT, LanguageModel
+from g2lc.models.language_model import PROMPT_TOKENS_KEPT, Habits, LanguageModel
 from g2lc.models.prompt import Prompt
 from g2lc.models.token_masks import TokenMasks
 from g2lc.models.tokens import WordTokens
@@ -46,16 +47,32 @@ class CausalModel(LanguageModel):
         super().__init__(pretrained.name, pretrained.network.get_input_embeddings())
         self.network, self.prompt, self._kept = pretrained.network, prompt, pretrained.cache
         self.packed, self.exact = try_packing(self.network), pretrained.cache is not None
+        self.takes_orders = prompt is not None
+        self.chats = bool(prompt and prompt.chat and pretrained.tokenizer.chat_template)
+        self.habits = Habits.of(getattr(self.network, "generation_config", None))
+        if not self.packed:
+            self._check_plain_path()
         layout = PromptLayout(pretrained.tokenizer, prompt)
         self.subwords, self.head, self.end = layout.subwords, layout.head, layout.end
         self.tail = lru_cache(maxsize=1024)(layout.tail)
         self._tail_caches = BatchLRU(self._prefill_tails, PROMPT_TOKENS_KEPT, lambda prompt: len(self.tail(prompt)))
+
+    @torch.no_grad()
+    def _check_plain_path(self) -> None:
+        ids = self.tensor([[5, 6, 7, 8]])
+        expected = self.network(input_ids=ids, use_cache=False).logits
+        if not agree(self.network, self.network(inputs_embeds=self.embedding(ids), use_cache=False).logits, expected):
+            raise ModelError(f"{self.name} cannot be used: it scores word vectors unlike the words that they stand for")
+        warn_of_slow_path(self.name)
 
     def format_prompt(self, keywords: str, source: str) -> str:
         return self.prompt.format_prompt(keywords, source) if self.prompt else ""
 
     def _tokenize_word(self, word: str, initial: bool) -> WordTokens:
         return self.subwords.tokenize_word(word, initial)
+
+    def joined_text(self, prompt: str, tokens: Sequence[int]) -> str:
+        return self.subwords.joined_text(tokens)
 
     def _token_masks(self) -> TokenMasks:
         return self.subwords.token_masks(len(self.network.get_output_embeddings().weight), self.device)
@@ -65,7 +82,9 @@ class CausalModel(LanguageModel):
 
     @cached_property
     def _longest(self) -> int:
-        sizes = (getattr(self.network.config, key, None) for key in ("max_position_embeddings", "sliding_window"))
+        config = getattr(self.network.config, "text_config", None) or self.network.config
+        keys = ("max_position_embeddings", "sliding_window") if self.packed else ("max_position_embeddings",)
+        sizes = (getattr(config, key, None) for key in keys)
         return min(filter(None, sizes), default=10**9)
 
     def max_new_tokens(self, prompt: str) -> int:

@@ -17,6 +17,7 @@ class HubClassifier(Classifier):
     """A Hugging Face sequence classifier."""
 
     joins_marks = True
+    _gradient_words = 256
 
     def __init__(self, pretrained: Pretrained) -> None:
         super().__init__(pretrained.name, pretrained.network.get_input_embeddings())

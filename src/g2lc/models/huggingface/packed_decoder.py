@@ -4,6 +4,7 @@ All new nodes of all rows go through the network as one flat sequence. Only atte
 trees, so it is replaced: a node attends to its row's prompt and to its own ancestors.
 """
 
+import warnings
 from collections.abc import Sequence
 from itertools import accumulate, count, islice, pairwise
 from typing import Any
@@ -131,3 +132,8 @@ def try_packing(network: Any) -> bool:
         pass
     network.config._attn_implementation = usual
     return False
+
+
+def warn_of_slow_path(name: str) -> None:
+    """Say that a model is run on whole padded sequences."""
+    warnings.warn(f"{name} cannot take tree attention, so it takes a slower path", stacklevel=1)

@@ -1,5 +1,6 @@
 """A Hugging Face tokenizer, used word by word."""
 
+from collections.abc import Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -48,6 +49,9 @@ class Subwords:
         pairs = [[*anchor, token] for token in range(len(self.tokenizer))]
         decoded = self.tokenizer.decode(pairs, clean_up_tokenization_spaces=False)
         return ["" if token in self.special else text.lstrip()[1:] for token, text in enumerate(decoded)]
+
+    def joined_text(self, tokens: Sequence[int]) -> str:
+        return self.tokenizer.decode([*self.text("a"), *tokens], clean_up_tokenization_spaces=False).lstrip()[1:]
 
     def token_masks(self, size: int, device: torch.device) -> TokenMasks:
         known = _TEXTS.get(self.tokenizer) or _TEXTS.setdefault(self.tokenizer, self._texts())

@@ -1,5 +1,6 @@
 """Terms that ask a classifier."""
 
+import math
 from collections.abc import Sequence
 
 import torch
@@ -10,6 +11,7 @@ from g2lc.models.classifier import Classifier
 from g2lc.models.loader import ModelLoader
 from g2lc.models.tokens import Vectors
 from g2lc.objectives.term import VectorTerm
+from g2lc.settings import Share
 from g2lc.text.sentence import Sentence
 
 _SAME_MEANING = ("entailment", "paraphrase", "duplicate", "equivalent")
@@ -39,15 +41,29 @@ class Recognizer(_Classified):
     """Whether the sentence means what the source does, by a classifier of pairs.
 
     Equation 3 is 1 - P. The default here is -log P, whose gradient does not vanish where the model is sure
-    that the meaning is lost. It is asked both ways, as an entailment model must be.
+    that the meaning is lost. It is asked both ways, as an entailment model must be. With a `guard`, a result
+    must reach that probability.
     """
 
     def __init__(
-        self, library: ModelLoader, model: str, label: str | None = None, both_ways: bool = True, log: bool = True
+        self,
+        library: ModelLoader,
+        model: str,
+        label: str | None = None,
+        both_ways: bool = True,
+        log: bool = True,
+        guard: Share = 0.0,
     ) -> None:
         self.model = library.recognizer(model)
         self.label = self.model.label(*([label] if label else _SAME_MEANING))
-        self.both_ways, self.log = both_ways, log
+        self.both_ways, self.log, self.guard = both_ways, log, guard
+        self.most = (-math.log(guard) if log else 1 - guard) if guard else math.inf  # the loss that still passes
+
+    def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
+        """A text that is to get another label is meant to change its meaning, so that costs nothing."""
+        asked = [at for at, request in enumerate(requests) if not request.toward]
+        found = iter(super().losses([requests[at] for at in asked], [sentences[at] for at in asked]) if asked else ())
+        return [0.0 if request.toward else next(found) for request in requests]
 
     def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
         texts = list(dict.fromkeys(request.sentence for request in requests))

@@ -59,4 +59,5 @@ class Generator(Likelihood):
 
     def _ask(self, request: Request) -> str:
         keywords = [keyword.forms[0] for keyword in Matcher(request).keywords.items]
-        return self.model.format_prompt(", ".join(keywords), request.source.strip())
+        asked = self.model.format_prompt(", ".join(keywords), request.source.strip())
+        return f"{request.instruction.strip()}\n{asked}" if request.instruction and self.model.takes_orders else asked

@@ -1,4 +1,4 @@
-"""Text that is not written the ordinary way: tokenised, in lower case, or with no closing mark.
+"""Text that is not written the ordinary way: tokenised, all in one case, or with no closing mark.
 
 Models judge ordinary writing best. So a source is searched in that form, and the result is put back in its own.
 """
@@ -21,6 +21,7 @@ class Convention:
     negation: str = ""  # where clitics stand apart: "n't" as in "do n't", or "'t" as in "don 't"
     lower: bool = False
     unclosed: bool = False
+    upper: bool = False
 
     @classmethod
     def of(cls, source: str, casual: bool) -> "Convention":
@@ -28,7 +29,11 @@ class Convention:
         apart = re.search(rf" (?:{_CLITIC}|n?'t\b)", source)
         lower, unclosed = casual and source.islower(), casual and source[-1:].isalnum()
         spaced, negation = bool(re.search(f" {_MARK}", source)), "'t" if " 't" in source else "n't"
-        options = (cls(spaced, negation if apart else "", lower, unclosed), cls(False, "", lower, unclosed))
+        upper = source.isupper() and sum(map(str.isalpha, source)) > 8 and len(source.split()) > 2
+        options = (
+            cls(spaced, negation if apart else "", lower, unclosed, upper),
+            cls(False, "", lower, unclosed, upper),
+        )
         return next((option for option in options if option.restore(option.ordinary(source)) == source), cls())
 
     def ordinary(self, text: str) -> str:
@@ -36,8 +41,8 @@ class Convention:
             text = re.sub(f" ({_MARK})", r"\1", text)
         if self.negation:
             text = re.sub(rf"(?<=\w) ({_CLITIC}|n?'t\b)", r"\1", text)
-        if self.lower:
-            text = capitalised(re.sub(r"(?<!\S)i(?![^\s'])", "I", text))
+        if self.lower or self.upper:
+            text = capitalised(re.sub(r"(?<!\S)i(?![^\s'’])", "I", text.lower()))
         return text + ("?" if question_kind(text) else ".") if self.unclosed else text
 
     def restore(self, text: str) -> str:
@@ -47,4 +52,4 @@ class Convention:
             text = re.sub(rf"(?<=\w)({_CLITIC}|{self.negation}\b)", r" \1", text)
         if self.spaced_marks:
             text = re.sub(rf"(?<=[^\s.])({_MARK})", r" \1", text)
-        return text.lower() if self.lower else text
+        return text.lower() if self.lower else text.upper() if self.upper else text

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from g2lc.text.english.frequency import unigram_surprisal
 from g2lc.text.sentence import Sentence
 
 FUNCTION_WORDS = frozenset(
@@ -23,7 +24,14 @@ def inflections(word: str, part: str | None = None) -> tuple[str, ...]:
     """The word, then its other forms as any part of speech or as `part`. Names have none."""
     import lemminflect
 
+    front, hyphen, last = word.rpartition("-")
+    if front and last.isalpha():  # "e-mails"
+        return tuple(front + hyphen + form for form in inflections(last, part))
     lemmas = lemminflect.getAllLemmas(word) if word.isalpha() else {}
+    # The dictionary also lists words under others that they only resemble, as "clothing" under "clothes".
+    lemmas = {tag: (word,) if word in own else own for tag, own in lemmas.items()}
+    if word.endswith("ing") and word in lemmas.get("NOUN", ()) and part is None and _is_mainly_a_noun(word):
+        lemmas = {"NOUN": (word,)}
     tables = [
         lemminflect.getAllInflections(lemma, tag)
         for tag, spellings in lemmas.items()
@@ -35,6 +43,15 @@ def inflections(word: str, part: str | None = None) -> tuple[str, ...]:
         tables.append({"NNS": lemminflect.getAllInflectionsOOV(word, "NOUN")["NNS"][:1]})
     forms = sorted({form for table in tables for spellings in table.values() for form in spellings})
     return (word, *(form for form in forms if form != word and form.isalpha()))
+
+
+def _is_mainly_a_noun(word: str) -> bool:
+    """Whether a word in -ing is far commoner than the verb that it comes from: "clothing", "evening", "ceiling"."""
+    import lemminflect
+
+    verbs = lemminflect.getAllLemmas(word, "VERB").get("VERB", ())
+    pasts = (form for verb in verbs for form in lemminflect.getAllInflections(verb, "VERB").get("VBD", ()))
+    return all(unigram_surprisal(past) > unigram_surprisal(word) + 3 for past in pasts)
 
 
 def other_person(word: str) -> list[str]:
@@ -80,3 +97,21 @@ def uncapitalised(sentence: Sentence) -> Sentence:
     if first[1:] == first[1:].lower() and first != first.lower() and is_common(first):
         return Sentence(sentence.text[0].lower() + sentence.text[1:])
     return sentence
+
+
+def compared(degree: str, word: str) -> tuple[str, ...]:
+    """The one word that says "more" or "most" of a short adjective, if there is one."""
+    if degree not in ("more", "most"):
+        return ()
+    import lemminflect
+
+    lemmas = lemminflect.getAllLemmas(word, "ADJ").get("ADJ", ())
+    tag = "JJR" if degree == "more" else "JJS"
+    return tuple(form for lemma in lemmas for form in lemminflect.getAllInflections(lemma, "ADJ").get(tag, ())[:1])
+
+
+def regular_stems(word: str) -> list[str]:
+    """The words of which this one could be a regular form."""
+    endings = (("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"))
+    stems = [word.removesuffix(ending) + back for ending, back in endings if word.endswith(ending)]
+    return [*stems, *(stem[:-1] for stem in stems if stem[-2:] == stem[-1:] * 2)] if len(word) > 3 else []

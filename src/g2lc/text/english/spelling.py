@@ -1,11 +1,13 @@
 """Spelling suggestions, from symspellpy's dictionary of English."""
 
+import re
 from functools import cache, lru_cache
 
-from g2lc.text.english.frequency import word_counts
+from g2lc.text.english.frequency import unigram_surprisal, word_counts
 from g2lc.text.english.inflection import is_common
 
 _SUGGESTIONS = 6
+_SELDOM = 11.0  # nats
 _EVERYDAY = 20_000_000  # in the dictionary's counts: about its 3,000 commonest words
 
 
@@ -49,3 +51,11 @@ def respellings(word: str) -> tuple[str, ...]:
 def is_slip(word: str) -> bool:
     """Whether a capitalised word is more likely an everyday one with a typo than a name."""
     return len(word) > 4 and is_misspelt(word) and bool(_near(word, 1, everyday=True))
+
+
+def is_foreign(phrase: str) -> bool:
+    """Whether at least half of a phrase's words, and two or more, are neither ordinary English nor slips for it."""
+    words = [word for word in re.findall(r"[^\W\d_]{2,}", phrase) if word.islower() or not word.isascii()]
+    odd = [word for word in words if unigram_surprisal(word) > _SELDOM and not is_common(word)]
+    slips = sum(word.isascii() and len(word) > 5 and is_slip(word) for word in odd)
+    return len(words) > 1 and len(odd) - slips >= len(words) / 2 and len(odd) > (len(words) > 2)

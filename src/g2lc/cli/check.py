@@ -1,0 +1,82 @@
+"""`g2lc revise --check`: each violation with its place, as a linter prints them."""
+
+import re
+from argparse import Namespace
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from g2lc.api import Editor, stated
+from g2lc.cli.inputs import input_rows, scratch_folder
+from g2lc.constraints.request import Request
+from g2lc.data.io.lines import read_document
+from g2lc.data.io.requests import Row
+from g2lc.data.io.results import to_json
+from g2lc.errors import RequestError
+from g2lc.reading import RequestReader
+from g2lc.result import Result, Violation
+from g2lc.tasks.checking import violations
+from g2lc.tasks.revise import REVISE
+from g2lc.text.sentence import Sentence
+
+
+def check(given: Namespace, editor: Editor, fields: dict[str, Any]) -> int:
+    """The exit status is 1 if there is a violation, or a row that cannot be read."""
+    recipe, failed = editor._options.recipe(REVISE.name), False
+    reader = RequestReader(recipe, stated(REVISE, fields))
+    with scratch_folder() as scratch:
+        for name, row in _rows(given, fields, scratch):
+            try:
+                if row.error:
+                    raise RequestError(row.error)
+                request = reader.read(row.fields)
+                if not (row.blank or request.source.strip()):
+                    raise RequestError("the request has no source")
+                found = [] if row.blank else [*violations(recipe.keeping, request), *_label(editor, request)]
+                result = Result(output=request.source, violations=tuple(found), input=row.fields)
+            except RequestError as error:
+                if not given.input:
+                    raise
+                result = Result(error=str(error), input=row.fields)
+            failed = failed or bool(result.error or result.violations)
+            print(to_json(result.to_row()) + "\n" if given.json else "".join(_lines(name, row.line, result)), end="")
+    return int(failed)
+
+
+def _rows(given: Namespace, fields: dict[str, Any], scratch: Path) -> Iterator[tuple[str, Row]]:
+    if not given.input:
+        yield "<text>", Row({"source": fields.get("source")}, line=1)
+        return
+    file = input_rows(given.input, "source", given.input_format, scratch)
+    name = "<stdin>" if given.input == "-" else given.input
+    if given.input_format == "document":
+        text = read_document(file.path, file.name).text
+        yield name, Row({"source": text}, blank=not text.strip(), line=1)
+    else:
+        yield from ((name, row if row.line else replace(row, line=number)) for number, row in enumerate(file, 1))
+
+
+def _label(editor: Editor, request: Request) -> list[Violation]:
+    if not request.toward:
+        return []
+    from g2lc.models.loader import ModelLoader
+    from g2lc.objectives.terms.toward import Toward
+
+    recipe = editor._options.recipe(REVISE.name)
+    editor._library = editor._library or ModelLoader(editor._hardware.device(), editor._hardware)
+    term = Toward(editor._library.at(recipe.precision_of), recipe.terms["toward"]["classifier"])
+    ((_, labelled),) = term.label.verdicts([(request, Sentence(recipe.keeping.prose(request.source).strip()))])
+    return [] if labelled else [Violation(0, "", f"toward: {request.toward}")]
+
+
+def _lines(name: str, first: int, result: Result) -> Iterator[str]:
+    """In a table or JSON, the column counts from the start of the source."""
+    if result.error:
+        yield f"{name}:{first}:1: {result.error}\n"
+    starts = [0, *(match.end() for match in re.finditer(r"\r\n|\r|\n", result.output or ""))]
+    for one in result.violations or ():
+        line = bisect_right(starts, one.start) - 1
+        what = f"{' '.join(one.text.split())!r} breaks " if one.text else ""
+        yield f"{name}:{first + line}:{one.start - starts[line] + 1}: {what}{one.rule}\n"

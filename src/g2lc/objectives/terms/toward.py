@@ -1,0 +1,73 @@
+"""The term that steers a revision to the label that its request names."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from g2lc.constraints.request import Request
+from g2lc.errors import RequestError
+from g2lc.models.classifier import Classifier
+from g2lc.models.language_model import rounded
+from g2lc.models.loader import ModelLoader
+from g2lc.models.tokens import Vectors
+from g2lc.objectives.term import Term, VectorTerm
+from g2lc.text.sentence import Sentence
+
+
+class _RequestedLabel(VectorTerm):
+    """-log P(the request's label | sentence)."""
+
+    model: Classifier
+
+    def __init__(self, model: Classifier) -> None:
+        self.model = model
+
+    def _labels(self, requests: Sequence[Request]) -> Tensor:
+        for request in requests:
+            if request.toward.lower() not in self.model.labels:
+                known = ", ".join(self.model.labels)
+                raise RequestError(f"{self.model.name} has no label {request.toward!r}; choose from: {known}")
+        return self.model.tensor([self.model.labels[request.toward.lower()] for request in requests])[:, None]
+
+    def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
+        labels = self._labels(requests)
+        return -self.model.log_probs([[vectors.values] for vectors in sentences]).gather(1, labels)[:, 0]
+
+    def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
+        return [loss for loss, _ in self.verdicts(list(zip(requests, sentences, strict=True)))]
+
+    @torch.no_grad()
+    def verdicts(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[tuple[float, bool]]:
+        """Each sentence's loss, and whether the classifier gives it the label."""
+        labels = self._labels([request for request, _ in pairs])
+        log_probs = self.model.log_probs([[v.values] for v in self.model.embed_all([text for _, text in pairs])])
+        own = log_probs.gather(1, labels)[:, 0]
+        given = (own >= log_probs.amax(1)) & (own > -math.log(max(2, log_probs.shape[1])) - 1e-6)
+        return list(zip(rounded(-own), given.tolist(), strict=True))
+
+
+class Toward(Term):
+    """-log P(label) for a request with `toward`, and nothing for the others.
+
+    The classifier is loaded when first asked.
+    """
+
+    floor = 0.0
+
+    def __init__(self, library: ModelLoader, classifier: str) -> None:
+        self._library, self._name = library, classifier
+        if Path(classifier).expanduser().exists():  # so that a mistake in a user's own shows at once
+            library.classifier(classifier)
+
+    @cached_property
+    def label(self) -> _RequestedLabel:
+        return _RequestedLabel(self._library.classifier(self._name))
+
+    def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
+        asked = [(request, sentence) for request, sentence in zip(requests, sentences, strict=True) if request.toward]
+        found = iter(self.label.verdicts(asked) if asked else ())
+        return [next(found)[0] if request.toward else 0.0 for request in requests]

@@ -1,0 +1,100 @@
+"""Faults of a rewording that show in its words, and that entailment models overlook."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_function_word
+from g2lc.text.english.questions import question_kind
+from g2lc.text.sentence import Sentence, is_mark
+
+_ARTICLES = ("a", "an", "the", "my", "your", "our", "their", "his", "its")
+_UNFINISHED = frozenset(
+    [*_ARTICLES, *"and or but because than if whether very of to with for from that as i we".split()]
+)
+_JOINERS = ("and", "or", ",", "&", "/", "nor")
+_ASKING = ("please", "can", "could", "would", "will", "kindly", "i", "i'd", "let's", "you", "don't", "do", "never")
+_HARDLY = ("few", "little", "hardly", "barely", "scarcely", "rarely", "seldom")
+
+
+def is_cut_short(text: Sentence, others: Sequence[Sentence] = ()) -> bool:
+    """Whether a text stops where another goes on, or on a word that wants more after it."""
+    words = text.wording
+    if not words or any(other.wording[-1:] == words[-1:] for other in others[:1]):
+        return False
+    return words[-1] in _UNFINISHED or any(other.wording[: len(words)] == words != other.wording for other in others)
+
+
+def _is_order(text: Sentence) -> bool:
+    """Whether it opens with a verb in its plain form, and then with that verb's object."""
+    import lemminflect
+
+    first, second = (*text.wording, "", "")[:2]
+    verb = first in lemminflect.getAllLemmas(first, "VERB").get("VERB", ()) and first not in FUNCTION_WORDS
+    return first == "please" or (verb and second in (*_ARTICLES, "me", "us", "this", "these", "all", "some", "it"))
+
+
+def _may_be_order(text: Sentence) -> bool:
+    import lemminflect
+
+    openers = [word.lower() for before, word in zip((",", *text.bare), text.bare, strict=False) if before == ","]
+    return any(word in _ASKING or word in lemminflect.getAllLemmas(word, "VERB").get("VERB", ()) for word in openers)
+
+
+def _shared(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """The places, in either text, of each content word that both have once."""
+    once = (word for word in old if old.count(word) == new.count(word) == 1)
+    return [(old.index(word), new.index(word)) for word in once if not is_function_word(word) and not is_mark(word)]
+
+
+def swaps_roles(source: Sentence, text: Sentence) -> bool:
+    """Whether two words have changed places, each into the other's surroundings, and are not just listed together."""
+    old, new = ([word.lower() for word in s.bare if word.lower() not in _ARTICLES] for s in (source, text))
+
+    def beside(words: Sequence[str], at: int, step: int) -> str:
+        return words[at + step] if 0 <= at + step < len(words) else ""
+
+    for (a, a_new), (b, b_new) in combinations(_shared(old, new), 2):
+        if a_new < b_new or b - a < 2 or a_new - b_new < 2:
+            continue
+        between, between_now = old[a + 1 : b], new[b_new + 1 : a_new]
+        listed = all(
+            any(w in _JOINERS for w in part)
+            and all(w in _JOINERS or not is_function_word(w) for w in part)
+            and len(part) < 6
+            for part in (between, between_now)
+        )
+        taken = [
+            any(beside(old, was, step) == beside(new, now, step) for step in (-1, 1))
+            for was, now in ((a, b_new), (b, a_new))
+        ]
+        pivot = set(between) & set(between_now) - set(_JOINERS)
+        passive = ("by" in between) != ("by" in between_now)
+        if all(taken) and pivot and not listed and not passive and not pivot <= {"is", "are"}:
+            return True
+    return False
+
+
+def _relations(text: Sentence, names: set[str]) -> list[str]:
+    return [word for word in text.bare if word in names]
+
+
+def rewording_flaws(source: Sentence, text: Sentence) -> Iterator[str]:
+    """Each way in which the text is plainly no rewording of the source."""
+    if is_cut_short(text, [source]):
+        yield "it is cut short"
+    if question_kind(source.text) and source.text.endswith("?") and not question_kind(text.text):
+        yield "it is no longer a question"
+    if _is_order(source) and not _may_be_order(text):
+        yield "it is no longer a request"
+    if swaps_roles(source, text):
+        yield "two words have changed roles"
+    names = [word for word in source.bare if word.istitle() and word.lower() not in FUNCTION_WORDS]
+    if len(set(names)) < len(names) and _relations(text, set(names)) != names:
+        yield "its names are in another order"
+    old, new = (f" {' '.join(s.wording)} ".replace(" a few ", " ").replace(" a little ", " ") for s in (source, text))
+    if sum(f" {word} " in old for word in _HARDLY) > sum(f" {word} " in new for word in _HARDLY):
+        yield "a word of denial is gone"
+    content = [[word for word in s.wording if not is_function_word(word)] for s in (source, text)]
+    lost = [word for word in content[0] if set(content[1]).isdisjoint(inflections(word))]
+    if len(lost) > 2 and len(content[1]) < 0.7 * len(content[0]):
+        yield "a clause is gone"

@@ -1,0 +1,62 @@
+"""Quantities: a number with its sign, its unit, and its hedge or bound."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+
+from g2lc.text.english.inflection import inflections
+
+# The phrases of a group may stand for each other.
+HEDGES = (
+    ("about", "around", "approximately", "roughly", "approx."),
+    ("up to", "at most", "a maximum of", "no more than", "as many as", "as much as"),
+    ("at least", "a minimum of", "no less than", "no fewer than"),
+    ("more than", "over", "above"),
+    ("less than", "under", "fewer than", "below"),
+    ("nearly", "almost"),
+    ("exactly", "precisely"),
+    ("within",),
+    ("minus",),
+)
+TRAILING = ("or more", "or less", "or fewer", "or so", "or older", "or younger", "or higher", "or lower")
+_UNITS = frozenset(
+    """mg g kg mcg µg ml l lb lbs oz mm cm m km ft mi mph kph kb mb gb tb hz khz mhz ghz v w kw kwh ms s sec min h hr
+    hrs am pm a.m. p.m. usd eur gbp °c °f % percent hundred thousand million billion trillion second minute hour day
+    night week month year decade century gram milligram kilogram kilo pound ounce ton tonne litre liter gallon pint cup
+    metre meter kilometre kilometer mile inch foot yard acre degree dollar euro cent yen point time
+    tablet dose""".split()
+)
+_SPELT = "two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty hundred".split()
+_NUMBER = rf"[-+−±~<>≤≥]?[$£€¥₹]?\d\S*?|{'|'.join(_SPELT)}"
+_HEDGE = "|".join(re.escape(hedge) for hedge in sorted(sum(HEDGES, ()), key=len, reverse=True))
+_QUANTITY = re.compile(
+    rf"(?<![^\s(])(?:(?P<hedge>{_HEDGE}) )?(?P<number>(?:[$£€¥₹] )?(?:{_NUMBER}))(?=[.,;:!?)]*(?:\s|$))", re.IGNORECASE
+)
+_NEXT = re.compile(r" ([ap]\.m\.|[^\s.,;:!?)]+)")
+
+
+def quantities(text: str) -> Iterator[tuple[str, ...]]:
+    """Each quantity as it stands in the text, and then the other ways to write the same."""
+    for match in _QUANTITY.finditer(text):
+        parts: list[tuple[str, ...]] = [(match["number"],)]
+        at = match.end()
+        if hedge := match["hedge"]:
+            group = next(group for group in HEDGES if hedge.lower() in group)
+            parts.insert(0, (hedge, *(other for other in group[:3] if other != hedge)))
+        elif match["number"].lower() in _SPELT:
+            parts = [tuple(dict.fromkeys([match["number"], match["number"].lower()]))]
+        while (unit := _NEXT.match(text, at)) and not _UNITS.isdisjoint(forms := inflections(unit[1].lower(), "NOUN")):
+            parts.append((unit[1], *(forms[1:2] if len(unit[1]) > 2 else ())))
+            at = unit.end()
+        parts += [(bound,) for bound in TRAILING if text.startswith(f" {bound}", at)]
+        yield tuple(map(" ".join, product(*parts)))
+    if re.search(r"\btwice\b", text):
+        yield "twice", "two times"
+
+
+def unstated_bounds(text: str) -> list[str]:
+    """The bounds that a rewrite of a text with a number must not bring in."""
+    lower = f" {text.lower()} "
+    absent = (group for group in HEDGES[:5] if not any(f" {hedge} " in lower for hedge in group))
+    phrases = [hedge for group in absent for hedge in group if " " in hedge or hedge.endswith("ly")]
+    return [phrase for phrase in (*phrases, *TRAILING) if phrase not in lower] if _QUANTITY.search(text) else []
