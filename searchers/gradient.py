@@ -119,8 +119,7 @@ class GradientEditor:
         respelling = RespellingProposer(self.variants)
         if problem.objective.masked is None:
             return [[GeneratorProposer()], [respelling], [respelling], [GrammarProposer(self.doubts)]]
-        masked = MaskedProposer(self.doubts)
-        return [[GeneratorProposer(), ComparisonProposer(), respelling], [respelling, masked]]
+        return [[GeneratorProposer(), ComparisonProposer(), respelling, MaskedProposer(self.doubts)], [respelling]]
 
     async def _or_regrown(
         self, problem: Problem, draft: Sentence, outcome: EditOutcome, place: int, step: int, visited: set[Sentence]

@@ -237,7 +237,9 @@ def cache(hub, tmp_path_factory):
     """A Hugging Face cache that holds a tiny model under each name that a recipe uses."""
     folder = tmp_path_factory.mktemp("cache")
     recipes = "".join(path.read_text() for path in (ROOT / "configs" / "search").iterdir())
-    for name in set(re.findall(r"(?:generator|lm|recognizer|model|classifier): (?!runs/)([\w-]+/[\w.-]+)", recipes)):
+    for name in set(
+        re.findall(r"(?:generator|lm|recognizer|model|classifier): (?:&\w+ )?(?!runs/)([\w-]+/[\w.-]+)", recipes)
+    ):
         repository = folder / f"models--{name.replace('/', '--')}"
         stand_in = next(kind for part, kind in STAND_INS.items() if part in name)
         shutil.copytree(hub[stand_in], repository / "snapshots" / ("0" * 40))

@@ -1,9 +1,9 @@
-# Correction by the small model's own suggestions and the dictionary, with no second opinion.
+# Correction with one reading of each sentence by the small model, and no judge of fluency.
 base: correct
-masked_lm: null
 terms:
   fluency: {weight: 0}
-  edits: {first: 4}
-  length: {weight: 0}
+  cloze: {weight: 2}
+  edits: {weight: 1, first: 10, rival: 2}
+  length: {weight: 3}
 methods:
-  g2lc: {doubts: 0}
+  g2lc: {doubts: 2}

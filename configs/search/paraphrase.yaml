@@ -3,7 +3,7 @@
 task: paraphrase
 models:
   generator: HuggingFaceTB/SmolLM2-360M-Instruct
-  recognizer: cross-encoder/nli-MiniLM2-L6-H768
+  recognizer: cross-encoder/nli-deberta-v3-xsmall
 precision: auto
 keep: [names, numbers, rare, negation, kind, markup, quantities]
 terms:
@@ -30,7 +30,7 @@ terms:
     model: google/flan-t5-base
     prompt: *prompt
   fluency: {weight: 0.3}
-  recognizer: {weight: 7, for_questions: 5, guard: 0.3}
+  recognizer: {weight: 7, for_questions: 5, guard: 0.4}
   overlap: {weight: 7, free: 0.5, unchanged: 4, articles: 0.3}
   dropped: {weight: 2.3, added: 0.3}
   length: {weight: 2, share: 0.85}

@@ -13,7 +13,8 @@ terms:
   recognizer: {weight: 1.5}
   toward: {weight: 2, classifier: distilbert/distilbert-base-uncased-finetuned-sst-2-english}
   edits: {weight: 0.7, respell: 1, grammar: 1, content: 2}
-  length: {weight: 2.5, share: 1}  # or deleting a word would pay just by making the text shorter
+  dropped: {weight: 1.5}
+  length: {weight: 1.5, share: 1}  # or deleting a word would pay just by making the text shorter
   repetition: {weight: 3, words: 1}
 beam: {width: 4, patience: 3, repeats: true}
 methods:

@@ -13,17 +13,18 @@ from g2lc.models.huggingface.packed_decoder import TreeAttentionDecoder
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.tree_decoder import ROOT
 
-_NODES = 16  # that a step is filled up to with guesses
-_SKIP = 3  # known tokens among which the answer's last one is looked for
+_NODES, _GUESSES = 48, (2, 15)  # that a step is filled up to with guesses; the fewest and most for a row
+_SHIFTS = (0, 1, -1, 2, -2, 3, -3, 4, 5, 6)  # where the answer's last token is looked for in the known text
 
 
 @dataclass
 class _Answer:
     prompt: str
-    known: Sequence[int]  # what is left of the known text
+    known: Sequence[int]
     room: int  # tokens that may still be written
     last: int  # the token that has not been read yet
     parent: int = ROOT
+    at: int = 0  # how far the answer has come in the known text
     parts: list[str] = field(default_factory=list)
 
     def write(self, model: LanguageModel, parent: int, token: int) -> None:
@@ -31,8 +32,8 @@ class _Answer:
         self.parts.append(text.partition("\n")[0])
         self.room = self.room - 1 if text and "\n" not in text else 0
         self.parent, self.last = parent, token
-        ahead = self.known[:_SKIP]
-        self.known = self.known[ahead.index(token) + 1 if token in ahead else 1 :]
+        near = (self.at + shift for shift in _SHIFTS if 0 <= self.at + shift < len(self.known))
+        self.at = next((place for place in near if self.known[place] == token), self.at) + 1
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class PromptLookupDecoder:
     """A greedy decoder that takes its guesses from a known text."""
 
     model: LanguageModel
+    defer = True
 
     @torch.no_grad()
     def __call__(self, items: Sequence[tuple[str, Sequence[int], int]]) -> list[str]:
@@ -48,10 +50,16 @@ class PromptLookupDecoder:
         answers = [_Answer(prompt, known, longest, model.start(prompt)) for prompt, known, longest in items]
         decoder, first = model.decoder([answer.prompt for answer in answers]), 0
         while live := {row: answer for row, answer in enumerate(answers) if answer.room}:
-            guesses = max(0, _NODES // len(live) - 1) if isinstance(decoder, TreeAttentionDecoder) else 0
+            guesses = (
+                min(max(_NODES // len(live), _GUESSES[0]), _GUESSES[1])
+                if isinstance(decoder, TreeAttentionDecoder)
+                else 0
+            )
             rows, parents, tokens = list[int](), list[int](), list[int]()
             for row, answer in live.items():
-                for depth, token in enumerate([answer.last, *answer.known[: min(guesses, answer.room - 1)]]):
+                for depth, token in enumerate(
+                    [answer.last, *answer.known[answer.at :][: min(guesses, answer.room - 1)]]
+                ):
                     parents.append(first + len(rows) - 1 if depth else answer.parent)
                     rows.append(row)
                     tokens.append(token)

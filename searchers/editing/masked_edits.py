@@ -16,7 +16,7 @@ from g2lc.text.sentence import Sentence, is_mark
 _STRIDE = 4  # every so many words are masked together
 _OFFERS = 4
 # Log-odds against the word that stands there, and the log-probability of a missing word, from which an edit is scored.
-_VARIANT_ODDS, _FUNCTION_ODDS, _MISSING = 1.0, 2.5, -0.35
+_VARIANT_ODDS, _FUNCTION_ODDS, _MISSING = 0.5, 2.0, -0.5
 _MISSABLE = frozenset("a an the to of in on at for with is are be it that as by about".split())
 
 

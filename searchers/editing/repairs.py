@@ -56,7 +56,7 @@ async def _without_ban(problem: Problem, draft: Sentence) -> list[Sentence]:
     (start, stop), old = bans[0], draft.bare[bans[0][0] : bans[0][1]]
     options: list[Sequence[str]] = [(), *([(mark,) for mark in _MARKS] if is_mark("".join(old)) else ())]
     if is_mark("".join(old)) and stop == len(draft):
-        options = [(".",), ()] if not avoid.find(".") else [()]
+        options = [()] if avoid.find(".") else [(".",)]
     elif not is_mark("".join(old)):
         blank = (Blank(start, stop),)
         clozes = [Cloze(draft, blank, 4 * _FILLERS, context) for context in (problem.request.sentence, None)]
@@ -92,6 +92,7 @@ async def _with_keyword(problem: Problem, draft: Sentence) -> list[Sentence]:
         for inserts, count in ((True, _INSERTIONS), (False, _REPLACEMENTS))
         for start, stop, form in _best({key: p for key, p in scores.items() if (key[0] == key[1]) == inserts}, count)
     ]
+    drafts += [tidied(draft, at, at, forms[0].split(" ")) for at in (span.start, span.stop)]
     ends = [*(at for at in span if at and bare[at] in ",;."), span.stop][-3:]
     phrases = [
         (at, draft.splice(at, at, ["with", *middle, *forms[0].split(" ")]))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from g2lc.models.language_model import Gap
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.editing.tidying import tidied
-from g2lc.text.english.faithfulness import is_cut_short
+from g2lc.text.english.faithfulness import has_finite_verb, is_cut_short
 from g2lc.text.english.inflection import is_function_word
 from g2lc.text.sentence import Sentence, capitalised, is_mark
 
@@ -54,7 +54,8 @@ async def shortened(problem: Problem, draft: Sentence) -> list[Sentence]:
         word = end[0] if to == span.stop else capitalised(bare[to]) if at == 0 else bare[to]
         if to == at:
             return path
-        if path.cuts == _CUTS or word not in joins[at] or not needed.isdisjoint(range(at, to)):
+        counted = at > 0 and bare[at - 1][-1].isdigit() and bare[at].islower() and not is_function_word(bare[at])
+        if path.cuts == _CUTS or counted or word not in joins[at] or not needed.isdisjoint(range(at, to)):
             return None
         return _Path(path.cost + _FOR_A_CUT - 0.6 * joins[at][word], path.kept, path.cuts + 1)
 
@@ -78,6 +79,7 @@ async def shortened(problem: Problem, draft: Sentence) -> list[Sentence]:
         paths += chain.from_iterable(by_size.values())
     drafts = (text(kept) for kept in sorted(finished, key=finished.__getitem__))
     whole = (new for new in drafts if rules.allows(new) and not is_cut_short(new) and _is_balanced(new.text))
+    whole = (new for new in whole if has_finite_verb(new) or not has_finite_verb(draft))
     return list(dict.fromkeys(islice(whole, _CANDIDATES)))
 
 

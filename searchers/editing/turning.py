@@ -5,7 +5,8 @@ Without the gradient, the places are found by leaving each word out, and the mas
 
 import heapq
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
+from itertools import pairwise
 from statistics import pstdev
 
 from g2lc.errors import RequestError
@@ -19,6 +20,8 @@ from g2lc.text.english.inflection import is_function_word
 from g2lc.text.sentence import Sentence, is_mark, straightened
 
 _SURE = 0.02  # the label's loss at which the text has turned
+_OPPOSED = 6.0  # the loss of a clause that plainly says the opposite
+_CLAUSE_ENDS = ("and", "but", ",", ";", ".", "!")
 _PLACES, _SHORTLIST = 3, 60
 _TRIED = {
     True: 3,
@@ -119,18 +122,41 @@ async def _candidates(
 
 
 async def turn(problem: Problem, draft: Sentence, by_gradient: bool, probes: bool) -> Sentence:
-    """The draft with one word changed after another, until the classifier is sure of the label.
+    """The draft with the label.
 
-    One that has it stays.
+    One that has it stays. One clause can satisfy a classifier, so each is then looked at.
     """
+    turned = await _turned(problem, draft, by_gradient, probes, problem.rules.allows)
+    edges = [-1, *(at for at, word in enumerate(turned.bare) if word in _CLAUSE_ENDS), len(turned)]
+    clauses = [(a + 1, b) for a, b in pairwise(edges) if b - a > 3][::-1] if turned != draft else []
+    parts = [Sentence("".join(turned.words[start:stop]).strip()) for start, stop in clauses] if len(clauses) > 1 else []
+    for (start, stop), part, (loss, _) in zip(clauses, parts, await _verdicts(problem, parts), strict=False):
+        if loss > _OPPOSED:
+            new = await _turned(problem, part, by_gradient, probes, lambda _: True, steps=1)
+            whole = turned.splice(start, stop, new.text.split())
+            turned = (
+                whole if (await _verdicts(problem, [new]))[0][0] < _SURE and problem.rules.allows(whole) else turned
+            )
+    return turned
+
+
+async def _turned(
+    problem: Problem,
+    draft: Sentence,
+    by_gradient: bool,
+    probes: bool,
+    allows: Callable[[Sentence], bool],
+    steps: int = 0,
+) -> Sentence:
+    """The draft with one word changed after another, until the classifier is sure of the label."""
     ((loss, labelled),) = await _verdicts(problem, [draft])
     settled: set[str] = set()
-    for _ in range(0 if labelled else 4 + len(draft) // 5):
+    for _ in range(0 if labelled else steps or 4 + len(draft) // 5):
         if not (places := await _places(problem, draft, settled, by_gradient)):
             break
         words = await _candidates(problem, draft, places, probes)
         drafts = {key: tidied(draft, key[0], key[0] + 1, key[1].split()) for key in words}
-        drafts = {key: new for key, new in drafts.items() if problem.rules.allows(new)}
+        drafts = {key: new for key, new in drafts.items() if allows(new)}
         losses = {
             key: own for key, (own, _) in zip(drafts, await _verdicts(problem, list(drafts.values())), strict=True)
         }

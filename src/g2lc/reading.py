@@ -22,7 +22,7 @@ class RequestReader:
         self._columns = {column for rule in self._rules for column in rule.kind.columns}
 
     def read(self, row: Mapping[Any, Any]) -> Request:
-        if self._unread and (unread := [name for name in row if field_named(name, self._unread)]):
+        if self._unread and (unread := [name for name in row if field_named(name, self._unread) in self._unread]):
             self._unread.clear()
             names = ", ".join(map(repr, unread))
             warnings.warn(

@@ -11,6 +11,7 @@ from g2lc.objectives.objective import Objective, Weighted
 from g2lc.objectives.term import Term
 from g2lc.objectives.terms.answer import Answer
 from g2lc.objectives.terms.classifiers import Label, Recognizer
+from g2lc.objectives.terms.cloze import ClozeEvidence
 from g2lc.objectives.terms.correction import Edits, Misspelt
 from g2lc.objectives.terms.likelihood import Fluency, Generator
 from g2lc.objectives.terms.paraphrase import Dropped, Overlap, Person, Question
@@ -35,6 +36,7 @@ KINDS: dict[str, type[Term]] = {
     "word_match": WordMatch,
     "sentence_match": SentenceMatch,
     "diversity": Diversity,
+    "cloze": ClozeEvidence,
     "toward": Toward,
     "answer": Answer,
 }

@@ -24,7 +24,12 @@ class Misspelt(Term):
     quick = True
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return [sum(map(_has_respelling, sentence.bare)) for sentence in sentences]
+        # A capital that the source lacked does not make a name of a slip.
+        texts = (
+            [w.lower() if w.lower() in r.sentence.bare else w for w in s.bare]
+            for r, s in zip(requests, sentences, strict=True)
+        )
+        return [sum(map(_has_respelling, words)) for words in texts]
 
 
 class Edits(Term):

@@ -80,6 +80,7 @@ def _inflected(phrase: str, part: str, tag: str) -> str | None:
     elif not lemmas and is_common(word) and len(words) == 1:
         return None  # it is not that part of speech
     elif forms := _table(word.lower() if word.lower() in lemmas or not lemmas else lemmas[0], part).get(tag):
+        forms = ("people",) if forms[0] == "persons" else forms
         form = word if tag == "NNS" and is_plural(word) else forms[0]
         form = form.capitalize() if word.istitle() else form
     else:

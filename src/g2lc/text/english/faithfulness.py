@@ -1,7 +1,7 @@
 """Faults of a rewording that show in its words, and that entailment models overlook."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_function_word
 from g2lc.text.english.questions import question_kind
@@ -11,8 +11,11 @@ _ARTICLES = ("a", "an", "the", "my", "your", "our", "their", "his", "its")
 _UNFINISHED = frozenset(
     [*_ARTICLES, *"and or but because than if whether very of to with for from that as i we".split()]
 )
+_AUXILIARIES = frozenset(
+    "am is are was were has have had do does did can could will would should must may might".split()
+)
 _JOINERS = ("and", "or", ",", "&", "/", "nor")
-_ASKING = ("please", "can", "could", "would", "will", "kindly", "i", "i'd", "let's", "you", "don't", "do", "never")
+_ASKING = ("please", "can", "could", "would", "will", "kindly", "i'd", "let's", "you", "don't", "do", "never")
 _HARDLY = ("few", "little", "hardly", "barely", "scarcely", "rarely", "seldom")
 
 
@@ -37,7 +40,10 @@ def _may_be_order(text: Sentence) -> bool:
     import lemminflect
 
     openers = [word.lower() for before, word in zip((",", *text.bare), text.bare, strict=False) if before == ","]
-    return any(word in _ASKING or word in lemminflect.getAllLemmas(word, "VERB").get("VERB", ()) for word in openers)
+    wish = " ".join(text.wording[:2]) in ("i want", "i need", "i would")
+    return wish or any(
+        word in _ASKING or word in lemminflect.getAllLemmas(word, "VERB").get("VERB", ()) for word in openers
+    )
 
 
 def _shared(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
@@ -74,6 +80,17 @@ def swaps_roles(source: Sentence, text: Sentence) -> bool:
     return False
 
 
+def _is_past(text: Sentence, other: Sentence) -> bool:
+    """Whether the text has, with no auxiliary, the past of a verb that the other has only in another form."""
+    if not {"is", "are", "was", "were", "be", "been", "being", "get", "have", "has", "had"}.isdisjoint(text.wording):
+        return False
+    own = set(text.wording) - set(other.wording)
+    return any(
+        (word.endswith("ed") and not set(inflections(word, "VERB")).isdisjoint(other.wording)) or word == "couldn't"
+        for word in own
+    )
+
+
 def _relations(text: Sentence, names: set[str]) -> list[str]:
     return [word for word in text.bare if word in names]
 
@@ -89,12 +106,52 @@ def rewording_flaws(source: Sentence, text: Sentence) -> Iterator[str]:
     if swaps_roles(source, text):
         yield "two words have changed roles"
     names = [word for word in source.bare if word.istitle() and word.lower() not in FUNCTION_WORDS]
-    if len(set(names)) < len(names) and _relations(text, set(names)) != names:
+    compound = any(a in names and b in names for a, b in pairwise(source.bare))  # may be turned round: "River Ducin"
+    if (
+        len(set(names)) < len(names)
+        and not compound
+        and " of " not in source.text
+        and _relations(text, set(names)) != names
+    ):
         yield "its names are in another order"
     old, new = (f" {' '.join(s.wording)} ".replace(" a few ", " ").replace(" a little ", " ") for s in (source, text))
     if sum(f" {word} " in old for word in _HARDLY) > sum(f" {word} " in new for word in _HARDLY):
         yield "a word of denial is gone"
+    if any(
+        word not in source.text
+        and (word.istitle() or word[0].isdigit())
+        and not is_function_word(word)
+        and word.lower() not in source.wording
+        for word in text.bare[1:]
+    ):
+        yield "it brings in a name or a number"
+    if _is_past(text, source) != _is_past(source, text):
+        yield "its tense has changed"
+    remaining = iter(text.wording)
+    if len(text.wording) > len(source.wording) and all(word in remaining for word in source.wording):
+        yield "it only adds words"
+    pairs = zip(source.wording, text.wording, strict=False)
+    if len(source) == len(text) and source.wording != text.wording and all(b in inflections(a) for a, b in pairs):
+        yield "it only changes a word's form"
     content = [[word for word in s.wording if not is_function_word(word)] for s in (source, text)]
     lost = [word for word in content[0] if set(content[1]).isdisjoint(inflections(word))]
     if len(lost) > 2 and len(content[1]) < 0.7 * len(content[0]):
         yield "a clause is gone"
+
+
+def has_finite_verb(text: Sentence) -> bool:
+    """Whether some word can be an auxiliary, or a verb in the past or with a subject before it."""
+    import lemminflect
+
+    pairs = ((before, word) for before, word in pairwise(text.wording) if before not in (*_ARTICLES, "to", "of", "in"))
+    return any(
+        "'" in word
+        or word in _AUXILIARIES
+        or (
+            word not in FUNCTION_WORDS
+            and not word.endswith("ing")
+            and "VERB" in lemminflect.getAllLemmas(word)
+            and (word.endswith(("ed", "s")) or "NOUN" not in lemminflect.getAllLemmas(word))
+        )
+        for _, word in pairs
+    )
