@@ -86,7 +86,7 @@ async def choose(
         pool = {draft.wording for draft in filter(problem.rules.allows, problem.scored)}
         if len(good) >= request.n_best or (guarded and (request.allow_fewer or len(pool) >= request.n_best)):
             break
-        parents = sorted({*good, best}, key=problem.scored.__getitem__)[: done + 1]
+        parents = sorted(dict.fromkeys([best, *good]), key=problem.scored.__getitem__)[: done + 1]
         await problem.losses(
             [draft for parent in parents for draft in await _neighbours(problem, parent, request.n_best)]
         )

@@ -103,7 +103,7 @@ class BeamSearch(BeamSettings):
 
     @staticmethod
     async def decode(beam: Beam | OpenBeam) -> dict[Sentence, float]:
-        await ask(_Decoder(beam.model), [beam])
+        await ask(_Decoder(beam.model, beam.free_tokens if beam.model.prunes else None), [beam])
         beam.problem.evaluations += math.ceil(beam.nodes / max(1, beam.steps))
         return beam.finished
 
@@ -121,6 +121,7 @@ def _finalists(finished: dict[Sentence, float], count: int) -> list[Sentence]:
 @dataclass(frozen=True)
 class _Decoder:
     model: LanguageModel
+    tokens: int | None  # only beams that ask for so many may share its steps
     defer = True
 
     def __call__(self, beams: Sequence[Any]) -> Sequence[Any]:

@@ -64,7 +64,7 @@ def test_every_shipped_search_recipe_runs(name, workplace, lm, generator, recogn
     recipe = {"task": "keywords", **settings.read(name, "search")}
     trained = {"lm": lm, "generator": generator, "recognizer": recognizer}
     named = recipe.get("models", {"lm": "runs/lm"})
-    models = {role: trained[role] for role, model in named.items() if model.startswith("runs/")}
+    models = {role: trained[role] for role, model in named.items() if (model or "").startswith("runs/")}
     editor = g2lc.load(config=name, steps=5 if "method" in recipe else None, **models)
     row = {"source": "The dog sees a cat.", "keywords": ["river"]}
     (result,) = editor.run(recipe["task"], [row])

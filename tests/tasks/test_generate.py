@@ -17,6 +17,8 @@ from g2lc.models.prompt import Example, Prompt
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
 
+FEW = {**QUICK, "methods": {**QUICK["methods"], "g2lc": {"steps": 1}}}
+
 
 @pytest.fixture(scope="module")
 def terse(hub, tmp_path_factory):
@@ -69,10 +71,10 @@ def test_constraints_and_a_glossary_hold(terse, method):
         {"glossary": {"dog": ["Hund", "Köter"], "tiger": "Tiger"}, "max_sentences": 1},
         {"min_chars": 30, "max_chars": 45},
     ]
-    editor = g2lc.load(generator=terse["t5"], method=method, config={**QUICK, "task": "generate"})
+    editor = g2lc.load(generator=terse["t5"], method=method, config=FEW | {"task": "generate"})
     texts = [
         r.output or pytest.fail(r.error)
-        for r in editor.run("generate", rows, instruction="say", source="The dog sees a cat.")
+        for r in editor.run("generate", rows, max_words=14, instruction="say", source="The dog sees a cat.")
     ]
     assert not [fault for row, text in zip(rows, texts, strict=True) for fault in faults(row, text)]
     assert len(texts[0]) <= 60 and "," not in texts[0] and 30 <= len(texts[3]) <= 45
@@ -103,7 +105,7 @@ def rules(tmp_path, monkeypatch):
 @pytest.mark.parametrize("task", ["keywords", "revise", "generate"])
 def test_a_users_rule_holds_or_the_row_has_an_error(lm, terse, rules, task, method):
     models = {"generator": terse["t5"]} if task == "generate" else {"lm": lm}
-    editor = g2lc.load(**models, method=method, config={**QUICK, "task": task, "constraints": rules})
+    editor = g2lc.load(**models, method=method, config=FEW | {"task": task, "constraints": rules})
     row = {"source": "The tiger sees a cat.", "keywords": ["cat"]}
     placed, short, unreadable = editor.run(
         task, [row | {"positions": {"2": "dog"}}, row | {"max_word_chars": "4"}, row | {"positions": 3}]

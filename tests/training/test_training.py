@@ -70,7 +70,7 @@ def test_a_budget_of_minutes_ends_with_the_rate_at_zero(corpus, tmp_path, monkey
         return real(self, batch, index)
 
     monkeypatch.setattr(trainable, "time", Clock)
-    monkeypatch.setattr(training, "time", Clock)
+    monkeypatch.setattr(training.fit, "time", Clock)
     monkeypatch.setattr(LanguageModelModule, "training_step", step)
     g2lc.train("lm", corpus, tmp_path, minutes=3, config=SMALL_LSTM)
     assert len(rates) == 180 and rates[-1] < max(rates) / 10

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from typing import Any, NamedTuple
 
 import torch
@@ -68,6 +68,7 @@ class LanguageModel(TokenModel):
     """
 
     end: int | None  # the token after a finished sentence
+    prunes = False  # whether the best tokens that it finds depend on how many are asked for
     takes_orders = chats = False  # whether its prompt may be any text, and whether that is a turn of a chat
     habits = Habits()
     exact = False  # whether a sentence gets the very same scores however it is read
@@ -233,6 +234,11 @@ class LanguageModel(TokenModel):
         An extra word of several tokens gets that of its first.
         """
         found = []
+        if self.prunes and len(counts := {gap.count for gap in gaps}) > 1:  # or a row would depend on its neighbours
+            groups = [[at for at, gap in enumerate(gaps) if gap.count == count] for count in counts]
+            answers = (self.next_words([prompts[at] for at in own], [gaps[at] for at in own]) for own in groups)
+            by_place = dict(zip(chain.from_iterable(groups), chain.from_iterable(answers), strict=True))
+            return [by_place[at] for at in range(len(gaps))]
         for indices, paths, features in self._read(prompts, [self.context(gap) for gap in gaps]):
             chunk = [gaps[index] for index in indices]
             queries = [

@@ -71,6 +71,7 @@ class LstmModel(WordModel):
     """
 
     _softmax_rows = 512
+    prunes = True
 
     def __init__(self, name: str, network: Any, stored: SavedModel) -> None:
         super().__init__(name, network, stored)
