@@ -4,6 +4,9 @@ BIN := .venv/bin
 G2LC := $(BIN)/g2lc
 PACKAGES := src/g2lc searchers lightning_modules data configs
 EXAMPLES := configs/examples
+# Make would expand these to export them, and so run what a file's name holds.
+unexport INPUT OUT DATA METHOD ARGS TASK STUDY MINUTES
+MAKEOVERRIDES =
 
 # A variable as an option, quoted so that the shell leaves it alone: $(call option,--data,DATA)
 option = $(if $(value $2),$1 '$(subst ','\'',$(value $2))')

@@ -8,7 +8,7 @@ from typing import Any
 
 from g2lc.limits import NESTING
 
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"|([\[\]{}])')
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|([\[\]{}])')
 _SEPARATOR = re.compile(r"[\s,]*")
 
 

@@ -36,9 +36,13 @@ def kind_of(path: Path) -> str:
 
 
 def read_lines(
-    path: Path, name: str | None = None, limit: int = LINE_CHARACTERS, newline: str | None = None
+    path: Path,
+    name: str | None = None,
+    limit: int = LINE_CHARACTERS,
+    newline: str | None = None,
+    encoding: str | None = None,
 ) -> Iterator[str]:
-    """The lines of a UTF-8, UTF-16 or Windows-1252 file, gzipped or not, with any line end as "\\n"."""
+    """The lines of a file in UTF-8, UTF-16, Windows-1252 or `encoding`, gzipped or not, with "\\n" as their end."""
     name, number = name or str(path), 0
     try:
         with path.open("rb") as raw:
@@ -47,8 +51,8 @@ def read_lines(
             for magic, kind in _NOT_TEXT.items():
                 if head.startswith(magic):
                     raise DataError(f"{name} is {kind} file, not text; save it as CSV or plain text")
-            encoding = json.detect_encoding(head)
-            errors = "g2lc.cp1252" if encoding.startswith("utf-8") else "strict"
+            named, encoding = encoding, encoding or json.detect_encoding(head)
+            errors = "g2lc.cp1252" if encoding.startswith("utf-8") and not named else "strict"
             with io.TextIOWrapper(cast(IO[bytes], stream), encoding, errors, newline) as text:
                 while line := text.readline(limit + 1):
                     number += 1
@@ -61,7 +65,9 @@ def read_lines(
                         raise DataError(f"{name}, line {number}: binary data, not text")
                     yield line.lstrip("\ufeff")
     except UnicodeError:
-        raise DataError(f"{name}, after line {number}: unknown encoding; save it as UTF-8") from None
+        raise DataError(
+            f"{name}, after line {number}: unknown encoding; save it as UTF-8, or pass --encoding"
+        ) from None
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or first_line(error)
         raise DataError(f"cannot read {name}: {cause}") from None
@@ -81,13 +87,16 @@ class Document(NamedTuple):
             return text.encode()
 
 
-def read_document(path: Path, name: str) -> Document:
+def read_document(path: Path, name: str, encoding: str | None = None) -> Document:
     """A file as one text."""
     lines, size = [], 0
-    for line in read_lines(path, name, DOCUMENT_CHARACTERS, newline=""):
+    for line in read_lines(path, name, DOCUMENT_CHARACTERS, newline="", encoding=encoding):
         lines.append(line)
         if isinstance(line, Overlong) or (size := size + len(line)) > DOCUMENT_CHARACTERS:
             raise DataError(f"{name} is longer than the limit of {DOCUMENT_CHARACTERS:,} characters for a document")
     text, content = "".join(lines), path.read_bytes()
-    ways = (Document(text, *way) for way in product(("utf-8", "cp1252", "utf-16-le", "utf-16-be"), ("", "\ufeff")))
+    ways = (
+        Document(text, *way)
+        for way in product((encoding or "utf-8", "cp1252", "utf-16-le", "utf-16-be"), ("", "\ufeff"))
+    )
     return next((way for way in ways if way.encoded(text) == content), Document(text, "utf-8", ""))

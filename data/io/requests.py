@@ -1,5 +1,6 @@
 """Requests from a file: text, JSON Lines, JSON, CSV or TSV."""
 
+import io
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -11,7 +12,8 @@ from typing import Any
 from g2lc.constraints.fields import LATER, field_misspelt, field_named
 from g2lc.data.io.json_values import parse_values
 from g2lc.data.io.lines import Overlong, kind_of, read_lines
-from g2lc.data.io.tables import HEADER_WITHIN, Header, find_header, read_records
+from g2lc.data.io.results import unguarded
+from g2lc.data.io.tables import HEADER_WITHIN, Header, find_header, read_records, split_line
 from g2lc.errors import DataError
 from g2lc.limits import LINE_CHARACTERS, LONG_LINE_CHARACTERS
 
@@ -53,6 +55,7 @@ class RowFile:
     main: str
     format: str | None = None
     limit: int = LINE_CHARACTERS
+    encoding: str | None = None
 
     def __iter__(self) -> Iterator[Row]:
         head = list(islice(self._lines(), HEADER_WITHIN))
@@ -70,20 +73,46 @@ class RowFile:
         return self._json() if whole else self._json_lines()
 
     def _lines(self) -> Iterator[str]:
-        return read_lines(self.path, self.name, self.limit)
+        return read_lines(self.path, self.name, self.limit, encoding=self.encoding)
 
     def _guess(self, head: list[str]) -> str:
-        if re.match(r'\s*(\{\s*["“]|\[\s*[\[{"“])', "".join(head)):
-            return "json" if head[0].strip() in ("[", "{") else "jsonl"
-        header = find_header(head, lambda name: field_named(name, [self.main]) == self.main)
-        if header is None:
+        first = next((line for line in head if line.strip()), "")
+        if first.strip() in ("[", "{"):
+            return "json"
+        if re.match(r'\s*(\{\s*["“]|\[\s*(\[\s*)?[{"“])', first) or re.fullmatch(r"\s*\[\s*\[?\s*", first):
+            return "jsonl"
+        header = self._header(head, strict=False)
+        if header is None or (len(header.names) == 1 and head[header.line - 1] != first):
             return "text"
-        # In a .txt file, "keywords, search" is more likely a request than a header.
+        # In prose, "title, source, and date" is no header, and "keywords, search" is more likely a request.
         sure = header.delimiter == "\t" or all(
             field_named(name, LATER) or name.lower() == "id" for name in header.names
         )
-        alone = len(header.names) == 1 and header.line > 1
-        return "csv" if not alone and (sure or kind_of(Path(self.name)) != "txt") else "text"
+        wordy = any(len(name.split()) > 3 or name.endswith((".", "!")) for name in header.names)
+        below = [len(split_line(line, header.delimiter)) for line in head[header.line :] if line.strip()]
+        regular = 2 * below.count(len(header.names)) >= len(below)
+        return "csv" if sure or (regular and not wordy and kind_of(Path(self.name)) not in ("txt", "md")) else "text"
+
+    def _header(self, head: list[str], strict: bool) -> Header | None:
+        """The first line that names the main column, unless that is a title right above a fuller header."""
+
+        def is_main(name: str) -> bool:
+            return field_named(name, [self.main]) in (self.main, "source" if self.main == "instruction" else self.main)
+
+        def is_known(name: str) -> bool:
+            return bool(field_named(name, [self.main]) or field_misspelt(name))
+
+        lines = [find_header([""] * at + [line], is_known) for at, line in enumerate(head)]
+        first, *later = [header for header in lines if header and any(map(is_main, header.names))] or [None]
+        if first is None:
+            return find_header(head, is_known) if strict else None
+        fuller = [h for h in later if h and sum(map(is_known, h.names)) > sum(map(is_known, first.names))]
+        if fuller and strict and sum(bool(line.strip(" \t\n,;")) for line in head[first.line : fuller[0].line - 1]) > 1:
+            raise DataError(
+                f"{self.name}: line {first.line} and line {fuller[0].line} could each be the header; delete what is "
+                "above the right one, or pass --input-format text"
+            )
+        return fuller[0] if fuller else first
 
     def _text(self) -> Iterator[Row]:
         for number, line in enumerate(self._lines(), 1):
@@ -107,11 +136,12 @@ class RowFile:
                 yield self._unreadable(number, str(error))
 
     def _json(self) -> Iterator[Row]:
-        lines = list(read_lines(self.path, self.name, LONG_LINE_CHARACTERS))
+        text = io.StringIO()
         try:
-            if any(isinstance(line, Overlong) for line in lines):
-                raise ValueError(f"larger than the limit of {LONG_LINE_CHARACTERS:,} characters; use JSON Lines")
-            values = parse_values("".join(lines))
+            for line in read_lines(self.path, self.name, LONG_LINE_CHARACTERS, encoding=self.encoding):
+                if isinstance(line, Overlong) or text.tell() + text.write(line) > LONG_LINE_CHARACTERS:
+                    raise ValueError(f"larger than the limit of {LONG_LINE_CHARACTERS:,} characters; use JSON Lines")
+            values = parse_values(text.getvalue())
         except json.JSONDecodeError as error:
             raise DataError(
                 f"{self.name}, line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}"
@@ -125,17 +155,18 @@ class RowFile:
         return (as_row(value, self.main) for value in rows)
 
     def _table(self, head: list[str]) -> Iterator[Row]:
-        header = find_header(head, lambda name: bool(field_named(name, [self.main]) or field_misspelt(name)))
+        header = self._header(head, strict=True)
         if header is None:
             raise DataError(
                 f"{self.name} has no header with a {self.main!r} column; add one, or pass --input-format text"
             )
         names = self._columns(header)
+        ours = {"output", "method"} <= set(names)  # g2lc wrote it, and guarded its cells against spreadsheets
         for record in read_records(self._lines(), header):
             if record.error:
                 yield self._unreadable(record.line, record.error)
             else:
-                cells = zip(names, header.names, record.cells, strict=True)
+                cells = zip(names, header.names, map(unguarded, record.cells) if ours else record.cells, strict=True)
                 yield Row({name: cell for name, written, cell in cells if written or cell.strip()}, line=record.line)
 
     def _columns(self, header: Header) -> list[str]:

@@ -38,18 +38,29 @@ def _cell(value: object) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
+def unguarded(cell: str) -> str:
+    """A cell of a table that was written here, without the apostrophe that keeps it from being a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def _write_table(file: TextIO, rows: Rows, delimiter: str) -> None:
     names: dict[str, None] = {}
-    plain = True
+    plain, most = True, 0
     for row in rows():
         names |= dict.fromkeys(row)
+        most = max(most, len(row.get("alternatives") or ()))
         plain = plain and to_json(row).isascii()
     columns = [name for name in names if name not in OUTPUT_FIELDS]
     columns += [name for name in OUTPUT_FIELDS if name in names or (name == "error" and "output" in names)]
+    options = [f"option_{n}" if f"option_{n}" not in names else f"output_option_{n}" for n in range(1, most + 1)] * (
+        most > 1
+    )
     file.write("" if plain else "\ufeff")  # without the mark, Excel does not read UTF-8
     writer = csv.writer(file, delimiter=delimiter)
-    writer.writerow(map(_cell, columns))
-    writer.writerows([_cell(row.get(name)) for name in columns] for row in rows())
+    writer.writerow(map(_cell, [*columns, *options]))
+    for row in rows():
+        texts = [one["output"] for one in row.get("alternatives") or ()] + [""] * most
+        writer.writerow(map(_cell, [*map(row.get, columns), *texts[: len(options)]]))
 
 
 def _write_json(file: TextIO, rows: Rows) -> None:

@@ -11,7 +11,7 @@ from g2lc.limits import LONG_LINE_CHARACTERS
 
 DELIMITERS = "\t,;|"
 HEADER_WITHIN = 30  # lines: a title and notes may stand above the header
-_CELL_LINES = 200  # the most that one quoted cell may span
+_CELL_LINES = 5000  # the most that one quoted cell may span
 _STRAIGHT = str.maketrans("“”", '""')
 
 csv.field_size_limit(max(csv.field_size_limit(), LONG_LINE_CHARACTERS))

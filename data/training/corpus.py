@@ -137,7 +137,10 @@ def _datasets() -> Any:
 
 
 def _parquet_rows(path: Path) -> Iterator[Placed]:
-    return _dataset_rows(_datasets().IterableDataset.from_parquet(glob.escape(str(path))), str(path))
+    try:
+        yield from _dataset_rows(_datasets().IterableDataset.from_parquet(glob.escape(str(path))), str(path))
+    except (OSError, ValueError) as error:  # pyarrow's own kinds derive from these
+        raise DataError(f"cannot read {path}: {first_line(error)}") from None
 
 
 def _hub_shards(name: str, reader: Reader[T]) -> tuple[list[Shard[T]], list[Shard[T]]]:

@@ -1,8 +1,9 @@
 """Sentences, and pairs of sentences, from the layouts in which people have them."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,11 +19,15 @@ _PAIRED = (
 )  # fmt: skip
 _PAIR_COLUMNS = {name for names in _PAIRED for name in names}
 _TEXT_COLUMNS = {"text", "sentence", *(name for names in _PAIRED[:4] for name in names)}
-_LABEL_COLUMNS = ("isduplicate", "goldlabel", "label", "duplicate", "isparaphrase")
+_LABEL_COLUMNS = ("isduplicate", "goldlabel", "label", "labels", "duplicate", "isparaphrase")
+_COUNTERS = re.compile(r"|.*(?:id|idx|index)\d?|no|n|row|unnamed:0")  # columns that number the rows
 _SAME = {"1": True, "true": True, "yes": True, "duplicate": True, "0": False, "false": False, "no": False}
 _SAME |= {"notduplicate": False}
 _ENTAILED = {"entailment": True, "neutral": False, "contradiction": False}
 _HUB_ENTAILED = {"0": True, "1": False, "2": False}  # the hub's SNLI numbers those three
+
+
+_SAMPLE = 50  # rows from which a column is known for one of labels
 
 
 class SentenceReader:
@@ -34,6 +39,8 @@ class SentenceReader:
         """The text of every text column, so that a file of pairs serves too."""
         for place, row in rows:
             texts = [text for column, text in row.items() if column_name(column) in _TEXT_COLUMNS]
+            others = [cell for column, cell in row.items() if not _COUNTERS.fullmatch(column_name(column))]
+            texts = texts or (others if len(others) == 1 and len(row) > 1 else [])
             texts = texts or [text for pair in PairReader().from_rows([(place, row)], "'text'") for text in pair[:2]]
             texts = [text for cell in texts for text in (cell if isinstance(cell, list) else [cell])]
             yield from filter(None, (line.strip() for text in texts for line in str(text or "").splitlines()))
@@ -70,7 +77,11 @@ class PairReader:
     wants = "a file with two sentences in each row"
 
     def from_rows(self, rows: Iterable[Placed], lacks: str = "second sentence's") -> Iterator[Pair]:
-        for place, row in rows:
+        rows = iter(rows)
+        head = list(islice(rows, _SAMPLE))
+        own = _label_column([row for _, row in head])
+        for place, row in chain(head, rows):
+            row = {"label" if name == own else name: cell for name, cell in row.items()} if own else row
             if isinstance(listed := row.get("text"), list) and len(row) == 1:  # ["one", "other"]
                 row = dict(zip(("source", "target", "label"), listed, strict=False))
             if (columns := _columns(tuple(row))) is None:
@@ -89,6 +100,16 @@ class PairReader:
         if header is None:
             raise DataError(f"{path} does not have two sentences in each row, apart by a tab or a comma")
         return self.from_rows(table_rows(path, header))
+
+
+def _label_column(rows: Sequence[Mapping[Any, Any]]) -> Any:
+    """A column of another name that holds nothing but labels, where none has a usual name."""
+    names = list(rows[0]) if rows else []
+    if len(names) < 3 or any(column_name(name) in _LABEL_COLUMNS for name in names):
+        return None
+    labels = {*_SAME, *_ENTAILED}
+    others = (name for name in names if not _COUNTERS.fullmatch(column_name(name)))
+    return next((n for n in others if all(column_name(row.get(n)).removesuffix(".0") in labels for row in rows)), None)
 
 
 @lru_cache(maxsize=64)
@@ -126,7 +147,11 @@ def _pair_header(lines: Sequence[str]) -> Header | None:
                 number, cells = fitting[0]
                 # Names are a word or two each, and end in no mark.
                 named = all(len(cell.split()) <= 2 and cell.strip()[-1:] not in ".?!" for cell in cells)
-                if named and _columns(tuple(cells)):
+                if (
+                    named
+                    and (_columns(tuple(cells)) or not any(column_name(cell) in _SAME for cell in cells))
+                    and all(cells)
+                ):
                     return Header(number, delimiter, cells)
                 third = "label" if any(row[-1] for _, row in fitting) else ""  # or just a separator ends each line
                 return Header(number - 1, delimiter, ("source", "target", third)[:width])

@@ -14,3 +14,4 @@ STEPS = 100_000
 LINE_CHARACTERS = 1_000_000
 LONG_LINE_CHARACTERS = 200_000_000  # of a JSON file, and of a result, which may hold a long trace
 NESTING = 32
+RECIPE_VALUES = 100_000  # with YAML's aliases expanded

@@ -14,6 +14,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import yaml
 
+from g2lc import limits
 from g2lc.errors import ConfigError
 
 T = TypeVar("T")
@@ -82,12 +83,29 @@ def _parse(name: str, folder: str) -> dict[str, Any]:
     else:
         raise ConfigError(f"no recipe or file is named {name!r}; {suggest(name, shipped(folder))}")
     try:
+        _count_values(yaml.compose(content, yaml.SafeLoader), {})
         recipe = yaml.safe_load(content) or {}
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise ConfigError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(recipe, dict):
         raise ConfigError(f"{name} must hold `key: value` lines")
     return recipe
+
+
+def _count_values(node: yaml.Node | None, known: dict[int, int]) -> int:
+    """How many values a node expands to. Raises ValueError for too many, and for a key that is given twice."""
+    if id(node) not in known and isinstance(node, yaml.CollectionNode):
+        is_mapping = isinstance(node, yaml.MappingNode)
+        keys: set[str] = set()
+        for key, _ in node.value if is_mapping else ():
+            if str(key.value) in keys and key.value != "<<":
+                raise ValueError(f"the key {key.value!r} is given twice, at line {key.start_mark.line + 1}")
+            keys.add(str(key.value))
+        inner = [value for _, value in node.value] if is_mapping else node.value
+        known[id(node)] = 1 + sum(_count_values(value, known) for value in inner)
+        if known[id(node)] > limits.RECIPE_VALUES:
+            raise ValueError(f"it expands to more than the limit of {limits.RECIPE_VALUES:,} values")
+    return known.get(id(node), 1)
 
 
 def merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:

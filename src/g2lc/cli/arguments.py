@@ -40,6 +40,14 @@ def _size(text: str) -> int:
     return int(text)
 
 
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise ArgumentTypeError(f"there is no text encoding named {name!r}") from None
+    return name
+
+
 def _add_evaluate(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("task", choices=list(TASKS))
@@ -116,6 +124,7 @@ def _add_task(parser: ArgumentParser, task: Task) -> None:
     add = parser.add_argument_group("files").add_argument
     add("--input", metavar="FILE", help="text, JSON Lines, JSON, CSV or TSV; - is standard input")
     add("--input-format", choices=(*FORMATS, "document"), help="where the name does not tell; a document is one source")
+    add("--encoding", type=_encoding, help="of an input that is not in UTF-8, UTF-16 or Windows-1252")
     if task.released:
         add("--use-columns", action="store_true", help="also read instruction, min_chars, max_chars and allow_fewer")
     if task is REVISE:

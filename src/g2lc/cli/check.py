@@ -49,10 +49,10 @@ def _rows(given: Namespace, fields: dict[str, Any], scratch: Path) -> Iterator[t
     if not given.input:
         yield "<text>", Row({"source": fields.get("source")}, line=1)
         return
-    file = input_rows(given.input, "source", given.input_format, scratch)
+    file = input_rows(given.input, "source", given.input_format, scratch, given.encoding)
     name = "<stdin>" if given.input == "-" else given.input
     if given.input_format == "document":
-        text = read_document(file.path, file.name).text
+        text = read_document(file.path, file.name, given.encoding).text
         yield name, Row({"source": text}, blank=not text.strip(), line=1)
     else:
         yield from ((name, row if row.line else replace(row, line=number)) for number, row in enumerate(file, 1))

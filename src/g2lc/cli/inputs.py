@@ -29,7 +29,7 @@ def scratch_folder() -> Iterator[Path]:
             del os.environ[_SCRATCH]
 
 
-def input_rows(name: str, main: str, format: str | None, scratch: Path) -> RowFile:
+def input_rows(name: str, main: str, format: str | None, scratch: Path, encoding: str | None = None) -> RowFile:
     """The input, or "-" for standard input, is copied to `scratch`: later ranks find it there, and it cannot change."""
     copy, shown = scratch / "input", "standard input" if name == "-" else name
     if not copy.exists():
@@ -38,7 +38,7 @@ def input_rows(name: str, main: str, format: str | None, scratch: Path) -> RowFi
                 _copy(source, copy, shown)
         except OSError as error:
             raise DataError(f"cannot read {shown}: {error.strerror}") from None
-    return RowFile(copy, shown, main, format)
+    return RowFile(copy, shown, main, format, encoding=encoding)
 
 
 def _copy(source: IO[bytes], copy: Path, shown: str) -> None:

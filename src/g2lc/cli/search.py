@@ -1,5 +1,6 @@
 """The command of each task: one request from the arguments, or a file of them."""
 
+import os
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -21,6 +22,8 @@ from g2lc.hardware import Hardware
 from g2lc.models.roles import Models
 from g2lc.recipe import Options
 from g2lc.tasks.registry import TASKS
+
+_LONGEST_NAME = 240  # file systems take 255, and the journal's name is longer than the output's
 
 
 def search(given: Namespace) -> int:
@@ -80,7 +83,7 @@ def _document(given: Namespace, editor: Editor, fields: dict[str, Any], output: 
     """The whole file is one source, and the result is written as the file was."""
     with scratch_folder() as scratch:
         file = input_rows(given.input, "source", None, scratch)
-        document = read_document(file.path, file.name)
+        document = read_document(file.path, file.name, given.encoding)
     if output and output.exists() and not given.overwrite:
         raise DataError(f"{output} exists; pass --overwrite to replace it, or name another output")
     result = editor._one(given.command, fields | {"source": document.text}, given.trace)
@@ -117,7 +120,7 @@ def _avoided(text: str) -> list[Any]:
 def _rows(given: Namespace, fields: dict[str, Any], scratch: Path) -> RowFile:
     main = TASKS[given.command].main_field
     if given.input:
-        return input_rows(given.input, main, given.input_format, scratch)
+        return input_rows(given.input, main, given.input_format, scratch, given.encoding)
     if not (path := scratch / "arguments").exists():
         own = {name: value for name, value in fields.items() if name == main or name not in LATER}
         path.write_text(to_json(own), encoding="utf-8")
@@ -125,6 +128,8 @@ def _rows(given: Namespace, fields: dict[str, Any], scratch: Path) -> RowFile:
 
 
 def _check_output(output: Path, source: Path) -> None:
+    if len(os.fsencode(output.name)) > _LONGEST_NAME:
+        raise DataError(f"the output's name is longer than the limit of {_LONGEST_NAME} bytes")
     if output.exists() and not output.is_file():
         raise DataError(f"the output {output} is not a plain file")
     if output.exists() and source.exists() and output.samefile(source):

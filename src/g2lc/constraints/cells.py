@@ -13,7 +13,9 @@ _QUOTED = r'["“”][^"“”]+["“”]'
 _NUMBER_COMMA = r"(?<=\d),(?=\d{3}(?!\d))"  # the comma of $1,250
 _SEPARATED = re.compile(rf"(?:{_QUOTED}|{_NUMBER_COMMA}|[^,;\t\n])+")
 _SPACED = re.compile(rf"(?:{_QUOTED}|\s*\|\s*|\S)+")
-_PYTHON_LIST = re.compile(r"\[\s*'.*'\s*\]")
+_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_STRINGS = re.compile(rf"\[(?:\s*+(?:{_STRING})\s*+,?)++\s*\]")
+_PYTHON_LIST = re.compile(r"\[[\s\[]*'.*'[\s\]]*\]")
 
 
 def split_cell(cell: str) -> list[Any]:
@@ -33,7 +35,9 @@ def split_cell(cell: str) -> list[Any]:
 
 def _as_list(cell: str) -> list[Any] | None:
     try:
-        if _PYTHON_LIST.fullmatch(cell):  # how pandas writes a column of lists
+        if _STRINGS.fullmatch(cell) and "'" in cell:  # how pandas writes a list, or without commas an array
+            return [ast.literal_eval(item) for item in re.findall(_STRING, cell)]
+        if _PYTHON_LIST.fullmatch(cell):
             return list(ast.literal_eval(cell))
         return list(json.loads(cell if '"' in cell else straightened(cell)))
     except (ValueError, SyntaxError, RecursionError):

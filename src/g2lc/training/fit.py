@@ -4,6 +4,7 @@ import json
 import sys
 import time
 import uuid
+import zipfile
 from contextlib import redirect_stdout
 from dataclasses import asdict, fields
 from datetime import timedelta
@@ -109,6 +110,9 @@ def _resumable_run(out: Path, recipe: TrainingRecipe, overwrite: bool) -> str | 
     if (out / CHECKPOINT).exists():
         try:
             run = json.loads((out / RUN).read_bytes())
+            with zipfile.ZipFile(out / CHECKPOINT) as archive:
+                if archive.testzip():
+                    raise ValueError("it does not match its checksums")
             torch.load(out / CHECKPOINT, map_location="cpu", weights_only=True)
             if run["recipe"] == _identity(recipe):
                 return str(run["id"])

@@ -128,10 +128,12 @@ def rewording_flaws(source: Sentence, text: Sentence) -> Iterator[str]:
     if _is_past(text, source) != _is_past(source, text):
         yield "its tense has changed"
     remaining = iter(text.wording)
-    if len(text.wording) > len(source.wording) and all(word in remaining for word in source.wording):
+    added = (word for word in text.wording if word not in source.wording)
+    says_more = any(not is_function_word(word) or word in ("now", "then", "here", "too") for word in added)
+    if says_more and all(word in remaining for word in source.wording):
         yield "it only adds words"
-    pairs = zip(source.wording, text.wording, strict=False)
-    if len(source) == len(text) and source.wording != text.wording and all(b in inflections(a) for a, b in pairs):
+    changed = [(a, b) for a, b in zip(source.wording, text.wording, strict=False) if a != b]
+    if len(source) == len(text) and len(changed) == 1 and changed[0][1] in inflections(changed[0][0]):
         yield "it only changes a word's form"
     content = [[word for word in s.wording if not is_function_word(word)] for s in (source, text)]
     lost = [word for word in content[0] if set(content[1]).isdisjoint(inflections(word))]
