@@ -1,4 +1,4 @@
-# Revision with the smallest models, and no check of the meaning.
+# Revision on small models.
 base: revise
-models: {lm: HuggingFaceTB/SmolLM2-135M-Instruct, recognizer: null}
+models: {generator: HuggingFaceTB/SmolLM2-360M-Instruct}
 masked_lm: distilbert/distilroberta-base

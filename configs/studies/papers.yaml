@@ -2,15 +2,15 @@
 # ablations of the gradient. Paths are inside DATA. In each stage, all entries are tested against the first.
 judge: judge
 models:
-  news-lm: {kind: lm, data: news, minutes: 20}
-  news-backward-lm: {kind: lm, data: news, minutes: 6, config: lm-backward}
-  news-chains-lm: {kind: lm, data: news, minutes: 6, config: lm-chains}
-  quora-lm: {kind: lm, data: quora, minutes: 7}
-  quora-backward-lm: {kind: lm, data: quora, minutes: 5, config: lm-backward}
-  recognizer: {kind: recognizer, data: quora, minutes: 12}
-  generator: {kind: generator, data: quora, minutes: 10}
-  vae: {kind: vae, data: quora, minutes: 6}
-  snli-recognizer: {kind: recognizer, data: snli, minutes: 3}
+  news-lm: {kind: lm, data: news, minutes: 10}
+  news-backward-lm: {kind: lm, data: news, minutes: 4, config: lm-backward}
+  news-chains-lm: {kind: lm, data: news, minutes: 3, config: lm-chains}
+  quora-lm: {kind: lm, data: quora, minutes: 4}
+  quora-backward-lm: {kind: lm, data: quora, minutes: 3, config: lm-backward}
+  recognizer: {kind: recognizer, data: quora, minutes: 7}
+  generator: {kind: generator, data: quora, minutes: 5}
+  vae: {kind: vae, data: quora, minutes: 3}
+  snli-recognizer: {kind: recognizer, data: snli, minutes: 2}
   snli-generator: {kind: generator, data: snli, minutes: 2}
 
 stages:

@@ -27,6 +27,7 @@ _TOKENS = 256  # the longest answer, unless the source or the request needs more
 _MANY_TOKENS = 200  # that are looked at where a user's rule or an exact length will refuse most
 _END_AT_A_STOP = 2.0  # nats: the most that ending costs after a whole sentence, under a limit
 _UNLIKELY_END = 7.0
+_RAMBLING = 1.3  # times the length at which the model first ended a text that obeys
 _SPELLING = "\ufffd"  # what a character looks like until its last byte has come
 _QUOTES = ('"', "“", "*", "#")
 
@@ -84,6 +85,7 @@ class OpenBeam:
         self.live = [self._offer(_Hypothesis(text, tokens, missing=self._missing(text)))]
         self.finished: dict[Sentence, float] = {}
         self.steps = self.nodes = self._behind = 0
+        self._lengths: dict[Sentence, int] = {}
         wish = max(_TOKENS, 3 * len(request.source.split()), 2 * len(model.encode(self.problem.start).ids) + 64)
         self._last_step = min(wish, model.max_new_tokens(self.prompt))
 
@@ -127,6 +129,9 @@ class OpenBeam:
                 (h.cost - p + 1.5 * ((last, move.tokens[0]) in self._stale), index, move) for p, move in offered
             ]
         options.sort(key=itemgetter(0))
+        # What the model would end without its keywords could only have them tacked on.
+        over = {i for cost, i, move in options if move.ends and self.live[i].missing and cost - self.live[i].cost < 1}
+        options = [option for option in options if option[1] not in over] or options
         ending = self._endings(first, options)
         going = (
             self._select(first, [option for option in options if not option[2].ends])
@@ -168,6 +173,7 @@ class OpenBeam:
                     price = min(price, _END_AT_A_STOP)
                 elif self.constrained and (price > _UNLIKELY_END or (not chosen and is_cut_short(draft))):
                     price += 10 * _UNLIKELY_END  # only if nothing else can be had
+                self._lengths[draft] = self.steps if chosen else self._last_step
                 self.finished[draft] = min(
                     self._score(h.cost + price, len(h.path) + 1), self.finished.get(draft, math.inf)
                 )
@@ -182,6 +188,7 @@ class OpenBeam:
         beaten = self._score(best, self.steps) >= heapq.nsmallest(enough, self.finished.values())[-1]
         if not self.constrained:
             return not (beaten or self.habits.early_stopping)
+        beaten = beaten or min(self._lengths.values(), default=math.inf) * _RAMBLING < self.steps
         self._behind = (
             self._behind + 1
             if beaten or (self.habits.early_stopping and len(self.finished) >= self.width and not self._limited)

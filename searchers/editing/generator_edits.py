@@ -30,12 +30,12 @@ class GeneratorProposer:
         return edits
 
 
-async def suggestion(problem: Problem) -> Sentence | None:
-    """The proposal model's greedy answer as a draft, if that model is a generator."""
+async def suggestion(problem: Problem, like: Sentence | None = None) -> Sentence | None:
+    """The proposal model's greedy answer as a draft, if that is a generator. It should be much `like` a draft."""
     term = problem.objective.proposal_term
     if not isinstance(term, Generator):
         return None
-    prompt, source = term.prompt(problem.request), term.model.encode(problem.start).ids
+    prompt, source = term.prompt(problem.request), term.model.encode(like or problem.start).ids
     term.model.check_length(prompt, len(source))
     longest = min(len(source) * 5 // 4 + _SPARE_TOKENS, term.model.max_new_tokens(prompt))
     (text,) = await ask(PromptLookupDecoder(term.model), [(prompt, source, longest)])

@@ -13,6 +13,7 @@ from g2lc.models.huggingface.masked import Blank, Cloze
 from g2lc.models.language_model import Gap
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
+from g2lc.searchers.editing.generator_edits import suggestion
 from g2lc.searchers.editing.shortening import shortened
 from g2lc.searchers.editing.tidying import tidied
 from g2lc.text.english.agreement import article_for
@@ -20,7 +21,7 @@ from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_functio
 from g2lc.text.english.spelling import is_misspelt
 from g2lc.text.sentence import Sentence, is_mark
 
-_FILLERS, _INSERTIONS, _REPLACEMENTS = 5, 5, 3  # that are scored exactly
+_FILLERS, _INSERTIONS, _REPLACEMENTS = 4, 3, 2  # that are scored exactly
 _MARKS = (",", ".", ";", ":", "and")  # to put in place of a banned one
 _ROUNDS = 64
 
@@ -146,14 +147,17 @@ async def repair(problem: Problem) -> Sentence:
         framed = DraftRules(Request(prefix=problem.request.prefix, suffix=problem.request.suffix), rules.style)
         seeds = [repaired(framed, rules.finish(seed).text) for seed in seeds]
     draft = seeds[0] if len(seeds) == 1 else (await problem.ranked(seeds))[0]
+    # A generator's own revision competes with the repairs, and pays for each word that it changes.
+    rival = await suggestion(problem, draft) if _next_repair(problem, draft) else None
+    rivals = [rival] if rival and rules.allows(rival) else []
     for _ in range(_ROUNDS):
         if (step := _next_repair(problem, draft)) is None or not (drafts := await step[1](problem, draft)):
             break
         last = [new for new in drafts if rules.allows(new)]
-        draft = (await problem.ranked(last or drafts))[0]
+        draft = (await problem.ranked([*last, *rivals] if last else drafts))[0]
         problem.record(0, step[0], None, True, draft)
     if not rules.allows(draft):
-        draft = await _by_any_edit(problem, draft)
+        draft = rivals[0] if rivals else await _by_any_edit(problem, draft)
     return draft
 
 

@@ -13,7 +13,7 @@ from g2lc.text.english.inflection import is_function_word
 from g2lc.text.sentence import Sentence, capitalised, is_mark
 
 _CUTS = 3
-_STATES, _CANDIDATES = 40, 20
+_STATES, _CANDIDATES = 40, 10
 _FOR_A_CUT = 2.5  # nats, beside the surprisal of the word after it
 _LOOK_AHEAD = 40  # words that one cut may take from the middle
 

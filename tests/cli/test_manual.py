@@ -63,7 +63,7 @@ def test_the_pages_commands_run(page, workplace, lm):
 def test_every_shipped_search_recipe_runs(name, workplace, lm, generator, recognizer):
     recipe = {"task": "keywords", **settings.read(name, "search")}
     trained = {"lm": lm, "generator": generator, "recognizer": recognizer}
-    named = recipe.get("models", {"lm": "runs/lm"})
+    named = recipe.get("models") or {"lm": "runs/lm"}
     models = {role: trained[role] for role, model in named.items() if (model or "").startswith("runs/")}
     editor = g2lc.load(config=name, steps=5 if "method" in recipe else None, **models)
     row = {"source": "The dog sees a cat.", "keywords": ["river"]}

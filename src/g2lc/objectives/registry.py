@@ -15,6 +15,7 @@ from g2lc.objectives.terms.cloze import ClozeEvidence
 from g2lc.objectives.terms.correction import Edits, Misspelt
 from g2lc.objectives.terms.likelihood import Fluency, Generator
 from g2lc.objectives.terms.paraphrase import Dropped, Overlap, Person, Question
+from g2lc.objectives.terms.revision import Revision
 from g2lc.objectives.terms.similarity import Diversity, SentenceMatch, WordMatch
 from g2lc.objectives.terms.surface import Length, Repetition
 from g2lc.objectives.terms.toward import Toward
@@ -39,6 +40,7 @@ KINDS: dict[str, type[Term]] = {
     "cloze": ClozeEvidence,
     "toward": Toward,
     "answer": Answer,
+    "revision": Revision,
 }
 # A term of these kinds takes the run's model for this role, and is left out where there is none.
 ROLES = {
@@ -47,6 +49,7 @@ ROLES = {
     "generator": "generator",
     "recognizer": "recognizer",
     "answer": "generator",
+    "revision": "generator",
 }
 
 
