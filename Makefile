@@ -15,7 +15,7 @@ PLACES = $(call option,--data,DATA) $(call option,--out,OUT)
 TRAIN = $(PLACES) $(call option,--minutes,MINUTES) $(value ARGS)
 input = $(or $(call option,--input,INPUT),--input $(EXAMPLES)/$1)
 
-.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct search-revise search-generate judge compare reproduce bench test lint
+.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct search-revise search-generate serve data judge compare reproduce bench test lint
 
 help:  ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-18s %s\n", $$1, $$2}' Makefile
@@ -35,13 +35,19 @@ search-revise: install  ## make each text obey its rules: INPUT= OUT= METHOD= AR
 search-generate: install  ## write to each brief: INPUT= OUT= METHOD= ARGS=
 	@$(G2LC) generate $(call input,generate.jsonl) $(SEARCH)
 
+serve: install  ## answer requests over HTTP, with a page to try them: ARGS=
+	@$(G2LC) serve $(value ARGS)
+
+data: install  ## fetch the papers' data sets into corpora/: OUT= ARGS=
+	@$(G2LC) data $(call option,--out,OUT) $(value ARGS)
+
 train-lm: install  ## train the LSTM language model: DATA= OUT= MINUTES= ARGS=
 	@$(G2LC) train lm $(TRAIN)
 
 train-recognizer: install  ## train the multiway attention network on pairs: DATA= OUT= MINUTES= ARGS=
 	@$(G2LC) train recognizer $(TRAIN)
 
-train-generator: install  ## train the pointer-generator on pairs: DATA= OUT= MINUTES= ARGS=
+train-generator: install  ## train a paraphrase generator on pairs: DATA= OUT= MINUTES= ARGS=
 	@$(G2LC) train generator $(TRAIN)
 
 train-vae: install  ## train the sentence VAE, a rival: DATA= OUT= MINUTES= ARGS=

@@ -23,7 +23,8 @@ from g2lc import settings
 from g2lc.constraints.fields import read_fields
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
-from g2lc.data.io.requests import Row, RowFile
+from g2lc.data.io.requests import RowFile
+from g2lc.data.io.row import Row
 from g2lc.errors import DataError, G2LCError
 from g2lc.evaluation.scores import score
 from g2lc.hardware import Hardware

@@ -1,30 +1,27 @@
-"""Trains the paraphrase generator."""
+"""Trains the paraphrase generators."""
 
 from torch import Tensor
-from torch.nn.functional import pad
 
 from g2lc.lightning_modules.trainable import Schedule, Trainable, WordPerplexity
-from g2lc.models.networks.pointer import PointerNetwork, PointerShape
-from g2lc.models.vocabulary import BOUNDARY, PAD
+from g2lc.models.networks.seq2seq import Seq2SeqNetwork
+from g2lc.models.vocabulary import PAD
 
 
 class GeneratorModule(Trainable):
-    """Trains a generator by maximum likelihood, on the batches of `PairDataModule`."""
+    """Trains a generator by maximum likelihood and its architecture's own loss, on the batches of `PairDataModule`."""
 
-    def __init__(self, vocabulary_size: int, shape: PointerShape, schedule: Schedule) -> None:
+    def __init__(self, network: Seq2SeqNetwork, schedule: Schedule) -> None:
         super().__init__(schedule, perplexity=WordPerplexity())
-        self.network = PointerNetwork(vocabulary_size, shape)
+        self.network = network
 
-    def _nll(self, batch: list[Tensor]) -> Tensor:
-        network, (source, targets, _) = self.network, batch
-        inputs = pad(targets[:, :-1].clamp(min=0), (1, 0), value=BOUNDARY)
-        features, mask = network(network.embedding(inputs), network.encode(source), source), targets != PAD
-        return network.nll(features[mask], targets[mask])
+    def _read(self, batch: list[Tensor]) -> tuple[Tensor, Tensor | float]:
+        (features, own), mask = self.network.read(batch, min(1.0, self.progress())), batch[1] != PAD
+        return self.network.nll(features[mask], batch[1][mask]), own
 
     def training_step(self, batch: list[Tensor], batch_idx: int) -> Tensor:
-        nll = self._nll(batch)
+        nll, own = self._read(batch)
         self.log("train/nll", nll.mean(), prog_bar=True)
-        return nll.sum() / len(batch[0])
+        return (nll.sum() + own) / len(batch[0])
 
     def validation_step(self, batch: list[Tensor], batch_idx: int) -> None:
-        self.scores["perplexity"].update(self._nll(batch))
+        self.scores["perplexity"].update(self._read(batch)[0])

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from pytorch_lightning import LightningModule
 
-from g2lc.data.io.requests import Row, as_row
+from g2lc.data.io.row import Row, as_row
 from g2lc.engine import Engine
 from g2lc.errors import ConfigError, RequestError
 from g2lc.hardware import Hardware

@@ -58,14 +58,10 @@ class Trainable(LightningModule):
         self._seconds = 0.0
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        schedule = self.schedule
         matrices, others = list[torch.Tensor](), list[torch.Tensor]()
-        for name, parameter in self.named_parameters():
+        for name, parameter in self.network.named_parameters():
             (matrices if parameter.dim() == 2 and "embedding" not in name else others).append(parameter)
-        groups = [
-            {"params": matrices, "peak": schedule.learning_rate, "weight_decay": schedule.weight_decay},
-            {"params": others, "peak": schedule.embedding_rate, "weight_decay": 0.0},
-        ]
+        groups = [{"params": matrices}, {"params": others}]
         # Lightning cannot clip gradients for a fused optimiser under mixed precision.
         return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=self.trainer.precision == "32-true")
 
@@ -76,8 +72,10 @@ class Trainable(LightningModule):
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         warm = (self.global_step + 1) / self.schedule.warmup_steps
         cool = (1 - self.progress()) / _DECAY_SHARE
-        for group in self.trainer.optimizers[0].param_groups:
-            group["lr"] = group["peak"] * max(0.0, min(1.0, warm, cool))
+        # Set from the schedule, and not kept with the optimiser, so that a resumed run takes a changed one.
+        own = (self.schedule.learning_rate, self.schedule.weight_decay), (self.schedule.embedding_rate, 0.0)
+        for group, (peak, decay) in zip(self.trainer.optimizers[0].param_groups, own, strict=True):
+            group.update(lr=peak * max(0.0, min(1.0, warm, cool)), weight_decay=decay)
 
     def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
         if self.global_step % _CLOCK_EVERY == 0:
@@ -101,5 +99,7 @@ class Trainable(LightningModule):
         version = checkpoint["g2lc"]["format_version"]
         if version > CHECKPOINT_VERSION:
             raise ModelError(f"the checkpoint has format version {version}: upgrade g2lc to resume it")
+        if data := getattr(self.trainer, "datamodule", None):  # changed data is to show before the weights fail to fit
+            data.load_state_dict(checkpoint[type(data).__qualname__])
         self._seconds = checkpoint["g2lc"]["seconds"]
         self.began = time.monotonic() - self._seconds

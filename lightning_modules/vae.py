@@ -7,7 +7,7 @@ from torch import Tensor
 from torchmetrics import MeanMetric
 
 from g2lc.lightning_modules.trainable import Schedule, Trainable, WordPerplexity
-from g2lc.models.networks.vae import VaeNetwork, VaeShape
+from g2lc.models.networks.vae import VaeNetwork, VaeShape, gaussian_kl
 from g2lc.models.vocabulary import PAD, UNKNOWN
 from g2lc.settings import Amount, Share
 
@@ -43,7 +43,7 @@ class VaeModule(Trainable):
             dropped = torch.rand(inputs.shape, device=inputs.device) < self.loss.word_dropout
             inputs = torch.cat([inputs[:, :1], inputs.masked_fill(dropped, UNKNOWN)[:, 1:]], 1)
         hidden = network(network.embedding(inputs), mean + log_spread.exp() * torch.randn_like(mean))
-        kl = (0.5 * (mean.square() + (2 * log_spread).exp() - 1) - log_spread).sum(1)
+        kl = gaussian_kl(mean, log_spread)
         return network.nll(hidden[mask], targets[mask]), kl
 
     def training_step(self, batch: list[Tensor], batch_idx: int) -> Tensor:

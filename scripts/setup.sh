@@ -20,6 +20,6 @@ if ! .venv/bin/pip show -qq torch; then
   fi
 fi
 $pip --upgrade "setuptools>=77"
-$pip --no-build-isolation -e ".[dev]" --config-settings editable_mode=strict
+$pip --no-build-isolation -e ".[dev,serve]" --config-settings editable_mode=strict
 # As pip would, but on every core. Some packages hold files for other versions of Python.
 .venv/bin/python -m compileall -qq -j0 .venv/lib >/dev/null 2>&1 || true

@@ -46,33 +46,40 @@ class Cgmh:
         problem.record(0, "start", None, True, current)
         for step in problem.steps(self.steps):
             action, position = draw_action(problem, current)
-            before, current = current, await self._step(problem, current, action, position)
-            accepted = current != before
-            problem.record(step, action, position, accepted, current)
+            proposal, accepted = await metropolis_step(problem, current, action, position, self.shortlist)
+            current = proposal if accepted and proposal else current
+            problem.record(step, action, position, accepted, current, proposal=proposal)
             yield current
 
-    async def _step(self, problem: Problem, current: Sentence, action: str, position: int | None) -> Sentence:
-        """The proposal, or `current` if there is none, it has no way back, or it is rejected.
 
-        An insertion picks one of n + 1 gaps, and the deletion that undoes it one of n + 1 words, so the
-        choices of position cancel. So does the drawn word's own probability, which leaves the shortlist's mass.
-        """
-        if position is None:
-            return current
-        least_ratio = math.log(1 - problem.random.random())
-        gapped = current if action == "insert" else current.splice(position, position + 1, [])
-        # The mass includes the sentence itself, so most deletions fail before their shortlist is scored.
-        if action == "delete" and not (
-            problem.rules.allows(gapped) and await problem.better_than([gapped], problem.scored[current] - least_ratio)
-        ):
-            return current
-        filled = await fillings(problem, gapped, position, self.shortlist)
-        if not filled or (action != "insert" and current not in filled):
-            return current
-        if action == "replace":  # a Gibbs step, which is always accepted
-            return current if filled == [current] else draw(problem, filled, await problem.losses(filled))
-        losses = await problem.losses(filled)
-        log_ratio = _log_mass(losses) + problem.scored[gapped]
-        if action == "delete":
-            return gapped if -log_ratio >= least_ratio else current
-        return draw(problem, filled, losses) if log_ratio >= least_ratio else current
+async def metropolis_step(
+    problem: Problem, current: Sentence, action: str, position: int | None, shortlist: int
+) -> tuple[Sentence | None, bool]:
+    """The proposal, if there is one with a way back, and whether it is accepted.
+
+    An insertion picks one of n + 1 gaps, and the deletion that undoes it one of n + 1 words, so the
+    choices of position cancel. So does the drawn word's own probability, which leaves the shortlist's mass.
+    A rejected insertion needs no word to be drawn, and its likeliest stands for it.
+    """
+    if position is None:
+        return None, False
+    least_ratio = math.log(1 - problem.random.random())
+    gapped = current if action == "insert" else current.splice(position, position + 1, [])
+    if action == "delete" and not problem.rules.allows(gapped):
+        return None, False
+    # The mass includes the sentence itself, so most deletions fail before their shortlist is scored.
+    if action == "delete" and not await problem.better_than([gapped], problem.scored[current] - least_ratio):
+        return gapped, False
+    filled = await fillings(problem, gapped, position, shortlist)
+    if not filled or (action != "insert" and current not in filled):
+        return None, False
+    if action == "replace":  # a Gibbs step, which is always accepted
+        drawn = current if filled == [current] else draw(problem, filled, await problem.losses(filled))
+        return drawn, drawn != current
+    losses = await problem.losses(filled)
+    log_ratio = _log_mass(losses) + problem.scored[gapped]
+    if action == "delete":
+        return gapped, -log_ratio >= least_ratio
+    if log_ratio >= least_ratio:
+        return draw(problem, filled, losses), True
+    return min(filled, key=problem.scored.__getitem__), False

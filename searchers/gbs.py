@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from g2lc.searchers.decoding.beam import BeamSearch
+from g2lc.searchers.decoding.hypotheses import OFFERED
 
 
 class GridBeamSearch(BeamSearch):
     """The method `gbs`.
 
-    A whole beam for each number of keywords met, so the cost grows with their number.
+    A whole beam for each number of keywords met, so the cost grows with their number. Only the 17 fullest are kept.
     """
 
     def allocate(self, candidates: Sequence[int]) -> list[int]:
-        return [min(count, self.width) for count in candidates]
+        return [min(count, self.width) if bank <= OFFERED else 0 for bank, count in enumerate(candidates)]

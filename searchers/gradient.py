@@ -13,6 +13,7 @@ from typing import Literal
 from g2lc.searchers.core.problem import Problem, Steps
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.decoding.free import FreeBeam
+from g2lc.searchers.decoding.sampling import sample_rewordings
 from g2lc.searchers.editing.generator_edits import GeneratorProposer
 from g2lc.searchers.editing.grammar_edits import GrammarProposer
 from g2lc.searchers.editing.masked_edits import ComparisonProposer, MaskedProposer
@@ -44,6 +45,7 @@ class GradientEditor:
     # or with each violation repaired.
     start: Literal["beam", "bare", "suggestion", "repair"] = "beam"
     free: Count = 0  # the width of a beam that writes freely first; with `one_writer`, it may be all that is needed
+    samples: Count = 0  # rewordings that are sampled for a request with keywords or options, in place of the search
     scout: Count = 0  # the width of a quick beam that goes first, so that a good sentence is there early
     steps: Steps | None = None  # by default 3, or 30 from a bare start
     places: Size = 4  # looked at in each step
@@ -66,6 +68,9 @@ class GradientEditor:
 
     async def search(self, problem: Problem) -> Sentence:
         """Algorithm 1: pick places, propose edits there, and take the best."""
+        if sampled := await self._sampled(problem):
+            problem.record(0, "sample", None, True, sampled[0])
+            return sampled[0]
         best, *runners_up = await self._starts(problem)
         current, visited, jumps = best, {best}, 0
         picker = PlacePicker(problem, self.places, self.by_gradient, self.by_surprise)
@@ -85,8 +90,8 @@ class GradientEditor:
             if outcome.draft is not None:
                 visited.add(current := outcome.draft)
                 best = min(best, current, key=problem.scored.__getitem__)
-            taken = outcome.draft is not None
-            problem.record(step, outcome.action, outcome.position, taken, current, picker.saliency.gradient)
+            taken, seen = outcome.draft is not None, picker.saliency
+            problem.record(step, *outcome[:2], taken, current, seen.gradient, outcome.nearest, seen.surprisal)
         # A revision leaves mistakes alone, and an open-ended text need not be English.
         return best if problem.rules.style.free else await self._with_articles(problem, best)
 
@@ -103,8 +108,17 @@ class GradientEditor:
         return problem.scored[best[0]] if best else math.inf
 
     async def look_further(self, problem: Problem, found: Sequence[Sentence], attempt: int) -> None:
-        if self.start == "beam":
+        was_sampled = problem.trace[0].action == "sample"
+        if self.start == "beam" and not await self._sampled(problem) and not was_sampled:
             await self.beam.look_further(problem, found, attempt)
+
+    async def _sampled(self, problem: Problem) -> list[Sentence]:
+        """A beam's runners-up differ from its winner by little, and its keywords stand where they were forced in."""
+        request = problem.request
+        wanted = request.n_best > 1 or (request.keywords and request.novelty is None)
+        if not (self.samples and wanted) or request.prefix or request.suffix:
+            return []
+        return await sample_rewordings(problem, self.samples + request.n_best)
 
     def _proposers(self, runners_up: Sequence[Sentence]) -> list[Proposer]:
         return [
@@ -160,7 +174,7 @@ class GradientEditor:
         for action, beam, drafter in beams if self.start == "beam" else ():
             if written := await beam.write(problem, drafter=drafter, ceiling=self._ceiling(problem, action, best)):
                 best, others = (await problem.ranked([*best, written[0]]))[:1], [*others, *written]
-                problem.record(0, action, None, best == written[:1], best[0])
+                problem.record(0, action, None, best == written[:1], best[0], proposal=written[0])
                 wants_more = action == "free" and problem.request.n_best > 1
                 if self._suffices(problem, best[0], self.one_writer) and not wants_more:
                     break

@@ -6,7 +6,9 @@ from typing import Any
 from g2lc import settings
 from g2lc.errors import ConfigError
 from g2lc.searchers.backward_forward import AsynchronousBackwardForward, SeparateBackwardForward
+from g2lc.searchers.cbs import ConstrainedBeamSearch
 from g2lc.searchers.cgmh import Cgmh
+from g2lc.searchers.cgmh_authors import AuthorsCgmh
 from g2lc.searchers.core.problem import Searcher
 from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.searchers.decoding.beam import BeamSearch
@@ -14,15 +16,28 @@ from g2lc.searchers.gbs import GridBeamSearch
 from g2lc.searchers.gradient import GradientEditor
 from g2lc.searchers.gradient_paper import PaperEditor
 from g2lc.searchers.plain_beam import PlainBeamSearch
+from g2lc.searchers.shallow_fusion import ShallowFusion
 from g2lc.searchers.upsa import Upsa
 from g2lc.searchers.vae import VaeSampler
 
 BEAMS: dict[str, type[BeamSearch]] = {"gbs": GridBeamSearch, "dba": DynamicBeamAllocation}
-_ALL_BEAMS: dict[str, type[BeamSearch]] = {**BEAMS, "beam": PlainBeamSearch}
+_ALL_BEAMS: dict[str, type[BeamSearch]] = {**BEAMS, "cbs": ConstrainedBeamSearch, "beam": PlainBeamSearch}
 # These take any request and any objective.
-GENERAL: dict[str, Any] = {"g2lc": GradientEditor, "g2lc-paper": PaperEditor, "cgmh": Cgmh, "upsa": Upsa, **_ALL_BEAMS}
+GENERAL: dict[str, Any] = {
+    "g2lc": GradientEditor,
+    "g2lc-paper": PaperEditor,
+    "cgmh": Cgmh,
+    "cgmh-authors": AuthorsCgmh,
+    "upsa": Upsa,
+    **_ALL_BEAMS,
+}
 # These need models of their own, which their `check(objective)` asks for.
-SPECIAL: dict[str, Any] = {"sep-bf": SeparateBackwardForward, "asyn-bf": AsynchronousBackwardForward, "vae": VaeSampler}
+SPECIAL: dict[str, Any] = {
+    "sep-bf": SeparateBackwardForward,
+    "asyn-bf": AsynchronousBackwardForward,
+    "vae": VaeSampler,
+    "shallow-fusion": ShallowFusion,
+}
 METHODS = GENERAL | SPECIAL
 
 
@@ -42,9 +57,9 @@ def _make(method: str, values: Any, beam: Mapping[str, Any]) -> Searcher:
     where = f"methods.{method}"
     if not isinstance(values, Mapping):
         raise ConfigError(f"config key {where!r} must be a mapping, not {values!r}")
-    if method in _ALL_BEAMS:
-        settings.build(_ALL_BEAMS[method], beam, "beam")
-        return settings.build(_ALL_BEAMS[method], {**beam, **values}, where)
+    if issubclass(METHODS[method], BeamSearch):
+        settings.build(METHODS[method], beam, "beam")
+        return settings.build(METHODS[method], {**beam, **values}, where)
     if method != "g2lc":
         return settings.build(METHODS[method], values, where)
     values = dict(values)

@@ -34,9 +34,9 @@ class Upsa:
             rise = self._energy(problem, proposal) - self._energy(problem, current)
             temperature = self.temperature * max(0.0, 1 - max((step - 1) / self.steps, problem.spent()))
             accepted = proposal != current and rise <= -temperature * math.log(1 - problem.random.random())
-            current = proposal if accepted else current
+            before, current = current, proposal if accepted else current
             best = min(best, current, key=lambda draft: self._energy(problem, draft))
-            problem.record(step, action, position, accepted, current)
+            problem.record(step, action, position, accepted, current, proposal=proposal if proposal != before else None)
         return best
 
     async def _propose(self, problem: Problem, current: Sentence, action: str, position: int | None) -> Sentence:

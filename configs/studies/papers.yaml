@@ -12,6 +12,13 @@ models:
   vae: {kind: vae, data: quora, minutes: 3}
   snli-recognizer: {kind: recognizer, data: snli, minutes: 2}
   snli-generator: {kind: generator, data: snli, minutes: 2}
+  residual-lstm: {kind: generator, data: quora, minutes: 4, config: generator-residual-lstm}
+  vae-svg: {kind: generator, data: quora, minutes: 4, config: generator-vae-svg}
+  transformer: {kind: generator, data: quora, minutes: 4, config: generator-transformer}
+  dnpg: {kind: generator, data: quora, minutes: 4, config: generator-dnpg}
+  rbm: {kind: generator, data: quora, minutes: 2, config: generator-rbm, start: generator, reward: recognizer}
+  snli-dnpg: {kind: generator, data: snli, minutes: 1.5, config: generator-dnpg}
+  snli-mtl: {kind: generator, data: snli, minutes: 2, config: generator-mtl, domain: quora}
 
 stages:
   keywords:

@@ -10,7 +10,10 @@ from typing import Any
 from g2lc.constraints.glossary import Glossary
 from g2lc.data.io.json_values import parse_values
 from g2lc.data.io.lines import kind_of, read_lines
-from g2lc.data.io.tables import split_line
+from g2lc.data.io.parquet import is_parquet, read_parquet
+from g2lc.data.io.row import Cell
+from g2lc.data.io.tables import HEADER_WITHIN, split_line
+from g2lc.data.io.workbooks import is_workbook, read_sheets, shown
 from g2lc.errors import DataError
 from g2lc.limits import GLOSSARY_ENTRIES, LONG_LINE_CHARACTERS
 
@@ -23,10 +26,15 @@ _HEADINGS = re.compile(
 
 
 def read_glossary(path: Path) -> Glossary:
-    """The first row is a header if all its cells are the usual names for such columns."""
-    rows = [(line, cells) for line, cells in _rows(path) if any(cell not in (None, "") for cell in cells)]
-    if rows and all(isinstance(cell, str) and _HEADINGS.fullmatch(cell.strip().lower()) for cell in rows[0][1]):
-        rows = [(line, cells[:2]) for line, cells in rows[1:]]  # under a header, further columns are notes
+    """A row of the usual names for such columns is a header, if nothing but a title stands above it."""
+    found = ((line, cells) for line, cells in _rows(path) if any(cell not in (None, "") for cell in cells))
+    if len(rows := list(islice(found, GLOSSARY_ENTRIES + HEADER_WITHIN))) == GLOSSARY_ENTRIES + HEADER_WITHIN:
+        raise DataError(f"{path} has too many glossary entries; the limit is {GLOSSARY_ENTRIES:,}")
+    first = next((at for at, (_, cells) in enumerate(rows[:HEADER_WITHIN]) if any(cells[1:])), 0)
+    for at in dict.fromkeys([first, 0]) if rows else ():
+        if all(isinstance(cell, str) and _HEADINGS.fullmatch(cell.strip().lower()) for cell in rows[at][1][:2]):
+            rows = [(line, cells[:2]) for line, cells in rows[at + 1 :]]  # under a header, further columns are notes
+            break
     if not rows:
         raise DataError(f"{path} holds no glossary entries")
     for line, cells in rows:
@@ -36,6 +44,26 @@ def read_glossary(path: Path) -> Glossary:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, list[Any]]]:
+    if path.is_file() and is_workbook(path):
+        return _sheet_rows(path)
+    if path.is_file() and is_parquet(path, str(path)):
+        return enumerate((list(row.values())[:2] for row in read_parquet(path, str(path))), 1)
+    return _text_rows(path)
+
+
+def _sheet_rows(path: Path) -> Iterator[tuple[int, list[Any]]]:
+    """Those of the first sheet that shows, without the empty columns before them."""
+    for sheet in (sheet for sheet in read_sheets(path, str(path)) if not sheet.hidden):
+        rows = list(islice(((line, own) for line, own in enumerate(sheet.rows, 1) if own), 4 * GLOSSARY_ENTRIES))
+        margin = min((next(at for at, cell in enumerate(cells) if cell != Cell()) for _, cells in rows), default=0)
+        for line, cells in rows:
+            if fault := next((cell.fault for cell in cells[margin : margin + 2] if cell.fault), None):
+                raise DataError(f"{path}, line {line}: a cell holds {fault}")
+            yield line, [shown(cell).strip() for cell in cells[margin:]]
+        return
+
+
+def _text_rows(path: Path) -> Iterator[tuple[int, list[Any]]]:
     lines = list(islice(read_lines(path, limit=LONG_LINE_CHARACTERS), 4 * GLOSSARY_ENTRIES + 9))
     if len(lines) > 4 * GLOSSARY_ENTRIES + 8:
         raise DataError(f"{path} has too many glossary entries; the limit is {GLOSSARY_ENTRIES:,}")

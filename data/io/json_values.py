@@ -1,7 +1,8 @@
-"""JSON from users: bounded in depth, with no key given twice."""
+"""JSON from users, bounded in depth and with no key given twice; and JSON for them."""
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
@@ -14,8 +15,8 @@ _SEPARATOR = re.compile(r"[\s,]*")
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(found := dict(pairs)) < len(pairs):
-        names = [name for name, _ in pairs]
-        raise ValueError(f"the key {next(name for name in names if names.count(name) > 1)!r} is given twice")
+        ((name, _),) = Counter(name for name, _ in pairs).most_common(1)
+        raise ValueError(f"the key {name!r} is given twice")
     return found
 
 
@@ -40,3 +41,10 @@ def _values(text: str) -> Iterator[Any]:
     while (separator := _SEPARATOR.match(text, position)) and separator.end() < len(text):
         value, position = _DECODER.raw_decode(text, separator.end())
         yield value
+
+
+def to_json(value: object) -> str:
+    """One line of JSON that any reader of UTF-8 lines takes whole."""
+    # A lone surrogate, which JSON input may hold, cannot be written as UTF-8; its escape can.
+    text = json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
+    return re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", text)

@@ -1,46 +1,29 @@
-"""Requests from a file: text, JSON Lines, JSON, CSV or TSV."""
+"""Requests from a file: text, JSON Lines, JSON, CSV, TSV, a workbook or Parquet."""
 
 import io
 import json
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-from g2lc.constraints.fields import LATER, field_misspelt, field_named
+from g2lc.constraints.fields import LATER, field_named
+from g2lc.data.io.headers import column_names, request_header
 from g2lc.data.io.json_values import parse_values
 from g2lc.data.io.lines import Overlong, kind_of, read_lines
+from g2lc.data.io.parquet import is_parquet, read_parquet
+from g2lc.data.io.pipe import Pipe
 from g2lc.data.io.results import unguarded
-from g2lc.data.io.tables import HEADER_WITHIN, Header, find_header, read_records, split_line
+from g2lc.data.io.row import Cell, Origin, Row, as_row
+from g2lc.data.io.sheet_rows import workbook_rows
+from g2lc.data.io.tables import HEADER_WITHIN, Header, read_records, split_line
+from g2lc.data.io.workbooks import is_workbook
 from g2lc.errors import DataError
 from g2lc.limits import LINE_CHARACTERS, LONG_LINE_CHARACTERS
 
 FORMATS = ("text", "jsonl", "json", "csv")
 _BY_EXTENSION = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv", "tsv": "csv", "tab": "csv"}
-
-
-@dataclass(frozen=True)
-class Row:
-    """One row of the input: its fields by name, or why it could not be read."""
-
-    fields: Mapping[Any, Any] = field(default_factory=dict)
-    error: str | None = None  # why it could not be read
-    blank: bool = False  # a blank line of a text file, kept so that output lines match input lines
-    line: int = field(default=0, compare=False)  # where it starts in its file, if that is known
-
-
-def as_row(value: object, main: str) -> Row:
-    """A mapping as a row's fields, or a bare text or list as its `main` field."""
-    if isinstance(value, Row):
-        return value
-    if isinstance(value, Mapping):
-        plain = [field_named(name) or name for name in value]
-        return Row(dict(zip(plain, value.values(), strict=True)) if len(set(plain)) == len(plain) else dict(value))
-    if isinstance(value, str | list | tuple):
-        return Row({main: value}, blank=isinstance(value, str) and not value.strip())
-    return Row(error=f"a row must be an object, a list or a text, not {value!r}")
 
 
 @dataclass(frozen=True)
@@ -56,9 +39,15 @@ class RowFile:
     format: str | None = None
     limit: int = LINE_CHARACTERS
     encoding: str | None = None
+    pipe: Pipe | None = None  # that is still being copied to `path`
 
     def __iter__(self) -> Iterator[Row]:
-        head = list(islice(self._lines(), HEADER_WITHIN))
+        if self.pipe is None and self.path.is_file():
+            if is_workbook(self.path):
+                return workbook_rows(self.path, self.name, self.main, self.format == "text")
+            if is_parquet(self.path, self.name):
+                return (as_row(row, self.main) for row in read_parquet(self.path, self.name))
+        head = list(islice(self._lines(patient=False), HEADER_WITHIN))
         if not any(isinstance(line, Overlong) or line.strip() for line in head):
             head = list(islice(filter(str.strip, self._lines()), 1))
             if not head:
@@ -67,13 +56,14 @@ class RowFile:
         if kind == "csv":
             return self._table(head)
         if kind == "text":
-            return self._text()
+            return self._text(len(head) if self.pipe and not self.format else HEADER_WITHIN)
         first = next((line for line in head if isinstance(line, Overlong) or line.strip()), "")
         whole = kind == "json" or first.strip() in ("[", "{", "[{") or re.match(r"\s*\[\s*\{", first)
         return self._json() if whole else self._json_lines()
 
-    def _lines(self) -> Iterator[str]:
-        return read_lines(self.path, self.name, self.limit, encoding=self.encoding)
+    def _lines(self, patient: bool = True, limit: int | None = None) -> Iterator[str]:
+        opened = self.pipe.open(patient) if self.pipe else None
+        return read_lines(self.path, self.name, limit or self.limit, encoding=self.encoding, opened=opened)
 
     def _guess(self, head: list[str]) -> str:
         first = next((line for line in head if line.strip()), "")
@@ -81,45 +71,26 @@ class RowFile:
             return "json"
         if re.match(r'\s*(\{\s*["“]|\[\s*(\[\s*)?[{"“])', first) or re.fullmatch(r"\s*\[\s*\[?\s*", first):
             return "jsonl"
-        header = self._header(head, strict=False)
+        header = request_header(head, self.main, None)
         if header is None or (len(header.names) == 1 and head[header.line - 1] != first):
             return "text"
-        # In prose, "title, source, and date" is no header, and "keywords, search" is more likely a request.
-        sure = header.delimiter == "\t" or all(
-            field_named(name, LATER) or name.lower() == "id" for name in header.names
-        )
         wordy = any(len(name.split()) > 3 or name.endswith((".", "!")) for name in header.names)
         below = [len(split_line(line, header.delimiter)) for line in head[header.line :] if line.strip()]
         regular = 2 * below.count(len(header.names)) >= len(below)
-        return "csv" if sure or (regular and not wordy and kind_of(Path(self.name)) not in ("txt", "md")) else "text"
+        likely = regular and not wordy and kind_of(Path(self.name)) not in ("txt", "md")
+        return "csv" if likely or _is_sure(header) else "text"
 
-    def _header(self, head: list[str], strict: bool) -> Header | None:
-        """The first line that names the main column, unless that is a title right above a fuller header."""
-
-        def is_main(name: str) -> bool:
-            return field_named(name, [self.main]) in (self.main, "source" if self.main == "instruction" else self.main)
-
-        def is_known(name: str) -> bool:
-            return bool(field_named(name, [self.main]) or field_misspelt(name))
-
-        lines = [find_header([""] * at + [line], is_known) for at, line in enumerate(head)]
-        first, *later = [header for header in lines if header and any(map(is_main, header.names))] or [None]
-        if first is None:
-            return find_header(head, is_known) if strict else None
-        fuller = [h for h in later if h and sum(map(is_known, h.names)) > sum(map(is_known, first.names))]
-        if fuller and strict and sum(bool(line.strip(" \t\n,;")) for line in head[first.line : fuller[0].line - 1]) > 1:
-            raise DataError(
-                f"{self.name}: line {first.line} and line {fuller[0].line} could each be the header; delete what is "
-                "above the right one, or pass --input-format text"
-            )
-        return fuller[0] if fuller else first
-
-    def _text(self) -> Iterator[Row]:
+    def _text(self, seen: int) -> Iterator[Row]:
+        """`seen` is how many lines the format was told from. A slow pipe may bring a header after them."""
         for number, line in enumerate(self._lines(), 1):
+            if seen < number <= HEADER_WITHIN and self._is_plainly_a_header(line):
+                raise DataError(f"{self.name}, line {number} looks like a header; pass --input-format csv or text")
             overlong = isinstance(line, Overlong)
-            yield (
-                self._unreadable(number, Overlong.MESSAGE) if overlong else as_row(line.removesuffix("\n"), self.main)
-            )
+            yield self._unreadable(number, Overlong.MESSAGE) if overlong else as_row(line.removesuffix("\n"), self.main)
+
+    def _is_plainly_a_header(self, line: str) -> bool:
+        header = request_header([line], self.main, None)
+        return header is not None and len(header.names) > 1 and _is_sure(header)
 
     def _unreadable(self, line: int, cause: str) -> Row:
         return Row(error=f"{self.name}, line {line}: {cause}", line=line)
@@ -138,7 +109,7 @@ class RowFile:
     def _json(self) -> Iterator[Row]:
         text = io.StringIO()
         try:
-            for line in read_lines(self.path, self.name, LONG_LINE_CHARACTERS, encoding=self.encoding):
+            for line in self._lines(limit=LONG_LINE_CHARACTERS):
                 if isinstance(line, Overlong) or text.tell() + text.write(line) > LONG_LINE_CHARACTERS:
                     raise ValueError(f"larger than the limit of {LONG_LINE_CHARACTERS:,} characters; use JSON Lines")
             values = parse_values(text.getvalue())
@@ -155,27 +126,25 @@ class RowFile:
         return (as_row(value, self.main) for value in rows)
 
     def _table(self, head: list[str]) -> Iterator[Row]:
-        header = self._header(head, strict=True)
+        header = request_header(head, self.main, self.name)
+        if header is None and self.pipe:  # it may be yet to come
+            header = request_header(list(islice(self._lines(), HEADER_WITHIN)), self.main, self.name)
         if header is None:
             raise DataError(
                 f"{self.name} has no header with a {self.main!r} column; add one, or pass --input-format text"
             )
-        names = self._columns(header)
+        names = column_names(header.names, f"{self.name}, line {header.line}")
         ours = {"output", "method"} <= set(names)  # g2lc wrote it, and guarded its cells against spreadsheets
         for record in read_records(self._lines(), header):
             if record.error:
                 yield self._unreadable(record.line, record.error)
-            else:
-                cells = zip(names, header.names, map(unguarded, record.cells) if ours else record.cells, strict=True)
-                yield Row({name: cell for name, written, cell in cells if written or cell.strip()}, line=record.line)
+                continue
+            cells = list(map(unguarded, record.cells) if ours else record.cells)
+            columns = zip(names, header.names, cells, strict=True)
+            fields = {name: cell for name, written, cell in columns if written or cell.strip()}
+            yield Row(fields, line=record.line, origin=Origin("", header.names, list(map(Cell, cells))))
 
-    def _columns(self, header: Header) -> list[str]:
-        place, names = f"{self.name}, line {header.line}", list[str]()
-        fields = list(map(field_named, header.names))
-        for number, (name, known) in enumerate(zip(header.names, fields, strict=True), 1):
-            if (meant := field_misspelt(name)) and meant not in fields:
-                raise DataError(f"{place}: unknown column {name!r}; did you mean {meant!r}?")
-            if known in names:
-                raise DataError(f"{place}: the column {known!r} is given twice")
-            names.append(known or (name if name and name not in names else f"{name or 'column'}_{number}"))
-        return names
+
+def _is_sure(header: Header) -> bool:
+    """In prose, "title, source, and date" is no header, and "keywords, search" is more likely a request."""
+    return header.delimiter == "\t" or all(field_named(name, LATER) or name.lower() == "id" for name in header.names)

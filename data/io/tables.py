@@ -1,7 +1,6 @@
 """CSV and TSV as spreadsheets, scripts and people write them."""
 
 import csv
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -35,12 +34,12 @@ class Record:
     error: str | None = None
 
 
-def find_header(lines: Sequence[str], is_known: Callable[[str], bool]) -> Header | None:
+def find_header(lines: Sequence[str], is_known: Callable[[str], bool], delimiters: str = DELIMITERS) -> Header | None:
     """The first of the lines with most known column names, under whichever delimiter gives those."""
     headers = [
         Header(number, delimiter, split_line(line, delimiter))
         for number, line in enumerate(lines, 1)
-        for delimiter in DELIMITERS
+        for delimiter in delimiters
     ]
     known = [header for header in headers if any(map(is_known, header.names))]
     return max(known, key=lambda h: (len(set(filter(is_known, h.names))), -h.line, len(h.names)), default=None)
@@ -60,24 +59,36 @@ def _quoted(lines: Iterable[str], delimiter: str) -> tuple[list[str] | None, int
         return None, 1
 
 
+class _Lookahead:
+    """The next lines of a file, which can be looked at more than once."""
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._lines, self.read = lines, list[str]()
+
+    def __iter__(self) -> Iterator[str]:
+        for at in range(_CELL_LINES):
+            self.read += islice(self._lines, at == len(self.read))
+            if at == len(self.read):
+                return
+            yield self.read[at]
+
+
 def read_records(lines: Iterator[str], header: Header) -> Iterator[Record]:
-    """The records below the header, without blank ones and repeats of it."""
-    waiting, number = deque(islice(lines, header.line, header.line + _CELL_LINES)), header.line + 1
-    while waiting:
+    """The records below the header, without blank ones and repeats of it. No line is read before it is needed."""
+    waiting, number = _Lookahead(islice(lines, header.line, None)), header.line + 1
+    while next(iter(waiting), None) is not None:
         record, used = _record(waiting, header, number)
         cells = [cell.strip() for cell in record.cells]
         if record.error or (any(cells) and cells != list(header.names)):
             yield record
-        for _ in range(used):
-            waiting.popleft()
-        waiting += islice(lines, used)
+        del waiting.read[:used]
         number += used
 
 
-def _record(lines: deque[str], header: Header, number: int) -> tuple[Record, int]:
+def _record(lines: _Lookahead, header: Header, number: int) -> tuple[Record, int]:
     """CSV quoting is tried first. Where it gives the wrong shape, the quotes were text: a stray one merges no rows."""
-    width, delimiter, line = len(header.names), header.delimiter, lines[0].removesuffix("\n")
-    if isinstance(lines[0], Overlong):
+    width, delimiter, line = len(header.names), header.delimiter, lines.read[0].removesuffix("\n")
+    if isinstance(lines.read[0], Overlong):
         return Record(number, (), Overlong.MESSAGE), 1
     quoted, used = _quoted(lines, delimiter)
     plain = line.split(delimiter)

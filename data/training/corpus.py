@@ -1,20 +1,20 @@
 """Where training data comes from: a file, a folder of splits, or a data set on the hub."""
 
-import glob
-import os
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, compress, cycle, islice
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 from g2lc.data.io.lines import kind_of, read_lines
+from g2lc.data.io.parquet import read_parquet
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.tables import Header, read_records
-from g2lc.errors import DataError, first_line
+from g2lc.data.training.hub import hub_splits
+from g2lc.errors import DataError
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -46,13 +46,16 @@ class Corpus(Generic[T]):
 
 
 def read_shards(shards: Sequence[Shard[T]], part: int = 0, parts: int = 1, seed: int | None = None) -> Iterator[T]:
-    """One of `parts` disjoint shares: whole shards if there are plenty, else every `parts`-th item."""
-    by_shard = len(shards) >= 2 * parts
-    mine = list(shards[part::parts] if by_shard else shards)
+    """One of `parts` disjoint and equal shares: whole shards if there are plenty, and else slices of at most three."""
+    mine: dict[int, list[bool]] = {}  # for a shard, which of every `parts` items in it are ours
+    if len(shards) >= 2 * parts:
+        mine = {index: [True] for index in range(part, len(shards), parts)}
+    for unit in () if mine else range(part * len(shards), (part + 1) * len(shards)):
+        mine.setdefault(unit // parts, [False] * parts)[unit % parts] = True
+    order = list(mine)
     if seed is not None:
-        random.Random(seed).shuffle(mine)
-    items = chain.from_iterable(shard() for shard in mine)
-    return items if by_shard else islice(items, part, None, parts)
+        random.Random(seed).shuffle(order)
+    return chain.from_iterable(compress(shards[index](), cycle(mine[index])) for index in order)
 
 
 def open_corpus(data: str, reader: Reader[T]) -> Corpus[T]:
@@ -129,37 +132,22 @@ def _json_rows(path: Path) -> Iterator[Placed]:
         yield f"{path}, row {number}", row.fields
 
 
-def _datasets() -> Any:
-    os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")  # or it calls the hub even for local files
-    import datasets
-
-    return datasets
-
-
 def _parquet_rows(path: Path) -> Iterator[Placed]:
-    try:
-        yield from _dataset_rows(_datasets().IterableDataset.from_parquet(glob.escape(str(path))), str(path))
-    except (OSError, ValueError) as error:  # pyarrow's own kinds derive from these
-        raise DataError(f"cannot read {path}: {first_line(error)}") from None
+    return ((f"{path}, row {number}", row) for number, row in enumerate(read_parquet(path, str(path)), 1))
 
 
 def _hub_shards(name: str, reader: Reader[T]) -> tuple[list[Shard[T]], list[Shard[T]]]:
-    """A name may end in `:subset`."""
     try:
-        splits = _datasets().load_dataset(*name.split(":"), streaming=True)
-        train = splits["train"]
-    except Exception as error:  # datasets raises many kinds, and none of its own
-        raise DataError(f"cannot get {name} from the hub ({first_line(error)}); {_advice(reader)}") from None
-
-    def shards(split: Any) -> list[Shard[T]]:
-        parts = (split.shard(split.num_shards, index) for index in range(split.num_shards))
-        return [partial(_through, reader, partial(_dataset_rows, part, name)) for part in parts]
-
-    valid = next((split for key, split in splits.items() if _VALID.search(key)), None)
-    return shards(train), [] if valid is None else shards(valid)
+        splits = {
+            key: [partial(_through, reader, partial(_placed, name, rows)) for rows in own]
+            for key, own in hub_splits(name).items()
+        }
+    except DataError as error:
+        raise DataError(f"{error}; {_advice(reader)}") from None
+    if "train" not in splits:
+        raise DataError(f"{name} has no split named train, only {', '.join(splits)}; {_advice(reader)}")
+    return list(splits["train"]), list(next((own for key, own in splits.items() if _VALID.search(key)), ()))
 
 
-def _dataset_rows(dataset: Any, name: str) -> Iterator[Placed]:
-    # `iter`, unlike `__iter__`, does not shard again inside a DataLoader's worker.
-    for batch in dataset.iter(batch_size=1000):
-        yield from ((name, dict(zip(batch, row, strict=True))) for row in zip(*batch.values(), strict=True))
+def _placed(name: str, rows: Callable[[], Iterable[Mapping[str, Any]]]) -> Iterator[Placed]:
+    return ((name, row) for row in rows())

@@ -2,14 +2,14 @@
 
 import random
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, cycle, islice
 
 from g2lc.data.training.corpus import open_corpus, read_shards
 from g2lc.data.training.datamodule import DataSettings, Example, StreamDataModule
-from g2lc.data.training.readers import Pair, PairReader
+from g2lc.data.training.readers import Pair, PairReader, SentenceReader
 from g2lc.data.training.vocabulary import train_vocabulary
 from g2lc.errors import DataError
-from g2lc.models.vocabulary import BOUNDARY, tokenise
+from g2lc.models.vocabulary import BOUNDARY, Vocabulary, tokenise
 
 
 class PairDataModule(StreamDataModule[Pair]):
@@ -21,7 +21,7 @@ class PairDataModule(StreamDataModule[Pair]):
     Where `negatives` are wanted and the data has none, each first sentence also gets another row's second.
     """
 
-    def __init__(self, settings: DataSettings, negatives: bool) -> None:
+    def __init__(self, settings: DataSettings, negatives: bool, vocabulary: Vocabulary | None = None) -> None:
         super().__init__(settings)
         corpus = open_corpus(settings.source, PairReader())
         self.train = _chosen(list(read_shards(corpus.train)), negatives)
@@ -29,8 +29,14 @@ class PairDataModule(StreamDataModule[Pair]):
         self.valid = random.Random(0).sample(valid, min(len(valid), settings.valid_sentences))
         if not any(pair.positive for pair in self.train) or not self.valid:
             raise DataError(f"{settings.source} has too few paraphrases to train and validate on")
-        texts = (text for pair in self.train for text in pair[:2])
-        self.vocabulary = train_vocabulary(islice(texts, settings.vocabulary_sentences), settings.vocabulary, True)
+        texts = islice(self._texts(), settings.vocabulary_sentences)
+        self.vocabulary = vocabulary or train_vocabulary(texts, settings.vocabulary, True)
+
+    def _texts(self) -> Iterator[str]:
+        return (text for pair in self.train for text in pair[:2])
+
+    def _ids(self, vocabulary: Vocabulary, text: str) -> list[int]:
+        return [*vocabulary.open_ids(tokenise(text)[: self.settings.max_tokens]), BOUNDARY]
 
     def epoch(self, number: int, part: int, parts: int) -> Iterator[Pair]:
         order = list(range(len(self.train)))
@@ -41,8 +47,35 @@ class PairDataModule(StreamDataModule[Pair]):
             yield pair._replace(first=pair.second, second=pair.first) if turned else pair
 
     def encode(self, item: Pair, rng: random.Random | None) -> Example:
-        first, second = (self.vocabulary.open_ids(tokenise(text)[: self.settings.max_tokens]) for text in item[:2])
-        return [*first, BOUNDARY], [*second, BOUNDARY], [int(item.positive)]
+        return self._ids(self.vocabulary, item.first), self._ids(self.vocabulary, item.second), [int(item.positive)]
+
+
+class MultitaskPairs(PairDataModule):
+    """Paraphrases, each with a sentence of the `domain` as a fourth part. The vocabulary is that of both."""
+
+    def __init__(self, settings: DataSettings, domain: str) -> None:
+        sentences = read_shards(open_corpus(domain, SentenceReader()).train)
+        self.domain = list(islice(sentences, settings.vocabulary_sentences))
+        if not self.domain:
+            raise DataError(f"{domain} has no sentences")
+        super().__init__(settings, negatives=False)
+
+    def _texts(self) -> Iterator[str]:
+        return chain.from_iterable(zip(super()._texts(), cycle(self.domain)))
+
+    def encode(self, item: Pair, rng: random.Random | None) -> Example:
+        return *super().encode(item, rng), self._ids(self.vocabulary, rng.choice(self.domain) if rng else "")
+
+
+class RewardedPairs(PairDataModule):
+    """Paraphrases in a trained generator's `vocabulary`, with each source in the `recognizer`'s as a fourth part."""
+
+    def __init__(self, settings: DataSettings, vocabulary: Vocabulary, recognizer: Vocabulary) -> None:
+        super().__init__(settings, False, vocabulary)
+        self.recognizer = recognizer
+
+    def encode(self, item: Pair, rng: random.Random | None) -> Example:
+        return *super().encode(item, rng), self._ids(self.recognizer, item.first)
 
 
 def _chosen(pairs: list[Pair], negatives: bool) -> list[Pair]:

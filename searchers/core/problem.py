@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -50,6 +51,7 @@ class Problem:
         self._shortlists: dict[Gap, list[str]] = {}
         self._first_word = cache(lambda word: rules.draft(word).text)
         self.trace: list[Step] = []
+        self.sampled = Counter[tuple[int, ...]]()  # how many samples have begun with each run of tokens
         self.seeds: Sequence[Sentence] = ()  # drafts to repair, which may break the constraints
         self.given = rules.draft(self.request.source).bare if self.request.source else ()
         single = (form for form in rules.forms if len(Sentence(form)) == 1)
@@ -127,13 +129,33 @@ class Problem:
 
     def record(
         self, step: int, action: str, position: int | None, accepted: bool, draft: Sentence,
-        gradient: Sequence[float] = (),
+        gradient: Sequence[float] = (), proposal: Sentence | None = None, surprisal: Sequence[float] = (),
     ) -> None:  # fmt: skip
-        """Note a step, and the scored draft that the search holds after it."""
+        """Note a step, and the scored draft that the search holds after it.
+
+        That is the proposal, if it was accepted.
+        """
         text, seconds = self.rules.finish(draft).text, self.watch.seconds - self._began
-        norms = tuple(round(norm, 2) for norm in gradient) if any(gradient) else None
+        norms, nats = (tuple(round(one, 2) for one in own) if any(own) else None for own in (gradient, surprisal))
+        proposal = draft if accepted else proposal
+        offered, cost = (
+            (None, None) if proposal is None else (self.rules.finish(proposal).text, self.scored.get(proposal))
+        )
         self.trace.append(
-            Step(step, action, position, accepted, self.scored[draft], text, self.evaluations, seconds, norms)
+            Step(
+                step,
+                action,
+                position,
+                accepted,
+                self.scored[draft],
+                text,
+                self.evaluations,
+                seconds,
+                norms,
+                offered,
+                cost,
+                nats,
+            )
         )
 
 

@@ -4,6 +4,7 @@ The two differ only in how many places each bank of hypotheses gets.
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,10 +19,13 @@ from g2lc.objectives.terms.answer import Answer
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.hypotheses import Beam, BeamSettings
-from g2lc.searchers.decoding.open_ended import OpenBeam
+from g2lc.searchers.decoding.open_ended import OpenBeam, longest_answer
+from g2lc.searchers.decoding.sampling import sample
 from g2lc.text.sentence import Sentence
 
 _SCORED_FIRST = 2
+_SAMPLES = 4
+_QUOTED = re.compile(r'^["“]([^"“”]+)["”]$')  # a chat model puts a short answer in quotes
 _FURTHER = 0.5  # nats against each trigram that has been written before
 _SAME_LENGTH_PENALTY = 6.0  # what a finalist is set back for each better one of its length
 
@@ -65,7 +69,7 @@ class BeamSearch(BeamSettings):
             unlike=unlike,
         )
         finalists = _finalists(await self.decode(beam), max(self.finalists, 2 * problem.request.n_best))
-        for draft in finalists if beam.prompt == own else ():
+        for draft in finalists if beam.prompt == own and not drafter.term.mean else ():
             if (nll := beam.likelihood(draft)) is not None:
                 problem.cache.cache_term(draft, drafter.term, nll)
         # The first few set the mark, and the others are asked about only as long as they can beat it.
@@ -76,23 +80,28 @@ class BeamSearch(BeamSettings):
         return list(dict.fromkeys([*best, *finalists]))
 
     async def answer(self, problem: Problem, term: Answer, unlike: Sequence[Sentence] = ()) -> list[Sentence]:
-        """The generator's own answer if that obeys, and otherwise that of a constrained search. The best is scored."""
-        request, found = problem.request, list[Sentence]()
-        # A prefix, a suffix or an exact length is never met by chance.
-        hopeless = (
-            unlike
-            or request.prefix
-            or request.suffix
-            or (request.max_chars and request.min_chars > 0.9 * request.max_chars)
-        )
-        for constrained in (True,) if hopeless else (False, True):
-            prompt = term.prompt(request) if constrained else term.plain_prompt(request)
+        """Scored drafts, the best first, by the first of three ways that gives enough which obey.
+
+        Those are the generator's own search, samples of a chat model that is told the rules, and a constrained search.
+        """
+        request, allows = problem.request, problem.rules.allows
+        exact = request.max_chars and request.min_chars > 0.9 * request.max_chars
+        by_chance = not (request.prefix or request.suffix or exact)  # whether a text may obey without being made to
+
+        async def searched(prompt: str, constrained: bool) -> list[Sentence]:
             finished = await self.decode(OpenBeam(self, problem, term.model, prompt, constrained, unlike))
-            found = sorted(finished, key=finished.__getitem__)
-            if found and problem.rules.allows(found[0]):
-                break
-        found = list(filter(problem.rules.allows, found))[: 2 * request.n_best - 1]
-        await problem.losses(found)
+            return sorted(finished, key=finished.__getitem__)
+
+        own = await searched(term.plain_prompt(request), False) if by_chance and not unlike else []
+        found = list(filter(allows, own)) if own and allows(own[0]) else []
+        if not found and by_chance and term.model.chats:
+            count, longest = _SAMPLES + 2 * (request.n_best - 1), longest_answer(problem, term.model)
+            one_line = request.max_sentences == 1
+            texts = await sample(problem, term.model, term.prompt(request), count, longest, one_line)
+            drafts = (Sentence(_QUOTED.sub(r"\1", text)) for text in texts)
+            found = await problem.ranked(draft for draft in drafts if allows(draft) and draft not in unlike)
+        found = found or list(filter(allows, await searched(term.prompt(request), True)))
+        await problem.losses(found := found[: 2 * request.n_best - 1])
         return found
 
     async def look_further(self, problem: Problem, found: Sequence[Sentence], attempt: int) -> None:

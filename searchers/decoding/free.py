@@ -10,8 +10,14 @@ _NUDGE = 1.5  # nats
 class FreeBeam(BeamSearch):
     """All hypotheses compete in one bank, where each keyword that is still missing costs a little."""
 
-    def rank(self, first_tokens: Sequence[float], weight: float) -> tuple[int, float]:
-        return 0, weight * _NUDGE * len(first_tokens)
+    def bank(self, missing: Sequence[int]) -> int:
+        return 0
+
+    def banks(self, keywords: int) -> int:
+        return 1
+
+    def charge(self, first_tokens: Sequence[float], weight: float) -> float:
+        return weight * _NUDGE * len(first_tokens)
 
     def allocate(self, candidates: Sequence[int]) -> list[int]:
-        return [min(candidates[0], self.width), *[0] * (len(candidates) - 1)]
+        return [min(count, self.width) for count in candidates]

@@ -27,6 +27,7 @@ from g2lc.searchers.core.problem import Problem
 from g2lc.settings import Amount, Positive, Size
 from g2lc.text.sentence import Sentence, count_words, is_mark, split_words
 
+OFFERED = 16  # of the keywords that a hypothesis lacks, so many may come next
 _SPARE = 2  # free tokens looked at beyond the width, since some will break a constraint
 _TOKENS_FOR_A_WORD = 4  # bounds the steps, should a word never end
 
@@ -82,13 +83,20 @@ class BeamSettings(ABC):
             return self.fresh * (2 * request.novelty) ** 3
         return self.fresh_questions if self.fresh_questions is not None and request.is_question else self.fresh
 
-    def rank(self, first_tokens: Sequence[float], weight: float) -> tuple[int, float]:
-        """A hypothesis's bank, and its charge for the keywords that it lacks, whose first tokens have cost so much."""
-        return len(first_tokens), self.lookahead * sum(first_tokens)
+    def bank(self, missing: Sequence[int]) -> int:
+        """The bank of a hypothesis that lacks these keywords. Fuller banks have lower numbers."""
+        return len(missing)
+
+    def banks(self, keywords: int) -> int:
+        return keywords + 1
+
+    def charge(self, first_tokens: Sequence[float], weight: float) -> float:
+        """What a hypothesis is charged for the keywords that it lacks, whose first tokens have cost so much."""
+        return self.lookahead * sum(first_tokens)
 
     @abstractmethod
     def allocate(self, candidates: Sequence[int]) -> list[int]:
-        """How many of its candidates each bank keeps. Bank i lacks i keywords."""
+        """How many of its candidates each bank keeps. The fullest comes first."""
 
 
 class Beam:
@@ -121,7 +129,7 @@ class Beam:
     @property
     def size(self) -> float:
         """The most hypotheses that it holds; those of a long sentence count for more."""
-        banks = [self.settings.width] * (len(self.rules.matcher.keywords.items) + 1)
+        banks = [self.settings.width] * self.settings.banks(len(self.rules.matcher.keywords.items))
         return sum(self.settings.allocate(banks)) * max(1.0, self.longest / BeamSettings.words)
 
     def begin(self) -> None:
@@ -175,7 +183,7 @@ class Beam:
         if len(h.tokens) > 1:
             h.moves = [_Move("", h.tokens[1:])]
         elif h.place != Boundary.INSIDE:
-            for addition, keyword in self.rules.continuations(h.text, h.missing).items():
+            for addition, keyword in self.rules.continuations(h.text, h.missing[:OFFERED]).items():
                 h.moves.append(_Move(addition, self._tokens(h.text, addition), keyword))
             end = () if self.model.end is None else (self.model.end,)
             for ending in self.rules.endings if len(h.missing) <= bool(self.problem.request.suffix) else ():
@@ -253,12 +261,13 @@ class Beam:
 
     def _select(self, first: int, groups: dict[tuple[int, ...], list[_Option]]) -> list[_Hypothesis]:
         bound = self._bound()
-        banks: list[list[tuple[float, float, int, _Move]]] = [
-            [] for _ in range(len(self.rules.matcher.keywords.items) + 1)
-        ]
+        numbered: dict[int, list[tuple[float, float, int, _Move]]] = defaultdict(list)
         for missing, options in groups.items():
-            number, ahead = self.settings.rank([self.cheapest.get(keyword, 0.0) for keyword in missing], self.weight)
-            banks[number] += [(cost + ahead, cost, index, move) for cost, index, move in options if cost < bound]
+            ahead = self.settings.charge([self.cheapest.get(keyword, 0.0) for keyword in missing], self.weight)
+            numbered[self.settings.bank(missing)] += [
+                (cost + ahead, cost, index, move) for cost, index, move in options if cost < bound
+            ]
+        banks = [numbered[number] for number in sorted(numbered)]
         streams = [self._built(first, sorted(bank, key=itemgetter(0))) for bank in banks]
         sizes, kept = list(map(len, banks)), [list[_Hypothesis]() for _ in banks]
         while True:  # candidates are checked only as they are taken, so a bank may turn out to have fewer

@@ -55,6 +55,11 @@ class _Hypothesis:
 _Option = tuple[float, int, _Move]  # the cost, the hypothesis that it continues, and how
 
 
+def longest_answer(problem: Problem, model: LanguageModel) -> int:
+    """The most tokens that are written for a request."""
+    return max(_TOKENS, 3 * len(problem.request.source.split()), 2 * len(model.encode(problem.start).ids) + 64)
+
+
 class OpenBeam:
     """One row's hypotheses. Unless `constrained`, it only gives up once all of them have broken a constraint."""
 
@@ -72,6 +77,7 @@ class OpenBeam:
         self._limited = constrained and any(own.most for own in bounds)
         # A minimum or a user's rule is seldom met by chance, so words that would let the text end are sought out.
         self._landing = constrained and bool(request.rules or any(own.least and own.most for own in bounds))
+        self._fills = constrained and any(own.least for own in bounds)
         self.free_tokens = _MANY_TOKENS if self._landing else 2 * self.width + 6 * constrained
         self._hints = [word for rule in request.rules for word in getattr(rule, "words", ())] if constrained else []
         self._written = [model.encode(draft).ids for draft in unlike]
@@ -86,8 +92,7 @@ class OpenBeam:
         self.finished: dict[Sentence, float] = {}
         self.steps = self.nodes = self._behind = 0
         self._lengths: dict[Sentence, int] = {}
-        wish = max(_TOKENS, 3 * len(request.source.split()), 2 * len(model.encode(self.problem.start).ids) + 64)
-        self._last_step = min(wish, model.max_new_tokens(self.prompt))
+        self._last_step = min(longest_answer(self.problem, model), model.max_new_tokens(self.prompt))
 
     def _missing(self, text: str) -> tuple[int, ...]:
         return self.rules.missing(text) if self.constrained and self.rules.matcher.keywords.items else ()
@@ -144,7 +149,8 @@ class OpenBeam:
                 self.finished[Sentence(h.text.strip())] = self._score(h.cost, len(h.path))
 
     def _repeats(self, path: tuple[int, ...]) -> set[int]:
-        if not (size := self.habits.no_repeat_ngram_size):
+        """The tokens that would repeat an n-gram. Repeating is the cheapest way to fill a length, so there none may."""
+        if not (size := self.habits.no_repeat_ngram_size or 3 * self._fills):
             return set()
         start = path[len(path) - size + 1 :]
         return {path[at + size - 1] for at in range(len(path) - size + 1) if path[at : at + size - 1] == start}

@@ -18,6 +18,7 @@ class EditOutcome(NamedTuple):
     position: int | None
     draft: Sentence | None = None
     edits: Sequence[Edit] = ()  # all that gain by themselves
+    nearest: Sentence | None = None  # what that edit would have made
 
 
 async def select_edits(
@@ -30,8 +31,8 @@ async def select_edits(
         return EditOutcome("none", None)
     ranked = await problem.better_than(allowed, problem.scored[draft] + slack)
     if not ranked:
-        nearest = results[min(allowed, key=problem.cache.partial_loss)]
-        return EditOutcome(nearest.action, nearest.start)
+        nearest = min(allowed, key=problem.cache.partial_loss)
+        return EditOutcome(results[nearest].action, results[nearest].start, nearest=nearest)
     gains, apart, together = [results[result] for result in ranked], list[Edit](), draft
     for edit in gains:  # gains in different places usually add up
         apart += [edit] if all(map(edit.is_clear_of, apart)) else []

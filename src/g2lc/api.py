@@ -11,7 +11,8 @@ from g2lc import settings
 from g2lc.constraints.fields import FIELDS, LATER, read_fields
 from g2lc.constraints.glossary import Glossary
 from g2lc.data.io.glossaries import read_glossary
-from g2lc.data.io.requests import as_row
+from g2lc.data.io.row import as_row
+from g2lc.data.training.fetching import FOLDER
 from g2lc.errors import ConfigError, RequestError
 from g2lc.hardware import Hardware, Precision
 from g2lc.joining import assembled
@@ -238,6 +239,9 @@ def train(
     values = settings.merge(settings.read(f"{model}-gpu" if on_gpu else f"{model}-cpu", "train"), own)
     hardware = {"accelerator": accelerator, "devices": devices, "nodes": nodes}
     options: dict[str, Any] = {"hardware": {key: value for key, value in hardware.items() if value is not None}}
+    fetched = FOLDER / ("news" if model == "lm" else "quora")  # it lacks the rows that the study is scored on
+    if data is None and "source" not in (own.get("data") or {}) and (fetched / ".whole").exists():
+        data = fetched
     options |= {} if data is None else {"data": {"source": fspath(data)}}
     options |= {} if seed is None else {"seed": seed}
     options |= {} if minutes is None and steps is None else {"schedule": {"minutes": minutes, "steps": steps}}

@@ -1,6 +1,6 @@
 """Answers requests under one recipe. Single calls, files and the service all come through here."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from typing import Any, Generic, TypeVar
@@ -9,7 +9,7 @@ import torch
 
 from g2lc.answering import answer
 from g2lc.constraints.request import Request
-from g2lc.data.io.requests import Row
+from g2lc.data.io.row import Row
 from g2lc.errors import G2LCError, RequestError
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.registry import assemble
@@ -22,6 +22,7 @@ from g2lc.tasks.plan import Plan, plan
 from g2lc.tasks.registry import TASKS
 
 K = TypeVar("K")
+Ready = Callable[[], bool]  # whether the next row can be had without waiting
 _AHEAD = 16  # batches of rows that may end before an earlier row does
 
 
@@ -49,15 +50,15 @@ class Engine:
         return outcome
 
     def as_they_end(
-        self, rows: Iterable[tuple[K, Row]], defaults: Mapping[str, Any], trace: bool
+        self, rows: Iterable[tuple[K, Row]], defaults: Mapping[str, Any], trace: bool, ready: Ready = lambda: True
     ) -> Iterator[tuple[K, Result]]:
-        """Each row's key and result, as soon as the row ends. A new row takes its place."""
+        """Each row's key and result, as soon as the row ends. A new row takes its place, if one is `ready`."""
         batch, waiting = RollingBatch[tuple[int, K]](self, defaults, trace), enumerate(rows)
         running: dict[int, None] = {}
         taken = 0
         while True:
             while batch.has_room and taken - next(iter(running), taken) < _AHEAD * self.recipe.batch:
-                if (item := next(waiting, None)) is None:
+                if (running and not ready()) or (item := next(waiting, None)) is None:
                     break
                 batch.add((taken, item[1][0]), item[1][1])
                 running[taken], taken = None, taken + 1
@@ -67,10 +68,12 @@ class Engine:
                 del running[number]
                 yield key, result
 
-    def in_order(self, rows: Iterable[Row], defaults: Mapping[str, Any], trace: bool) -> Iterator[Result]:
+    def in_order(
+        self, rows: Iterable[Row], defaults: Mapping[str, Any], trace: bool, ready: Ready = lambda: True
+    ) -> Iterator[Result]:
         """One result for each row, in the rows' order."""
         order = InOrder[Result]()
-        for index, result in self.as_they_end(enumerate(rows), defaults, trace):
+        for index, result in self.as_they_end(enumerate(rows), defaults, trace, ready):
             yield from order.release(index, result)
 
 

@@ -9,6 +9,10 @@ class RequestError(G2LCError, ValueError):
     """A request is malformed, past a limit, or asks for things that exclude each other."""
 
 
+class LimitError(RequestError):
+    """A request is past a stated limit."""
+
+
 class ConfigError(G2LCError, ValueError):
     """A recipe or a run option is wrong."""
 

@@ -15,3 +15,7 @@ LINE_CHARACTERS = 1_000_000
 LONG_LINE_CHARACTERS = 200_000_000  # of a JSON file, and of a result, which may hold a long trace
 NESTING = 32
 RECIPE_VALUES = 100_000  # with YAML's aliases expanded
+EXPANDED_BYTES, EXPANSION = 200_000_000, 200  # a packed file may expand to either this much or this many times its size
+REQUEST_BYTES = 8_000_000  # of one request to the service
+REQUEST_ROWS = 1_000
+QUEUE_ROWS = 2_000  # that the service holds at once

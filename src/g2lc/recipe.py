@@ -15,7 +15,7 @@ from g2lc.tasks.registry import TASKS
 from g2lc.tasks.task import Task
 
 TRAINABLE = ("lm", "recognizer", "generator", "vae")
-STEPLESS = ("gbs", "dba", "beam", "sep-bf", "asyn-bf", "vae")
+STEPLESS = ("gbs", "dba", "cbs", "beam", "shallow-fusion", "sep-bf", "asyn-bf", "vae")
 # Terms that a default recipe has had. A user's recipe may still change one, which brings it back.
 _RETIRED_TERMS = {
     "keywords": {

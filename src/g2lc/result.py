@@ -11,8 +11,10 @@ from g2lc.text.changes import Change
 class Step:
     """One step of a search. `loss` and `sentence` are those after it; `position` counts words and marks from 0.
 
-    `evaluations` and `seconds` count from the start of this sentence's search. `gradient` has its norm at each
-    word of the sentence before.
+    `evaluations` and `seconds` count from the start of this sentence's search. `gradient` and `surprisal` have a value
+    for each word of the sentence before. `proposal` is the sentence that was taken, or that came nearest. It has no
+    loss
+    if it was given up half scored.
     """
 
     step: int
@@ -24,6 +26,9 @@ class Step:
     evaluations: int = 0
     seconds: float = field(default=0.0, compare=False)
     gradient: tuple[float, ...] | None = field(default=None, compare=False)
+    proposal: str | None = field(default=None, compare=False)
+    proposal_loss: float | None = field(default=None, compare=False)
+    surprisal: tuple[float, ...] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

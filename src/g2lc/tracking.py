@@ -1,43 +1,56 @@
-"""Weights & Biases: online for a user who is logged in, offline for anyone else."""
+"""Weights & Biases: online for a user who is logged in and reaches the server, and offline for anyone else."""
 
 import importlib.util
-import netrc
 import os
+import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlparse
+from typing import Any, TypeVar
 
 from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
 
+from g2lc.errors import first_line
 
-def logged_in() -> bool:
-    if os.environ.get("WANDB_API_KEY"):
-        return True
-    host = urlparse(os.environ.get("WANDB_BASE_URL", "https://api.wandb.ai")).netloc
-    try:
-        return host in netrc.netrc(os.environ.get("NETRC")).hosts
-    except (OSError, netrc.NetrcParseError):
-        return False
+T = TypeVar("T")
+Options = dict[str, Any]  # for `wandb.init`
 
 
-def wandb_options() -> dict[str, Any] | None:
-    """The project and the mode of a new run, or None where wandb is not installed."""
+def _is_online() -> bool:
+    """wandb itself knows where `wandb login` and `wandb offline` leave their word. Raises if the server refuses."""
+    import wandb
+
+    return wandb.setup().settings.mode in ("online", "shared") and wandb.login(prompt=False, verify=True)
+
+
+def with_wandb(log: Callable[[Options], T]) -> T | None:
+    """Call `log` online if that works, and else offline. Gives None where wandb is not installed."""
     if importlib.util.find_spec("wandb") is None:
         return None
-    mode = os.environ.get("WANDB_MODE", "online" if logged_in() else "offline")
-    if mode != "online":
-        os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
-        os.environ.setdefault("WANDB_SILENT", "true")
-    return {"project": os.environ.get("WANDB_PROJECT", "g2lc"), "mode": mode}
+    import wandb
+
+    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+    project, mode = os.environ.get("WANDB_PROJECT", "g2lc"), os.environ.get("WANDB_MODE")
+    if mode not in ("offline", "dryrun", "disabled"):
+        try:
+            if _is_online():
+                return log({"project": project, "mode": "online"})
+            mode = wandb.setup().settings.mode
+        except Exception as error:  # wandb, its transport and wandb-workspaces each raise their own kinds
+            print(f"g2lc: W&B failed ({first_line(error)}), so this is logged offline", file=sys.stderr)
+    return log({"project": project, "mode": mode if mode == "disabled" else "offline", "settings": {"silent": True}})
 
 
 def make_logger(folder: Path, run_id: str) -> Logger:
     """A W&B logger that carries on with the run `run_id`, or a CSV logger where wandb is not installed."""
-    if (options := wandb_options()) is None:
-        return CSVLogger(folder, name="logs")
-    # An offline run cannot be resumed, so each attempt is a run of its own, in one group.
-    options |= {"id": run_id, "resume": "allow"} if options["mode"] == "online" else {"resume": None}
-    return WandbLogger(name=folder.name, save_dir=folder, group=run_id, **options)
+
+    def started(options: Options) -> Logger:
+        # An offline run cannot be resumed, so each attempt is a run of its own, in one group.
+        resuming: Options = {"id": run_id, "resume": "allow"} if options["mode"] == "online" else {"resume": None}
+        logger = WandbLogger(name=folder.name, save_dir=folder, group=run_id, **options, **resuming)
+        logger.log_hyperparams({})  # starts the run
+        return logger
+
+    return with_wandb(started) or CSVLogger(folder, name="logs")
 
 
 def close_logger(logger: Logger) -> None:

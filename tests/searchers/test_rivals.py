@@ -1,6 +1,7 @@
 """UPSA, the B/F methods, the VAE, and CGMH's paraphrase and correction."""
 
 import math
+from itertools import pairwise
 
 import pytest
 import torch
@@ -13,7 +14,9 @@ import g2lc
 from g2lc.constraints.request import Request
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.terms.similarity import SentenceMatch, WordMatch
+from g2lc.searchers.cgmh_authors import FACTORS
 from g2lc.searchers.core.batching import run_together
+from g2lc.searchers.decoding.hypotheses import Beam
 from g2lc.searchers.upsa import Upsa
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.english.rake import rake
@@ -107,3 +110,57 @@ def test_the_vaes_code_holds_its_source_and_samples_obey_constraints(vae):
     results = list(editor.run("paraphrase", rows))
     assert not any(result_faults(row, result) for row, result in zip(rows, results, strict=True))
     assert editor.paraphrase(**rows[3]).output == results[3].output
+
+
+def test_the_authors_corrector_goes_from_the_left_and_takes_an_edit_only_past_its_factor(lm):
+    result = g2lc.load(lm=lm, config="correct-cgmh-authors", steps=7).correct("The dog sees a lotery.", trace=True)
+    assert result.output == "The dog sees a lottery." and [s.position for s in result.trace[1:]] == [
+        0,
+        1,
+        2,
+        3,
+        4,
+        5,
+        0,
+    ]
+    for before, step in pairwise(result.trace):
+        assert step.accepted == (math.exp(before.loss - step.proposal_loss) * FACTORS[step.action] > 1)
+
+
+def test_the_authors_sampler_idles_and_has_a_floor_in_every_other_run_of_steps(lm):
+    config = {"base": "keywords-cgmh-authors", "methods": {"cgmh-authors": {"shortlist": 8, "least_words": 6}}}
+    result = g2lc.load(lm=lm, config=config, steps=200).keywords(["dog"], trace=True)
+    halved = {(b.step - 1) // 10 % 2 for a, b in pairwise(result.trace) if b.loss - a.loss >= math.log(2)}
+    assert halved == {0} and 30 < sum(step.action == "none" for step in result.trace) < 110
+    assert result.loss == pytest.approx(min(s.loss for s in result.trace if len(s.sentence.split()) >= 6), abs=0.01)
+
+
+def test_the_mean_recipes_divide_by_the_tokens_and_return_an_edited_sentence(lm, generator):
+    editor = g2lc.load(lm=lm, generator=generator, config="paraphrase-paper-mean", steps=4)
+    result = editor.paraphrase(SOURCE, trace=True)
+    written, edited = Sentence(result.output), [step for step in result.trace if step.sentence != SOURCE]
+    summed = ModelLoader().language_model(lm).nll([""], [written])[0]
+    assert result.terms["fluency"] == pytest.approx(summed / (len(written) + 1), abs=1e-3)
+    assert result.output == min(edited, key=lambda step: step.loss).sentence
+
+
+def test_andersons_search_keeps_a_beam_for_each_set_of_keywords(lm, monkeypatch):
+    states, advance = {"gbs": 0, "cbs": 0}, Beam.advance
+
+    def watched(beam, *arguments):
+        advance(beam, *arguments)
+        states[method] = max(states[method], len({h.missing for h in beam.live if h.ending is None}))
+
+    monkeypatch.setattr(Beam, "advance", watched)
+    for method in states:
+        g2lc.load(lm=lm, method=method, config={"beam": {"width": 1}}).keywords(["dog", "cat", "river"])
+    assert states == {"gbs": 4, "cbs": 8}
+
+
+def test_shallow_fusion_scores_each_word_by_both_models(lm, generator, monkeypatch):
+    beams, begin = [], Beam.begin
+    monkeypatch.setattr(Beam, "begin", lambda beam: (beams.append(beam), begin(beam)))
+    config = {"base": "paraphrase-shallow-fusion", "terms": {"fluency": {"weight": 0.7}}}
+    result = g2lc.load(lm=lm, generator=generator, config=config).paraphrase("The dog sees a cat.")
+    assert result.terms.keys() == {"fluency", "generator"}
+    assert min(beams[0].finished.values()) / beams[0].weight == pytest.approx(result.loss, abs=0.05)

@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.requests import FORMATS
+from g2lc.data.training.fetching import FOLDER
 from g2lc.hardware import Precision
 from g2lc.recipe import TRAINABLE
 from g2lc.tasks.registry import TASKS, fields_of
@@ -23,6 +24,8 @@ def make_parser() -> ArgumentParser:
     for name, task in TASKS.items():
         _add_task(commands.add_parser(name, help=task.summary, description=task.summary, allow_abbrev=False), task)
     for name, summary, add_options in (
+        ("serve", "answer requests over HTTP, with a page to try them", _add_serve),
+        ("data", "fetch the papers' data sets", _add_data),
         ("train", "train a model", _add_train),
         ("evaluate", "score a file of outputs", _add_evaluate),
         ("judge", "build a trigram judge of fluency from text", _add_judge),
@@ -81,9 +84,15 @@ def _add_compare(parser: ArgumentParser) -> None:
     add("--own-budgets", action="store_true", help="whatever each method's recipe says")
 
 
+def _add_data(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, default=FOLDER, metavar="FOLDER", help="default: %(default)s; the same command resumes it")
+    add("--mirror", type=Path, metavar="FOLDER", help="holds copies of the hub's repositories, as OWNER/NAME")
+
+
 def _add_reproduce(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--data", required=True, type=Path, metavar="FOLDER", help="holds the data sets")
+    add("--data", type=Path, metavar="FOLDER", help=f"holds the data sets (default: {FOLDER}, fetched if need be)")
     add("--study", default="papers", help="papers (the default), small, or a YAML file")
     add("--only", nargs="+", default=[], metavar="STAGE", help="run just these comparisons")
     _add_study(add, "runs/reproduce")
@@ -122,25 +131,41 @@ def _add_task(parser: ArgumentParser, task: Task) -> None:
         elif name != task.main_field:
             add(flag, metavar=field.metavar, help=field.help)
     add = parser.add_argument_group("files").add_argument
-    add("--input", metavar="FILE", help="text, JSON Lines, JSON, CSV or TSV; - is standard input")
+    add("--input", metavar="FILE", help="text, JSON Lines, JSON, CSV, TSV, .xlsx or Parquet; - is standard input")
     add("--input-format", choices=(*FORMATS, "document"), help="where the name does not tell; a document is one source")
     add("--encoding", type=_encoding, help="of an input that is not in UTF-8, UTF-16 or Windows-1252")
     if task.released:
         add("--use-columns", action="store_true", help="also read instruction, min_chars, max_chars and allow_fewer")
     if task is REVISE:
         add("--check", action="store_true", help="list each violation and change nothing; exit 1 if there is one")
-    add("--output", metavar="FILE", help=".jsonl, .json, .csv, .tsv or .txt; the same command resumes it")
+    add(
+        "--output",
+        metavar="FILE",
+        help=".jsonl, .json, .csv, .tsv, .xlsx, .parquet or .txt; the same command resumes it",
+    )
     add("--overwrite", action="store_true", help="replace output that came from other input or settings")
     add("--json", action="store_true", help="print whole rows as JSON Lines, not just sentences")
     add("--trace", action="store_true", help="show each step of the search")
+    _add_run(_add_search(parser, "toward" in task.own_fields))
+
+
+def _add_search(parser: ArgumentParser, toward: bool) -> Any:
     add = parser.add_argument_group("search (naming any model turns the pretrained defaults off)").add_argument
-    add("--method", help="g2lc (the default), g2lc-paper, cgmh, upsa, gbs, dba, beam, sep-bf, asyn-bf or vae")
+    add("--method", help="g2lc (the default), g2lc-paper, cgmh, upsa, gbs, dba, beam, or another of docs/methods.md")
     _add_models(add)
-    if "toward" in task.own_fields:
+    if toward:
         add("--classifier", metavar="MODEL", help="for --toward; it leaves the other defaults on (default: sentiment)")
     add("--steps", type=int, metavar="N", help="editing steps")
     _add_precision(add, "auto for the default models, and 32 for those that you name")
-    _add_run(add)
+    return add
+
+
+def _add_serve(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--host", default="127.0.0.1", help="any but a loopback address needs G2LC_TOKEN (default: %(default)s)")
+    add("--port", type=int, default=8000, metavar="N", help="0 takes a free one (default: %(default)s)")
+    _add_recipe(add := _add_search(parser, toward=True))
+    add("--accelerator", help="auto, cpu, gpu or mps")
 
 
 def _add_train(parser: ArgumentParser) -> None:

@@ -11,9 +11,9 @@ from typing import Any
 from g2lc.api import Editor, stated
 from g2lc.cli.inputs import input_rows, scratch_folder
 from g2lc.constraints.request import Request
+from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import read_document
-from g2lc.data.io.requests import Row
-from g2lc.data.io.results import to_json
+from g2lc.data.io.row import Row
 from g2lc.errors import RequestError
 from g2lc.reading import RequestReader
 from g2lc.result import Result, Violation

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from g2lc.data.io.results import to_json, to_line
+from g2lc.data.io.json_values import to_json
+from g2lc.data.io.results import to_line
 
 _ERRORS_SHOWN = 20  # of those that the output file holds too
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
+from g2lc.data.io.pipe import Pipe
 from g2lc.data.io.requests import RowFile
 from g2lc.errors import DataError
 
@@ -47,3 +48,15 @@ def _copy(source: IO[bytes], copy: Path, shown: str) -> None:
             shutil.copyfileobj(source, file)
     except OSError as error:
         raise DataError(f"cannot copy {shown} to {copy.parent}: {error.strerror}") from None
+
+
+def piped_rows(main: str, format: str | None, scratch: Path, encoding: str | None) -> RowFile | None:
+    """Standard input, if it is a pipe or a terminal. The rows have a `pipe` if more lines may come."""
+    try:
+        if sys.stdin.buffer.seekable():
+            return None
+        pipe = Pipe(sys.stdin.fileno(), scratch / "input")
+        still_open = pipe if pipe.holds_lines() else None
+    except OSError as error:
+        raise DataError(f"cannot read standard input: {error.strerror}") from None
+    return RowFile(pipe.path, "standard input", main, format, encoding=encoding, pipe=still_open)

@@ -12,6 +12,8 @@ from g2lc import api
 from g2lc.cli import evaluate, studies
 from g2lc.cli.arguments import make_parser
 from g2lc.cli.search import search
+from g2lc.cli.serve import serve
+from g2lc.data.training.fetching import fetch
 from g2lc.errors import G2LCError
 
 
@@ -36,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"g2lc: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        resumes = options.command in ("train", "compare", "reproduce") or getattr(options, "output", None)
+        resumes = options.command in ("data", "train", "compare", "reproduce") or getattr(options, "output", None)
         print(f"\ng2lc: interrupted{'; the same command goes on from here' if resumes else ''}", file=sys.stderr)
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has had enough
@@ -45,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:  # such as a full disk behind standard output
         print(f"g2lc: {error.filename or 'cannot write the results'}: {error.strerror}", file=sys.stderr)
         if error.filename is None and sys.stdout is sys.__stdout__:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 2
     finally:
         signal.signal(signal.SIGTERM, before)
@@ -59,6 +61,11 @@ def program() -> None:
     sys.exit(status)
 
 
+def _data(options: Namespace) -> int:
+    fetch(options.out.expanduser(), options.mirror and options.mirror.expanduser())
+    return 0
+
+
 def _train(options: Namespace) -> int:
     arguments = {name: value for name, value in vars(options).items() if name not in ("command", "version")}
     scores = api.train(**arguments)
@@ -68,6 +75,8 @@ def _train(options: Namespace) -> int:
 
 
 _COMMANDS = {
+    "serve": serve,
+    "data": _data,
     "train": _train,
     "evaluate": evaluate.evaluate,
     "judge": evaluate.judge,

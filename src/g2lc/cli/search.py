@@ -10,12 +10,13 @@ from g2lc import settings
 from g2lc.api import Editor, stated
 from g2lc.cli.check import check
 from g2lc.cli.display import Display
-from g2lc.cli.inputs import input_rows, scratch_folder
+from g2lc.cli.inputs import input_rows, piped_rows, scratch_folder
 from g2lc.constraints.cells import split_alternatives, split_cell
 from g2lc.constraints.fields import FIELDS, LATER
+from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import read_document
 from g2lc.data.io.requests import RowFile
-from g2lc.data.io.results import check_output_name, to_json
+from g2lc.data.io.results import check_output_name
 from g2lc.errors import ConfigError, DataError
 from g2lc.files import replacing
 from g2lc.hardware import Hardware
@@ -26,23 +27,19 @@ from g2lc.tasks.registry import TASKS
 _LONGEST_NAME = 240  # file systems take 255, and the journal's name is longer than the output's
 
 
+def run_options(given: Namespace) -> tuple[Options, Hardware]:
+    """What the flags say of the search, and of the devices."""
+    models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
+    chosen = {
+        name: getattr(given, name, None) for name in ("method", "config", "steps", "seed", "precision", "classifier")
+    }
+    devices = {name: v for name in ("accelerator", "devices", "nodes") if (v := getattr(given, name, None)) is not None}
+    return Options(models=models, **chosen), settings.build(Hardware, devices)
+
+
 def search(given: Namespace) -> int:
     """The command of any task."""
-    task = given.command
-    models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
-    options = Options(
-        given.method,
-        models,
-        given.config,
-        given.steps,
-        given.seed,
-        given.precision,
-        classifier=getattr(given, "classifier", None),
-    )
-    chosen = {
-        name: value for name in ("accelerator", "devices", "nodes") if (value := getattr(given, name)) is not None
-    }
-    hardware = settings.build(Hardware, chosen)
+    task, (options, hardware) = given.command, run_options(given)
     if given.text and given.input:
         raise ConfigError("give the request as arguments or with --input, not both")
     fields = _fields(given)
@@ -61,19 +58,28 @@ def search(given: Namespace) -> int:
     recipe, defaults = options.recipe(task), stated(TASKS[task], fields)
     defaults |= {"use_columns": True} if getattr(given, "use_columns", False) else {}
     with scratch_folder() as scratch:
-        rows = _rows(given, fields, scratch)
+        live = given.input == "-" and not output and (hardware.devices, hardware.nodes) == (1, 1)
+        piped = piped_rows(TASKS[task].main_field, given.input_format, scratch, given.encoding) if live else None
+        rows = piped or _rows(given, fields, scratch)
         if output:
             _check_output(output, Path(given.input or rows.path).expanduser())
-        next(iter(rows), None)  # a file that cannot be read shows before the models are loaded
+        if not rows.pipe:
+            next(iter(rows), None)  # a file that cannot be read shows before the models are loaded
         from g2lc.engine import Engine
         from g2lc.models.loader import ModelLoader
-        from g2lc.runs.file_run import FileRun
         from g2lc.runs.job import Job
 
-        display = Display(as_json, quiet=output is not None)
-        job = Job(options, Engine(recipe, ModelLoader(hardware=hardware)), defaults, given.trace)
-        run = FileRun(rows, job, output, scratch, display.show, given.overwrite)
-        counts = run.run(hardware)
+        show = Display(as_json, quiet=output is not None).show
+        loader = ModelLoader(hardware.device() if rows.pipe else "cpu", hardware)  # or else Lightning moves the models
+        job = Job(options, Engine(recipe, loader), defaults, given.trace)
+        if rows.pipe:
+            from g2lc.runs.pipe_run import answer_pipe
+
+            counts = answer_pipe(rows, job, show)
+        else:
+            from g2lc.runs.file_run import FileRun
+
+            counts = FileRun(rows, job, output, scratch, show, given.overwrite).run(hardware)
     if counts["failed"]:
         print(f"g2lc: {counts['failed']} of {counts['rows']} rows failed", file=sys.stderr)
     return 1 if counts["failed"] else 0

@@ -7,6 +7,7 @@ from itertools import islice
 
 from g2lc import settings
 from g2lc.cli.inputs import input_rows, scratch_folder
+from g2lc.data.training.fetching import FOLDER, fetch
 from g2lc.errors import ConfigError
 from g2lc.hardware import Hardware
 from g2lc.models.roles import Models
@@ -35,6 +36,7 @@ def compare(given: Namespace) -> int:
     from g2lc.studies import run_comparison as study
     from g2lc.studies.comparison import Comparison, Entry
     from g2lc.studies.tables import tables
+    from g2lc.studies.verdict import verdict
 
     entries = {label: Entry(label.partition(":")[0], config=label.partition(":")[2] or None) for label in labels}
     comparison = Comparison(
@@ -42,7 +44,10 @@ def compare(given: Namespace) -> int:
     )
     judge, out = open_judge(given.judge) if given.judge else None, given.out.expanduser()
     summary = study.compare(comparison, rows, out, hardware, judge, given.overwrite)
-    print("\n".join(table.markdown() for table in tables(summary)), end="")
+    print(
+        "\n".join([*(f"{line}\n" for line in verdict(summary)), *(table.markdown() for table in tables(summary))]),
+        end="",
+    )
     print(f"the report is {out / study.REPORT}", file=sys.stderr)
     return 1 if any(system.scores["failed"] for system in summary.systems) else 0
 
@@ -52,7 +57,9 @@ def reproduce(given: Namespace) -> int:
     hardware = settings.build(Hardware, {"accelerator": given.accelerator or "auto"})
     from g2lc.studies.reproduce import reproduce
 
-    data, out = given.data.expanduser(), given.out.expanduser()
+    if given.data is None:
+        fetch(FOLDER)
+    data, out = (given.data or FOLDER).expanduser(), given.out.expanduser()
     page = reproduce(given.study, data, out, hardware, given.only, given.judge, given.overwrite)
     print(page.read_text(encoding="utf-8"), end="")
     print(f"these tables are in {page}", file=sys.stderr)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from g2lc import limits
 from g2lc.constraints.cells import NO_VALUE, read_share, split_cell
 from g2lc.constraints.glossary import Glossary
-from g2lc.errors import RequestError
+from g2lc.errors import LimitError, RequestError
 from g2lc.text.sentence import count_words, is_mark
 
 # Near a field, but common.
@@ -87,7 +87,7 @@ def _glossary(field: str, value: object) -> Glossary:
 
 def _at_most(what: str, count: int, limit: int) -> int:
     if count > limit:
-        raise RequestError(f"too many {what}: {count:,}, and the limit is {limit:,}")
+        raise LimitError(f"too many {what}: {count:,}, and the limit is {limit:,}")
     return count
 
 
@@ -151,7 +151,8 @@ def _number(field: str, value: object) -> int:
     text = re.sub(r",0{1,2}$", "", str(value).strip())  # a decimal comma
     number = float(text) if re.fullmatch(r"\+?\d+(\.\d*)?([eE]\+?\d\d?)?", text) else math.nan
     if not (low <= number <= high and number.is_integer()):
-        raise RequestError(f"{field} must be a whole number from {low} to {high:,}, not {reprlib.repr(value)}")
+        kind = LimitError if number > high else RequestError
+        raise kind(f"{field} must be a whole number from {low} to {high:,}, not {reprlib.repr(value)}")
     return int(number)
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from g2lc import limits
 from g2lc.constraints.constraint import Constraint
-from g2lc.errors import RequestError
+from g2lc.errors import LimitError, RequestError
 from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_common, phrase_inflections, regular_stems
 from g2lc.text.sentence import as_read, capitalised, folded
 
@@ -73,7 +73,7 @@ class Glossary:
         if (first := self._entries.setdefault(key, entry)).replacements != entry.replacements:
             raise RequestError(f"{entry.place}: {entry.term!r} has another replacement at {first.place}")
         if len(self._entries) > limits.GLOSSARY_ENTRIES:
-            raise RequestError(f"{entry.place}: too many glossary entries; the limit is {limits.GLOSSARY_ENTRIES:,}")
+            raise LimitError(f"{entry.place}: too many glossary entries; the limit is {limits.GLOSSARY_ENTRIES:,}")
 
     def __repr__(self) -> str:
         return f"Glossary({self._digest})"

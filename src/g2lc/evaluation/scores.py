@@ -12,7 +12,8 @@ from g2lc.constraints.cells import split_cell
 from g2lc.constraints.fields import read_fields
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
-from g2lc.data.io.requests import Row, RowFile
+from g2lc.data.io.requests import RowFile
+from g2lc.data.io.row import Row
 from g2lc.errors import DataError, RequestError
 from g2lc.evaluation.judge import Judge
 from g2lc.evaluation.metrics import Gleu, paper_bleu, rouge, treebank_tokens

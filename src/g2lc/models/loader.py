@@ -17,14 +17,15 @@ from g2lc.models.huggingface.masked import MaskedModel
 from g2lc.models.huggingface.pretrained import Pretrained, load_pretrained
 from g2lc.models.huggingface.seq2seq import Seq2SeqModel
 from g2lc.models.language_model import LanguageModel
+from g2lc.models.networks.generators import make_generator
 from g2lc.models.networks.lstm import LstmNetwork, LstmShape
 from g2lc.models.networks.multiway import MultiwayNetwork, MultiwayShape
-from g2lc.models.networks.pointer import PointerNetwork, PointerShape
+from g2lc.models.networks.seq2seq import GeneratorShape
 from g2lc.models.networks.vae import VaeNetwork, VaeShape
 from g2lc.models.prompt import Prompt
 from g2lc.models.trained.folder import load_model, trained_kind
+from g2lc.models.trained.generator import GeneratorModel
 from g2lc.models.trained.language_models import LstmModel, VaeModel, frozen_network
-from g2lc.models.trained.pointer_generator import PointerModel
 from g2lc.models.trained.recognizer import MultiwayClassifier
 
 _KINDS = {
@@ -41,7 +42,7 @@ _KINDS = {
 _TRAINED: dict[str, tuple[Any, Any, type]] = {
     "lm": (LstmModel, LstmNetwork, LstmShape),
     "recognizer": (MultiwayClassifier, MultiwayNetwork, MultiwayShape),
-    "generator": (PointerModel, PointerNetwork, PointerShape),
+    "generator": (GeneratorModel, make_generator, GeneratorShape),
     "vae": (VaeModel, VaeNetwork, VaeShape),
 }
 

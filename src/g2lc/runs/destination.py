@@ -1,10 +1,11 @@
 """A file run's output, with the journal beside it, and the rule that nothing is overwritten unasked."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from g2lc.data.io.results import write_rows
+from g2lc.data.io.row import Row
 from g2lc.errors import DataError
 from g2lc.files import replacing, sha256
 from g2lc.runs.fingerprint import Fingerprint
@@ -49,8 +50,8 @@ class Destination:
             raise DataError(f"{self.path} was written with other {difference}; {_ADVICE}")
         return dict(receipt["counts"])
 
-    def finish(self, journal: Journal, counts: Mapping[str, int]) -> None:
+    def finish(self, journal: Journal, inputs: Iterable[Row], counts: Mapping[str, int]) -> None:
         """The receipt comes first, so that there is never an output of ours that we would take for another's."""
         with replacing(self.path) as draft:
-            write_rows(draft, journal.rows, like=self.path)
+            write_rows(draft, journal.rows, self.path, inputs)
             write_stamp(self._receipt, fingerprint=self.fingerprint.digests, sha256=sha256(draft), counts=counts)

@@ -15,7 +15,8 @@ from typing import Any
 from pytorch_lightning import Callback, LightningModule, Trainer
 from tqdm import tqdm
 
-from g2lc.data.io.requests import Row, RowFile
+from g2lc.data.io.requests import RowFile
+from g2lc.data.io.row import Row
 from g2lc.engine import InOrder
 from g2lc.errors import DataError, first_line
 from g2lc.files import exclusive
@@ -144,5 +145,5 @@ class FileRun(Callback):
         if missing := self._total - self._counts["rows"]:
             raise DataError(f"{missing} rows are not in {self._journal.folder}: do all nodes share that folder?")
         if destination:
-            destination.finish(self._journal, self._counts)
+            destination.finish(self._journal, self.rows, self._counts)
         self._journal.remove()

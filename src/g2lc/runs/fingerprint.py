@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from g2lc.data.io.requests import Row
+from g2lc.data.io.row import Row
 from g2lc.files import sha256
 from g2lc.models.huggingface.hub import locate, weight_files
 from g2lc.runs import release_1

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from g2lc.data.io.results import to_json
+from g2lc.data.io.json_values import to_json
 from g2lc.errors import DataError
 from g2lc.files import replacing
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from g2lc import limits
-from g2lc.data.io.requests import Row, RowFile
+from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import write_rows
+from g2lc.data.io.row import Row
 from g2lc.errors import ConfigError, DataError
 from g2lc.evaluation.scores import references_of
 from g2lc.files import replacing

@@ -5,14 +5,14 @@ import json
 import sys
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from g2lc.errors import first_line
 from g2lc.files import sha256
 from g2lc.studies.summary import AXES, Summary, System
 from g2lc.studies.tables import shown_scores, side_by_side
-from g2lc.tracking import wandb_options
+from g2lc.tracking import with_wandb
 
 DASHBOARD = "dashboard.json"
 _TABLE_ROWS = 1000
@@ -39,16 +39,21 @@ def make_dashboard(summary: Summary, project: str, group: str, entity: str = "")
     import wandb_workspaces.reports.v2 as wr
 
     systems = [system for system in summary.systems if system.label in summary.comparison.entries]
+    chief = shown_scores(summary)[0]
     sections = {
+        "Score and time": [
+            wr.ScatterPlot(title=f"{chief} against seconds a row", x="scores/seconds", y=f"scores/{chief}"),
+            *(wr.BarPlot(title=name, metrics=[f"scores/{name}"]) for name in (chief, "seconds")),
+        ],
         "Best loss so far": [
             wr.LinePlot(title=f"against {axis}", x=f"search/{axis}", y=[f"best_loss/by_{axis}"], log_x=axis != "step")
             for axis in AXES
             if any(axis in system.curves for system in systems)
         ],
-        "Scores": [
+        "Other scores": [
             wr.BarPlot(title=name, metrics=[f"scores/{name}"])
             for name in shown_scores(summary)
-            if any(name in system.scores for system in systems)
+            if name not in (chief, "seconds") and any(name in system.scores for system in systems)
         ],
         "Acceptance by action": [
             wr.BarPlot(title=action, metrics=[f"acceptance/{action}"])
@@ -68,31 +73,29 @@ def make_dashboard(summary: Summary, project: str, group: str, entity: str = "")
 
 
 def log_comparison(summary: Summary, files: Mapping[str, Path], out: Path) -> None:
-    """The same results are logged once, however often they are summed up."""
-    options = wandb_options()
-    if options is None or options["mode"] == "disabled":
-        return
+    """Log the runs and their dashboard, online if that works."""
+    with_wandb(partial(_log, summary, files, out))
+
+
+def _log(summary: Summary, files: Mapping[str, Path], out: Path, options: Mapping[str, Any]) -> None:
+    """The same results are logged once in each mode, however often they are summed up."""
     import wandb
 
     identity = [options["mode"], summary.methods.get("nll"), *map(sha256, files.values())]
     group = f"{summary.comparison.task}-{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:8]}"
-    if (out / DASHBOARD).exists() and group in (out / DASHBOARD).read_text(encoding="utf-8"):
+    if options["mode"] == "disabled" or ((out / DASHBOARD).exists() and group in (out / DASHBOARD).read_text("utf-8")):
         return
-    table, entity = side_by_side(summary, _TABLE_ROWS), ""
-    try:
-        for system in (system for system in summary.systems if system.label in summary.comparison.entries):
-            config = json.loads(json.dumps(asdict(summary.comparison.recipe(system.label)), default=repr))
-            with wandb.init(
-                dir=out, name=system.label, group=group, job_type="compare", config=config, **options
-            ) as run:
-                _log_system(run, system, wandb.Table(list(table.columns), list(table.rows)))
-                entity = run.entity or ""
-        dashboard = make_dashboard(summary, options["project"], group, entity)
-        if options["mode"] == "online":
-            print(f"the dashboard is at {dashboard.save().url}", file=sys.stderr)
-        else:
-            print(f"the W&B runs are offline; `wandb sync {out / 'wandb'}/offline-run-*` uploads them", file=sys.stderr)
-    except wandb.Error as error:
-        print(f"g2lc: W&B failed ({first_line(error)}); the same command tries again", file=sys.stderr)
-        return
-    (out / DASHBOARD).write_text(dashboard._to_model().model_dump_json(by_alias=True, exclude_none=True), "utf-8")
+    table, entity, online = side_by_side(summary, _TABLE_ROWS), "", options["mode"] == "online"
+    for system in (system for system in summary.systems if system.label in summary.comparison.entries):
+        config = json.loads(json.dumps(asdict(summary.comparison.recipe(system.label)), default=repr))
+        with wandb.init(dir=out, name=system.label, group=group, job_type="compare", config=config, **options) as run:
+            _log_system(run, system, wandb.Table(list(table.columns), list(table.rows)))
+            entity = run.entity
+    if online:
+        saved = make_dashboard(summary, options["project"], group, entity).save()
+        print(f"the dashboard is at {saved.url}", file=sys.stderr)
+    else:
+        print(f"the W&B runs are offline; `wandb sync {out / 'wandb'}/offline-run-*` uploads them", file=sys.stderr)
+    # With an entity, making the definition would ask the server about it.
+    definition = make_dashboard(summary, options["project"], group)._to_model()
+    (out / DASHBOARD).write_text(definition.model_dump_json(by_alias=True, exclude_none=True), "utf-8")

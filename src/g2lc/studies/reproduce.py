@@ -32,6 +32,9 @@ class Training:
     data: str
     minutes: Positive | None = None
     config: str | None = None
+    domain: str | None = None  # as in a generator's recipe, but inside the data folder
+    start: str | None = None  # and these two may name models of the study
+    reward: str | None = None
 
 
 @dataclass(frozen=True)
@@ -69,9 +72,12 @@ def _trained(study: Study, name: str | None, data: Path, out: Path, hardware: Ha
         return name
     training, folder = study.models[name], out / "models" / name
     if not (folder / CONFIG).exists():
+        others = {key: _trained(study, getattr(training, key), data, out, hardware) for key in ("start", "reward")}
+        others |= {"domain": training.domain and str(data / training.domain)}
         print(f"training {name}", file=sys.stderr)
         small = study.shrink
         config = settings.merge(settings.read(training.config or {}, "train"), small.training if small else {})
+        config |= {key: value for key, value in others.items() if value}
         budget: dict[str, Any] = {"steps": small.steps} if small else {"minutes": training.minutes}
         api.train(
             training.kind, data / training.data, folder, config=config, accelerator=hardware.accelerator, **budget

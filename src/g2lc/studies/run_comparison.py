@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from g2lc.data.io.requests import Row
+from g2lc.data.io.row import Row
 from g2lc.errors import DataError
 from g2lc.evaluation.judge import Judge
 from g2lc.hardware import Hardware
@@ -62,7 +62,10 @@ def _as_json(summary: Summary) -> dict[str, object]:
             "scores": system.scores,
             "intervals": {name: estimate._asdict() for name, estimate in system.intervals.items()},
             "differences": {name: {**e._asdict(), "p": p, "rows": n} for name, (e, p, n) in system.differences.items()},
-            **{part: getattr(system, part) for part in ("by_keywords", "acceptance", "curves")},
+            **{
+                part: getattr(system, part)
+                for part in ("by_keywords", "acceptance", "curves", "tried", "terms", "start")
+            },
         }
         for system in summary.systems
     }

@@ -23,6 +23,7 @@ from g2lc.text.splitting import split_sentences
 
 AXES = ("step", "evaluations", "seconds")
 TESTED = ("loss", "loss_at_step", "nll", "ibleu", "gleu")
+LOWER_IS_BETTER = ("loss", "loss_at_step", "nll")
 BY_KEYWORDS = ("loss", "nll", "words", "seconds")
 _POINTS = 40
 Rows = dict[int, np.ndarray]  # the statistics of each row that has them
@@ -34,6 +35,11 @@ class Difference(NamedTuple):
     estimate: Estimate
     p: float
     rows: int
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the interval and the test agree that there is a difference."""
+        return self.p < 0.05 and not self.estimate.low <= 0 <= self.estimate.high
 
 
 @dataclass
@@ -49,6 +55,9 @@ class System:
     by_keywords: dict[str, dict[int, float]] = field(default_factory=dict)
     curves: dict[str, list[tuple[float, float]]] = field(default_factory=dict)  # the mean best loss along each axis
     acceptance: dict[str, float] = field(default_factory=dict)  # in %, of the steps that tried each action
+    tried: dict[str, int] = field(default_factory=dict)  # how many steps those were
+    terms: dict[str, float] = field(default_factory=dict)  # each one's mean share of the loss
+    start: float | None = None  # the mean loss before any edit
 
 
 @dataclass(frozen=True)
@@ -113,12 +122,22 @@ def _follow(systems: Sequence[System], at_step: int | None) -> None:
             system.scores["loss_at_step"] = float(early[:, 0].mean())
 
 
-def _acceptance(outputs: Sequence[Output]) -> dict[str, float]:
+def _count_actions(system: System) -> None:
     tried, taken = Counter[str](), Counter[str]()
-    for step in (step for output in outputs for step in output.fields.get("trace") or () if step["step"]):
+    for step in (step for output in system.outputs for step in output.fields.get("trace") or () if step["step"]):
         tried.update(actions := set(step["action"].split("+")) - {"none"})
         taken.update(actions if step["accepted"] else ())
-    return {action: 100 * taken[action] / count for action, count in sorted(tried.items())}
+    system.tried = dict(sorted(tried.items()))
+    system.acceptance = {action: 100 * taken[action] / count for action, count in system.tried.items()}
+
+
+def _split_loss(system: System) -> None:
+    answered = [system.outputs[row] for row in system.rows.get("loss", ())]
+    terms = [output.fields.get("terms") or {} for output in answered]
+    names = dict.fromkeys(name for own in terms for name in own)
+    system.terms = {name: fmean(own.get(name, 0.0) for own in terms) for name in names}
+    starts = [[step["loss"] for step in _searched(output) if not step["step"]][-1:] for output in answered]
+    system.start = fmean(loss for (loss,) in starts) if starts and all(starts) else None
 
 
 def _test(system: System, first: System) -> None:
@@ -139,7 +158,8 @@ def summarise(comparison: Comparison, files: Mapping[str, Path], judge: Judge | 
     systems, methods = zip(*(_scored(label, path, comparison, judge) for label, path in files.items()), strict=True)
     _follow([system for system in systems if "loss" in system.rows], comparison.at_step)
     for system in systems:
-        system.acceptance = _acceptance(system.outputs)
+        _count_actions(system)
+        _split_loss(system)
         _test(system, systems[0])
         for name in (
             name for name in BY_KEYWORDS if name in system.rows and TASKS[comparison.task].main_field == "keywords"

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from g2lc.evaluation.statistics import Estimate
-from g2lc.studies.summary import TESTED, Summary, System
+from g2lc.studies.summary import LOWER_IS_BETTER, TESTED, Summary, System
 from g2lc.tasks.registry import TASKS
 
-_ALWAYS = ("loss_at_step", "evaluations", "seconds")
-_LOWER_IS_BETTER = ("loss", "loss_at_step", "nll")
+_ALWAYS = ("loss_at_step", "evaluations")
 
 
 @dataclass(frozen=True)
@@ -26,19 +25,23 @@ class Table:
         return f"{self.title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in cells)
 
 
-def _figure(name: str, value: float | None, sign: str = "") -> str:
+def figure(name: str, value: float | None, sign: str = "") -> str:
+    """A score as it is printed."""
     places = {"nll": 2, "seconds": 2, "evaluations": 0, "rows": 0}.get(name, 1)
     return "" if value is None else f"{value:{sign},.{places}f}"
 
 
-def _interval(name: str, estimate: Estimate, sign: str = "") -> str:
-    value, low, high = (_figure(name, number, sign) for number in estimate)
+def interval(name: str, estimate: Estimate, sign: str = "") -> str:
+    """An estimate with its interval, as it is printed."""
+    value, low, high = (figure(name, number, sign) for number in estimate)
     return f"{value} ({low} to {high})"
 
 
 def shown_scores(summary: Summary) -> list[str]:
-    """The names of the scores that the tables show, the chief one first."""
-    names = [*TASKS[summary.comparison.task].metrics, *_ALWAYS]
+    """The names of the scores that the tables show, the chief one first, and the time beside it."""
+    metrics = TASKS[summary.comparison.task].metrics
+    first = next(([name] for name in metrics if name in summary.systems[0].scores), [])
+    names = [*first, "seconds", *metrics, *_ALWAYS]
     names += ["rows"] if len({system.scores["rows"] for system in summary.systems}) > 1 else []
     names += ["failed"] if any(system.scores["failed"] for system in summary.systems) else []
     return [name for name in dict.fromkeys(names) if any(name in system.scores for system in summary.systems)]
@@ -54,9 +57,9 @@ def _scores(summary: Summary) -> Table:
     published = [name for name in names if any(_published(summary, system, name) for system in summary.systems)]
     rows = []
     for system in summary.systems:
-        cells = [_figure(name, system.scores.get(name)) for name in names]
+        cells = [figure(name, system.scores.get(name)) for name in names]
         if names[0] in system.intervals:
-            cells[0] = _interval(names[0], system.intervals[names[0]])
+            cells[0] = interval(names[0], system.intervals[names[0]])
         rows.append([system.label, *cells, *(_published(summary, system, name) for name in published)])
     over = "each one's" if "rows" in names else summary.systems[0].scores["rows"]
     title = f"Means over {over} rows, the first with its 95% interval."
@@ -67,21 +70,27 @@ def _differences(summary: Summary) -> Table:
     first, rows = summary.systems[0].label, []
     for name in (name for name in shown_scores(summary) if name in TESTED):
         for system in (system for system in summary.systems if name in system.differences):
-            estimate, p, count = system.differences[name]
-            settled = p < 0.05 and not estimate.low <= 0 <= estimate.high
-            better = system.label if (estimate.value < 0) == (name in _LOWER_IS_BETTER) else first
+            estimate, p, count = difference = system.differences[name]
+            better = system.label if (estimate.value < 0) == (name in LOWER_IS_BETTER) else first
             test = "< 0.001" if p < 0.001 else f"{p:.3f}"
             rows.append(
-                [system.label, name, _interval(name, estimate, "+"), test, str(count), better if settled else "-"]
+                [
+                    system.label,
+                    better if difference.is_settled else "-",
+                    name,
+                    interval(name, estimate, "+"),
+                    test,
+                    str(count),
+                ]
             )
     title = f"Differences from {first}, row by row. One is called better only if the interval and the test agree."
-    return Table(title, ["", "score", "difference (95% interval)", "Wilcoxon p", "rows", "better"], rows)
+    return Table(title, ["", "better", "score", "difference (95% interval)", "Wilcoxon p", "rows"], rows)
 
 
 def _by_keywords(summary: Summary, name: str) -> Table:
     systems = [system for system in summary.systems if name in system.by_keywords]
     counts = sorted({count for system in systems for count in system.by_keywords[name]})
-    rows = [[s.label, *(_figure(name, s.by_keywords[name].get(count)) for count in counts)] for s in systems]
+    rows = [[s.label, *(figure(name, s.by_keywords[name].get(count)) for count in counts)] for s in systems]
     published = [_published(summary, system, f"{name}_by_keywords") for system in systems]
     if any(published):
         rows = [[*row, figures] for row, figures in zip(rows, published, strict=True)]
@@ -89,15 +98,34 @@ def _by_keywords(summary: Summary, name: str) -> Table:
 
 
 def _acceptance(summary: Summary) -> Table:
+    def cell(system: System, action: str) -> str:
+        return (
+            f"{system.acceptance[action]:.0f}% of {system.tried[action]:,}" if action in system.tried else "not tried"
+        )
+
     actions = sorted({action for system in summary.systems for action in system.acceptance})
-    rows = [[s.label, *(_figure("", s.acceptance.get(a)) for a in actions)] for s in summary.systems if s.acceptance]
-    return Table("Acceptance: the % of steps with each action that were taken.", ["", *actions], rows)
+    rows = [[s.label, *(cell(s, action) for action in actions)] for s in summary.systems if s.acceptance]
+    return Table("Acceptance: how many of the steps with each action were taken.", ["", *actions], rows)
+
+
+def loss_parts(summary: Summary) -> Table:
+    """What the loss is made of, for the systems that share the first one's."""
+    systems = [system for system in summary.systems if system.terms]
+    names = list(dict.fromkeys(name for system in systems for name in system.terms))
+    rows = [[s.label, *(figure("", v) for v in (s.start, s.scores["loss"], *map(s.terms.get, names)))] for s in systems]
+    title = "The mean loss before any edit and at the end, and each term's weighted share of the latter."
+    return Table(title, ["", "at the start", "at the end", *names], rows)
 
 
 def tables(summary: Summary) -> Iterator[Table]:
     """The summary's tables that have rows."""
     notes = [[label, entry.note] for label, entry in summary.comparison.entries.items() if entry.note]
-    found = [_scores(summary), _differences(summary), *(_by_keywords(summary, name) for name in ("nll", "loss"))]
+    found = [
+        _scores(summary),
+        _differences(summary),
+        loss_parts(summary),
+        *(_by_keywords(summary, name) for name in ("nll", "loss")),
+    ]
     found += [_acceptance(summary), Table("Notes.", ["", "note"], notes)]
     return (table for table in found if table.rows)
 

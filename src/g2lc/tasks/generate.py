@@ -6,7 +6,7 @@ from g2lc import limits
 from g2lc.constraints.draft_rules import Style
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
-from g2lc.errors import RequestError
+from g2lc.errors import LimitError, RequestError
 from g2lc.tasks.plan import Keeping, Plan, plan_new_text
 from g2lc.tasks.task import Task
 from g2lc.text.english.inflection import phrase_inflections
@@ -30,7 +30,7 @@ def _plan(task: Task, keeping: Keeping, request: Request) -> Plan:
     )
     bans = (entry.term for entry in entries if not entry.replacements)
     if request.min_words > limits.SOURCE_WORDS // 2:
-        raise RequestError(f"min_words is {request.min_words}, and the limit is {limits.SOURCE_WORDS // 2:,}")
+        raise LimitError(f"min_words is {request.min_words}, and the limit is {limits.SOURCE_WORDS // 2:,}")
     asked = replace(request, kept=tuple(dict.fromkeys(forms)), avoid=(*request.avoid, *bans))
     return plan_new_text(asked, Style(capital=False, endings=(".", "?", "!", ""), free=True, open_ended=True))
 

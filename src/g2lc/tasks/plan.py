@@ -13,7 +13,7 @@ from g2lc.constraints.initial_draft import initial_draft, repaired
 from g2lc.constraints.length import LengthBounds
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
-from g2lc.errors import RequestError
+from g2lc.errors import LimitError, RequestError
 from g2lc.tasks.task import Task
 from g2lc.text.changes import Change
 from g2lc.text.english.conventions import Convention
@@ -96,7 +96,7 @@ def plan_new_text(request: Request, style: Style) -> Plan:
 
 def _check_length(what: str, words: int) -> None:
     if words > limits.SENTENCE_WORDS:
-        raise RequestError(f"{what} is {words} words, and the limit for one sentence is {limits.SENTENCE_WORDS}")
+        raise LimitError(f"{what} is {words} words, and the limit for one sentence is {limits.SENTENCE_WORDS}")
 
 
 def _convention(request: Request, casual: bool) -> Convention:

@@ -2,21 +2,28 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
+from g2lc import settings
 from g2lc.data.training.datamodule import DataSettings, StreamDataModule
-from g2lc.data.training.pairs import PairDataModule
+from g2lc.data.training.pairs import MultitaskPairs, PairDataModule, RewardedPairs
 from g2lc.data.training.sentences import SentenceDataModule
+from g2lc.errors import ConfigError, ModelError
 from g2lc.hardware import Hardware
 from g2lc.lightning_modules.generator import GeneratorModule
 from g2lc.lightning_modules.language_model import LanguageModelModule
+from g2lc.lightning_modules.policy_gradient import PolicyGradientModule
 from g2lc.lightning_modules.recognizer import RecognizerModule
 from g2lc.lightning_modules.trainable import Schedule, Trainable
 from g2lc.lightning_modules.vae import VaeLoss, VaeModule
+from g2lc.models.networks.generators import ARCHITECTURES, make_generator
 from g2lc.models.networks.lstm import LstmShape
-from g2lc.models.networks.multiway import MultiwayShape
-from g2lc.models.networks.pointer import PointerShape
+from g2lc.models.networks.multiway import MultiwayNetwork, MultiwayShape
+from g2lc.models.networks.seq2seq import GeneratorShape, RecurrentSeq2Seq
 from g2lc.models.networks.vae import VaeShape
+from g2lc.models.trained.folder import SavedModel, load_model, trained_kind
+from g2lc.models.trained.language_models import frozen_network
 from g2lc.settings import Count, Positive, Share, Size
 
 
@@ -72,13 +79,43 @@ class RecognizerRecipe(TrainingRecipe):
 class GeneratorRecipe(TrainingRecipe):
     """The recipe of `g2lc train generator`."""
 
-    shape: PointerShape = field(default_factory=PointerShape)
+    shape: GeneratorShape = field(default_factory=GeneratorShape)
+    domain: str | None = None  # for MTL: sentences of the target domain
+    start: str | None = None  # for RbM: the trained generator to fine-tune, whose shape and vocabulary it keeps
+    reward: str | None = None  # and the trained recognizer
+
+    def __post_init__(self) -> None:
+        if (self.shape.architecture == "mtl") != bool(self.domain):
+            raise ConfigError("the architecture mtl and `domain`, the text of its language model, go together")
+        if bool(self.start) != bool(self.reward):
+            raise ConfigError("fine-tuning needs both `start`, a trained generator, and `reward`, a trained recognizer")
+        if self.start:
+            shape = settings.build(GeneratorShape, _stored(self.start, "generator").config["shape"], "shape")
+            if not issubclass(ARCHITECTURES[shape.architecture], RecurrentSeq2Seq) or shape.architecture == "mtl":
+                raise ConfigError(f"{self.start} is a {shape.architecture}; RbM fine-tunes a plain recurrent generator")
+            object.__setattr__(self, "shape", shape)
 
     def data_module(self) -> PairDataModule:
-        return PairDataModule(self.data, negatives=False)
+        if self.start and self.reward:
+            generator, recognizer = _stored(self.start, "generator"), _stored(self.reward, "recognizer")
+            return RewardedPairs(self.data, generator.vocabulary, recognizer.vocabulary)
+        return MultitaskPairs(self.data, self.domain) if self.domain else PairDataModule(self.data, negatives=False)
 
     def module(self, vocabulary_size: int) -> Trainable:
-        return GeneratorModule(vocabulary_size, self.shape, self.schedule)
+        network: Any = make_generator(vocabulary_size, self.shape)
+        if not (self.start and self.reward):
+            return GeneratorModule(network, self.schedule)
+        generator, recognizer = _stored(self.start, "generator"), _stored(self.reward, "recognizer")
+        network.load_state_dict(generator.weights)
+        judge = frozen_network(Path(self.reward), recognizer, MultiwayNetwork, MultiwayShape, "cpu")
+        translation = recognizer.vocabulary.open_ids(generator.vocabulary.tokens)
+        return PolicyGradientModule(network, judge, translation, self.schedule)
+
+
+def _stored(name: str, kind: str) -> SavedModel:
+    if trained_kind(folder := Path(name).expanduser()) != kind:
+        raise ModelError(f"{name} is not a {kind} that `g2lc train` made")
+    return load_model(folder)
 
 
 @dataclass(frozen=True)

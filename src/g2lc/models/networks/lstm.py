@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from g2lc.models.networks.adaptive_softmax import TiedAdaptiveSoftmax
-from g2lc.models.networks.recurrent import lstm_step
+from g2lc.models.networks.recurrent import lstm_step, run_rnn
 from g2lc.settings import Share, Size
 
 
@@ -39,7 +39,7 @@ class LstmNetwork(nn.Module):
         """Whole sentences: [batch, time, width] -> [batch, time, width]."""
         stream = vectors
         for index, (layer, norm) in enumerate(zip(self.layers, self.norms, strict=True)):
-            outputs, _ = layer(self.dropout(norm(stream)))
+            outputs = run_rnn(layer, self.dropout(norm(stream)))
             stream = stream + outputs if index else outputs
         return self.dropout(self.output_norm(stream))
 

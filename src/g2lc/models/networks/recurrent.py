@@ -22,7 +22,15 @@ class BiRNN(nn.Module):
         times = torch.arange(mask.shape[1], device=mask.device)
         rows = torch.arange(len(mask), device=mask.device)[:, None]
         flipped = torch.where(mask, mask.sum(1, keepdim=True) - 1 - times, times)
-        return torch.cat([self.onward(vectors)[0], self.back(vectors[rows, flipped])[0][rows, flipped]], -1)
+        return torch.cat([run_rnn(self.onward, vectors), run_rnn(self.back, vectors[rows, flipped])[rows, flipped]], -1)
+
+
+def run_rnn(layer: nn.Module, vectors: Tensor, state: tuple[Tensor, Tensor] | None = None) -> Tensor:
+    """A recurrent layer's outputs. Under autocast, cuDNN would take float16 even for bfloat16, with no loss scaling."""
+    if not (vectors.is_cuda and torch.is_autocast_enabled("cuda")):
+        return layer(vectors, state)[0]
+    with torch.autocast("cuda", enabled=False):
+        return layer(vectors.float(), state and (state[0].float(), state[1].float()))[0]
 
 
 def lstm_step(layer: nn.Module, vectors: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, Tensor]:

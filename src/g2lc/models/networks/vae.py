@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from g2lc.models.networks.adaptive_softmax import TiedAdaptiveSoftmax
-from g2lc.models.networks.recurrent import BiRNN, lstm_step
+from g2lc.models.networks.recurrent import BiRNN, lstm_step, run_rnn
 from g2lc.settings import Size
 
 
@@ -47,7 +47,7 @@ class VaeNetwork(nn.Module):
     def forward(self, vectors: Tensor, codes: Tensor) -> Tensor:
         """Whole sentences: [batch, time, width] -> [batch, time, width]."""
         below, above = self.unfold(codes)[:, None].chunk(2, -1)
-        return self.output_norm(self.decoder(self.norm(vectors) + below)[0] + 0.1 * above)
+        return self.output_norm(run_rnn(self.decoder, self.norm(vectors) + below) + 0.1 * above)
 
     def step(self, vectors: Tensor, state: Tensor, codes: Tensor) -> tuple[Tensor, Tensor]:
         below, above = self.unfold(codes).chunk(2, -1)
@@ -59,3 +59,8 @@ class VaeNetwork(nn.Module):
 
     def nll(self, hidden: Tensor, targets: Tensor) -> Tensor:
         return self.softmax.nll(hidden, self.embedding.weight, targets)
+
+
+def gaussian_kl(mean: Tensor, log_spread: Tensor) -> Tensor:
+    """Each code's KL divergence from the standard normal prior."""
+    return (0.5 * (mean.square() + (2 * log_spread).exp() - 1) - log_spread).sum(1)

@@ -80,6 +80,7 @@ class PaperLoss:
                 losses = (
                     self.objective_weight * weight * self._likelihood(list(map(self.term.prompt, requests)), embedded)
                 )
+                losses = losses / losses.new_tensor([self.term.divisor(vectors.encoding) for vectors in embedded])
                 distances = [
                     self._distance(point.rules.matcher.keywords.items)(point.sentence, vectors)
                     for point, vectors in zip(points, embedded, strict=True)

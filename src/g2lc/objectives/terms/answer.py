@@ -1,15 +1,12 @@
 """The term of `generate`: a text's likelihood as the generator's answer to a brief."""
 
 import math
-from collections.abc import Iterable, Sequence, Sized
-
-from torch import Tensor
 
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
-from g2lc.models.tokens import Vectors
+from g2lc.models.loader import ModelLoader
+from g2lc.models.prompt import Prompt
 from g2lc.objectives.terms.likelihood import Generator
-from g2lc.text.sentence import Sentence
 
 _CHARACTERS_IN_A_WORD = 6.5
 
@@ -22,7 +19,7 @@ def _rules_in_words(request: Request) -> list[str]:
         max(1, (request.max_chars or math.inf) // _CHARACTERS_IN_A_WORD) if request.max_chars else math.inf,
     )
     least = max(request.min_words, round(request.min_chars / (_CHARACTERS_IN_A_WORD - 0.7)))
-    rules = [f"Use the words {keywords}."] if keywords else []
+    rules = [f"Work in {keywords}, spelt just so."] if keywords else []
     rules += (
         [f"Write about {least + (most > least + 2) * 2} words."]
         if least
@@ -37,6 +34,9 @@ def _rules_in_words(request: Request) -> list[str]:
 class Answer(Generator):
     """The negative log-likelihood for each token, so that a longer answer is not the worse for it."""
 
+    def __init__(self, library: ModelLoader, model: str, prompt: Prompt | None = None) -> None:
+        super().__init__(library, model, prompt, mean=True)
+
     def plain_prompt(self, request: Request) -> str:
         """The brief alone, with no word of the constraints."""
         parts = [text.strip() for text in (request.instruction, request.source) if text.strip()]
@@ -47,14 +47,3 @@ class Answer(Generator):
     def _ask(self, request: Request) -> str:
         rules = _rules_in_words(request) if self.model.chats else []
         return "\n\n".join(filter(None, [self.plain_prompt(request), " ".join(rules)]))
-
-    def _sizes(self, sentences: Iterable[Sized]) -> list[int]:
-        return [len(tokens) + 1 for tokens in sentences]
-
-    def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        sizes = self._sizes(self.model.encode(sentence).ids for sentence in sentences)
-        return [loss / size for loss, size in zip(super().losses(requests, sentences), sizes, strict=True)]
-
-    def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
-        totals = super().vector_losses(requests, sentences)
-        return totals / totals.new_tensor(self._sizes(vectors.values for vectors in sentences))

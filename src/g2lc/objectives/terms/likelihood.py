@@ -11,25 +11,31 @@ from g2lc.constraints.request import Request
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
-from g2lc.models.tokens import Vectors
+from g2lc.models.tokens import Encoding, Vectors
 from g2lc.objectives.term import VectorTerm
 from g2lc.text.sentence import Sentence
 
 
 class Likelihood(VectorTerm):
-    """A sentence's negative log-likelihood under a language model."""
+    """A sentence's negative log-likelihood under a language model, or its `mean` for each token and the end."""
 
     model: LanguageModel
     floor = 0.0
 
-    def __init__(self, model: LanguageModel) -> None:
-        self.model = model
+    def __init__(self, model: LanguageModel, mean: bool = False) -> None:
+        self.model, self.mean = model, mean
+
+    def divisor(self, encoding: Encoding) -> int:
+        return len(encoding.ids) + 1 if self.mean else 1
 
     def prompt(self, request: Request) -> str:
         return ""
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return self.model.nll(list(map(self.prompt, requests)), sentences)
+        sums = self.model.nll(list(map(self.prompt, requests)), sentences)
+        if not self.mean:
+            return sums
+        return [loss / self.divisor(self.model.encode(s)) for loss, s in zip(sums, sentences, strict=True)]
 
     def token_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> list[Tensor]:
         return self.model.vector_nll(list(map(self.prompt, requests)), sentences)
@@ -37,22 +43,30 @@ class Likelihood(VectorTerm):
     def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
         tokens = self.token_losses(requests, sentences)
         totals = pad_sequence(tokens, batch_first=True).sum(1)
-        return totals + totals.new_tensor([vectors.encoding.oov_penalty for vectors in sentences])
+        totals = totals + totals.new_tensor([vectors.encoding.oov_penalty for vectors in sentences])
+        return totals / totals.new_tensor([self.divisor(vectors.encoding) for vectors in sentences])
 
 
 class Fluency(Likelihood):
     """Equation 4: the negative log-likelihood under the language model."""
 
-    def __init__(self, library: ModelLoader, model: str) -> None:
-        super().__init__(library.language_model(model))
+    def __init__(self, library: ModelLoader, model: str, mean: bool = False) -> None:
+        super().__init__(library.language_model(model), mean)
 
 
 class Generator(Likelihood):
-    """Equation 7: the negative log-likelihood under a generator that is shown the request."""
+    """Equation 7: the negative log-likelihood under a generator that is shown the request.
 
-    def __init__(self, library: ModelLoader, model: str, prompt: Prompt | None = None) -> None:
-        super().__init__(library.generator(model, prompt or Prompt("{keywords} {source}")))
+    With a prompt for `options`, a chat model is also there `for_options`: to be sampled for whole alternatives.
+    """
+
+    def __init__(
+        self, library: ModelLoader, model: str, prompt: Prompt | None = None, options: Prompt | None = None,
+        mean: bool = False,
+    ) -> None:  # fmt: skip
+        super().__init__(library.generator(model, prompt or Prompt("{keywords} {source}")), mean)
         self._asking = lru_cache(maxsize=1024)(self._ask)
+        self.for_options = Generator(library, model, options) if options and self.model.chats else None
 
     def prompt(self, request: Request) -> str:
         return self._asking(request)

@@ -1,11 +1,12 @@
 """Faults of a rewording that show in its words, and that entailment models overlook."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
 from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_function_word
 from g2lc.text.english.questions import question_kind
-from g2lc.text.sentence import Sentence, is_mark
+from g2lc.text.sentence import Sentence, closing, is_mark
 
 _ARTICLES = ("a", "an", "the", "my", "your", "our", "their", "his", "its")
 _UNFINISHED = frozenset(
@@ -16,6 +17,10 @@ _AUXILIARIES = frozenset(
 )
 _JOINERS = ("and", "or", ",", "&", "/", "nor")
 _ASKING = ("please", "can", "could", "would", "will", "kindly", "i'd", "let's", "you", "don't", "do", "never")
+_ABOUT_THE_LISTENER = re.compile(
+    r"^you|\bfor you\b"
+    r"|\byou(?:'\w+| (?:would )?(?:like|want|need|ever|looking|thinking|interested|planning|have|going))\b"
+)
 _HARDLY = ("few", "little", "hardly", "barely", "scarcely", "rarely", "seldom")
 
 
@@ -40,7 +45,7 @@ def _may_be_order(text: Sentence) -> bool:
     import lemminflect
 
     openers = [word.lower() for before, word in zip((",", *text.bare), text.bare, strict=False) if before == ","]
-    wish = " ".join(text.wording[:2]) in ("i want", "i need", "i would")
+    wish = " ".join(text.wording[:2]) in ("i want", "i need", "i would", "i'm looking", "where can", "may i")
     return wish or any(
         word in _ASKING or word in lemminflect.getAllLemmas(word, "VERB").get("VERB", ()) for word in openers
     )
@@ -103,6 +108,14 @@ def rewording_flaws(source: Sentence, text: Sentence) -> Iterator[str]:
         yield "it is no longer a question"
     if _is_order(source) and not _may_be_order(text):
         yield "it is no longer a request"
+    if (
+        not closing(source.text)
+        and question_kind(source.text)
+        and not (question_kind(text.text) or _may_be_order(text))
+    ):
+        yield "it is no longer a question"
+    if _ABOUT_THE_LISTENER.search(" ".join(text.wording)) and not any(w.startswith("you") for w in source.wording):
+        yield "the listener has taken the speaker's place"
     if swaps_roles(source, text):
         yield "two words have changed roles"
     names = [word for word in source.bare if word.istitle() and word.lower() not in FUNCTION_WORDS]
@@ -130,7 +143,11 @@ def rewording_flaws(source: Sentence, text: Sentence) -> Iterator[str]:
     remaining = iter(text.wording)
     added = (word for word in text.wording if word not in source.wording)
     says_more = any(not is_function_word(word) or word in ("now", "then", "here", "too") for word in added)
-    if says_more and all(word in remaining for word in source.wording):
+    if (
+        says_more
+        and all(word in remaining for word in source.wording)
+        and not (_is_order(source) and text.wording[-1] == source.wording[-1])
+    ):
         yield "it only adds words"
     changed = [(a, b) for a, b in zip(source.wording, text.wording, strict=False) if a != b]
     if len(source) == len(text) and len(changed) == 1 and changed[0][1] in inflections(changed[0][0]):

@@ -1,4 +1,4 @@
-"""The trained pointer-generator as a frozen model. Its prompt is the source."""
+"""A trained generator as a frozen model. Its prompt is the source."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -10,8 +10,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from g2lc.models.batch_cache import BatchLRU
 from g2lc.models.language_model import NextTokenQuery, NextTokens, rounded
+from g2lc.models.networks.seq2seq import RecurrentSeq2Seq
 from g2lc.models.token_masks import Boundary, is_word
 from g2lc.models.tokens import WordTokens
+from g2lc.models.trained.ancestor_decoder import AncestorDecoder
 from g2lc.models.trained.folder import SavedModel
 from g2lc.models.trained.language_models import WordModel
 from g2lc.models.trained.recurrent_decoder import RecurrentDecoder
@@ -21,16 +23,18 @@ from g2lc.text.english.inflection import uncapitalised
 from g2lc.text.sentence import Sentence
 
 _SOURCES_KEPT = 512
+_ATTENDING_NODES = 512  # each takes a copy of its source's memory
 
 
-class PointerModel(WordModel):
-    """The trained pointer-generator as a language model.
+class GeneratorModel(WordModel):
+    """A trained generator of any architecture as a language model.
 
     An unknown word has an id of its own, past the table, so only that very word can be copied.
     """
 
     def __init__(self, name: str, network: Any, stored: SavedModel) -> None:
         super().__init__(name, network, stored)
+        self._chunk = self._chunk if isinstance(network, RecurrentSeq2Seq) else _ATTENDING_NODES
         self._read_sources = BatchLRU(self._encode_sources, _SOURCES_KEPT)
         self._copied = lru_cache(maxsize=_SOURCES_KEPT)(self._texts)
 
@@ -58,9 +62,13 @@ class PointerModel(WordModel):
     def decoder(self, prompts: Sequence[str]) -> TreeDecoder:
         ids, states = zip(*self._read_sources(prompts), strict=True)
         source, encoded = self.padded(ids), pad_sequence(list(states), batch_first=True)
+        if not isinstance(self.network, RecurrentSeq2Seq):
+            return AncestorDecoder(
+                lambda rows, vectors, context: self.network.decode(vectors, context, encoded[rows], source[rows])
+            )
         return RecurrentDecoder(
             lambda rows, vectors, before: self.network.step(vectors, before, encoded[rows], source[rows]),
-            encoded.new_zeros(len(prompts), 4, self.network.shape.width),
+            self.network.first_state(encoded, source),
         )
 
     def next_tokens(self, features: Tensor, queries: Sequence[NextTokenQuery], count: int) -> list[NextTokens]:

@@ -1,0 +1,104 @@
+"""Parquet files, read and written a few rows at a time."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from g2lc import limits
+from g2lc.data.io.json_values import to_json
+from g2lc.data.io.lines import kind_of, room_to_expand, too_packed
+from g2lc.data.io.row import Cell
+from g2lc.data.io.workbooks import shown
+from g2lc.errors import DataError, first_line
+
+MAGIC = b"PAR1"
+_READ, _WRITTEN = 32, 2000  # rows at a time
+_LEAST_ROW = 20  # bytes that a row counts as
+
+
+def is_parquet(path: Path, name: str) -> bool:
+    """Whether the file is Parquet by its name, or by how it begins and ends."""
+    with path.open("rb") as file:
+        begins = file.read(len(MAGIC)) == MAGIC
+        file.seek(-len(MAGIC) * begins, 2)
+        return begins and (file.read() == MAGIC or kind_of(Path(name)) == "parquet")
+
+
+def read_parquet(path: Path, name: str) -> Iterator[dict[str, Any]]:
+    """The rows, with values that JSON can hold."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            room, groups = room_to_expand(path), map(file.metadata.row_group, range(file.num_row_groups))
+            if max(sum(group.total_byte_size for group in groups), _LEAST_ROW * file.metadata.num_rows) > room:
+                raise too_packed(name)
+            # A value that is repeated is stored once, so the sizes on record say little of a batch's.
+            for batch in file.iter_batches(_READ, use_threads=False):
+                if (room := room - batch.nbytes) < 0 or batch.nbytes > limits.EXPANDED_BYTES:
+                    raise too_packed(name)
+                yield from map(_plain, batch.to_pylist())
+    except (OSError, ValueError, OverflowError, pa.ArrowException) as error:
+        raise DataError(f"cannot read {name}: {first_line(error)}") from None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(own) for key, own in value.items() if not key.startswith("__index_level_")}
+    if isinstance(value, list | tuple):
+        is_map = value and all(isinstance(item, tuple) for item in value)
+        return {str(key): _plain(own) for key, own in value} if is_map else list(map(_plain, value))
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return f"{value:f}" if isinstance(value, Decimal) else shown(Cell(value))
+
+
+def _chunks(rows: Iterable[Mapping[str, Any]]) -> Iterator[list[Mapping[str, Any]]]:
+    left = iter(rows)
+    while chunk := list(islice(left, _WRITTEN)):
+        yield chunk
+
+
+def _column(chunk: Sequence[Mapping[str, Any]], name: str) -> list[Any]:
+    return [None if (value := row.get(name)) == {} else value for row in chunk]  # Parquet has no empty struct
+
+
+def _as_text(value: object) -> str | None:
+    return None if value is None else to_json(value) if not isinstance(value, str) else _plain(_bytes(value))
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
+def write_parquet(file: IO[bytes], rows: Callable[[], Iterable[Mapping[str, Any]]], names: Sequence[str]) -> None:
+    """Each column has the one type that holds all its values, or else is text, with JSON for what is not."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    types: dict[str, Any] = dict.fromkeys(names, pa.null())
+    for chunk in _chunks(rows()):
+        for name in [name for name in names if types[name] is not None]:
+            try:
+                kinds = (types[name], pa.array(_column(chunk, name)).type)
+                both = pa.unify_schemas([pa.schema([(name, kind)]) for kind in kinds], promote_options="permissive")
+                types[name] = None if "struct<>" in str(both.types[0]) else both.types[0]
+            except (ValueError, TypeError, OverflowError, pa.ArrowException):
+                types[name] = None
+    types = {name: None if kind == pa.null() else kind for name, kind in types.items()}
+    schema = pa.schema([(name, pa.string() if kind is None else kind) for name, kind in types.items()])
+    with parquet.ParquetWriter(file, schema) as writer:
+        for chunk in _chunks(rows()):
+            columns = [
+                [_as_text(row.get(name)) for row in chunk] if kind is None else _column(chunk, name)
+                for name, kind in types.items()
+            ]
+            writer.write_table(pa.table(columns, schema=schema))

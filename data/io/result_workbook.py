@@ -1,0 +1,88 @@
+"""Result rows as an Excel workbook: the user's own sheets and columns, and the results beside them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, repeat
+from typing import IO, Any
+
+from g2lc.data.io.json_values import to_json
+from g2lc.data.io.row import Cell, Origin, Row
+from g2lc.data.io.workbooks import SHEET_ROWS
+from g2lc.result import OUTPUT_FIELDS
+
+_CELL_CHARACTERS = 32_767  # as in Excel; the rest of a longer text goes to further columns
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_ORDER = {name: at for at, name in enumerate(dict.fromkeys(("output", "option", "caveat", "error", *OUTPUT_FIELDS)))}
+_TEXT_WIDTH, _WIDTH = 60, 16
+Column = tuple[int, int, str, int]  # the user's (0) or ours (1), its place among those, its heading, and which part
+
+
+def _columns(row: Mapping[str, Any], origin: Origin | None) -> Iterator[tuple[tuple[int, int, str], Cell]]:
+    if origin:
+        for at, (heading, cell) in enumerate(zip(origin.headers, origin.cells, strict=True)):
+            yield (0, at, f"input_{heading}" if heading in OUTPUT_FIELDS and heading in row else heading), cell
+    else:
+        yield from (((0, 0, name), Cell(value)) for name, value in row.items() if name not in OUTPUT_FIELDS)
+    yield from (((1, _ORDER[name], name), Cell(row.get(name))) for name in OUTPUT_FIELDS if name in (*row, "error"))
+    options = row.get("alternatives") or ()
+    for number, option in enumerate(options, 1):
+        yield (1, _ORDER["option"], f"option_{number}"), Cell(option["output"])
+
+
+def _laid_out(rows: Iterable[Mapping[str, Any]], inputs: Iterable[Row]) -> Iterator[tuple[str, dict[Column, Cell]]]:
+    """Each row's sheet and cells. Rows past the last of a sheet go to another."""
+    counts = Counter[str]()
+    for row, given in zip(rows, chain(inputs, repeat(Row())), strict=False):
+        cells: dict[Column, Cell] = {}
+        for column, cell in _columns(row, given.origin):
+            text = to_json(cell.value) if isinstance(cell.value, list | dict) else cell.value
+            if not isinstance(text, str):
+                cells[*column, 0] = cell
+                continue
+            text = _escaped(text)
+            for part, start in enumerate(range(0, len(text) or 1, _CELL_CHARACTERS)):
+                cells[*column, part] = Cell(text[start : start + _CELL_CHARACTERS])
+        sheet = (given.origin and given.origin.sheet) or "results"
+        further, counts[sheet] = counts[sheet] // (SHEET_ROWS - 1), counts[sheet] + 1
+        yield f"{sheet[:26]} ({further + 1})" if further else sheet, cells
+
+
+def _escaped(text: str) -> str:
+    return _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+def write_workbook(file: IO[bytes], rows: Callable[[], Iterable[Mapping[str, Any]]], inputs: Iterable[Row]) -> None:
+    """`inputs` are the rows that the results answer, in their order. No text becomes a formula."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    def written(sheet: Any, cell: Cell) -> Any:
+        made = WriteOnlyCell(sheet, cell.value)
+        if isinstance(cell.value, str):
+            made.data_type = "s"
+        elif cell.format != "General":
+            made.number_format = cell.format
+        return made
+
+    layouts: dict[str, dict[Column, None]] = {}
+    for name, cells in _laid_out(rows(), inputs):
+        layouts.setdefault(name, {}).update(dict.fromkeys(cells))
+    book, sheets = Workbook(write_only=True), {}
+    for name, found in (layouts or {"results": {}}).items():
+        several = any(column[0] and column[2] == "option_2" for column in found)
+        columns = sorted((c for c in found if several or c[::2] != (1, "option_1")), key=lambda column: column[:2])
+        sheet = book.create_sheet(name)
+        sheet.freeze_panes, sheets[name] = "A2", (sheet, columns)
+        headings = [written(sheet, Cell(_escaped(own) + f" ({part + 1})" * (part > 0))) for *_, own, part in columns]
+        for at, heading in enumerate(headings, 1):
+            wordy = re.match(r"(source|instruction|output|option_)", heading.value.lower())
+            heading.font = Font(bold=True)
+            sheet.column_dimensions[get_column_letter(at)].width = _TEXT_WIDTH if wordy else _WIDTH
+        sheet.append(headings)
+    for name, cells in _laid_out(rows(), inputs):
+        sheet, columns = sheets[name]
+        sheet.append([written(sheet, cells.get(column, Cell())) for column in columns])
+    book.save(file)

@@ -1,0 +1,46 @@
+"""A row of an input, whatever its format."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from g2lc.constraints.fields import field_named
+
+
+class Cell(NamedTuple):
+    """A cell of a table as the user has it: a text, a number, a truth or a date, with a workbook's number format."""
+
+    value: Any = None
+    format: str = "General"
+    fault: str = ""  # why it has no value to go by
+
+
+class Origin(NamedTuple):
+    """A table's row as the user has it, so that a workbook can give it back."""
+
+    sheet: str
+    headers: Sequence[str]
+    cells: Sequence[Cell]
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row of the input: its fields by name, or why it could not be read."""
+
+    fields: Mapping[Any, Any] = field(default_factory=dict)
+    error: str | None = None  # why it could not be read
+    blank: bool = False  # a blank line of a text file, kept so that output lines match input lines
+    line: int = field(default=0, compare=False)  # where it starts in its file, if that is known
+    origin: Origin | None = field(default=None, compare=False)
+
+
+def as_row(value: object, main: str) -> Row:
+    """A mapping as a row's fields, or a bare text or list as its `main` field."""
+    if isinstance(value, Row):
+        return value
+    if isinstance(value, Mapping):
+        plain = [field_named(name) or name for name in value]
+        return Row(dict(zip(plain, value.values(), strict=True)) if len(set(plain)) == len(plain) else dict(value))
+    if isinstance(value, str | list | tuple):
+        return Row({main: value}, blank=isinstance(value, str) and not value.strip())
+    return Row(error=f"a row must be an object, a list or a text, not {value!r}")

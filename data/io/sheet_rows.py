@@ -1,0 +1,73 @@
+"""Requests from a workbook: the rows of every sheet that has a header."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from g2lc.constraints.fields import LATER, field_named
+from g2lc.data.io.headers import column_names, request_header
+from g2lc.data.io.row import Cell, Origin, Row, as_row
+from g2lc.data.io.tables import HEADER_WITHIN
+from g2lc.data.io.workbooks import Sheet, read_sheets, shown
+from g2lc.errors import DataError
+
+
+def workbook_rows(path: Path, name: str, main: str, headless: bool) -> Iterator[Row]:
+    """The sheets' rows, one sheet after another. A sheet that is left out is named in a warning."""
+    left_out, read = [], 0
+    for sheet in read_sheets(path, name):
+        head, place = list(islice(sheet.rows, HEADER_WITHIN)), f"{name}, sheet {sheet.name!r}"
+        lines = ["\t".join(" ".join(shown(cell).replace('"', "").split()) for cell in cells) for cells in head]
+        header = None if sheet.hidden or headless else request_header(lines, main, place, "\t")
+        sheet = sheet._replace(rows=chain(head, sheet.rows))
+        if header:
+            yield from _table(sheet, header.line, place)
+        elif headless and not sheet.hidden:
+            yield from _list(sheet, main, place)
+        else:
+            why = "it is hidden" if sheet.hidden else f"it has no header with a {main!r} column"
+            left_out += [f"{place} is left out, since {why}"] if any(sheet.rows) else []
+            continue
+        read += 1
+    if not read:
+        raise DataError(f"{name} has no header with a {main!r} column; add one, or pass --input-format text")
+    for message in left_out:
+        warnings.warn(message, stacklevel=1)
+
+
+def _value(name: str, cell: Cell) -> Any:
+    """A request's field gets the text that the user sees. In another column, a number stays one."""
+    return cell.value if isinstance(cell.value, int | float) and not field_named(name, LATER) else shown(cell)
+
+
+def _table(sheet: Sheet, line: int, place: str) -> Iterator[Row]:
+    written = [shown(cell).strip() for cell in next(islice(sheet.rows, line - 1, None))]
+    names = column_names(written, f"{place}, row {line}")
+    for number, cells in enumerate(sheet.rows, line + 1):
+        texts = [shown(cell).strip() for cell in cells]
+        if texts == written or not (any(texts) or any(cell.fault for cell in cells)):
+            continue
+        if len(cells) > len(written):  # a column with no heading
+            written = written + [""] * (len(cells) - len(written))
+            names = column_names(written, place)
+        cells += [Cell()] * (len(written) - len(cells))
+        columns = list(zip(names, written, cells, strict=True))
+        fields = {name: _value(name, cell) for name, heading, cell in columns if heading or cell.value is not None}
+        asked = [(heading, cell) for name, heading, cell in columns if field_named(name, LATER)]
+        error = _fault(asked, f"{place}, row {number}")
+        yield Row(fields, error, line=number, origin=Origin(sheet.name, written, cells))
+
+
+def _list(sheet: Sheet, main: str, place: str) -> Iterator[Row]:
+    for number, cells in enumerate(sheet.rows, 1):
+        texts = [text for cell in cells if (text := shown(cell)).strip()]
+        if (error := _fault([(main, cell) for cell in cells], f"{place}, row {number}")) or texts:
+            row = as_row(texts[0] if len(texts) == 1 else texts, main)
+            yield replace(row, error=error, line=number, origin=Origin(sheet.name, [main], [Cell(row.fields[main])]))
+
+
+def _fault(cells: Sequence[tuple[str, Cell]], place: str) -> str | None:
+    return next((f"{place}: {heading!r} holds {cell.fault}" for heading, cell in cells if cell.fault), None)
