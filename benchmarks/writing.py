@@ -101,10 +101,8 @@ def compare(name: str, rows: Rows, out: Path) -> None:
             if translates
             else ""
         )
-        print(
-            f"{name}, {system}: {sum(map(obeys, range(len(rows)), firsts))} of {len(rows)} obey{bleu}, {seconds:.2f} s a row",
-            flush=True,
-        )
+        kept = sum(map(obeys, range(len(rows)), firsts))
+        print(f"{name}, {system}: {kept} of {len(rows)} obey{bleu}, {seconds:.2f} s a row", flush=True)
         lines = (
             json.dumps(row | {"texts": own, "obeys": obeys(at, own[0])})
             for at, (row, own) in enumerate(zip(rows, texts, strict=True))
@@ -127,9 +125,8 @@ def summaries(data: Path) -> None:
     for words in (40, 80, 150):
         began, results = time.perf_counter(), list(editor.run("generate", rows, min_words=words))
         written = sum(len((result.output or "").split()) for result in results)
-        print(
-            f"at least {words} words: {sum(r.output is not None for r in results)} of {len(rows)} obey, {(time.perf_counter() - began) / written:.3f} s a word"
-        )
+        kept, seconds = sum(result.output is not None for result in results), time.perf_counter() - began
+        print(f"at least {words} words: {kept} of {len(rows)} obey, {seconds / written:.3f} s a word")
         print(rows[0]["keywords"], results[0].output, flush=True)
 
 

@@ -50,13 +50,14 @@ class PaperEditor:
     optimizer: Literal["adagrad", "adam", "lbfgs"] = "adagrad"
     learning_rate: Positive = 0.5  # in standard deviations of the table's entries, whatever its scale
     inner_steps: Size = 4
-    returns: Literal["lowest", "lowest_edited", "last"] = "lowest"  # the paper does not say which sentence
+    # The paper does not say which sentence is returned. It is the one of lowest loss, with this added to the start's.
+    handicap: Amount = 0.0
     _losses: dict[Objective, PaperLoss] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     async def search(self, problem: Problem) -> Sentence:
         if (objective := problem.objective) not in self._losses:  # all rows share one, and what it remembers
             self._losses[objective] = PaperLoss(objective, self.keyword_weight, self.objective_weight, self.temperature)
-        walk, current, edited = _Walk(self, self._losses[objective], problem), problem.start, list[Sentence]()
+        walk, current, held = _Walk(self, self._losses[objective], problem), problem.start, [problem.start]
         await problem.loss(current)
         problem.record(0, "start", None, True, current)
         for step in problem.steps(self.steps):
@@ -65,12 +66,9 @@ class PaperEditor:
             proposal = None if edit.action == "none" else edit.on(current)
             if accepted := proposal is not None and problem.rules.allows(proposal):
                 await problem.loss(current := edit.on(current))
-                edited += [current] if current.wording != problem.start.wording or self.returns == "lowest" else []
+                held.append(current)
             problem.record(step, edit.action, edit.start, accepted, current, norms, proposal)
-        if self.returns == "last":
-            return current
-        rivals = edited if edited and self.returns == "lowest_edited" else [problem.start, *edited]
-        return min(rivals, key=problem.scored.__getitem__)
+        return min(held, key=lambda d: problem.scored[d] + self.handicap * (d.wording == problem.start.wording))
 
 
 class _Walk:

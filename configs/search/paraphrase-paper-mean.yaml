@@ -4,4 +4,4 @@ terms:
   fluency: {mean: true}
   generator: {mean: true}
 methods:
-  g2lc-paper: {steps: 10, returns: lowest_edited}
+  g2lc-paper: {steps: 5, handicap: 0.7}

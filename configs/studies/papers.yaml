@@ -31,10 +31,13 @@ stages:
       g2lc: {}
       g2lc from the keywords: {config: keywords-bare}
       g2lc-paper: {method: g2lc-paper, rows: 100, published: {nll_by_keywords: 7.02 / 7.46 / 8.01 / 7.76}}
+      g2lc-paper mean: {config: keywords-paper-mean, rows: 300}
       cgmh:
         method: cgmh
-        models: {lm: news-lm, backward_lm: news-backward-lm}
+        models: &both-ways {lm: news-lm, backward_lm: news-backward-lm}
         published: {nll_by_keywords: 7.04 / 7.57 / 8.26 / 7.92}
+      cgmh authors: {config: keywords-cgmh-authors, models: *both-ways, rows: 100}
+      cbs: {method: cbs}
       gbs: {method: gbs, published: {nll_by_keywords: 7.42 / 8.72 / 8.59 / 9.63}}
       dba: {method: dba, published: {nll_by_keywords: 7.41 / 8.58 / 8.54 / 9.25}}
       asyn-bf:
@@ -47,6 +50,21 @@ stages:
         models: {lm: news-chains-lm, backward_lm: news-backward-lm}
         published: {nll_by_keywords: "7.80"}
         note: Takes one keyword, and needs a forward model of its own, so its loss is not shown.
+
+  keywords-equal-time:
+    title: Keywords to sentence on one loss, at equal time
+    task: keywords
+    input: news/keywords.jsonl
+    rows: 300
+    models: *both-ways
+    budget: {seconds: 0.5}
+    baselines: []
+    entries:
+      g2lc: {}
+      g2lc from the keywords: {config: keywords-bare}
+      g2lc-paper: {method: g2lc-paper}
+      cgmh: {method: cgmh, config: {methods: {cgmh: {shortlist: 10}}}}
+      upsa: {method: upsa, config: {methods: {upsa: {shortlist: 10}}}}
 
   paraphrase:
     title: Paraphrase (G2LC, table 3)
@@ -69,17 +87,33 @@ stages:
         models: {lm: quora-lm, generator: snli-generator}
         config: paraphrase-generator-cross
       g2lc-paper recognizer:
-        <<: [&printed {config: paraphrase-paper, rows: 30}, *recognizer]
+        <<: [&printed {config: paraphrase-paper, rows: 100}, *recognizer]
         published: {ibleu: 14.34, bleu: 20.13}
       g2lc-paper recognizer cross: {<<: [*printed, *recognizer-cross], published: {ibleu: 13.21, bleu: 19.95}}
       g2lc-paper generator: {<<: [*printed, *generator], published: {ibleu: 14.46, bleu: 23.27}}
       g2lc-paper generator cross: {<<: [*printed, *generator-cross], published: {ibleu: 13.44, bleu: 21.68}}
+      g2lc-paper mean recognizer: {<<: [&mean {config: paraphrase-paper-mean}, *recognizer], published: {ibleu: 14.34}}
+      g2lc-paper mean recognizer cross: {<<: [*mean, *recognizer-cross], published: {ibleu: 13.21}}
+      g2lc-paper mean generator: {<<: [*mean, *generator], published: {ibleu: 14.46}}
+      g2lc-paper mean generator cross: {<<: [*mean, *generator-cross], published: {ibleu: 13.44}}
       beam:
-        method: beam
+        <<: &supervised {method: beam, config: {keep: [kind]}}
         models: {generator: generator}
-        config: {keep: [kind]}
         published: {ibleu: 16.79, bleu: 22.65}
-        note: The supervised baseline. It learns from Quora's pairs, and keeps no names or numbers.
+        note: The pointer-generator. It and the next five learn from Quora's pairs, and keep no names or numbers.
+      residual LSTM: {<<: *supervised, models: {generator: residual-lstm}, published: {ibleu: 12.67, bleu: 17.57}}
+      VAE-SVG-eq: {<<: *supervised, models: {generator: vae-svg}, published: {ibleu: 15.17, bleu: 20.04}}
+      Transformer: {<<: *supervised, models: {generator: transformer}, published: {ibleu: 16.25, bleu: 21.73}}
+      DNPG: {<<: *supervised, models: {generator: dnpg}, published: {ibleu: 18.01, bleu: 25.03}}
+      RbM: {<<: *supervised, models: {generator: rbm}}
+      pointer-generator cross: {<<: *supervised, models: {generator: snli-generator}, published: {ibleu: 5.04, bleu: 6.96}}
+      shallow fusion:
+        config: paraphrase-shallow-fusion
+        models: {lm: quora-lm, generator: snli-generator}
+        published: {ibleu: 6.04, bleu: 7.95}
+      MTL: {<<: *supervised, models: {generator: snli-mtl}, published: {ibleu: 4.90, bleu: 6.37}}
+      DNPG cross: {<<: *supervised, models: {generator: snli-dnpg}, published: {ibleu: 10.39, bleu: 16.98}}
+      cgmh authors: {config: paraphrase-cgmh-authors, published: {ibleu: 9.94, bleu: 15.73}}
       cgmh: {config: paraphrase-cgmh-tuned, published: {ibleu: 9.94, bleu: 15.73}}
       upsa: {config: paraphrase-upsa-tuned, published: {ibleu: 12.02, bleu: 18.18}}
       vae:
@@ -91,7 +125,7 @@ stages:
     title: Paraphrase by three searchers on one loss, at equal time
     task: paraphrase
     input: quora/search-test.jsonl
-    rows: 60
+    rows: 300
     models: {lm: quora-lm, backward_lm: quora-backward-lm, recognizer: recognizer}
     config: {methods: {cgmh: {shortlist: 10}, upsa: {shortlist: 10}}}
     budget: {seconds: 0.8}
@@ -123,9 +157,10 @@ stages:
     models: {lm: news-lm, backward_lm: news-backward-lm}
     entries:
       g2lc: {}
-      cgmh: {config: correct-cgmh, rows: 20}
-      cgmh WMA: {config: correct-cgmh-wma, rows: 20}
-      cgmh on our loss: {method: cgmh, rows: 20}
+      cgmh authors: {config: correct-cgmh-authors}
+      cgmh: {config: correct-cgmh, rows: 100}
+      cgmh WMA: {config: correct-cgmh-wma, rows: 100}
+      cgmh on our loss: {method: cgmh, rows: 100}
 
   gradient-lstm:
     title: The gradient on the LSTM, at equal time and at 5 steps

@@ -7,6 +7,7 @@ shrink:
   training: {data: {vocabulary: 300, vocabulary_sentences: 2000, valid_sentences: 16, batch: 8, window: 2}}
 stages:
   cgmh-paraphrase: {entries: {KW + ST: null}}
+  keywords-equal-time: null
   same-loss: null
   gradient-recognizer: null
   gradient-pretrained: null

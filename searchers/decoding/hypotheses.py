@@ -10,7 +10,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
@@ -106,6 +106,10 @@ class Beam:
         self, settings: BeamSettings, problem: Problem, drafter: Drafter, prompt: str, partial: str,
         instead_of: str = "", plain: bool = False, ceiling: float = math.inf, unlike: Sequence[Sentence] = (),
     ) -> None:  # fmt: skip
+        if (
+            keywords := len(problem.rules.matcher.keywords.items)
+        ) > OFFERED:  # or the work would grow with their square
+            settings = replace(settings, width=max(1, settings.width * OFFERED // keywords))
         self.settings, self.problem, self.rules = settings, problem, problem.rules
         self.free_tokens, self.ceiling = settings.width + _SPARE, ceiling
         self.partial, self.instead_of = partial, instead_of.lower()

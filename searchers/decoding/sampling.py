@@ -112,13 +112,17 @@ async def sample(
 
 
 async def sample_rewordings(problem: Problem, count: int) -> list[Sentence]:
-    """The scored drafts among a chat model's rewordings of the source, best first. They start and end as it does."""
+    """The scored drafts among a chat model's rewordings of the source, best first. They start and end as it does.
+
+    The source stands in where none obeys but it does, and several options are wanted: a beam would force poor ones.
+    """
     term, rules = problem.objective.proposal_term, problem.rules
     if not isinstance(term, Generator) or (writer := term.for_options) is None:
         return []
     longest = 2 * len(writer.model.encode(problem.start).ids) + _SPARE_TOKENS
     texts = await sample(problem, writer.model, writer.prompt(problem.request), count, longest)
-    texts = [text.rstrip(STOPS) or text for text in texts] if rules.endings == ("",) else texts
+    loose = STOPS if rules.endings == ("",) else ".!" if rules.endings in ((".",), ("!",)) else ""
+    texts = [text.rstrip(loose) + rules.endings[0] if text[1:].endswith(tuple(loose)) else text for text in texts]
     for form in rules.forms:  # a keyword is spelt as it was given, whatever case the model prefers
         pattern = re.compile(rf"(?<= ){re.escape(form)}(?!\w)", re.IGNORECASE)
         texts = [text if form in text else form.join(pattern.split(text, 1)) for text in texts]
@@ -126,4 +130,7 @@ async def sample_rewordings(problem: Problem, count: int) -> list[Sentence]:
     if not rules.capital:
         drafts = [draft if draft.text.startswith(rules.forms) else uncapitalised(draft) for draft in drafts]
     source = problem.request.sentence.wording
-    return await problem.ranked(draft for draft in drafts if rules.allows(draft) and draft.wording != source)
+    drafts = [draft for draft in drafts if rules.allows(draft) and draft.wording != source]
+    if not drafts and problem.request.n_best > 1 and problem.objective.guard and problem.start.wording == source:
+        drafts = [problem.start]
+    return await problem.ranked(drafts)

@@ -136,7 +136,8 @@ def test_the_authors_sampler_idles_and_has_a_floor_in_every_other_run_of_steps(l
 
 
 def test_the_mean_recipes_divide_by_the_tokens_and_return_an_edited_sentence(lm, generator):
-    editor = g2lc.load(lm=lm, generator=generator, config="paraphrase-paper-mean", steps=4)
+    config = {"base": "paraphrase-paper-mean", "methods": {"g2lc-paper": {"handicap": 100}}}
+    editor = g2lc.load(lm=lm, generator=generator, config=config, steps=4)
     result = editor.paraphrase(SOURCE, trace=True)
     written, edited = Sentence(result.output), [step for step in result.trace if step.sentence != SOURCE]
     summed = ModelLoader().language_model(lm).nll([""], [written])[0]

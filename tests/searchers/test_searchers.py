@@ -1,6 +1,7 @@
 """The searchers against brute force, an enumerated target and the paper's equations."""
 
 import math
+import re
 from collections import Counter
 from itertools import count
 from types import SimpleNamespace
@@ -243,3 +244,18 @@ def test_rows_share_batches_and_keep_their_errors_to_themselves():
     first, failed, last = run_together([row(8), row(6), row(2)])
     assert (first, str(failed), last) == (1, "odd", 1)
     assert calls[0] == [8, 6, 2]
+
+
+def test_the_beams_work_grows_about_linearly_with_the_keywords(lm, monkeypatch):
+    offered, offer = Counter(), Beam._offer
+
+    def counted(beam, hypothesis):
+        offered[size] += len(offer(beam, hypothesis).moves)
+        return hypothesis
+
+    monkeypatch.setattr(Beam, "_offer", counted)
+    for size in (16, 64):
+        keywords = [f"word{number}" for number in range(size)]
+        output = g2lc.load(lm=lm, method="gbs", config={"beam": {"width": 4}}).keywords(keywords).output
+        assert set(keywords) <= set(re.findall(r"\w+", output.lower()))
+    assert offered[64] < 6 * offered[16]

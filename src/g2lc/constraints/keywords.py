@@ -29,16 +29,20 @@ class Keyword:
     shortest: str  # the form with fewest words
     ordered: bool  # whether it must follow the ordered ones before it
     pattern: re.Pattern[str]
+    literal: re.Pattern[str]  # any spelling, anywhere: far quicker to look for
 
     @classmethod
     def of(cls, name: str, forms: tuple[str, ...], ordered: bool, capital: bool) -> "Keyword":
         spellings = {unicodedata.normalize(kind, form) for form in forms for kind in ("NFC", "NFD")} | set(forms)
         initial = {capitalised(form) for form in spellings} if capital else spellings
         pattern = rf"(?:{_WORD_START}({any_of(spellings)})|^{_OPEN}({any_of(initial)})){WORD_END}"
-        return cls(name, forms, min(forms, key=lambda f: (count_words(f), len(f))), ordered, re.compile(pattern))
+        shortest, literal = min(forms, key=lambda f: (count_words(f), len(f))), any_of(spellings | initial)
+        return cls(name, forms, shortest, ordered, re.compile(pattern), re.compile(literal))
 
     def find(self, text: str, start: int = 0) -> Span | None:
-        match = self.pattern.search(text, start)
+        if not (first := self.literal.search(text, start)):
+            return None
+        match = self.pattern.search(text, max(start, len(text[: first.start()].rstrip(OPENERS))))
         return match.span(match.lastindex or 0) if match else None
 
 

@@ -72,6 +72,7 @@ class Generator(Likelihood):
         return self._asking(request)
 
     def _ask(self, request: Request) -> str:
-        keywords = [keyword.forms[0] for keyword in Matcher(request).keywords.items]
+        keywords, stated = [keyword.forms[0] for keyword in Matcher(request).keywords.items], len(request.keywords)
+        keywords[stated:] = [kept for kept in keywords[stated:] if not any(kept in one for one in keywords[:stated])]
         asked = self.model.format_prompt(", ".join(keywords), request.source.strip())
         return f"{request.instruction.strip()}\n{asked}" if request.instruction and self.model.takes_orders else asked

@@ -1,6 +1,7 @@
 """Faults of a rewording that show in its words, and that entailment models overlook."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
@@ -18,9 +19,10 @@ _AUXILIARIES = frozenset(
 _JOINERS = ("and", "or", ",", "&", "/", "nor")
 _ASKING = ("please", "can", "could", "would", "will", "kindly", "i'd", "let's", "you", "don't", "do", "never")
 _ABOUT_THE_LISTENER = re.compile(
-    r"^you|\bfor you\b"
+    r"^you|\b(?:for|show|tell|find|get|give) you\b"
     r"|\byou(?:'\w+| (?:would )?(?:like|want|need|ever|looking|thinking|interested|planning|have|going))\b"
 )
+_DANGLING = frozenset("in at on out by of to for with within about is are be it".split())
 _HARDLY = ("few", "little", "hardly", "barely", "scarcely", "rarely", "seldom")
 
 
@@ -96,6 +98,18 @@ def _is_past(text: Sentence, other: Sentence) -> bool:
     )
 
 
+def _is_about_the_listener(text: Sentence) -> bool:
+    """Whether it has a "you" beside that of "can you"."""
+    return bool(re.search(r"(?<!can )(?<!could )(?<!will )\byou", " ".join(text.wording)))
+
+
+def _repeats(source: Sentence, text: Sentence) -> bool:
+    """Whether a content word, or any word at once, comes again more often than in the source."""
+    old, new = (Counter(word.removesuffix("'s") for word in s.wording) for s in (source, text))
+    doubled = {pair for pair in pairwise(text.wording) if pair[0] == pair[1]} - set(pairwise(source.wording))
+    return bool(doubled) or any(count > max(1, old[word]) and not is_function_word(word) for word, count in new.items())
+
+
 def _relations(text: Sentence, names: set[str]) -> list[str]:
     return [word for word in text.bare if word in names]
 
@@ -114,8 +128,12 @@ def rewording_flaws(source: Sentence, text: Sentence) -> Iterator[str]:
         and not (question_kind(text.text) or _may_be_order(text))
     ):
         yield "it is no longer a question"
-    if _ABOUT_THE_LISTENER.search(" ".join(text.wording)) and not any(w.startswith("you") for w in source.wording):
+    if _ABOUT_THE_LISTENER.search(" ".join(text.wording)) and not _is_about_the_listener(source):
         yield "the listener has taken the speaker's place"
+    if _repeats(source, text):
+        yield "it says a word again"
+    if text.wording[-2:-1] == source.wording[-1:] and text.wording[-1] in _DANGLING:
+        yield "a word dangles at its end"
     if swaps_roles(source, text):
         yield "two words have changed roles"
     names = [word for word in source.bare if word.istitle() and word.lower() not in FUNCTION_WORDS]
