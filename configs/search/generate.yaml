@@ -10,6 +10,13 @@ terms:
       instruction: You are a skilled writer. Reply with just the text that is asked for, with no comment.
       ask: "{source}"
       cue: "Answer:"
+      examples:
+        - {source: "Write a slogan for a ferry line.\n\nUse the words \"Norda\". Use at most 6 words.", answer: "Cross in comfort with Norda"}
+        - source: "Tell a tenant that the water will be off.\n\nUse the words \"{hour}\", \"{tenant}\". Write one sentence."
+          answer: "Dear {tenant}, the water in your building will be off until {hour}."
+        - source: "Describe this hotel.\n\nname: Villa Sol, cost: low, pets: no, close to: the harbour\n\nUse the words \"Villa Sol\", \"low\", \"the harbour\"."
+          answer: "Villa Sol is a hotel with low prices, close to the harbour. It does not allow pets."
+        - {source: "Write a sentence that shows 'seal' as an animal.", answer: "A grey seal lay on the rocks in the sun."}
   fluency: {weight: 0.02}  # if a language model is named
 beam: {width: 4, patience: 4}
 methods:

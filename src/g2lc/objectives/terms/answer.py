@@ -19,7 +19,7 @@ def _rules_in_words(request: Request) -> list[str]:
         max(1, (request.max_chars or math.inf) // _CHARACTERS_IN_A_WORD) if request.max_chars else math.inf,
     )
     least = max(request.min_words, round(request.min_chars / (_CHARACTERS_IN_A_WORD - 0.7)))
-    rules = [f"Work in {keywords}, spelt just so."] if keywords else []
+    rules = [f"Use the words {keywords}."] if keywords else []
     rules += (
         [f"Write about {least + (most > least + 2) * 2} words."]
         if least
