@@ -25,13 +25,13 @@ stages:
     title: Keywords to sentence (G2LC, table 1)
     task: keywords
     input: news/keywords.jsonl
-    rows: 400
+    rows: 300
     models: {lm: news-lm}
     entries:
       g2lc: {}
       g2lc from the keywords: {config: keywords-bare}
       g2lc-paper: {method: g2lc-paper, rows: 100, published: {nll_by_keywords: 7.02 / 7.46 / 8.01 / 7.76}}
-      g2lc-paper mean: {config: keywords-paper-mean, rows: 300}
+      g2lc-paper mean: {config: keywords-paper-mean}
       cgmh:
         method: cgmh
         models: &both-ways {lm: news-lm, backward_lm: news-backward-lm}
@@ -70,7 +70,7 @@ stages:
     title: Paraphrase (G2LC, table 3)
     task: paraphrase
     input: quora/search-test.jsonl
-    rows: 500
+    rows: 300
     models: {lm: quora-lm, backward_lm: quora-backward-lm}
     baselines: [copy]
     entries:
@@ -139,7 +139,7 @@ stages:
     title: CGMH's constraints for paraphrase
     task: paraphrase
     input: quora/search-test.jsonl
-    rows: 100
+    rows: 300
     models: {lm: quora-lm, backward_lm: quora-backward-lm}
     baselines: [copy]
     entries:
@@ -147,7 +147,7 @@ stages:
       KW: {config: paraphrase-cgmh-kw}
       KW + WVA: {config: paraphrase-cgmh-wva}
       KW + WVM: {config: paraphrase-cgmh-wvm}
-      KW + ST: {config: paraphrase-cgmh-st, rows: 20}
+      KW + ST: {config: paraphrase-cgmh-st, rows: 100}
 
   correction:
     title: Correction on the LSTM (CGMH's comparison)
@@ -157,7 +157,7 @@ stages:
     models: {lm: news-lm, backward_lm: news-backward-lm}
     entries:
       g2lc: {}
-      cgmh authors: {config: correct-cgmh-authors}
+      cgmh authors: {config: correct-cgmh-authors, rows: 100}
       cgmh: {config: correct-cgmh, rows: 100}
       cgmh WMA: {config: correct-cgmh-wma, rows: 100}
       cgmh on our loss: {method: cgmh, rows: 100}

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,11 @@ _HEADINGS = re.compile(
 )
 
 
+_REPLACEMENTS = re.compile(
+    r"target|new|preferred|approved|right|good|to$|replace.*with|replacement|translation|use|tgt"
+)
+
+
 def read_glossary(path: Path) -> Glossary:
     """A row of the usual names for such columns is a header, if nothing but a title stands above it."""
     found = ((line, cells) for line, cells in _rows(path) if any(cell not in (None, "") for cell in cells))
@@ -33,7 +38,8 @@ def read_glossary(path: Path) -> Glossary:
     first = next((at for at, (_, cells) in enumerate(rows[:HEADER_WITHIN]) if any(cells[1:])), 0)
     for at in dict.fromkeys([first, 0]) if rows else ():
         if all(isinstance(cell, str) and _HEADINGS.fullmatch(cell.strip().lower()) for cell in rows[at][1][:2]):
-            rows = [(line, cells[:2]) for line, cells in rows[at + 1 :]]  # under a header, further columns are notes
+            step = -1 if _is_reversed(rows[at][1][:2]) else 1  # under a header, further columns are notes
+            rows = [(line, [*cells, None][:2][::step]) for line, cells in rows[at + 1 :]]
             break
     if not rows:
         raise DataError(f"{path} holds no glossary entries")
@@ -43,11 +49,20 @@ def read_glossary(path: Path) -> Glossary:
     return Glossary(Glossary.entry(cells[0], [*cells, None][1], f"{path}, line {line}") for line, cells in rows)
 
 
+def _is_reversed(headings: Sequence[str]) -> bool:
+    """Whether the replacements' column comes first."""
+    return [bool(_REPLACEMENTS.match(heading.strip().lower())) for heading in headings] == [True, False]
+
+
+def _in_order(row: Mapping[str, Any]) -> list[Any]:
+    return list(row.values())[:2][:: -1 if _is_reversed(list(row)[:2]) else 1]
+
+
 def _rows(path: Path) -> Iterator[tuple[int, list[Any]]]:
     if path.is_file() and is_workbook(path):
         return _sheet_rows(path)
     if path.is_file() and is_parquet(path, str(path)):
-        return enumerate((list(row.values())[:2] for row in read_parquet(path, str(path))), 1)
+        return enumerate(map(_in_order, read_parquet(path, str(path))), 1)
     return _text_rows(path)
 
 
@@ -67,6 +82,7 @@ def _text_rows(path: Path) -> Iterator[tuple[int, list[Any]]]:
     lines = list(islice(read_lines(path, limit=LONG_LINE_CHARACTERS), 4 * GLOSSARY_ENTRIES + 9))
     if len(lines) > 4 * GLOSSARY_ENTRIES + 8:
         raise DataError(f"{path} has too many glossary entries; the limit is {GLOSSARY_ENTRIES:,}")
+    lines = ["\n" if line.startswith("```") else line for line in lines]  # pasted from a chat or a page
     if kind_of(path) in ("json", "jsonl", "ndjson"):
         yield from enumerate(_json_rows(path, "".join(lines)), 1)
         return
@@ -86,7 +102,7 @@ def _json_rows(path: Path, text: str) -> Iterator[list[Any]]:
         raise DataError(f"{path} is not valid JSON: {error}") from None
     for value in values[0] if len(values) == 1 and isinstance(values[0], list) else values:
         if isinstance(value, dict) and len(value) > 1 and all(_HEADINGS.fullmatch(key.lower()) for key in value):
-            yield list(value.values())[:2]
+            yield _in_order(value)
         else:
             yield from (
                 map(list, value.items()) if isinstance(value, dict) else [value if isinstance(value, list) else [value]]

@@ -142,9 +142,9 @@ def keyword_rows(sentences: Iterable[str]) -> Iterator[str]:
 
 def _news(splits: Splits) -> Files:
     """The last training shard is the judge's alone. The test split gives the validation text and the keyword rows."""
-    *training, judged = splits().get("train", [None])
-    if not training or judged is None:
+    if len(shards := splits().get("train", [])) < 2:
         raise DataError("the news text needs at least two training shards, so that the judge has one to itself")
+    *training, judged = shards
     held = partial(_sentences, partial(_all, splits, "test"), stop=2 * _HELD_SENTENCES, step=2)
     yield "news/valid.txt.gz", partial(held, start=0)
     yield "news/test.txt.gz", partial(held, start=1)

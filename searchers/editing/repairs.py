@@ -13,6 +13,7 @@ from g2lc.models.huggingface.masked import Blank, Cloze
 from g2lc.models.language_model import Gap
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
+from g2lc.searchers.decoding.sampling import sample
 from g2lc.searchers.editing.generator_edits import suggestion
 from g2lc.searchers.editing.shortening import shortened
 from g2lc.searchers.editing.tidying import tidied
@@ -23,7 +24,7 @@ from g2lc.text.sentence import Sentence, is_mark
 
 _FILLERS, _INSERTIONS, _REPLACEMENTS = 4, 3, 2  # that are scored exactly
 _MARKS = (",", ".", ";", ":", "and")  # to put in place of a banned one
-_ROUNDS = 64
+_ROUNDS, _SAMPLES = 64, 5
 
 
 async def fill(problem: Problem, clozes: Sequence[Cloze]) -> list[dict[str, float]]:
@@ -93,7 +94,7 @@ async def _with_keyword(problem: Problem, draft: Sentence) -> list[Sentence]:
         for inserts, count in ((True, _INSERTIONS), (False, _REPLACEMENTS))
         for start, stop, form in _best({key: p for key, p in scores.items() if (key[0] == key[1]) == inserts}, count)
     ]
-    drafts += [tidied(draft, at, at, forms[0].split(" ")) for at in (span.start, span.stop)]
+    drafts.append(tidied(draft, span.start, span.start, [*forms[0].split(" "), ","]))
     ends = [*(at for at in span if at and bare[at] in ",;."), span.stop][-3:]
     phrases = [
         (at, draft.splice(at, at, ["with", *middle, *forms[0].split(" ")]))
@@ -107,9 +108,12 @@ async def _with_keyword(problem: Problem, draft: Sentence) -> list[Sentence]:
         for w, p in words.items()
     }
     drafts += _best(joined, _INSERTIONS + 1)
-    return [
-        new for new in drafts if len(rules.missing(new.text)) < len(missing) and not rules.matcher.avoid.find(new.text)
-    ]
+
+    def mends(new: Sentence) -> bool:
+        return len(rules.missing(new.text)) < len(missing) and not rules.matcher.avoid.find(new.text)
+
+    at_the_edges = (tidied(draft, at, at, forms[0].split(" ")) for at in (span.start, span.stop))
+    return list(filter(mends, drafts)) or list(filter(mends, at_the_edges))
 
 
 async def _longer(problem: Problem, draft: Sentence) -> list[Sentence]:
@@ -140,6 +144,21 @@ def _next_repair(problem: Problem, draft: Sentence) -> tuple[str, Repair] | None
     return ("lengthen", _longer) if any(own.count(text) < own.least for own in matcher.lengths) else None
 
 
+async def _revisions(problem: Problem, draft: Sentence) -> list[Sentence]:
+    """A generator's own revisions that obey: its likeliest, or else samples.
+
+    They pay for each word that they change.
+    """
+    rules, term = problem.rules, problem.objective.proposal_term
+    if (likeliest := await suggestion(problem, draft)) is None or rules.allows(likeliest):
+        return [likeliest] if likeliest else []
+    if not term.model.chats:
+        return []
+    longest = 2 * len(term.model.encode(draft).ids)
+    texts = await sample(problem, term.model, term.prompt(problem.request), _SAMPLES, longest)
+    return list(filter(rules.allows, map(rules.draft, texts)))
+
+
 async def repair(problem: Problem) -> Sentence:
     """The best of the seeds, with one violation mended after another. Where that fails, the plain first draft."""
     rules, seeds = problem.rules, problem.seeds or [problem.rules.draft(problem.request.source)]
@@ -147,9 +166,7 @@ async def repair(problem: Problem) -> Sentence:
         framed = DraftRules(Request(prefix=problem.request.prefix, suffix=problem.request.suffix), rules.style)
         seeds = [repaired(framed, rules.finish(seed).text) for seed in seeds]
     draft = seeds[0] if len(seeds) == 1 else (await problem.ranked(seeds))[0]
-    # A generator's own revision competes with the repairs, and pays for each word that it changes.
-    rival = await suggestion(problem, draft) if _next_repair(problem, draft) else None
-    rivals = [rival] if rival and rules.allows(rival) else []
+    rivals = await _revisions(problem, draft) if _next_repair(problem, draft) else []
     for _ in range(_ROUNDS):
         if (step := _next_repair(problem, draft)) is None or not (drafts := await step[1](problem, draft)):
             break
@@ -157,7 +174,7 @@ async def repair(problem: Problem) -> Sentence:
         draft = (await problem.ranked([*last, *rivals] if last else drafts))[0]
         problem.record(0, step[0], None, True, draft)
     if not rules.allows(draft):
-        draft = rivals[0] if rivals else await _by_any_edit(problem, draft)
+        draft = (await problem.ranked(rivals))[0] if rivals else await _by_any_edit(problem, draft)
     return draft
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from g2lc.models.language_model import Gap
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.editing.tidying import tidied
-from g2lc.text.english.faithfulness import has_finite_verb, is_cut_short
+from g2lc.text.english.faithfulness import has_finite_verb, is_cut_short, wants_more
 from g2lc.text.english.inflection import is_function_word
 from g2lc.text.sentence import Sentence, capitalised, is_mark
 
@@ -55,6 +55,8 @@ async def shortened(problem: Problem, draft: Sentence) -> list[Sentence]:
         if to == at:
             return path
         counted = at > 0 and bare[at - 1][-1].isdigit() and bare[at].islower() and not is_function_word(bare[at])
+        if at and to == span.stop and wants_more(bare[at - 1], bare[at]):
+            return None
         if path.cuts == _CUTS or counted or word not in joins[at] or not needed.isdisjoint(range(at, to)):
             return None
         return _Path(path.cost + _FOR_A_CUT - 0.6 * joins[at][word], path.kept, path.cuts + 1)

@@ -8,7 +8,8 @@ from checker import faults, result_faults, starts
 from conftest import NOUNS, QUICK, run_command
 
 import g2lc
-from g2lc.constraints.initial_draft import _FILLERS
+from g2lc.constraints.draft_rules import DraftRules
+from g2lc.constraints.initial_draft import _FILLERS, initial_draft
 from g2lc.constraints.request import Request
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
@@ -171,3 +172,10 @@ def test_a_source_of_several_sentences_is_done_one_by_one(editor):
     first, second = "The dog sees a cat.", "Does Mr. Li buy coffee?"
     whole = editor.paraphrase(f"{first}  {second}\n")
     assert whole.output == f"{editor.paraphrase(first).output}  {editor.paraphrase(second).output}\n"
+
+
+@pytest.mark.parametrize("keywords", [(), (("tiger",),)], ids=str)
+def test_any_exact_number_of_characters_has_a_first_draft(keywords):
+    for count in range(12, 140):
+        request = Request(keywords=keywords, min_chars=count, max_chars=count)
+        assert len(initial_draft(DraftRules(request)).text) == count

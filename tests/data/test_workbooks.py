@@ -127,7 +127,8 @@ def test_a_glossary_in_any_format(tmp_path):
     rows = [["House style"], [], [None, "Term", "Use instead", "Why"], [None, "purchase", "buy", "Short"]]
     workbook(tmp_path / "a.xlsx", One=[[None, *rows[0]], *rows[1:], [None, 404, "error page"]])
     parquet.write_table(pa.table({"x": ["purchase", "404"], "y": ["buy", "error page"]}), tmp_path / "a.parquet")
-    assert len({repr(read_glossary(tmp_path / f"a.{kind}")) for kind in ("csv", "xlsx", "parquet")}) == 1
+    (tmp_path / "a.tsv").write_text("```\nPreferred term\tAvoid\nbuy\tpurchase\nerror page\t404\n```\n")
+    assert len({repr(read_glossary(tmp_path / f"a.{kind}")) for kind in ("csv", "xlsx", "parquet", "tsv")}) == 1
 
 
 @pytest.mark.parametrize(

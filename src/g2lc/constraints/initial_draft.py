@@ -115,3 +115,18 @@ def _closings(rules: DraftRules, text: str, fillers: list[str]) -> Iterator[Sent
                 front, rest = rules.request.prefix, text[len(rules.request.prefix) :].strip()
                 padded = front + after(front, " ".join([*padding, rest]).strip())
                 yield Sentence(padded + ending_after(padded, ending))
+    if lacking > 0:  # the two limits on characters may be equal
+        padded = text + after(text, _padding(fillers, lacking - bool(text)))
+        yield Sentence(padded + ending_after(padded, ending))
+
+
+def _padding(fillers: list[str], characters: int) -> str:
+    """Filler words of just so many characters, where their lengths allow it."""
+    by_length, words = {len(word): word for word in fillers}, []
+    for word in islice(cycle(fillers), characters):
+        if characters <= max(by_length):
+            break
+        if characters - len(word) > min(by_length):
+            words.append(word)
+            characters -= len(word) + 1
+    return " ".join([*words, by_length.get(characters, fillers[0])])

@@ -34,6 +34,18 @@ def is_cut_short(text: Sentence, others: Sequence[Sentence] = ()) -> bool:
     return words[-1] in _UNFINISHED or any(other.wording[: len(words)] == words != other.wording for other in others)
 
 
+def wants_more(word: str, following: str) -> bool:
+    """Whether a sentence cannot be ended at this word: a verb before its object, or a word before its noun."""
+    import lemminflect
+
+    if word.lower() in _AUXILIARIES:
+        return True
+    opens_phrase = following.lower() in (*_ARTICLES, "that", "to", "more")
+    kinds = set(lemminflect.getAllLemmas(word.lower())) if word.islower() else set()
+    is_verb = "VERB" in kinds and (word.endswith(("ed", "ing")) or "NOUN" not in kinds or word in ("says", "say"))
+    return not is_mark(following) and (not is_function_word(following) or (is_verb and opens_phrase))
+
+
 def _is_order(text: Sentence) -> bool:
     """Whether it opens with a verb in its plain form, and then with that verb's object."""
     import lemminflect
