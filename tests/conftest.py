@@ -41,6 +41,7 @@ QUICK = {
         "g2lc": {"steps": 3, "regrow": 2},
         "g2lc-paper": {"steps": 3, "shortlist": 6, "inner_steps": 2},
         "cgmh": {"steps": 10, "shortlist": 6},
+        "cgmh-authors": {"steps": 10, "shortlist": 6},
         "upsa": {"steps": 10, "shortlist": 6},
     },
 }

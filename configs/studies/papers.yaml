@@ -87,7 +87,7 @@ stages:
         models: {lm: quora-lm, generator: snli-generator}
         config: paraphrase-generator-cross
       g2lc-paper recognizer:
-        <<: [&printed {config: paraphrase-paper, rows: 100}, *recognizer]
+        <<: [&printed {config: paraphrase-paper}, *recognizer]
         published: {ibleu: 14.34, bleu: 20.13}
       g2lc-paper recognizer cross: {<<: [*printed, *recognizer-cross], published: {ibleu: 13.21, bleu: 19.95}}
       g2lc-paper generator: {<<: [*printed, *generator], published: {ibleu: 14.46, bleu: 23.27}}

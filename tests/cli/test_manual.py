@@ -38,7 +38,7 @@ def workplace(offline, lm, corpus, pairs, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_pages_commands_run(page, workplace, lm):
+def test_the_pages_commands_run(page, workplace, lm, capsys):
     if page.name == "comparing.md":
         pytest.importorskip("kenlm")
         shutil.copytree(lm, "runs/lm")
@@ -47,7 +47,9 @@ def test_the_pages_commands_run(page, workplace, lm):
         for name, stand_in in workplace.items():
             line = re.sub(name, str(stand_in), line)
         program, *arguments = shlex.split(line, comments=True)
-        if Path(program).name == "g2lc":
+        if "--toward" in arguments:  # no word need move a random classifier
+            assert main(arguments) == 0 or "no revision was found" in capsys.readouterr().err, line
+        elif Path(program).name == "g2lc":
             assert main(arguments) == 0, line
         elif program == "make" and arguments == ["search-paraphrase"]:
             make(*arguments)
@@ -65,7 +67,7 @@ def test_every_shipped_search_recipe_runs(name, workplace, lm, generator, recogn
     trained = {"lm": lm, "generator": generator, "recognizer": recognizer}
     named = recipe.get("models") or {"lm": "runs/lm"}
     models = {role: trained[role] for role, model in named.items() if (model or "").startswith("runs/")}
-    editor = g2lc.load(config=name, steps=5 if "method" in recipe else None, **models)
+    editor = g2lc.load(config=name, steps=None if recipe.get("method") in (None, "shallow-fusion") else 5, **models)
     row = {"source": "The dog sees a cat.", "keywords": ["river"]}
     (result,) = editor.run(recipe["task"], [row])
     assert not faults(row, result.output)

@@ -31,11 +31,11 @@ def test_a_second_round_shuns_the_first(lm):
 
 
 def test_sampled_options_are_styled_as_the_source_and_keep_the_keywords_case(hub, monkeypatch):
-    answers = ["Please see my Tiger.", "The dog sees a cat.", "Could you see my tiger?", "See the tiger."]
+    answers = ["Please see my Tiger.", "The dog sees a cat.", "Go and see my tiger!", "See the tiger."]
     monkeypatch.setattr(Sampler, "__call__", lambda self, items: [answers for _ in items])
     editor = g2lc.load(generator=hub["llama"])
     result = editor.paraphrase("see the tiger", keywords="tiger", n_best=2, trace=True)
-    assert {one.output for one in result.alternatives} == {"please see my tiger", "could you see my tiger"}
+    assert {one.output for one in result.alternatives} == {"please see my tiger", "go and see my tiger"}
     assert [step.action for step in result.trace] == ["sample"]
 
 

@@ -110,7 +110,7 @@ def test_a_users_rule_holds_or_the_row_has_an_error(lm, terse, rules, task, meth
     placed, short, unreadable = editor.run(
         task, [row | {"positions": {"2": "dog"}}, row | {"max_word_chars": "4"}, row | {"positions": 3}]
     )
-    assert placed.output.split()[1].strip(".") == "dog" if placed.output else "positions" in placed.error
+    assert re.findall(r"[\w'-]+", placed.output)[1] == "dog" if placed.output else "positions" in placed.error
     assert max(map(len, re.findall(r"\w+", short.output))) <= 4 if short.output else "short" in short.error
     assert "cannot read this row" in unreadable.error
     assert method != "g2lc" or (short.output and (placed.output or task != "generate"))

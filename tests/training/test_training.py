@@ -200,12 +200,17 @@ def test_with_no_data_and_no_network_it_says_what_to_pass(tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("name", settings.shipped("train"))
-def test_every_shipped_training_recipe_runs(pairs, tmp_path, name, monkeypatch):
+def test_every_shipped_training_recipe_runs(pairs, generator, recognizer, tmp_path, name, monkeypatch):
     monkeypatch.setenv("WANDB_MODE", "disabled")
     kind = name.partition("-")[0]
-    settings.build(RECIPES[kind], settings.merge(settings.read(f"{kind}-cpu", "train"), settings.read(name, "train")))
+    own = settings.read(name, "train")
+    others = {"domain": str(pairs), "start": generator, "reward": recognizer}
+    others = {key: others[key] for key in others.keys() & own.keys()}
+    settings.build(RECIPES[kind], settings.merge(settings.read(f"{kind}-cpu", "train"), own | others))
     data = {"batch": 8, "window": 2, "workers": int(name == "generator-gpu")}
-    small = {"base": name, "shape": SMALL_SHAPES[kind], "data": data, "precision": "32-true"}
+    small = {"base": name, "shape": SMALL_SHAPES[kind], "data": data, "precision": "32-true", **others}
+    if "heads" in own.get("shape", {}):
+        small["shape"] = small["shape"] | {"heads": 2}
     scores = g2lc.train(kind, pairs, tmp_path, steps=3, config=small, accelerator="cpu", devices=1)
     assert scores and all(map(math.isfinite, scores.values()))
 
