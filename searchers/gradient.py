@@ -65,6 +65,7 @@ class GradientEditor:
     doubts: Count = 0  # small mends that are scored after the suggestions, at the words that the models doubt most
     enough: float | None = None  # a loss at which to stop, so that the steps go to the hard rows
     one_writer: float | None = None  # a loss at which the first drafter's sentence makes the other drafters needless
+    rewrite: bool = True  # whether a generator's own revision competes with the repairs
 
     async def search(self, problem: Problem) -> Sentence:
         """Algorithm 1: pick places, propose edits there, and take the best."""
@@ -157,9 +158,9 @@ class GradientEditor:
     async def _starts(self, problem: Problem) -> list[Sentence]:
         """Best first. The first step called beam is what the beam search alone would give."""
         if self.start == "repair":
-            draft = await repair(problem)
+            draft = await repair(problem, self.rewrite)
             if problem.request.toward:
-                draft = await turn(problem, draft, bool(self.by_gradient), bool(self.probes))
+                draft = await turn(problem, draft, bool(self.by_gradient), bool(self.probes), self.rewrite)
             await problem.loss(draft)
             problem.record(0, "turn" if problem.request.toward else "repair", None, True, draft)
             return [draft]

@@ -20,6 +20,8 @@ terms:
           answer: The council approved the costly plan on Monday.
         - {source: We need to fix the roof before winter., keywords: Do not use "fix"., answer: We need to repair the roof before winter.}
         - {source: The shop sells bread and cheese., keywords: Use the word "fresh"., answer: The shop sells fresh bread and cheese.}
+        - {source: "the room was dirty and nobody cared.", keywords: Make it positive., answer: "the room was clean and everybody cared."}
+        - {source: I love how quickly they fixed my bike!, keywords: Make it negative., answer: I hate how slowly they fixed my bike!}
         - source: Lena Ortiz, who has led the firm since 2011, said in an interview that sales were rising.
           keywords: Shorten it to 7 words.
           answer: Lena Ortiz said that sales were rising.

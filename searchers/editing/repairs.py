@@ -18,7 +18,7 @@ from g2lc.searchers.editing.generator_edits import suggestion
 from g2lc.searchers.editing.shortening import shortened
 from g2lc.searchers.editing.tidying import tidied
 from g2lc.text.english.agreement import article_for
-from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_function_word
+from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_function_word, uncapitalised
 from g2lc.text.english.spelling import is_misspelt
 from g2lc.text.sentence import Sentence, is_mark
 
@@ -34,10 +34,15 @@ async def fill(problem: Problem, clozes: Sequence[Cloze]) -> list[dict[str, floa
     problem.evaluations += len(clozes)
     shown = [cloze._replace(sentence=problem.rules.finish(cloze.sentence)) for cloze in clozes]
     found = [words for (words,) in await ask(model.fill, shown)]
+
+    def opening(cloze: Cloze, word: str) -> str:
+        if word in cloze.blanks[0].extra:
+            return word
+        in_lower_case = not problem.rules.capital and cloze.sentence.text[:1].islower()
+        return (uncapitalised(Sentence(word)) if in_lower_case else problem.rules.draft(word)).text
+
     return [
-        words
-        if cloze.blanks[0].start
-        else {w if w in cloze.blanks[0].extra else problem.rules.draft(w).text: p for w, p in words.items()}
+        words if cloze.blanks[0].start else {opening(cloze, w): p for w, p in words.items()}
         for cloze, words in zip(clozes, found, strict=True)
     ]
 
@@ -159,14 +164,14 @@ async def _revisions(problem: Problem, draft: Sentence) -> list[Sentence]:
     return list(filter(rules.allows, map(rules.draft, texts)))
 
 
-async def repair(problem: Problem) -> Sentence:
+async def repair(problem: Problem, rewrite: bool) -> Sentence:
     """The best of the seeds, with one violation mended after another. Where that fails, the plain first draft."""
     rules, seeds = problem.rules, problem.seeds or [problem.rules.draft(problem.request.source)]
     if problem.request.prefix or problem.request.suffix:
         framed = DraftRules(Request(prefix=problem.request.prefix, suffix=problem.request.suffix), rules.style)
         seeds = [repaired(framed, rules.finish(seed).text) for seed in seeds]
     draft = seeds[0] if len(seeds) == 1 else (await problem.ranked(seeds))[0]
-    rivals = await _revisions(problem, draft) if _next_repair(problem, draft) else []
+    rivals = await _revisions(problem, draft) if rewrite and _next_repair(problem, draft) else []
     for _ in range(_ROUNDS):
         if (step := _next_repair(problem, draft)) is None or not (drafts := await step[1](problem, draft)):
             break

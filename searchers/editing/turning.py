@@ -5,7 +5,9 @@ Without the gradient, the places are found by leaving each word out, and the mas
 
 import heapq
 import math
+import re
 from collections.abc import Callable, Container, Sequence
+from difflib import SequenceMatcher
 from itertools import pairwise
 from statistics import pstdev
 
@@ -14,6 +16,7 @@ from g2lc.models.huggingface.masked import Blank, Cloze
 from g2lc.objectives.objective import Slot
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
+from g2lc.searchers.editing.generator_edits import suggestion
 from g2lc.searchers.editing.repairs import fill
 from g2lc.searchers.editing.tidying import tidied
 from g2lc.text.english.inflection import is_function_word
@@ -23,10 +26,8 @@ _SURE = 0.02  # the label's loss at which the text has turned
 _OPPOSED = 6.0  # the loss of a clause that plainly says the opposite
 _CLAUSE_ENDS = ("and", "but", ",", ";", ".", "!")
 _PLACES, _SHORTLIST = 3, 60
-_TRIED = {
-    True: 3,
-    False: 10,
-}  # words for each place that the classifier scores, with and without the gradient's ranking
+_TRIED = {True: 3, False: 10}  # words for each place that are scored, with and without the gradient's ranking
+_OBSCENE = re.compile(r"fuck|shit|bitch|cunt|bastard|asshole|whore|slut", re.IGNORECASE)  # a classifier's easy way out
 _BY_MASKED = 0.5  # how much a word's log-probability counts beside the label's loss
 _LEAST_LIKELY = -8.0
 _DENIALS = {
@@ -94,6 +95,7 @@ async def _candidates(
             and p > _LEAST_LIKELY
             and w.lower() not in (*draft.wording, problem.request.toward)
             and not is_function_word(w)
+            and not _OBSCENE.search(w)
         }
         for at, words in zip(places, found, strict=True)
     }
@@ -121,11 +123,28 @@ async def _candidates(
     return best | dict.fromkeys(denials.items(), -2.0)
 
 
-async def turn(problem: Problem, draft: Sentence, by_gradient: bool, probes: bool) -> Sentence:
-    """The draft with the label.
+async def turn(problem: Problem, draft: Sentence, by_gradient: bool, probes: bool, rewrite: bool) -> Sentence:
+    """The draft with the label, by word edits or by a generator's own revision. One that has the label stays."""
+    if (await _verdicts(problem, [draft]))[0][1]:
+        return draft
+    drafts = [await _edited(problem, draft, by_gradient, probes)]
+    if rewrite and (answer := await suggestion(problem, draft)) and problem.rules.allows(new := _worded(draft, answer)):
+        drafts.append(new)
+    labelled = [d for d, (_, has_label) in zip(drafts, await _verdicts(problem, drafts), strict=True) if has_label]
+    return (await problem.ranked(labelled or drafts[:1]))[0]
 
-    One that has it stays. One clause can satisfy a classifier, so each is then looked at.
-    """
+
+def _worded(draft: Sentence, answer: Sentence) -> Sentence:
+    """The draft in the answer's words. A generator also tidies capitals and marks, which nobody asked for."""
+    ours, theirs = ([straightened(word).lower() for word in sentence.bare] for sentence in (draft, answer))
+    for tag, start, stop, first, last in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()[::-1]:
+        if tag != "equal" and not all(map(is_mark, [*ours[start:stop], *theirs[first:last]])):
+            draft = draft.splice(start, stop, "".join(answer.words[first:last]).split())
+    return draft
+
+
+async def _edited(problem: Problem, draft: Sentence, by_gradient: bool, probes: bool) -> Sentence:
+    """One clause can satisfy a classifier, so after the whole text each clause is turned."""
     turned = await _turned(problem, draft, by_gradient, probes, problem.rules.allows)
     edges = [-1, *(at for at, word in enumerate(turned.bare) if word in _CLAUSE_ENDS), len(turned)]
     clauses = [(a + 1, b) for a, b in pairwise(edges) if b - a > 3][::-1] if turned != draft else []

@@ -9,7 +9,9 @@ from random_requests import requests
 
 import g2lc
 from g2lc.cli.main import main
+from g2lc.searchers.editing.turning import _worded
 from g2lc.searchers.registry import GENERAL
+from g2lc.text.sentence import Sentence
 
 
 @pytest.fixture
@@ -132,3 +134,8 @@ def test_a_label_is_a_hard_constraint(lm, hub, config):
     assert all(classify(text)[0]["label"] == row["toward"] for row, text in answered)
     with pytest.raises(g2lc.RequestError, match="choose from: contradiction, entailment, positive"):
         editor.revise("The dog sees a cat.", toward="happy")
+
+
+def test_a_generators_revision_keeps_the_sources_capitals_and_marks():
+    source, answer = Sentence("i loved olive garden, really!"), Sentence("I did not like Olive Garden really.")
+    assert _worded(source, answer).text == "i did not like olive garden, really!"
