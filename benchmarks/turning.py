@@ -23,10 +23,6 @@ JUDGE = "facebook/bart-large-mnli"
 EDITS = {"base": "revise-fast", "methods": {"g2lc": {"rewrite": False}}}
 FREE = settings.merge(EDITS, settings.read("gradient-free", "search"))
 SYSTEMS = {"default": None, "gradient": EDITS, "gradient-free": FREE}
-    "default": None,
-    "gradient": EDITS,
-    "gradient-free": settings.merge(EDITS, settings.read("gradient-free", "search")),
-}
 
 
 def main(path: str, first: str, count: str, out: str, *systems: str) -> None:

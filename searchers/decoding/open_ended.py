@@ -21,12 +21,15 @@ from g2lc.models.tree_decoder import ROOT
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.hypotheses import BeamSettings
 from g2lc.text.english.faithfulness import is_cut_short
+from g2lc.text.english.inflection import is_function_word
 from g2lc.text.sentence import Sentence, capitalised, ends_sentence, split_words
 
 _TOKENS = 256  # the longest answer, unless the source or the request needs more
 _MANY_TOKENS = 200  # that are looked at where a user's rule or an exact length will refuse most
 _END_AT_A_STOP = 2.0  # nats: the most that ending costs after a whole sentence, under a limit
 _UNLIKELY_END = 7.0
+_OUT_OF_PLACE = 6.0  # nats against a word that a rule wants at a set place, anywhere else
+_AGAIN = 2.0  # nats there for each time that a token was written before
 _RAMBLING = 1.3  # times the length at which the model first ended a text that obeys
 _SPELLING = "\ufffd"  # what a character looks like until its last byte has come
 _QUOTES = ('"', "“", "*", "#")
@@ -72,17 +75,28 @@ class OpenBeam:
         self.constrained, self.habits, request = constrained, model.habits, problem.request
         self.width = max(self.habits.num_beams if self.habits.num_beams > 1 else settings.width, request.n_best)
         banks = min(2, 1 + len(self.rules.matcher.keywords.items) / 2) if constrained else 1
-        self.settings = replace(settings, width=round(banks * self.width))
+        self._hints = [word for rule in request.rules for word in getattr(rule, "words", ())] if constrained else []
+        # Only a hypothesis that happens to lead up to a word at a set place reads well, so more are kept.
+        self._placed = bool(self._hints) and self._refuses(" ".join("x" * 60))
+        self._reserved = {
+            model.tokenize_word(f" {form}", False)[0][0]
+            for word in self._hints
+            if self._placed and not is_function_word(word)
+            for form in (word, word.lower(), capitalised(word))
+        }
+        self.settings = replace(settings, width=round((2 if self._placed else banks) * self.width))
         bounds = self.rules.matcher.lengths
         self._limited = constrained and any(own.most for own in bounds)
         # A minimum or a user's rule is seldom met by chance, so words that would let the text end are sought out.
         self._landing = constrained and bool(request.rules or any(own.least and own.most for own in bounds))
         self._fills = constrained and any(own.least for own in bounds)
         self.free_tokens = _MANY_TOKENS if self._landing else 2 * self.width + 6 * constrained
-        self._hints = [word for rule in request.rules for word in getattr(rule, "words", ())] if constrained else []
         self._written = [model.encode(draft).ids for draft in unlike]
         self._stale = {gram for ids in self._written for gram in pairwise((None, *ids))}
         self.size = self.settings.width * max(1.0, len(request.source) / 300)
+
+    def _refuses(self, start: str) -> bool:
+        return any(rule.rules_out(start) for rule in self.problem.request.rules)
 
     def begin(self) -> None:
         request, model = self.problem.request, self.model
@@ -130,6 +144,8 @@ class OpenBeam:
                 free = zip(found.scores[: self.free_tokens], found.tokens, strict=False)
                 offered += [(score, _Move("", (token,))) for score, token in free if token not in banned]
             last = h.path[-1] if h.path else None
+            if self._placed and len(h.tokens) == 1:
+                offered = self._with_words_in_place(h, offered)
             options += [
                 (h.cost - p + 1.5 * ((last, move.tokens[0]) in self._stale), index, move) for p, move in offered
             ]
@@ -147,6 +163,18 @@ class OpenBeam:
         if not self.finished and not self.live:  # it never came to an end
             for h in going[:1] if self.steps >= self._last_step else ():
                 self.finished[Sentence(h.text.strip())] = self._score(h.cost, len(h.path))
+
+    def _with_words_in_place(self, h: _Hypothesis, offered: list[tuple[float, _Move]]) -> list[tuple[float, _Move]]:
+        """A model that is asked for words writes them at once, and then again wherever it is made to."""
+        due = self._refuses(f"{h.text} x")
+        return [
+            (p if move.ends or (due and move.text) else p - self._penalty(h, move, due), move) for p, move in offered
+        ]
+
+    def _penalty(self, h: _Hypothesis, move: _Move, due: bool) -> float:
+        token = move.tokens[0]
+        early = token in self._reserved or (not h.text and self.model.text(self.prompt, token).strip() in self._hints)
+        return _AGAIN * h.path.count(token) + _OUT_OF_PLACE * (early and not due)
 
     def _repeats(self, path: tuple[int, ...]) -> set[int]:
         """The tokens that would repeat an n-gram. Repeating is the cheapest way to fill a length, so there none may."""
@@ -176,7 +204,7 @@ class OpenBeam:
             elif chosen or h.ending or self._limited:
                 price = cost - h.cost
                 if self._limited and ends_sentence(draft.text):
-                    price = min(price, _END_AT_A_STOP)
+                    price = min(price, _END_AT_A_STOP) + 10 * _UNLIKELY_END * is_cut_short(draft)
                 elif self.constrained and (price > _UNLIKELY_END or (not chosen and is_cut_short(draft))):
                     price += 10 * _UNLIKELY_END  # only if nothing else can be had
                 self._lengths[draft] = self.steps if chosen else self._last_step
@@ -230,7 +258,8 @@ class OpenBeam:
         if not self.constrained or text == h.text:
             return True
         quoted = self.model.chats and not h.text and text.startswith(_QUOTES) and not text.startswith(self.rules.forms)
-        return not quoted and not self.rules.matcher.rules_out(text)
+        broken = self.problem.request.max_sentences == 1 and "\n" in text.strip()
+        return not (quoted or broken) and not self.rules.matcher.rules_out(text)
 
     def _select(self, first: int, options: list[_Option]) -> list[_Hypothesis]:
         if not self.constrained:

@@ -24,7 +24,7 @@ from g2lc.text.sentence import Sentence, is_mark
 
 _FILLERS, _INSERTIONS, _REPLACEMENTS = 4, 3, 2  # that are scored exactly
 _MARKS = (",", ".", ";", ":", "and")  # to put in place of a banned one
-_ROUNDS, _SAMPLES = 64, 5
+_ROUNDS, _SAMPLES, _FINALISTS = 64, 5, 4
 
 
 async def fill(problem: Problem, clozes: Sequence[Cloze]) -> list[dict[str, float]]:
@@ -164,6 +164,16 @@ async def _revisions(problem: Problem, draft: Sentence) -> list[Sentence]:
     return list(filter(rules.allows, map(rules.draft, texts)))
 
 
+async def _most_readable(problem: Problem, drafts: Sequence[Sentence]) -> Sentence:
+    """The likelihood counts twice. Every word that is cut has a cost, which would else buy a broken sentence."""
+    objective, drafts = problem.objective, drafts[:_FINALISTS]
+    if (part := next((part for part in objective.terms if part.term is objective.proposal_term), None)) is None:
+        return drafts[0]
+    pairs = [(problem.request, problem.rules.finish(draft)) for draft in drafts]
+    likelihoods = await ask(part.losses, pairs)
+    return min(zip(drafts, likelihoods, strict=True), key=lambda pair: problem.scored[pair[0]] + pair[1])[0]
+
+
 async def repair(problem: Problem, rewrite: bool) -> Sentence:
     """The best of the seeds, with one violation mended after another. Where that fails, the plain first draft."""
     rules, seeds = problem.rules, problem.seeds or [problem.rules.draft(problem.request.source)]
@@ -176,7 +186,8 @@ async def repair(problem: Problem, rewrite: bool) -> Sentence:
         if (step := _next_repair(problem, draft)) is None or not (drafts := await step[1](problem, draft)):
             break
         last = [new for new in drafts if rules.allows(new)]
-        draft = (await problem.ranked([*last, *rivals] if last else drafts))[0]
+        drafts = await problem.ranked([*last, *rivals] if last else drafts)
+        draft = await _most_readable(problem, drafts) if step[0] == "shorten" else drafts[0]
         problem.record(0, step[0], None, True, draft)
     if not rules.allows(draft):
         draft = (await problem.ranked(rivals))[0] if rivals else await _by_any_edit(problem, draft)
