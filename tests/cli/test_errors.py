@@ -121,7 +121,7 @@ def test_a_bad_recipe(refusal, lm, tmp_path, recipe, message):
         (["keywords", "dog", "--devices", 0], "devices must be at least 1"),
         (["keywords", "--input", "absent.txt"], "cannot read absent.txt"),
         (["keywords", "dog", "--input", "a.txt"], "not both"),
-        (["keywords", "dog", "--output", "a.pdf"], "name a file that ends in"),
+        (["keywords", "dog", "--output", "a.xls"], "name a file that ends in"),
         (["paraphrase", "word " * 300], "the limit for one sentence is 200"),
         (["train", "lm", "--data", "/absent/data", "--out", "/absent/out"], "does not exist"),
     ],
