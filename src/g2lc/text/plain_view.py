@@ -101,6 +101,8 @@ class PlainView:
         """A rewrite of the plain text with all the markup back, or None if that cannot be whole and well nested."""
         if text == self.plain:
             return self.source
+        if not self._pieces and not self._atoms and (self.source + text).isascii():  # nothing to put back
+            return text.rstrip()
         new = Sentence(text)
         targets = _aligned(self._old, new)
         words = [self._spelt(word, source) for word, source in zip(new.words, _origins(targets, len(new)), strict=True)]
