@@ -133,7 +133,7 @@ class Bench:
     def t5(self) -> Iterator[Table]:
         """The editors that start from the bare keywords get the time that the peer takes."""
         recipe, rows, model = (
-            settings.read("keywords", "search"),
+            settings.read("keywords-generator", "search"),
             self._first(self.count),
             {"generator": self.generator},
         )
