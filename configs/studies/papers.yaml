@@ -30,7 +30,7 @@ stages:
     entries:
       g2lc: {}
       g2lc from the keywords: {config: keywords-bare}
-      g2lc-paper: {method: g2lc-paper, rows: 100, published: {nll_by_keywords: 7.02 / 7.46 / 8.01 / 7.76}}
+      g2lc-paper: {method: g2lc-paper, published: {nll_by_keywords: 7.02 / 7.46 / 8.01 / 7.76}}
       g2lc-paper mean: {config: keywords-paper-mean}
       cgmh:
         method: cgmh
@@ -157,7 +157,7 @@ stages:
     models: {lm: news-lm, backward_lm: news-backward-lm}
     entries:
       g2lc: {}
-      cgmh authors: {config: correct-cgmh-authors, rows: 100}
+      cgmh authors: {config: correct-cgmh-authors, rows: 300}
       cgmh: {config: correct-cgmh, rows: 100}
       cgmh WMA: {config: correct-cgmh-wma, rows: 100}
       cgmh on our loss: {method: cgmh, rows: 100}
