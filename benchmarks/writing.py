@@ -21,7 +21,7 @@ import transformers
 from retrying_peer import TRIES, retried
 
 import g2lc
-from g2lc.reading import RequestReader
+from g2lc.engine.reading import RequestReader
 
 HERE = Path(__file__).parent
 RESTAURANT = "Describe this restaurant in one or two sentences, using only these facts."

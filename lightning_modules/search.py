@@ -8,7 +8,7 @@ import torch
 from pytorch_lightning import LightningModule
 
 from g2lc.data.io.row import Row, as_row
-from g2lc.engine import Engine
+from g2lc.engine.engine import Engine
 from g2lc.errors import ConfigError, RequestError
 from g2lc.hardware import Hardware
 from g2lc.models.loader import ModelLoader

@@ -13,22 +13,22 @@ from g2lc.constraints.glossary import Glossary
 from g2lc.data.io.glossaries import read_glossary
 from g2lc.data.io.row import as_row
 from g2lc.data.training.fetching import FOLDER
+from g2lc.engine.joining import assembled
+from g2lc.engine.planning import plan
+from g2lc.engine.reading import RequestReader
 from g2lc.errors import ConfigError, RequestError
 from g2lc.hardware import Hardware, Precision
-from g2lc.joining import assembled
 from g2lc.models.roles import Models
-from g2lc.reading import RequestReader
 from g2lc.recipe import TRAINABLE, Options
 from g2lc.result import Result
 from g2lc.settings import Config
 from g2lc.tasks.keywords import KEYWORDS
 from g2lc.tasks.paraphrase import PARAPHRASE
-from g2lc.tasks.plan import plan
 from g2lc.tasks.registry import TASKS, fields_of, later_fields
 from g2lc.tasks.task import Task
 
 if TYPE_CHECKING:
-    from g2lc.engine import Engine
+    from g2lc.engine.engine import Engine
     from g2lc.models.loader import ModelLoader
 
 Name = str | PathLike[str]
@@ -144,7 +144,7 @@ class Editor:
     def _engine(self, task: str) -> "Engine":
         if task not in self._engines:
             recipe = self._options.recipe(task)
-            from g2lc.engine import Engine
+            from g2lc.engine.engine import Engine
             from g2lc.models.loader import ModelLoader
 
             self._library = self._library or ModelLoader(self._hardware.device(), self._hardware)

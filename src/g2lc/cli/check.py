@@ -14,8 +14,8 @@ from g2lc.constraints.request import Request
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import read_document
 from g2lc.data.io.row import Row
+from g2lc.engine.reading import RequestReader
 from g2lc.errors import RequestError
-from g2lc.reading import RequestReader
 from g2lc.result import Result, Violation
 from g2lc.tasks.checking import violations
 from g2lc.tasks.revise import REVISE

@@ -65,7 +65,7 @@ def search(given: Namespace) -> int:
             _check_output(output, Path(given.input or rows.path).expanduser())
         if not rows.pipe:
             next(iter(rows), None)  # a file that cannot be read shows before the models are loaded
-        from g2lc.engine import Engine
+        from g2lc.engine.engine import Engine
         from g2lc.models.loader import ModelLoader
         from g2lc.runs.job import Job
 

@@ -14,12 +14,13 @@ from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
+from g2lc.engine.planning import plan
 from g2lc.errors import DataError, RequestError
 from g2lc.evaluation.judge import Judge
 from g2lc.evaluation.metrics import Gleu, paper_bleu, rouge, treebank_tokens
 from g2lc.limits import LONG_LINE_CHARACTERS
 from g2lc.objectives.terms.surface import repeated_bigrams
-from g2lc.tasks.plan import Keeping, plan
+from g2lc.tasks.plan import Keeping
 from g2lc.tasks.registry import TASKS, later_fields
 from g2lc.tasks.task import Task
 from g2lc.text.bleu import paper_tokens

@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
-from g2lc.engine import InOrder
+from g2lc.engine.engine import InOrder
 from g2lc.errors import DataError, first_line
 from g2lc.files import exclusive
 from g2lc.hardware import Hardware

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from g2lc.constraints.own_rule import OwnRule
-from g2lc.engine import Engine
+from g2lc.engine.engine import Engine
 from g2lc.recipe import Options
 
 

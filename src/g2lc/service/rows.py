@@ -8,9 +8,9 @@ from typing import Any
 from g2lc.constraints.fields import FIELDS, LATER, field_named, read_fields
 from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
+from g2lc.engine.reading import RequestReader
 from g2lc.errors import G2LCError, LimitError, RequestError
 from g2lc.models.roles import Models
-from g2lc.reading import RequestReader
 from g2lc.recipe import Recipe
 from g2lc.result import OUTPUT_FIELDS, Result
 from g2lc.service.access import RefusalError

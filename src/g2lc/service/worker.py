@@ -12,13 +12,14 @@ from queue import Full
 from g2lc import limits
 from g2lc.api import Editor
 from g2lc.constraints.request import Request
-from g2lc.engine import RollingBatch
+from g2lc.engine.engine import RollingBatch
+from g2lc.engine.joining import assembled
+from g2lc.engine.planning import plan
 from g2lc.errors import G2LCError
-from g2lc.joining import assembled
 from g2lc.models.roles import Models
 from g2lc.recipe import Recipe
 from g2lc.result import Result
-from g2lc.tasks.plan import Plan, plan
+from g2lc.tasks.plan import Plan
 from g2lc.tasks.registry import TASKS
 
 Outcome = Result | Exception

@@ -99,7 +99,7 @@ def run_entries(
         raise ConfigError(f"the entries {', '.join(files)} need different names, and not copy or references")
     if error := next((row.error for row in rows if row.error), None if rows else "there are no rows to compare on"):
         raise DataError(error)
-    from g2lc.engine import Engine
+    from g2lc.engine.engine import Engine
     from g2lc.models.loader import ModelLoader
     from g2lc.runs.file_run import FileRun
     from g2lc.runs.job import Job

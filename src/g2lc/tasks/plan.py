@@ -1,4 +1,4 @@
-"""A request as segments of one sentence each. Planning needs no model, and finds every conflict."""
+"""A plan: a request as segments of one sentence each, and the pieces from which a task makes one."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ from g2lc.text.changes import Change
 from g2lc.text.english.conventions import Convention
 from g2lc.text.markup import Span, inline_markup
 from g2lc.text.plain_view import PlainView
-from g2lc.text.sentence import Sentence, count_words
+from g2lc.text.sentence import Sentence
 from g2lc.text.splitting import split_sentences
 
 
@@ -76,25 +76,14 @@ class Plan:
         return "".join(space + text for space, text in zip(self.spaces, [*texts, ""], strict=True))
 
 
-def plan(task: Task, keeping: Keeping, request: Request) -> Plan:
-    """The plan for a request. Raises `RequestError` if it lacks what the task needs, or no text can obey it."""
-    if not any(str(getattr(request, name) or "").strip() for name in task.needs):
-        raise RequestError(f"the request has no {', and no '.join(task.needs)}")
-    if task.planner:
-        return task.planner(task, keeping, request)
-    if task.rewrites:
-        return _plan_rewrite(task, keeping, request)
-    _check_length("min_words", request.min_words)
-    return plan_new_text(task.keeping(request, keeping.keep), task.style(request, keeping.keep))
-
-
 def plan_new_text(request: Request, style: Style) -> Plan:
     """One segment, written from nothing. Only a search can meet the user's own rules, so its start may break them."""
     rules = DraftRules(request, style)
     return Plan(rules.matcher, [Segment(rules, initial_draft(DraftRules(replace(request, rules=()), style)))])
 
 
-def _check_length(what: str, words: int) -> None:
+def check_length(what: str, words: int) -> None:
+    """Refuse more words than one sentence may have."""
     if words > limits.SENTENCE_WORDS:
         raise LimitError(f"{what} is {words} words, and the limit for one sentence is {limits.SENTENCE_WORDS}")
 
@@ -146,8 +135,8 @@ def make_segment(
 
     `first` gives the start. With `hide_atoms`, no atom is shown to the models, and the writing is left as it is.
     """
-    _check_length("a sentence of the source", len(request.source.split()))
-    _check_length("min_words", request.min_words)
+    check_length("a sentence of the source", len(request.source.split()))
+    check_length("min_words", request.min_words)
     whole = Matcher(replace(request, rules=()), opens_text, lambda text: keeping.view(text, lambda atom: True).plain)
     view = keeping.view(request.source, lambda atom: hide_atoms or whole.avoid.find(atom))
     if banned := next(filter(None, map(whole.avoid.find, view.fixed)), None):
@@ -204,21 +193,3 @@ def as_one(keeping: Keeping, matcher: Matcher) -> tuple[Request, tuple[str, str]
     sentences, spaces = sentences_of(keeping, matcher.request)
     body = "".join(sentence + space for sentence, space in zip(sentences, [*spaces[1:-1], ""], strict=True))
     return shares_of(matcher, [body], (spaces[0], spaces[-1]))[0], (spaces[0], spaces[-1])
-
-
-def _plan_rewrite(task: Task, keeping: Keeping, request: Request) -> Plan:
-    """Sentence by sentence, or as one segment where the constraints cannot be shared out."""
-    (sentences, spaces), matcher = sentences_of(keeping, request), whole_matcher(keeping, request)
-    if not sentences:  # nothing but markup
-        return Plan(matcher, [], spaces)
-    if len(sentences) > 1 and not request.rules:
-        try:
-            shares = shares_of(matcher, sentences, spaces)
-            split = Plan(matcher, [make_segment(task, keeping, s, i == 0) for i, s in enumerate(shares)], spaces)
-            if matcher.allows(split.joined([segment.text(segment.start) for segment in split.segments])):
-                return split
-        except RequestError:
-            if count_words(request.source) > limits.SENTENCE_WORDS or any(map(str.strip, spaces[1:-1])):
-                raise
-    whole, edges = as_one(keeping, matcher)
-    return Plan(matcher, [make_segment(task, keeping, whole)], edges)

@@ -7,18 +7,19 @@ from typing import Any, Generic, TypeVar
 
 import torch
 
-from g2lc.answering import answer
 from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
+from g2lc.engine.answering import answer
+from g2lc.engine.planning import plan
+from g2lc.engine.reading import RequestReader
 from g2lc.errors import G2LCError, RequestError
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.registry import assemble
-from g2lc.reading import RequestReader
 from g2lc.recipe import Recipe
 from g2lc.result import Result
 from g2lc.searchers.core.batching import Scheduler, Stopwatch
 from g2lc.searchers.registry import make_searcher
-from g2lc.tasks.plan import Plan, plan
+from g2lc.tasks.plan import Plan
 from g2lc.tasks.registry import TASKS
 
 K = TypeVar("K")

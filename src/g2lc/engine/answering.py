@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from g2lc.joining import Option, assembled
+from g2lc.engine.joining import Option, assembled
 from g2lc.objectives.objective import Objective
 from g2lc.recipe import Recipe
 from g2lc.result import Result, Step
