@@ -16,6 +16,7 @@ from g2lc.models.vocabulary import BOUNDARY, MIDWAY
 from g2lc.objectives.objective import Objective
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
+from g2lc.searchers.core.searcher import Searcher
 from g2lc.settings import Size
 from g2lc.text.sentence import Sentence, is_mark, spaced
 
@@ -71,7 +72,7 @@ class _ChainSearch:
 
 
 @dataclass(frozen=True)
-class SeparateBackwardForward:
+class SeparateBackwardForward(Searcher):
     """The method `sep-bf`.
 
     The two halves know nothing of each other. The whole objective picks among the likeliest pairings.

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from g2lc.searchers.core.problem import Problem, Steps
 from g2lc.searchers.editing.random_edits import draw, draw_action, fillings
+from g2lc.searchers.core.searcher import Searcher
 from g2lc.settings import Share, Size
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.sentence import Sentence
@@ -23,7 +24,7 @@ def _log_mass(losses: Sequence[float]) -> float:
 
 
 @dataclass(frozen=True)
-class Cgmh:
+class Cgmh(Searcher):
     """The method `cgmh`: a Markov chain of replacements, insertions and deletions."""
 
     steps: Steps = 200

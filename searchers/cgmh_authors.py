@@ -11,6 +11,7 @@ from g2lc.errors import ConfigError
 from g2lc.searchers.cgmh import metropolis_step
 from g2lc.searchers.core.problem import Problem, Steps
 from g2lc.searchers.editing.random_edits import ACTIONS, draw, fillings
+from g2lc.searchers.core.searcher import Searcher
 from g2lc.settings import Count, Positive, Share, Size
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.english.inflection import inflections
@@ -22,7 +23,7 @@ FACTORS = {"variant": 1.0, "replace": 0.3, "insert": 0.1, "delete": 0.001}
 
 
 @dataclass(frozen=True)
-class AuthorsCgmh:
+class AuthorsCgmh(Searcher):
     """The method `cgmh-authors`. It visits the positions in turn, from the left."""
 
     steps: Steps = 100

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from g2lc.searchers.decoding.beam import BeamSearch
-from g2lc.searchers.decoding.hypotheses import OFFERED
+from g2lc.searchers.decoding.policy import OFFERED
 
 
 class GridBeamSearch(BeamSearch):

@@ -20,6 +20,7 @@ from g2lc.objectives.paper.loss import PaperLoss, Point
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem, Steps
 from g2lc.searchers.editing.edit import Edit
+from g2lc.searchers.core.searcher import Searcher
 from g2lc.settings import Amount, Positive, Share, Size
 from g2lc.text.sentence import Sentence
 
@@ -38,7 +39,7 @@ def likeliest_tokens(vectors: Tensor, table: Tensor) -> list[tuple[int, float]]:
 
 
 @dataclass(frozen=True)
-class PaperEditor:
+class PaperEditor(Searcher):
     """The method `g2lc-paper`: one sampled action a step, at the word with the largest gradient."""
 
     steps: Steps = 100

@@ -1,10 +1,9 @@
 """Plain beam search on the proposal model: the supervised baseline."""
 
-from typing import ClassVar
-
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.searchers.decoding.hypotheses import Beam
+from g2lc.searchers.decoding.sentence_policy import SentencePolicy
 from g2lc.text.sentence import Sentence
 
 
@@ -14,16 +13,16 @@ class PlainBeamSearch(DynamicBeamAllocation):
     The model's likeliest sentence, whatever the other terms say. Keywords, if there are any, are met as by DBA.
     """
 
-    kind: ClassVar[type[Beam]] = Beam
+    def beam(self, problem: Problem, policy: SentencePolicy) -> Beam:
+        return Beam(policy)
 
     async def search(self, problem: Problem) -> Sentence:
         if problem.rules.style.open_ended:  # the answer's term is the only one
             return await super().search(problem)
-        drafter = problem.objective.drafters(problem.request)[0]
-        beam = self.kind(
-            self, problem, drafter, drafter.term.prompt(problem.request), problem.request.prefix, plain=True
-        )
-        best = min(finished := await self.decode(beam), key=finished.__getitem__, default=problem.start)
+        writer = problem.objective.writers(problem.request)[0]
+        policy = SentencePolicy(self, problem, writer, writer.term.prompt(problem.request), plain=True)
+        finished = await self.decode(problem, self.beam(problem, policy))
+        best = min(finished, key=finished.__getitem__, default=problem.start)
         await problem.loss(best)
         problem.record(0, "beam", None, True, best)
         return best

@@ -9,7 +9,7 @@ from g2lc.searchers.backward_forward import AsynchronousBackwardForward, Separat
 from g2lc.searchers.cbs import ConstrainedBeamSearch
 from g2lc.searchers.cgmh import Cgmh
 from g2lc.searchers.cgmh_authors import AuthorsCgmh
-from g2lc.searchers.core.problem import Searcher
+from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.gbs import GridBeamSearch

@@ -1,13 +1,14 @@
 """Shallow fusion (Gulcehre et al. 2015): a generator's beam search, with a language model's say in each word."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 from g2lc.errors import ConfigError
 from g2lc.models.language_model import Gap, NextTokens, rounded
 from g2lc.objectives.objective import Objective, Weighted
 from g2lc.objectives.terms.likelihood import Fluency, Generator
+from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.hypotheses import Beam
+from g2lc.searchers.decoding.sentence_policy import SentencePolicy
 from g2lc.searchers.plain_beam import PlainBeamSearch
 from g2lc.text.sentence import Sentence
 
@@ -21,35 +22,40 @@ def _term(objective: Objective, kind: type) -> Weighted:
 class FusedBeam(Beam):
     """A beam in which each token that the generator offers also pays the language model for its text."""
 
-    def advance(self, first: int, next_tokens: Iterator[NextTokens]) -> None:
-        fluency, generator = (_term(self.problem.objective, kind) for kind in (Fluency, Generator))
+    def __init__(self, policy: SentencePolicy, objective: Objective) -> None:
+        super().__init__(policy)
+        fluency, generator = (_term(objective, kind) for kind in (Fluency, Generator))
         assert isinstance(fluency.term, Fluency)
-        model, weight, offers = fluency.term.model, fluency.weight / generator.weight, list(next_tokens)
+        self._fluency, self._weight = fluency.term.model, fluency.weight / generator.weight
+
+    def advance(self, first: int, next_tokens: Iterator[NextTokens]) -> None:
+        offers, model, prompts = list(next_tokens), self._fluency, [""] * len(self.live)
         # A hypothesis's text runs ahead of its tokens where it is bound to more, so the text is made from those.
         written = [Sentence(self.model.joined_text(self.prompt, (*h.path, h.tokens[0])[1:]).strip()) for h in self.live]
         asked = [[move.tokens[0] for move in h.moves] for h in self.live]
-        words = [
-            {token: self.model.text(self.prompt, token).strip() for token in (*offer.tokens, *own)}
-            for offer, own in zip(offers, asked, strict=True)
-        ]
         gaps = [
-            Gap(text, len(text), 1, tuple(filter(None, own.values()))) for text, own in zip(written, words, strict=True)
+            Gap(text, len(text), 1, tuple(filter(None, map(self._word, (*offer.tokens, *own)))))
+            for text, offer, own in zip(written, offers, asked, strict=True)
         ]
-        scores = model.next_words([""] * len(gaps), gaps)
-        ends = [rounded(-losses[-1:])[0] for losses in model.vector_nll([""] * len(gaps), model.embed_all(written))]
-        fused = []
-        for offer, own, texts, said, end in zip(offers, asked, words, scores, ends, strict=True):
-            extra = {t: weight * (end if t == self.model.end else said.get(text, 0.0)) for t, text in texts.items()}
-            best = sorted(((p + extra[t], t) for t, p in zip(offer.tokens, offer.scores, strict=True)), reverse=True)
-            answers = [p + extra[t] for t, p in zip(own, offer.asked, strict=True)]
-            fused.append(NextTokens([t for _, t in best], [p for p, _ in best], answers))
-        super().advance(first, iter(fused))
+        ends = [rounded(-losses[-1:])[0] for losses in model.vector_nll(prompts, model.embed_all(written))]
+        super().advance(first, map(self._fused, offers, asked, model.next_words(prompts, gaps), ends))
+
+    def _word(self, token: int) -> str:
+        return self.model.text(self.prompt, token).strip()
+
+    def _fused(self, offer: NextTokens, asked: list[int], words: dict[str, float], end: float) -> NextTokens:
+        def fused(token: int, score: float) -> float:
+            return score + self._weight * (end if token == self.model.end else words.get(self._word(token), 0.0))
+
+        best = sorted(zip(map(fused, offer.tokens, offer.scores), offer.tokens, strict=True), reverse=True)
+        return NextTokens([token for _, token in best], [p for p, _ in best], list(map(fused, asked, offer.asked)))
 
 
 class ShallowFusion(PlainBeamSearch):
     """The method `shallow-fusion`. The language model counts by its term's weight over the generator's."""
 
-    kind: ClassVar[type[Beam]] = FusedBeam
+    def beam(self, problem: Problem, policy: SentencePolicy) -> Beam:
+        return FusedBeam(policy, problem.objective)
 
     def check(self, objective: Objective) -> None:
         for kind in (Fluency, Generator):

@@ -1,12 +1,11 @@
 """One row's exact losses: each term of each draft is computed once, and only while the draft can still win."""
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from g2lc.constraints.draft_rules import DraftRules
 from g2lc.models.language_model import RESOLUTION
-from g2lc.objectives.objective import Objective
+from g2lc.objectives.objective import Objective, Weighted
 from g2lc.objectives.term import Term
 from g2lc.objectives.terms.likelihood import Likelihood
 from g2lc.searchers.core.batching import ask
@@ -21,56 +20,70 @@ class LossCache:
         self.scored: dict[Sentence, float] = {}
         self._partial: dict[Sentence, dict[str, float]] = {}
         self._unverified: set[tuple[Sentence, str]] = set()  # the terms that a searcher handed in
-        self._lowest: tuple[float, Sentence | None, dict[str, float]] = (math.inf, None, {})  # with its terms
-        self._guarded: dict[Sentence, float] = {}  # the guard's term of each draft that is scored
+        self._lowest, self._terms = math.inf, dict[Sentence, dict[str, float]]()  # of the drafts that may be results
+        self._judged: dict[Sentence, tuple[bool, float]] = {}  # whether the critics pass it, and their probability
 
     def drafts(self) -> list[Sentence]:
         """All that have been looked at."""
         return [*self.scored, *self._partial]
 
-    def pass_guard(self, drafts: Sequence[Sentence]) -> list[bool]:
-        """Whether each of these scored drafts passes the recipe's guard."""
-        guard: Any = self._objective.guard
-        return [guard is None or self._guarded[d] <= guard.weight_for(self._request) * guard.term.most for d in drafts]
+    def passes(self, draft: Sentence) -> bool:
+        """Whether a draft is scored, and every critic passes it."""
+        return self._judged.get(draft, (False,))[0]
+
+    def confidence(self, draft: Sentence) -> float | None:
+        """The critics' probability that a draft is good: 1 if there is none, and None if it is not scored."""
+        return self._judged[draft][1] if draft in self._judged else None
 
     def partial_loss(self, draft: Sentence) -> float:
         """A draft's loss, or as much of it as is known."""
         return self.scored[draft] if draft in self.scored else sum(self._partial.get(draft, {}).values())
 
-    async def score(self, drafts: Sequence[Sentence], bound: float) -> None:
-        """Term by term, the quick ones first. A draft drops out once the terms left cannot bring it under the bound."""
-        stages = self._objective.stages
-        live = {d: (self._rules.finish(d), self._partial.setdefault(d, {})) for d in drafts if d not in self.scored}
-        for stage in stages:
+    async def score(self, drafts: Sequence[Sentence], bound: float = math.inf, judge: bool = True) -> None:
+        """Term by term, the quick ones first. A draft drops out once the terms left cannot bring it under the bound.
+
+        Unless it is to `judge` them, the critics are not asked, and drafts are left half scored.
+        """
+        critics = self._objective.critics
+        live = {draft: self._partial.setdefault(draft, {}) for draft in drafts if draft not in self.scored}
+        for stage in self._objective.stages:
+            if stage in critics and not judge:
+                return
             if bound < math.inf and not stage.term.quick:
-                live = {
-                    draft: (text, parts)
-                    for draft, (text, parts) in live.items()
-                    if sum(parts.get(t.name, t.weight_for(self._request) * t.term.floor) for t in stages)
-                    < bound + 1 / RESOLUTION
-                }
-            if lacking := [(text, parts) for text, parts in live.values() if stage.name not in parts]:
-                pairs = [(self._request, text) for text, _ in lacking]
-                losses = stage.losses(pairs) if stage.term.quick else await ask(stage.losses, pairs)
-                for (_, parts), loss in zip(lacking, losses, strict=True):
-                    parts[stage.name] = loss
+                live = {draft: parts for draft, parts in live.items() if self._least(parts) < bound + 1 / RESOLUTION}
+            await self._add(stage, {draft: parts for draft, parts in live.items() if stage.name not in parts})
         for draft in live:
-            parts = self._partial.pop(draft)
-            if self._objective.guard:
-                self._guarded[draft] = parts[self._objective.guard.name]
-            self.scored[draft] = loss = round(math.fsum(parts.values()) * RESOLUTION) / RESOLUTION
-            self._lowest = (loss, draft, parts) if loss < self._lowest[0] else self._lowest
+            self._close(draft, self._partial.pop(draft))
+
+    def _least(self, parts: Mapping[str, float]) -> float:
+        stages = self._objective.stages
+        return sum(parts.get(stage.name, stage.weight_for(self._request) * stage.term.floor) for stage in stages)
+
+    async def _add(self, stage: Weighted, lacking: Mapping[Sentence, dict[str, float]]) -> None:
+        if pairs := [(self._request, self._rules.finish(draft)) for draft in lacking]:
+            losses = stage.losses(pairs) if stage.term.quick else await ask(stage.losses, pairs)
+            for parts, loss in zip(lacking.values(), losses, strict=True):
+                parts[stage.name] = loss
+
+    def _close(self, draft: Sentence, parts: dict[str, float]) -> None:
+        critics = self._objective.critics
+        own = {critic: parts[critic.name] / critic.weight_for(self._request) for critic in critics}
+        self._judged[draft] = all(own[critic] <= most for critic, most in critics.items()), math.exp(-sum(own.values()))
+        self.scored[draft] = round(math.fsum(parts.values()) * RESOLUTION) / RESOLUTION
+        if critics or self.scored[draft] < self._lowest:  # a chain's many sentences are not all worth the memory
+            self._lowest, self._terms[draft] = min(self._lowest, self.scored[draft]), parts
 
     async def terms(self, drafts: Sequence[Sentence]) -> list[dict[str, float]]:
         """Each term's weighted loss on the finished texts, as the term itself gives it."""
-        _, lowest, known = self._lowest
         found: list[dict[str, float]] = [{} for _ in drafts]
         for term in self._objective.terms:
-            told = term.name in known and (lowest, term.name) not in self._unverified
-            pairs = [(self._request, self._rules.finish(draft)) for draft in drafts if not (told and draft == lowest)]
-            losses = iter(term.losses(pairs) if term.term.quick and pairs else await ask(term.losses, pairs))
+            lacking = {}
             for draft, parts in zip(drafts, found, strict=True):
-                parts[term.name] = known[term.name] if told and draft == lowest else next(losses)
+                if draft in self._terms and (draft, term.name) not in self._unverified:
+                    parts[term.name] = self._terms[draft][term.name]
+                else:
+                    lacking[draft] = parts
+            await self._add(term, lacking)
         return found
 
     def cache_term(self, draft: Sentence, term: Term, loss: float) -> None:

@@ -3,14 +3,14 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import takewhile
-from typing import Annotated, Protocol
+from typing import Annotated
 
 from g2lc import limits
-from g2lc.constraints.draft_rules import DraftRules
+from g2lc.constraints.constraint import Violation
 from g2lc.models.language_model import Gap
 from g2lc.objectives.objective import Objective, Saliency, Slot
 from g2lc.recipe import Budget
@@ -18,6 +18,7 @@ from g2lc.result import Step
 from g2lc.searchers.core.batching import Stopwatch, ask
 from g2lc.searchers.core.loss_cache import LossCache
 from g2lc.settings import Range
+from g2lc.tasks.plan import Segment
 from g2lc.text.sentence import Sentence
 
 Steps = Annotated[int, Range(0, limits.STEPS)]
@@ -30,18 +31,12 @@ class Problem:
     """
 
     def __init__(
-        self,
-        rules: DraftRules,
-        objective: Objective,
-        start: Sentence,
-        seed: int,
-        variants: Callable[[str], Sequence[str]] = lambda word: (),
-        watch: Stopwatch | None = None,
+        self, segment: Segment, objective: Objective, seed: int, watch: Stopwatch | None = None,
         budget: Budget | None = None,
-    ) -> None:
-        self.rules, self.objective, self.start = rules, objective, start
-        self.request = rules.request
-        self.variants = variants  # the task's own candidates to replace a word with
+    ) -> None:  # fmt: skip
+        rules = self.rules = segment.rules
+        self.segment, self.start, self.request, self.variants = segment, segment.start, rules.request, segment.variants
+        objective = self.objective = objective.toward_label if self.request.toward else objective
         self.random = random.Random(self.request.seed(seed))
         self.cache = LossCache(rules, objective)
         self.scored = self.cache.scored
@@ -52,7 +47,8 @@ class Problem:
         self._first_word = cache(lambda word: rules.draft(word).text)
         self.trace: list[Step] = []
         self.sampled = Counter[tuple[int, ...]]()  # how many samples have begun with each run of tokens
-        self.seeds: Sequence[Sentence] = ()  # drafts to repair, which may break the constraints
+        self.runners_up: list[Sentence] = []  # what beams wrote beside their best, whose wording may be grafted in
+        self._violations: dict[Sentence, list[Violation]] = {}
         self.given = rules.draft(self.request.source).bare if self.request.source else ()
         single = (form for form in rules.forms if len(Sentence(form)) == 1)
         self.own_words = tuple(dict.fromkeys([*single, *self.given]))  # candidates that a model might never propose
@@ -68,7 +64,7 @@ class Problem:
 
     async def losses(self, drafts: Sequence[Sentence]) -> list[float]:
         self.evaluations += len(drafts)
-        await self.cache.score(drafts, math.inf)
+        await self.cache.score(drafts)
         return [self.scored[draft] for draft in drafts]
 
     async def better_than(self, drafts: Iterable[Sentence], bound: float) -> list[Sentence]:
@@ -77,6 +73,26 @@ class Problem:
         self.evaluations += len(unique)
         await self.cache.score(unique, bound if self.request.n_best == 1 else math.inf)
         return sorted((d for d in unique if self.scored.get(d, math.inf) < bound), key=self.scored.__getitem__)
+
+    async def roughly_ranked(self, drafts: Iterable[Sentence]) -> list[Sentence]:
+        """The different drafts, best first by all terms but the critics, which are not asked."""
+        unique = list(dict.fromkeys(drafts))
+        self.evaluations += len(unique)
+        await self.cache.score(unique, judge=False)
+        return sorted(unique, key=self.cache.partial_loss)
+
+    async def violations(self, drafts: Sequence[Sentence]) -> list[list[Violation]]:
+        """All that bars each draft, short of the critics: the rules, the label, and under a critic the task's flaws."""
+        new = {draft: self.rules.violations(draft) for draft in drafts if draft not in self._violations}
+        texts = [(self.request, self.rules.finish(draft)) for draft in new]
+        for found, (_, text) in zip(new.values(), texts, strict=True) if self.objective.critics else ():
+            found += self.segment.flaws(self.request, text)
+        if label := self.request.toward:
+            self.evaluations += len(texts)
+            for found, (loss, given) in zip(new.values(), await ask(self.objective.label.verdicts, texts), strict=True):
+                found += [] if given else [Violation("toward", f"the classifier does not call it {label!r}", None, loss)]
+        self._violations |= new
+        return [self._violations[draft] for draft in drafts]
 
     async def loss(self, draft: Sentence) -> float:
         return (await self.losses([draft]))[0]
@@ -131,36 +147,24 @@ class Problem:
         self, step: int, action: str, position: int | None, accepted: bool, draft: Sentence,
         gradient: Sequence[float] = (), proposal: Sentence | None = None, surprisal: Sequence[float] = (),
     ) -> None:  # fmt: skip
-        """Note a step, and the scored draft that the search holds after it.
+        """Note a step, and the draft that the search holds after it.
 
         That is the proposal, if it was accepted.
         """
-        text, seconds = self.rules.finish(draft).text, self.watch.seconds - self._began
-        norms, nats = (tuple(round(one, 2) for one in own) if any(own) else None for own in (gradient, surprisal))
         proposal = draft if accepted else proposal
-        offered, cost = (
-            (None, None) if proposal is None else (self.rules.finish(proposal).text, self.scored.get(proposal))
-        )
-        self.trace.append(
-            Step(
-                step,
-                action,
-                position,
-                accepted,
-                self.scored[draft],
-                text,
-                self.evaluations,
-                seconds,
-                norms,
-                offered,
-                cost,
-                nats,
-            )
-        )
+        step_taken = Step(
+            step, action, position, accepted, self.cache.partial_loss(draft), self.rules.finish(draft).text,
+            evaluations=self.evaluations,
+            seconds=self.watch.seconds - self._began,
+            gradient=_shown(gradient),
+            surprisal=_shown(surprisal),
+            proposal=None if proposal is None else self.rules.finish(proposal).text,
+            proposal_loss=None if proposal is None else self.scored.get(proposal),
+            critic=self.cache.confidence(draft) if self.objective.critics else None,
+            violations=len(self._violations.get(draft, ())),
+        )  # fmt: skip
+        self.trace.append(step_taken)
 
 
-class Searcher(Protocol):
-    """A search method. It is written for one row, and knows no particular model."""
-
-    async def search(self, problem: Problem) -> Sentence:
-        """The best draft that was found. It obeys the constraints."""
+def _shown(values: Sequence[float]) -> tuple[float, ...] | None:
+    return tuple(round(value, 2) for value in values) if any(values) else None

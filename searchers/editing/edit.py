@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from g2lc.text.sentence import Sentence, straightened
 
@@ -15,13 +16,30 @@ class Edit:
     start: int
     stop: int
     words: tuple[str, ...] = ()
+    result: Sentence | None = None  # the whole new draft, where the edit has more to it than those words
 
     def on(self, draft: Sentence) -> Sentence:
-        return draft.splice(self.start, self.stop, self.words)
+        return self.result or draft.splice(self.start, self.stop, self.words)
 
     def is_clear_of(self, other: "Edit") -> bool:
+        """Whether both can be made in one draft."""
+        if self.result or other.result:
+            return False
         touching = self.action == other.action == "graft" and self.start < self.stop and other.start < other.stop
         return self.stop < other.start + touching or other.stop < self.start + touching
+
+
+class EditOutcome(NamedTuple):
+    """What came of one step's edits.
+
+    With no `draft`, nothing gained, and the action is that of the edit that came nearest.
+    """
+
+    action: str
+    position: int | None
+    draft: Sentence | None = None
+    edits: Sequence[Edit] = ()  # all that gain by themselves
+    nearest: Sentence | None = None  # what that edit would have made
 
 
 def diff_edits(draft: Sentence, others: Sequence[Sentence], places: Sequence[int]) -> Iterator[Edit]:

@@ -1,4 +1,4 @@
-"""Where to edit: the words with the largest surprisal and gradient."""
+"""Where to edit: at a draft's violations, or else at the words with the largest gradient and surprisal."""
 
 import math
 from collections.abc import Sequence
@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
 
+from g2lc.constraints.constraint import Violation
+from g2lc.constraints.fields import FIELDS
 from g2lc.objectives.objective import Saliency
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.editing.edit import Edit
@@ -37,8 +39,25 @@ class PlacePicker:
     _draft: Sentence | None = None
     _failed: set[_Context] = field(default_factory=set)
 
-    async def pick(self, draft: Sentence) -> list[int]:
-        """The best first. A wrong word surprises the model, and so does the word after it."""
+    async def pick(self, draft: Sentence, violations: Sequence[Violation]) -> list[int]:
+        """The best first. A missing keyword or a length has no place: its proposer looks at the whole draft."""
+        places = [at for one in violations if one.span for at in self.problem.rules.positions(draft, one.span)[:1]]
+        fields = {violation.field for violation in violations}
+        if not places and fields - FIELDS.keys():
+            places = self._blamed(draft)
+        if not places and (not fields or "toward" in fields or fields - FIELDS.keys()):
+            return await self._salient(draft)
+        self._draft, self.saliency = None, Saliency([], [])
+        return places[: self.count]
+
+    def _blamed(self, draft: Sentence) -> list[int]:
+        """A user's rule gives no span, so its places are the words without which the draft has fewer violations."""
+        rules = self.problem.rules
+        now = len(rules.violations(draft))
+        return [at for at in rules.editable(draft) if len(rules.violations(draft.splice(at, at + 1, ["a"]))) < now]
+
+    async def _salient(self, draft: Sentence) -> list[int]:
+        """A wrong word surprises the model, and so does the word after it."""
         if draft != self._draft:
             self._draft, self.saliency = draft, Saliency([0.0] * len(draft), [0.0] * len(draft))
             if self.by_gradient or self.by_surprisal:

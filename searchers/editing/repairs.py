@@ -1,213 +1,153 @@
-"""Repairs: the edits that make a text obey. A masked language model proposes words, and the loss picks among them."""
+"""Proposers that go by a draft's violations: a ban's deletion, a keyword's gap, a cut, a word more."""
 
 import heapq
-from bisect import bisect_left, bisect_right
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from itertools import accumulate
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from g2lc.constraints.draft_rules import DraftRules
-from g2lc.constraints.initial_draft import repaired
-from g2lc.constraints.request import Request
-from g2lc.models.huggingface.masked import Blank, Cloze
+from g2lc.constraints.draft_rules import after
 from g2lc.models.language_model import Gap
-from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
-from g2lc.searchers.decoding.sampling import sample
-from g2lc.searchers.editing.generator_edits import suggestion
-from g2lc.searchers.editing.shortening import shortened
+from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write
+from g2lc.searchers.editing.edit import Edit
+from g2lc.searchers.editing.proposers import Site
 from g2lc.searchers.editing.tidying import tidied
-from g2lc.text.english.agreement import article_for
-from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_function_word, uncapitalised
-from g2lc.text.english.spelling import is_misspelt
+from g2lc.text.english.inflection import FUNCTION_WORDS
 from g2lc.text.sentence import Sentence, is_mark
 
-_FILLERS, _INSERTIONS, _REPLACEMENTS = 4, 3, 2  # that are scored exactly
 _MARKS = (",", ".", ";", ":", "and")  # to put in place of a banned one
-_ROUNDS, _SAMPLES, _FINALISTS = 64, 5, 4
+_TRIED = 3  # gaps or cuts that are scored exactly
+_LONGEST_CUT = 40  # words from the middle
+_FOR_A_WORD = 0.7  # nats against each word that a cut takes
 
 
-async def fill(problem: Problem, clozes: Sequence[Cloze]) -> list[dict[str, float]]:
-    """The words for each cloze's one blank: by the masked model, or else by the words before it."""
-    if (model := problem.objective.masked) is None:
-        return await problem.next_words([Gap(c.sentence, c.blanks[0].start, c.size, c.blanks[0].extra) for c in clozes])
-    problem.evaluations += len(clozes)
-    shown = [cloze._replace(sentence=problem.rules.finish(cloze.sentence)) for cloze in clozes]
-    found = [words for (words,) in await ask(model.fill, shown)]
-
-    def opening(cloze: Cloze, word: str) -> str:
-        if word in cloze.blanks[0].extra:
-            return word
-        in_lower_case = not problem.rules.capital and cloze.sentence.text[:1].islower()
-        return (uncapitalised(Sentence(word)) if in_lower_case else problem.rules.draft(word)).text
-
-    return [
-        words if cloze.blanks[0].start else {opening(cloze, w): p for w, p in words.items()}
-        for cloze, words in zip(clozes, found, strict=True)
-    ]
+def _rewritten(action: str, start: int, draft: Sentence, results: Iterable[Sentence]) -> list[Edit]:
+    return [Edit(action, start, len(draft), result=result) for result in results]
 
 
-def _best(scores: Mapping[Any, float], count: int) -> list[Any]:
-    return heapq.nlargest(count, scores, scores.__getitem__)
+def _tidied(action: str, draft: Sentence, start: int, stop: int, words: Sequence[str] = ()) -> Edit:
+    return Edit(action, start, stop, tuple(words), tidied(draft, start, stop, words))
 
 
-def _bans(problem: Problem, draft: Sentence) -> list[tuple[int, int]]:
-    ends = list(accumulate(map(len, draft.words)))
-    spans = problem.rules.matcher.avoid.spans(draft.text)
-    return [(bisect_right(ends, start), bisect_left(ends, stop) + 1) for start, stop, _ in spans]
+class BanProposer:
+    """A banned phrase goes, with or without the function word before it. A banned mark may give way to another."""
+
+    async def propose(self, problem: Problem, site: Site) -> list[Edit]:
+        draft, edits = site.draft, list[Edit]()
+        for span in [one.span for one in site.violations if one.field == "avoid" and one.span][:1]:
+            run = problem.rules.positions(draft, span)
+            edits.append(_tidied("unban", draft, run.start, run.stop))
+            if is_mark("".join(draft.bare[run.start : run.stop])):
+                marks = _MARKS if run.stop < len(draft) else (".",)
+                edits += [_tidied("unban", draft, run.start, run.stop, [mark]) for mark in marks]
+            elif run.start and draft.bare[run.start - 1].lower() in FUNCTION_WORDS:
+                edits.append(_tidied("unban", draft, run.start - 1, run.stop))
+        return edits
 
 
-async def _without_ban(problem: Problem, draft: Sentence) -> list[Sentence]:
-    """The first banned phrase gives way to a word that fits, or goes."""
-    bans, avoid = _bans(problem, draft), problem.rules.matcher.avoid
-    (start, stop), old = bans[0], draft.bare[bans[0][0] : bans[0][1]]
-    options: list[Sequence[str]] = [(), *([(mark,) for mark in _MARKS] if is_mark("".join(old)) else ())]
-    if is_mark("".join(old)) and stop == len(draft):
-        options = [()] if avoid.find(".") else [(".",)]
-    elif not is_mark("".join(old)):
-        blank = (Blank(start, stop),)
-        clozes = [Cloze(draft, blank, 4 * _FILLERS, context) for context in (problem.request.sentence, None)]
-        for words, count in zip(await fill(problem, clozes), (_FILLERS, 2), strict=True):
-            fresh = {
-                w: p
-                for w, p in words.items()
-                if w.isalpha()
-                and not avoid.find(w)
-                and w.lower() not in inflections(old[0].lower())
-                and not is_misspelt(w)
-            }
-            options += [(word,) for word in _best(fresh, count)]
-    drafts = [tidied(draft, start, stop, words) for words in options]
-    if start and draft.bare[start - 1].lower() in FUNCTION_WORDS and not is_mark(old[0]):
-        drafts.append(tidied(draft, start - 1, stop, ()))
-    fewer = [new for new in drafts if new.wording and len(_bans(problem, new)) < len(bans)]
-    return [
-        new for new in fewer if len(problem.rules.missing(new.text)) <= len(problem.rules.missing(draft.text))
-    ] or fewer
+@dataclass(frozen=True)
+class KeywordProposer:
+    """The first missing keyword, in the gaps where it is likeliest. With `regrow`, the writer also goes on from it."""
+
+    regrow: int
+
+    async def propose(self, problem: Problem, site: Site) -> list[Edit]:
+        rules, draft = problem.rules, site.draft
+        if not any(one.field == "keywords" for one in site.violations) or not (missing := rules.missing(draft.text)):
+            return []
+        forms, span = rules.matcher.keywords.items[missing[0]].forms, rules.editable(draft)
+        gaps = range(span.start, span.stop + 1)
+        found = await problem.next_words([Gap(draft, gap, 1, forms) for gap in gaps])
+        scores = {(gap, max(forms, key=words.__getitem__)): words for gap, words in zip(gaps, found, strict=True)}
+        best = sorted(scores, key=lambda place: -scores[place][place[1]])
+        edits = [
+            _tidied("keyword", draft, gap, stop, form.split(" "))
+            for gap, form in best[: 1 if self.regrow else 2 * _TRIED]
+            for stop in {gap, min(gap + 1, span.stop)}
+        ]
+        starts = [(text := "".join(draft.words[:gap])) + after(text, form) for gap, form in best[: self.regrow]]
+        grown = await write(problem, [opening(problem, start) for start in starts])
+        return edits + _rewritten("keyword", best[0][0], draft, grown)
 
 
-async def _with_keyword(problem: Problem, draft: Sentence) -> list[Sentence]:
-    """The first missing keyword, in a gap, in place of a word, or in a phrase of its own at the end of a clause."""
-    rules, span, missing = problem.rules, problem.rules.editable(draft), problem.rules.missing(draft.text)
-    forms, bare = rules.matcher.keywords.items[missing[0]].forms, draft.bare
-    blanks = [Blank(at, at, forms) for at in range(span.start, span.stop + 1)]
-    blanks += [Blank(at, at + 1, forms) for at in span if not is_mark(bare[at]) and not is_function_word(bare[at])]
-    found = await fill(problem, [Cloze(draft, (blank,), 1) for blank in blanks])
-    scores = {(b.start, b.stop, form): words[form] for b, words in zip(blanks, found, strict=True) for form in forms}
-    drafts = [
-        tidied(draft, start, stop, form.split(" "))
-        for inserts, count in ((True, _INSERTIONS), (False, _REPLACEMENTS))
-        for start, stop, form in _best({key: p for key, p in scores.items() if (key[0] == key[1]) == inserts}, count)
-    ]
-    drafts.append(tidied(draft, span.start, span.start, [*forms[0].split(" "), ","]))
-    ends = [*(at for at in span if at and bare[at] in ",;."), span.stop][-3:]
-    phrases = [
-        (at, draft.splice(at, at, ["with", *middle, *forms[0].split(" ")]))
-        for at in ends
-        for middle in ((), ("the",), (article_for(forms[0]),))
-    ]
-    joints = await fill(problem, [Cloze(phrase, (Blank(at, at + 1),), 2) for at, phrase in phrases])
-    joined = {
-        phrase.splice(at, at + 1, [w]): p
-        for (at, phrase), words in zip(phrases, joints, strict=True)
-        for w, p in words.items()
+@dataclass(frozen=True)
+class LengthProposer:
+    """The cuts whose ends join best, or the likeliest words to add. With `regrow`, the writer also tries again."""
+
+    regrow: int
+
+    async def propose(self, problem: Problem, site: Site) -> list[Edit]:
+        fields, draft = {one.field[:4] for one in site.violations}, site.draft
+        if "max_" in fields:
+            told = replace(problem.request, **_tighter(problem, draft))
+            again = await write(problem, [opening(problem, told.prefix)] * self.regrow, TEMPERATURE, told)
+            return await _cuts(problem, draft) + _rewritten("shorten", 0, draft, again)
+        return await _additions(problem, draft) if "min_" in fields else []
+
+
+def _tighter(problem: Problem, draft: Sentence) -> dict[str, int]:
+    """Limits that allow for how far the writer overshot."""
+    broken = (bounds for bounds in problem.rules.matcher.lengths if bounds.rules_out(draft.text))
+    return {
+        f"max_{bounds.unit}": max(1, bounds.least, int(0.9 * bounds.most**2 / bounds.count(draft.text)))
+        for bounds in broken
+        if bounds.most
     }
-    drafts += _best(joined, _INSERTIONS + 1)
-
-    def mends(new: Sentence) -> bool:
-        return len(rules.missing(new.text)) < len(missing) and not rules.matcher.avoid.find(new.text)
-
-    at_the_edges = (tidied(draft, at, at, forms[0].split(" ")) for at in (span.start, span.stop))
-    return list(filter(mends, drafts)) or list(filter(mends, at_the_edges))
 
 
-async def _longer(problem: Problem, draft: Sentence) -> list[Sentence]:
+async def _cuts(problem: Problem, draft: Sentence) -> list[Edit]:
+    """One pass of the model gives the cost of every join. Cuts that are enough come first, and else the longest."""
+    rules, span = problem.rules, problem.rules.editable(draft)
+    words = (*draft.bare[: span.stop], *(draft.bare[span.stop : span.stop + 1] or (".",)))
+    joins = await problem.next_words([Gap(draft, at, 1, (*words[at + 1 :][:_LONGEST_CUT], words[-1])) for at in span])
+    ranks = {}
+    for start, stop in _free_spans(problem, draft):
+        shorter = tidied(draft, start, stop, ())
+        if words[stop] in joins[start - span.start] and _is_balanced(shorter.text):
+            cost = _FOR_A_WORD * (stop - start) - joins[start - span.start][words[stop]]
+            rank = (True, start - stop) if rules.matcher.too_long(rules.finish(shorter).text) else (False, cost)
+            ranks[Edit("shorten", start, stop, result=shorter)] = rank
+    return heapq.nsmallest(_TRIED, ranks, ranks.__getitem__)
+
+
+def _free_spans(problem: Problem, draft: Sentence) -> Iterator[tuple[int, int]]:
+    """The runs of editable words that hold no keyword."""
+    span = problem.rules.editable(draft)
+    held = {at for run in problem.rules.keyword_spans(draft) for at in run}
+    for start in span:
+        for last in range(start, span.stop):
+            if last in held:
+                break
+            if last - start < _LONGEST_CUT or last + 1 == span.stop:
+                yield start, last + 1
+
+
+def _is_balanced(text: str) -> bool:
+    return text.count("(") == text.count(")") and text.count("“") == text.count("”") and text.count('"') % 2 == 0
+
+
+async def _additions(problem: Problem, draft: Sentence) -> list[Edit]:
     span = problem.rules.editable(draft)
     gaps = range(max(1, span.start), span.stop + 1)
-    found = await fill(problem, [Cloze(draft, (Blank(at, at),), 3) for at in gaps])
-    scores = {
-        (at, w): p
-        for at, words in zip(gaps, found, strict=True)
-        for w, p in words.items()
-        if w.isalpha() and w.lower() not in draft.wording
-    }
-    drafts = (tidied(draft, at, at, [word]) for at, word in _best(scores, 2 * _INSERTIONS))
-    return [new for new in drafts if not problem.rules.matcher.rules_out(new.text)][:_INSERTIONS]
+    scores = {}
+    for gap, words in zip(gaps, await problem.next_words([Gap(draft, gap, 4) for gap in gaps]), strict=True):
+        scores |= {(gap, word): p for word, p in words.items() if word.isalpha() and word.lower() not in draft.wording}
+    best = heapq.nlargest(2 * _TRIED, scores, scores.__getitem__)
+    return [_tidied("lengthen", draft, gap, gap, [word]) for gap, word in best]
 
 
-Repair = Callable[[Problem, Sentence], Awaitable[list[Sentence]]]
+@dataclass(frozen=True)
+class RegrowProposer:
+    """The rest of the draft written anew, `count` times in all: with another word at each place, then just before."""
 
+    count: int
 
-def _next_repair(problem: Problem, draft: Sentence) -> tuple[str, Repair] | None:
-    matcher, text = problem.rules.matcher, problem.rules.finish(draft).text
-    if _bans(problem, draft):
-        return "unban", _without_ban
-    if problem.rules.missing(draft.text):
-        return "keyword", _with_keyword
-    if matcher.too_long(text):
-        return "shorten", shortened
-    return ("lengthen", _longer) if any(own.count(text) < own.least for own in matcher.lengths) else None
-
-
-async def _revisions(problem: Problem, draft: Sentence) -> list[Sentence]:
-    """A generator's own revisions that obey: its likeliest, or else samples.
-
-    They pay for each word that they change.
-    """
-    rules, term = problem.rules, problem.objective.proposal_term
-    if (likeliest := await suggestion(problem, draft)) is None or rules.allows(likeliest):
-        return [likeliest] if likeliest else []
-    if not term.model.chats:
-        return []
-    longest = 2 * len(term.model.encode(draft).ids)
-    texts = await sample(problem, term.model, term.prompt(problem.request), _SAMPLES, longest)
-    return list(filter(rules.allows, map(rules.draft, texts)))
-
-
-async def _most_readable(problem: Problem, drafts: Sequence[Sentence]) -> Sentence:
-    """The likelihood counts twice. Every word that is cut has a cost, which would else buy a broken sentence."""
-    objective, drafts = problem.objective, drafts[:_FINALISTS]
-    if (part := next((part for part in objective.terms if part.term is objective.proposal_term), None)) is None:
-        return drafts[0]
-    pairs = [(problem.request, problem.rules.finish(draft)) for draft in drafts]
-    likelihoods = await ask(part.losses, pairs)
-    return min(zip(drafts, likelihoods, strict=True), key=lambda pair: problem.scored[pair[0]] + pair[1])[0]
-
-
-async def repair(problem: Problem, rewrite: bool) -> Sentence:
-    """The best of the seeds, with one violation mended after another. Where that fails, the plain first draft."""
-    rules, seeds = problem.rules, problem.seeds or [problem.rules.draft(problem.request.source)]
-    if problem.request.prefix or problem.request.suffix:
-        framed = DraftRules(Request(prefix=problem.request.prefix, suffix=problem.request.suffix), rules.style)
-        seeds = [repaired(framed, rules.finish(seed).text) for seed in seeds]
-    draft = seeds[0] if len(seeds) == 1 else (await problem.ranked(seeds))[0]
-    rivals = await _revisions(problem, draft) if rewrite and _next_repair(problem, draft) else []
-    for _ in range(_ROUNDS):
-        if (step := _next_repair(problem, draft)) is None or not (drafts := await step[1](problem, draft)):
-            break
-        last = [new for new in drafts if rules.allows(new)]
-        drafts = await problem.ranked([*last, *rivals] if last else drafts)
-        draft = await _most_readable(problem, drafts) if step[0] == "shorten" else drafts[0]
-        problem.record(0, step[0], None, True, draft)
-    if not rules.allows(draft):
-        draft = (await problem.ranked(rivals))[0] if rivals else await _by_any_edit(problem, draft)
-    return draft
-
-
-async def _by_any_edit(problem: Problem, draft: Sentence) -> Sentence:
-    """For a rule that says only whether a text obeys: the word changes and deletions that leave fewer violations."""
-    faults = problem.rules.faults
-    for _ in range(_ROUNDS if problem.rules.own else 0):
-        span, now = problem.rules.editable(draft), faults(draft)
-        found = await fill(
-            problem, [Cloze(draft, (Blank(at, at + 1),), 2 * _FILLERS, problem.request.sentence) for at in span]
-        )
-        scores = {
-            tidied(draft, at, at + 1, [w]): p for at, words in zip(span, found, strict=True) for w, p in words.items()
-        }
-        scores |= {tidied(draft, at, at + 1, ()): -3.0 for at in span if len(span) > 1}
-        if not (better := _best({new: p for new, p in scores.items() if faults(new) < now}, 2 * _FILLERS)):
-            break
-        if problem.rules.allows(draft := (await problem.ranked(better))[0]):
-            return draft
-    return problem.start
+    async def propose(self, problem: Problem, site: Site) -> list[Edit]:
+        draft, first = site.draft, problem.rules.editable(site.draft).start
+        cuts = dict.fromkeys(max(first, place - back) for back in range(self.count) for place in site.places)
+        starts = list(cuts)[: self.count]
+        openings = [opening(problem, "".join(draft.words[:at]), "".join(draft.words[at : at + 1])) for at in starts]
+        edits = []
+        for result in await write(problem, openings):
+            same = (at for at, pair in enumerate(zip(draft.bare, result.bare, strict=False)) if pair[0] != pair[1])
+            edits += _rewritten("regrow", next(same, min(starts)), draft, [result])
+        return edits

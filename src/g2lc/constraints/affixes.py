@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from g2lc.constraints.avoid import Avoid
-from g2lc.constraints.constraint import RequestConstraint
+from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.keywords import WORD_END
 from g2lc.errors import RequestError
 
@@ -21,16 +21,16 @@ class Affixes(RequestConstraint):
             if phrase := avoid.find(text):
                 raise RequestError(f"the {field} {text!r} conflicts with avoid {phrase!r}")
 
-    def violations(self, text: str) -> Iterator[str]:
+    def violations(self, text: str) -> Iterator[Violation]:
         if prefix := self.prefix:
             whole = not prefix[-1].isalnum() or _ENDS_WORD.match(text, len(prefix)) is not None
             if not (text.startswith(prefix) and whole):
-                yield f"it does not start with the prefix {prefix!r}"
+                yield Violation("prefix", f"it does not start with the prefix {prefix!r}")
         if suffix := self.suffix:
             before = text[len(prefix) :].removesuffix(suffix)
             whole = not suffix[0].isalnum() or not (prefix + before)[-1:].isalnum()
             if not (text[len(prefix) :].endswith(suffix) and whole):
-                yield f"it does not end with the suffix {suffix!r}"
+                yield Violation("suffix", f"it does not end with the suffix {suffix!r}")
 
     def share(self, sentences: Sequence[str]) -> list[dict[str, Any]]:
         last = len(sentences) - 1

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from g2lc.constraints.constraint import RequestConstraint
+from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.text.english.inflection import phrase_inflections
 from g2lc.text.sentence import any_of, as_read, folded
 
@@ -62,9 +62,12 @@ class Avoid(RequestConstraint):
         new = ("".join(words) for words in _squeezed(text) if words not in self._present) if self._dodges else ()
         return next(filter(None, map(self._dodges.get, new)), None)
 
-    def violations(self, text: str) -> Iterator[str]:
-        if phrase := self.find(text):
-            yield f"it holds the avoided {phrase!r}"
+    def violations(self, text: str) -> Iterator[Violation]:
+        if (first := self.find(text)) is None:
+            return
+        found = [(phrase, (start, stop)) for start, stop, phrase in self.spans(text)]
+        for phrase, span in found or [(first, None)]:
+            yield Violation("avoid", f"it holds the avoided {phrase!r}", span)
 
     def rules_out(self, prefix: str) -> bool:
         return bool(self.find(prefix))

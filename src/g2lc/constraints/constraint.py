@@ -1,7 +1,8 @@
-"""The base class of hard rules. This module loads nothing heavy."""
+"""The base classes of hard rules, and what it is to break one. This module loads nothing heavy."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 
@@ -20,8 +21,29 @@ class Constraint(ABC):
         return False
 
 
-class RequestConstraint(Constraint):
-    """A constraint that is stated by fields of the request."""
+@dataclass(frozen=True)
+class Violation:
+    """One way in which a text breaks a rule."""
+
+    field: str  # of the request, or the name of a user's own rule
+    message: str
+    span: tuple[int, int] | None = None  # the characters at fault, unless it is the text as a whole
+    amount: float = 1.0  # about how many words must change
+
+
+class RequestConstraint(ABC):
+    """A hard rule as the search meets it: one that the request's fields state, or a user's own, wrapped."""
+
+    words: Sequence[str] = ()
+    """Words that may help a text to obey, for a beam to try."""
+
+    @abstractmethod
+    def violations(self, text: str) -> Iterable[Violation]:
+        """Each way in which a finished text breaks the rule."""
+
+    def rules_out(self, prefix: str) -> bool:
+        """Whether no text that starts like this can obey."""
+        return False
 
     def share(self, sentences: Sequence[str]) -> Sequence[dict[str, Any]]:
         """For each sentence of a source, the fields that give it its part of the rule. By default each has it all."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from g2lc.constraints.constraint import Constraint
+from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.text.english.inflection import uncapitalised
@@ -34,6 +34,7 @@ class Style:
     endings: tuple[str, ...] = (".", "?", "!")  # "" lets the text end anyhow
     opens_text: bool = True  # false for the later sentences of a source
     free: bool = False  # whether it may open and close with any mark
+    keeps_case: bool = True  # whether a source that starts in lower case does so by choice
     open_ended: bool = False  # whether a generator may write any of its tokens, and ends where it chooses
 
 
@@ -45,7 +46,7 @@ class DraftRules:
     ) -> None:
         """`accepts` has the last word on a finished text: it sees it with the source's markup back."""
         self.style, self.accepts = style or Style(), accepts
-        self.own: Sequence[Constraint] = ()  # the rules that `accepts` holds a text to, beside the request
+        self.own: Sequence[RequestConstraint] = ()  # the rules that `accepts` holds a text to, beside the request
         style = self.style
         self.request = request
         self.matcher = Matcher(request, style.opens_text)
@@ -106,11 +107,18 @@ class DraftRules:
         dangles = len(draft) > 1 and self._dangles(draft.bare[-2]) and draft.bare[-1] in STOPS
         return (self.style.free or (opens_well and not dangles)) and (self.accepts is None or self.accepts(text))
 
-    def faults(self, draft: Sentence) -> int:
-        """How many violations a draft has."""
+    def violations(self, draft: Sentence) -> list[Violation]:
+        """Each way in which a draft is not allowed. Spans are places in its text."""
+        if self.allows(draft):
+            return []
         text = self.finish(draft).text
-        own = sum(1 for rule in self.own for _ in rule.violations(text))
-        return own + sum(1 for _ in self.matcher.violations(text))
+        found = [*self.matcher.violations(text), *(one for rule in self.own for one in rule.violations(text))]
+        return found or [Violation("source", "it does not start or end as it should, or its markup cannot be put back")]
+
+    def positions(self, draft: Sentence, span: tuple[int, int]) -> range:
+        """The words that a span of characters touches."""
+        ends = list(accumulate(map(len, draft.words)))
+        return range(bisect_right(ends, span[0]), min(bisect_left(ends, span[1]) + 1, len(ends)))
 
     def _dangles(self, word: str) -> bool:
         """Whether a sentence must not end on this word of the searcher's choosing."""
@@ -133,10 +141,9 @@ class DraftRules:
 
     def keyword_spans(self, draft: Sentence) -> dict[range, tuple[str, ...]]:
         """The runs of positions that meet a keyword, each with the forms that could stand there."""
-        ends = list(accumulate(map(len, draft.words)))
         spans = self.matcher.keywords.find(self.surface_form(draft.text))
         return {
-            range(bisect_right(ends, span[0]), bisect_left(ends, span[1]) + 1): keyword.forms
+            self.positions(draft, span): keyword.forms
             for keyword, span in zip(self.matcher.keywords.items, spans, strict=True)
             if span
         }

@@ -4,14 +4,14 @@ import hashlib
 import json
 import re
 import reprlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from g2lc import limits
-from g2lc.constraints.constraint import Constraint
+from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.errors import LimitError, RequestError
 from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_common, phrase_inflections, regular_stems
 from g2lc.text.sentence import as_read, capitalised, folded
@@ -149,12 +149,12 @@ def _is_as_wanted(written: str, entry: Entry, inflect: bool) -> bool:
     return any(as_read(written) in (form, capitalised(form), form.upper()) for form in map(as_read, forms))
 
 
-class GlossaryRule(Constraint):
-    """No term of the glossary is left in the text's prose."""
+class GlossaryTerms(RequestConstraint):
+    """No term of the glossary is left in the text."""
 
-    def __init__(self, glossary: Glossary, inflect: bool, prose: Callable[[str], str]) -> None:
-        self._glossary, self._inflect, self._prose = glossary, inflect, prose
+    def __init__(self, glossary: Glossary, inflect: bool) -> None:
+        self._glossary, self._inflect = glossary, inflect
 
-    def violations(self, text: str) -> Iterator[str]:
-        for found in self._glossary.occurrences(self._prose(text), self._inflect):
-            yield f"it holds the term {found.entry.term!r} ({found.entry.place})"
+    def violations(self, text: str) -> Iterator[Violation]:
+        for start, stop, entry, _ in self._glossary.occurrences(text, self._inflect):
+            yield Violation("glossary", f"it holds the term {entry.term!r} ({entry.place})", (start, stop))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from g2lc.constraints.avoid import Avoid
-from g2lc.constraints.constraint import RequestConstraint
+from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.request import Request
 from g2lc.errors import RequestError
 from g2lc.text.english.inflection import phrase_inflections
@@ -80,10 +80,11 @@ class Keywords(RequestConstraint):
                 after = span[0] + 1 if span else len(text)
         return spans
 
-    def violations(self, text: str) -> Iterator[str]:
+    def violations(self, text: str) -> Iterator[Violation]:
         for keyword, span in zip(self.items, self.find(text), strict=True):
             if span is None:
-                yield f"the keyword {keyword.name} is missing{' or out of order' if keyword.ordered else ''}"
+                fault = "missing or out of order" if keyword.ordered else "missing"
+                yield Violation("keywords", f"the keyword {keyword.name} is {fault}")
 
     def share(self, sentences: Sequence[str]) -> list[dict[str, Any]]:
         """A keyword goes to the sentence that has it, or else to the last."""

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any
 
-from g2lc.constraints.constraint import RequestConstraint
+from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.request import Request
 from g2lc.errors import RequestError
 from g2lc.text.sentence import count_characters, count_words
 from g2lc.text.splitting import split_sentences
+
+_WORDS_IN = {"words": 1.0, "chars": 1 / 6, "sentences": 10.0}  # roughly
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,14 @@ class LengthBounds(RequestConstraint):
         """The length that is wished for, or the most that is allowed."""
         return min(wish, self.most or wish)
 
-    def violations(self, text: str) -> Iterator[str]:
-        size, unit = self.count(text), self.unit.replace("chars", "characters")
+    def violations(self, text: str) -> Iterator[Violation]:
+        size, unit, words = self.count(text), self.unit.replace("chars", "characters"), _WORDS_IN[self.unit]
         if size < self.least:
-            yield f"it has {size} {unit}, fewer than min_{self.unit} {self.least}"
+            message = f"it has {size} {unit}, fewer than min_{self.unit} {self.least}"
+            yield Violation(f"min_{self.unit}", message, amount=words * (self.least - size))
         if self.most and size > self.most:
-            yield f"it has {size} {unit}, more than {self.upper_bound}"
+            message = f"it has {size} {unit}, more than {self.upper_bound}"
+            yield Violation(f"max_{self.unit}", message, amount=words * (size - self.most))
 
     def rules_out(self, prefix: str) -> bool:
         return self.most is not None and self.count(prefix) > self.most

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from g2lc.constraints.affixes import Affixes
 from g2lc.constraints.avoid import Avoid
-from g2lc.constraints.constraint import Constraint, RequestConstraint
+from g2lc.constraints.constraint import RequestConstraint, Violation
+from g2lc.constraints.glossary import GlossaryTerms
 from g2lc.constraints.keywords import Keywords
 from g2lc.constraints.length import LengthBounds
 from g2lc.constraints.request import Request
 
 
-class Matcher(Constraint):
+class Matcher:
     """The conjunction of a request's constraints. Raises `RequestError` if they contradict each other on their face.
 
     `opens_text` is false for the later sentences of a source. With `prose`, which gives a text without its markup,
@@ -26,17 +27,20 @@ class Matcher(Constraint):
         affixes = Affixes(request.prefix, request.suffix, self.avoid)
         self.words = LengthBounds.in_words(request)
         self.lengths = LengthBounds.of(request)
-        self.constraints: list[RequestConstraint] = [self.keywords, self.avoid, affixes, *self.lengths]
+        self._terms = [GlossaryTerms(request.glossary, request.inflect)] if request.glossary else []
+        self._of_the_whole: list[RequestConstraint] = [affixes, *self.lengths]
+        self.constraints = [self.keywords, self.avoid, *self._terms, *self._of_the_whole]
 
-    def violations(self, text: str) -> Iterator[str]:
-        prose = self._prose(text) if self._prose and (self.keywords.items or self.request.avoid) else text
-        for constraint in self.constraints:
-            if constraint is self.keywords and prose != text:
-                yield from (fault for fault in constraint.violations(prose) if fault in constraint.violations(text))
-            else:
-                yield from constraint.violations(prose if constraint is self.avoid else text)
-        for rule in self.request.rules:
-            yield from rule.violations(text)
+    def violations(self, text: str) -> Iterator[Violation]:
+        """Spans are places in the prose."""
+        prose = self._prose(text) if self._prose and (self.keywords.items or self.request.avoid or self._terms) else text
+        for missing in self.keywords.violations(prose):
+            if prose == text or missing in self.keywords.violations(text):
+                yield missing
+        for constraint in (self.avoid, *self._terms):
+            yield from constraint.violations(prose)
+        for constraint in (*self._of_the_whole, *self.request.rules):
+            yield from constraint.violations(text)
 
     def allows(self, text: str) -> bool:
         return next(self.violations(text), None) is None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from g2lc import limits, settings
-from g2lc.constraints.constraint import Constraint
+from g2lc.constraints.constraint import Constraint, RequestConstraint, Violation
 from g2lc.errors import ConfigError, RequestError, first_line
 from g2lc.plugins import imported
 
@@ -35,7 +35,7 @@ class OwnRule:
             raise ConfigError(f"unknown config key 'constraints.{name}.{key}'; {settings.suggest(key, known)}")
         return cls(name, kind, arguments)
 
-    def for_row(self, row: Mapping[Any, Any]) -> Constraint:
+    def for_row(self, row: Mapping[Any, Any]) -> RequestConstraint:
         """A cell of one of its `columns` wins over the recipe. A table's cells are read as JSON where they can be."""
         cells = {name: row[name] for name in self.kind.columns if row.get(name) not in (None, "")}
         try:
@@ -60,12 +60,12 @@ def _words(value: Any) -> Iterator[str]:
         yield value.strip()
 
 
-class _Guarded(Constraint):
+class _Guarded(RequestConstraint):
     """Names the rule in its messages, and keeps a fault in it to the one row."""
 
     def __init__(self, name: str, rule: Constraint, cells: Mapping[str, Any]) -> None:
         self._name, self._rule = name, rule
-        self.words = list(_words(list(map(_parsed, cells.values()))))[: limits.KEYWORDS]  # for a beam to try
+        self.words = list(_words(list(map(_parsed, cells.values()))))[: limits.KEYWORDS]
 
     def _call(self, method: Callable[[str], Any], text: str) -> Any:
         try:
@@ -74,9 +74,10 @@ class _Guarded(Constraint):
         except Exception as error:  # a user's code may raise anything
             raise RequestError(f"the constraint {self._name!r} failed on {text!r}: {first_line(error)}") from None
 
-    def violations(self, text: str) -> list[str]:
+    def violations(self, text: str) -> list[Violation]:
         found = self._call(self._rule.violations, text) or []
-        return [f"{self._name}: {message}" for message in ([found] if isinstance(found, str | bool) else found)]
+        messages = [found] if isinstance(found, str | bool) else found
+        return [Violation(self._name, f"{self._name}: {message}") for message in messages]
 
     def rules_out(self, prefix: str) -> bool:
         return bool(self._call(self._rule.rules_out, prefix))

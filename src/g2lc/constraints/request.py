@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from g2lc.text.sentence import Sentence, closing, straightened
 
 if TYPE_CHECKING:
-    from g2lc.constraints.constraint import Constraint
+    from g2lc.constraints.constraint import RequestConstraint
     from g2lc.constraints.glossary import Glossary
 
 _UNSEEDED = ("n_best", "allow_fewer", "glossary", "rules")
@@ -39,7 +39,9 @@ class Request:
     glossary: "Glossary | None" = None
     toward: str = ""
     allow_fewer: bool = False
-    rules: "tuple[Constraint, ...]" = ()  # the user's own, made for this row
+    writes_freely: bool = False  # set by the task: a source is to write from, and not to edit
+    readings: tuple[str, ...] = ()  # set by the task: the source with the glossary applied, in each possible way
+    rules: "tuple[RequestConstraint, ...]" = ()  # the user's own, made for this row
 
     @cached_property
     def sentence(self) -> Sentence:
@@ -49,6 +51,10 @@ class Request:
     @cached_property
     def is_question(self) -> bool:
         return "?" in closing(self.sentence.text)
+
+    def is_own_text(self, text: str) -> bool:
+        """Whether a text is the source to edit, as it is or with its glossary applied."""
+        return not self.writes_freely and (text in self.readings or text == self.sentence.text)
 
     def seed(self, run_seed: int) -> int:
         """A seed that depends on nothing but the run's seed and these fields.

@@ -1,1 +1,1 @@
-"""The way of a request, in order: `reading`, `planning`, `answering` and `joining`. `engine` runs them for many rows."""
+"""The way of a request, in order: `reading`, `planning`, `answering`, `joining`. `engine` runs them for many rows."""

@@ -33,9 +33,8 @@ class Engine:
     def __init__(self, recipe: Recipe, library: ModelLoader) -> None:
         self.recipe, self.library, self.task = recipe, library.at(recipe.precision_of), TASKS[recipe.task]
         self.searcher = make_searcher(recipe.method, recipe.methods, recipe.beam)
-        self.objective = assemble(recipe.terms, asdict(recipe.models), self.library, recipe.masked_lm)
-        if check := getattr(self.searcher, "check", None):
-            check(self.objective)
+        self.objective = assemble(recipe.terms, asdict(recipe.models), self.library)
+        self.searcher.check(self.objective)
 
     def plan(self, request: Request) -> Plan:
         return plan(self.task, self.recipe.keeping, request)

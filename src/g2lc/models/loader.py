@@ -13,8 +13,8 @@ from g2lc.models.huggingface.causal import CausalModel
 from g2lc.models.huggingface.classifier import HubClassifier
 from g2lc.models.huggingface.encoder import SentenceEncoder
 from g2lc.models.huggingface.hub import architecture, locate
-from g2lc.models.huggingface.masked import MaskedModel
 from g2lc.models.huggingface.pretrained import Pretrained, load_pretrained
+from g2lc.models.huggingface.questioned import QuestionedModel
 from g2lc.models.huggingface.seq2seq import Seq2SeqModel
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.networks.generators import make_generator
@@ -105,8 +105,16 @@ class ModelLoader:
     def classifier(self, name: str) -> Classifier:
         return HubClassifier(self._load(name, "a classifier", "classifier")[1])
 
-    def masked_model(self, name: str) -> MaskedModel:
-        return MaskedModel(self._load(name, "the masked language model", "masked")[1])
+    def chats(self, name: str) -> bool:
+        """Whether a generator is a chat model, which can be asked questions."""
+        kind, loaded = self._load(name, "the generator", "causal", "seq2seq", "generator", "vae")
+        return kind == "causal" and bool(loaded.tokenizer.chat_template)
+
+    def critic(self, name: str, prompt: Prompt) -> QuestionedModel:
+        _, loaded = self._load(name, "the critic", "causal")
+        if not loaded.tokenizer.chat_template:
+            raise ModelError(f"{name} is no chat model, so it cannot serve as the critic")
+        return QuestionedModel(loaded, prompt)
 
     def recognizer(self, name: str) -> Classifier:
         _, loaded = self._load(name, "the recognizer", "classifier", "recognizer")

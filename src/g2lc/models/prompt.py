@@ -14,6 +14,8 @@ class Example:
     answer: str
     keywords: str = ""
     source: str = ""
+    instruction: str = ""
+    rules: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,11 @@ class Prompt:
         if unknown := names - {"keywords", "source"}:
             raise ConfigError(f"the prompt has {{{min(unknown)}}}; it takes {{keywords}} and {{source}}")
 
-    def format_prompt(self, keywords: str, source: str) -> str:
-        return self.ask.format(keywords=keywords, source=source)
+    def format_prompt(self, keywords: str, source: str, instruction: str = "", rules: str = "") -> str:
+        """`ask` filled in, between a request's instruction and its rules in words. With nothing to fill, it goes."""
+        asked = self.ask.format(keywords=keywords, source=source)
+        blank = instruction and asked == self.ask.format(keywords="", source="") != self.ask
+        return "\n".join(filter(None, [instruction, "" if blank else asked, rules]))
 
     def format_alone(self, keywords: str, source: str) -> str:
         template = self.question if "?" in closing(source) else ""

@@ -25,6 +25,10 @@ class TreeDecoder(ABC):
         A `TreeAttentionDecoder` takes any node of the last call.
         """
 
+    def features_at(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, nodes: Sequence[int]) -> Tensor:
+        """As `extend`, but only the features of these nodes of the call. A decoder may then spare its output layer."""
+        return self.extend(rows, parents, vectors)[list(nodes)]
+
 
 class Trie:
     """Collects sequences, and keeps each prefix that they share once."""

@@ -4,6 +4,7 @@ Every method takes a batch of (request, ...) pairs, which may come from differen
 """
 
 import copy
+import math
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,12 +16,11 @@ from torch import Tensor
 
 from g2lc.constraints.request import Request
 from g2lc.errors import ConfigError, ModelError, RequestError
-from g2lc.models.huggingface.masked import MaskedModel
 from g2lc.models.language_model import Gap, LanguageModel
 from g2lc.models.tokens import Fuzzy, Vectors
 from g2lc.objectives.term import Term, VectorTerm
 from g2lc.objectives.terms.likelihood import Generator, Likelihood
-from g2lc.objectives.terms.toward import Toward
+from g2lc.objectives.terms.toward import RequestedLabel, Toward
 from g2lc.text.sentence import Sentence
 
 _TRUSTED_SPREAD = 2.0  # nats: a first-order estimate that spreads candidates wider is scaled down to this
@@ -50,8 +50,8 @@ class Weighted:
 
 
 @dataclass(frozen=True)
-class Drafter:
-    """A term whose model a beam search can write with: the proposal term, or any generator, even of weight 0."""
+class Writer:
+    """A term whose model can write drafts: the proposal term, or any generator, even of weight 0."""
 
     weight: float
     term: Likelihood
@@ -105,24 +105,24 @@ def word_gradient_norms(loss: Tensor, sentences: Sequence[Sentence], read: Seque
 class Objective:
     """The loss of a search. Its first likelihood is the `proposal_term`, whose model proposes words."""
 
-    def __init__(
-        self, terms: Sequence[Weighted], backward: LanguageModel | None = None, masked: MaskedModel | None = None
-    ) -> None:
-        self.masked = masked
+    def __init__(self, terms: Sequence[Weighted], backward: LanguageModel | None = None) -> None:
         self.terms, self.backward = tuple(t for t in terms if t.weight), backward
         self.differentiable = [(t.weight, t.term) for t in self.terms if isinstance(t.term, VectorTerm)]
         likelihoods = [t.term for t in self.terms if isinstance(t.term, Likelihood)]
         if not likelihoods:
             raise ConfigError("the objective needs a model that can write: name one with --lm or --generator")
-        self.proposal_term, self.has_one_likelihood = likelihoods[0], len(likelihoods) == 1
-        self.guard = next((t for t in self.terms if getattr(t.term, "guard", 0)), None)  # which a result must pass
-        self.stages = sorted(self.terms, key=lambda t: not t.term.quick)  # the order in which they are asked
+        self.proposal_term = likelihoods[0]
+        self.critics = {t: t.term.most for t in self.terms if isinstance(t.term, VectorTerm) and t.term.most < math.inf}
+        # The terms whose gradient says where to edit. A critic's speaks of the very fault that failed the draft.
+        self.guides = [t.term for t in self.critics] or [term for _, term in self.differentiable]
+        self.stages = sorted(self.terms, key=lambda t: (t in self.critics, not t.term.quick))  # as they are asked
         # Then drafts that begin alike cost least in one call.
         self.shares_prefixes = all(t.term.quick or isinstance(t.term, Likelihood) for t in self.terms)
-        self._drafting = [t for t in terms if t.term is self.proposal_term or isinstance(t.term, Generator)]
+        self._toward = [t for t in self.terms if isinstance(t.term, Toward)]
+        self._writing = [t for t in terms if t.term is self.proposal_term or isinstance(t.term, Generator)]
 
     @cached_property
-    def toward(self) -> Any:
+    def label(self) -> RequestedLabel:
         """The term that gives a request's label."""
         for part in self.terms:
             if isinstance(part.term, Toward):
@@ -130,17 +130,18 @@ class Objective:
         raise RequestError("toward needs a term of that kind in the recipe")
 
     @cached_property
-    def by_label(self) -> "Objective":
-        """This objective with the gradient of the label's term alone."""
-        alone = copy.copy(self)
-        alone.differentiable = [(1.0, self.toward)]
-        return alone
+    def toward_label(self) -> "Objective":
+        """This objective for a request with `toward`, where the label's gradient guides the edits."""
+        turned = copy.copy(self)
+        turned.differentiable = [*self.differentiable, *((t.weight, self.label) for t in self._toward)]
+        turned.guides = [self.label]
+        return turned
 
-    def drafters(self, request: Request) -> list[Drafter]:
-        """The weightiest first. A drafter's loss stands in for all the likelihoods', beside the quick terms."""
+    def writers(self, request: Request) -> list[Writer]:
+        """The weightiest first. A writer's loss stands in for all the likelihoods', beside the quick terms."""
         weight = sum(t.weight_for(request) for t in self.terms if isinstance(t.term, Likelihood))
-        ranked = sorted(self._drafting, key=lambda t: -t.weight_for(request))
-        return [Drafter(weight, t.term) for t in ranked if isinstance(t.term, Likelihood)]
+        ranked = sorted(self._writing, key=lambda t: -t.weight_for(request))
+        return [Writer(weight, t.term) for t in ranked if isinstance(t.term, Likelihood)]
 
     def in_passes(self, sentences: Sequence[Sentence]) -> Iterator[slice]:
         """Cut a batch so that a backward pass over each part fits in memory."""
@@ -160,14 +161,6 @@ class Objective:
             [self.proposal_term.prompt(r) for r, _ in pairs], [gap for _, gap in pairs]
         )
 
-    def rescore_candidates(self, pairs: Sequence[tuple[Request, Gap]]) -> list[dict[str, float]]:
-        """The log-probabilities of each gap's `extra` words, summed over the other likelihoods."""
-        totals = [dict.fromkeys(gap.extra, 0.0) for _, gap in pairs]
-        for term in (t.term for t in self.terms if isinstance(t.term, Likelihood) and t.term is not self.proposal_term):
-            found = term.model.next_words([term.prompt(r) for r, _ in pairs], [gap for _, gap in pairs])
-            totals = [{w: p + words[w] for w, p in total.items()} for total, words in zip(totals, found, strict=True)]
-        return totals
-
     def previous_words(self, gaps: Sequence[Gap]) -> list[dict[str, float]]:
         assert self.backward is not None
         return self.backward.next_words([""] * len(gaps), gaps)
@@ -185,18 +178,18 @@ class Objective:
         requests, sentences = zip(*pairs, strict=True)
         surprisals, norms = torch.zeros(2, sum(map(len, sentences)), device=self.proposal_term.model.device)
         for weight, term in self.differentiable:
-            read = term.model.embed_all(sentences)
+            guides, read = torch.is_grad_enabled() and term in self.guides, term.model.embed_all(sentences)
             for vectors in read:
-                vectors.values.requires_grad_(torch.is_grad_enabled())
+                vectors.values.requires_grad_(guides)
             if isinstance(term, Likelihood):
                 losses = torch.cat(term.token_losses(requests, read))
-                owners = (
-                    (*v.encoding.word_ids, len(s) - 1) for v, s in zip(read, sentences, strict=True)
-                )  # and the end
+                # The end is the last word's.
+                owners = ((*v.encoding.word_ids, len(s) - 1) for v, s in zip(read, sentences, strict=True))
                 surprisals.add_(_by_word(losses, sentences, owners), alpha=weight)
-            if torch.is_grad_enabled():
-                losses = losses if isinstance(term, Likelihood) else term.vector_losses(requests, read)
-                norms.add_(word_gradient_norms(losses.sum(), sentences, read), alpha=weight)
+            elif guides:
+                losses = term.vector_losses(requests, read)
+            if guides:
+                norms.add_(word_gradient_norms(losses.sum(), sentences, read), alpha=1 if self.critics else weight)
         return list(map(Saliency, by_sentence(surprisals, sentences), by_sentence(norms, sentences)))
 
     def estimates(self, pairs: Sequence[tuple[Request, Slot]]) -> list[list[tuple[float, float]]]:

@@ -11,8 +11,8 @@ from g2lc.objectives.objective import Objective, Weighted
 from g2lc.objectives.term import Term
 from g2lc.objectives.terms.answer import Answer
 from g2lc.objectives.terms.classifiers import Label, Recognizer
-from g2lc.objectives.terms.cloze import ClozeEvidence
 from g2lc.objectives.terms.correction import Edits, Misspelt
+from g2lc.objectives.terms.critic import Critic
 from g2lc.objectives.terms.likelihood import Fluency, Generator
 from g2lc.objectives.terms.paraphrase import Dropped, Overlap, Person, Question
 from g2lc.objectives.terms.revision import Revision
@@ -37,7 +37,7 @@ KINDS: dict[str, type[Term]] = {
     "word_match": WordMatch,
     "sentence_match": SentenceMatch,
     "diversity": Diversity,
-    "cloze": ClozeEvidence,
+    "critic": Critic,
     "toward": Toward,
     "answer": Answer,
     "revision": Revision,
@@ -50,12 +50,11 @@ ROLES = {
     "recognizer": "recognizer",
     "answer": "generator",
     "revision": "generator",
+    "critic": "generator",
 }
 
 
-def assemble(
-    terms: Mapping[str, Any], models: Mapping[str, str | None], library: ModelLoader, masked_lm: str | None = None
-) -> Objective:
+def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library: ModelLoader) -> Objective:
     """The objective that a recipe's `terms` describe.
 
     Each term has a `weight`, a `kind` (by default its name), and the arguments of that kind.
@@ -72,18 +71,19 @@ def assemble(
         weight, for_questions = settings.build(_weights, given, f"terms.{name}")
         role = ROLES.get(kind) if isinstance(kind, str) and "model" not in arguments else None
         if role:
-            arguments["model"] = models.get(role)
+            arguments["model"] = _model_for(kind, models.get(role), library)
             unused.discard(role)
         if (weight or kind == "generator") and (not role or arguments["model"]):
             parts.append(Weighted(name, weight, _make(name, kind, arguments, library), for_questions))
     if unused:
         raise ConfigError(f"this task's recipe has no term that uses the {min(unused)} model")
     backward = models.get("backward_lm")
-    return Objective(
-        parts,
-        library.backward_model(backward) if backward else None,
-        library.masked_model(masked_lm) if masked_lm else None,
-    )
+    return Objective(parts, library.backward_model(backward) if backward else None)
+
+
+def _model_for(kind: str, name: str | None, library: ModelLoader) -> str | None:
+    """Only a generator that chats can be its own critic."""
+    return None if name and kind == "critic" and not library.chats(name) else name
 
 
 def _weights(weight: settings.Amount = 1, for_questions: settings.Positive | None = None) -> tuple[float, float | None]:

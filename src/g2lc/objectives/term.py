@@ -33,6 +33,9 @@ class VectorTerm(Term):
 
     model: "TokenModel"
 
+    most = math.inf
+    """The largest loss at which a draft passes. A term that sets one is a critic."""
+
     @abstractmethod
     def vector_losses(self, requests: Sequence[Request], sentences: Sequence["Vectors"]) -> "Tensor":
         """[sentences]: differentiable in `Vectors.values`, and equal to `losses` at real words."""

@@ -21,19 +21,8 @@ def _in_sentence(keeping: Keeping, request: Request, avoid: Avoid, sentence: str
 
 def violations_of_the_whole(keeping: Keeping, request: Request) -> list[Violation]:
     """The violations of the rules that are about no one place."""
-    matcher = whole_matcher(keeping, replace(request, avoid=()))
-    fields = (
-        "keyword",
-        "prefix",
-        "suffix",
-        *(f"{end}_{bounds.unit}" for bounds in matcher.lengths for end in ("min", "max")),
-    )
-    faults = (
-        (next((name for name in fields if name in fault), ""), fault) for fault in matcher.violations(request.source)
-    )
-    return [
-        Violation(0, "", f"{name.replace('keyword', 'keywords')}: {fault}" if name else fault) for name, fault in faults
-    ]
+    found = whole_matcher(keeping, replace(request, avoid=(), glossary=None)).violations(request.source)
+    return [Violation(0, "", f"{one.field}: {one.message.removeprefix(f'{one.field}: ')}") for one in found]
 
 
 def violations_by_sentence(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from g2lc.constraints.draft_rules import Style
 from g2lc.constraints.request import Request
 from g2lc.tasks.facts import with_facts
+from g2lc.tasks.flaws import new_numbers
 from g2lc.tasks.task import Task
 from g2lc.text.english.confusions import correction_candidates
 from g2lc.text.english.spelling import is_slip
@@ -14,7 +15,7 @@ from g2lc.text.sentence import Sentence, closing
 
 def _style(request: Request, keep: Collection[str]) -> Style:
     """The first capital and the last mark may be wrong too, so nothing is imposed."""
-    return Style(capital=False, endings=tuple(dict.fromkeys([closing(request.source) or ".", ""])))
+    return Style(capital=False, keeps_case=False, endings=tuple(dict.fromkeys([closing(request.source) or ".", ""])))
 
 
 def _keeping(request: Request, keep: Collection[str]) -> Request:
@@ -29,9 +30,10 @@ CORRECT = Task(
     released=True,
     example_file="correct.txt",
     metrics=("gleu", "unchanged", "nll", "unknown", "loss"),
-    recipe_for=lambda models: "correct-generator" if models.generator else "correct-lm",
+    recipe_for=lambda models: "correct" if models.generator else "correct-lm",
     reports_changes=True,
     style=_style,
     keeping=_keeping,
+    flaws=new_numbers,
     variants=correction_candidates,
 )

@@ -1,38 +1,79 @@
 """The task `generate`: what a generator writes for an instruction and a source, under the constraints (equation 7)."""
 
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from g2lc import limits
+from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.draft_rules import Style
+from g2lc.constraints.glossary import Entry
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.errors import LimitError, RequestError
+from g2lc.tasks.flaws import new_numbers
 from g2lc.tasks.plan import Keeping, Plan, plan_new_text
 from g2lc.tasks.task import Task
 from g2lc.text.english.inflection import phrase_inflections
+from g2lc.text.markup import UNNUMBERED, placeholders
+
+_STYLE = Style(capital=False, endings=(".", "?", "!", ""), free=True, keeps_case=False, open_ended=True)
+_SUMMARY = re.compile(r"\bsummar", re.IGNORECASE)
+
+
+class _Placeholders(RequestConstraint):
+    """The text has the source's placeholders just as often, and those that are filled in order in that order."""
+
+    def __init__(self, wanted: Sequence[str]) -> None:
+        self._wanted = wanted
+
+    def violations(self, text: str) -> Iterator[Violation]:
+        found = [one for one in placeholders(text) if one in self._wanted]
+        for extra in Counter(found) - Counter(self._wanted):
+            start = text.rindex(extra)
+            yield Violation("source", f"it repeats the placeholder {extra}", (start, start + len(extra)))
+        ours, theirs = (list(filter(UNNUMBERED.fullmatch, own)) for own in (found, self._wanted))
+        if ours != theirs and sorted(ours) == sorted(theirs):
+            yield Violation("source", "its placeholders are out of order")
+
+
+def _condenses(request: Request) -> bool:
+    """Whether the text is to say less than its source, and so need not have all that this has."""
+    return Matcher(request).too_long(request.source) or _SUMMARY.search(request.instruction) is not None
+
+
+def _terms(request: Request) -> list[Entry]:
+    """The glossary's entry for each occurrence of a term in the source, or else in the instruction."""
+    if not request.glossary:
+        return []
+    found = request.glossary.occurrences(request.source or request.instruction, request.inflect, True)
+    entries, avoid = [one.entry for one in found], Matcher(request).avoid
+    for entry in entries:
+        if entry.replacements and all(banned := list(map(avoid.find, entry.replacements))):
+            raise RequestError(f"avoid {banned[0]!r} conflicts with the glossary's replacement ({entry.place})")
+    return entries if request.source and not _condenses(request) else list(dict.fromkeys(entries))
+
+
+def _forms(entry: Entry, inflect: bool) -> tuple[str, ...]:
+    return tuple(form for text in entry.replacements for form in (phrase_inflections(text) if inflect else (text,)))
 
 
 def _plan(task: Task, keeping: Keeping, request: Request) -> Plan:
-    """The replacement of each glossary term that the source has must occur. A term with none is banned."""
-    found = (
-        request.glossary.occurrences(request.source or request.instruction, request.inflect, True)
-        if request.glossary
-        else ()
-    )
-    entries, matcher = list(dict.fromkeys(one.entry for one in found)), Matcher(request)
-    for entry in entries:
-        if entry.replacements and all(banned := list(map(matcher.avoid.find, entry.replacements))):
-            raise RequestError(f"avoid {banned[0]!r} conflicts with the glossary's replacement ({entry.place})")
-    groups = (entry.replacements for entry in entries if entry.replacements)
-    forms = (
-        tuple(f for text in group for f in (phrase_inflections(text) if request.inflect else (text,)))
-        for group in groups
-    )
-    bans = (entry.term for entry in entries if not entry.replacements)
+    """Each occurrence of a glossary's term gets its replacement, or is banned. The source's placeholders are kept."""
     if request.min_words > limits.SOURCE_WORDS // 2:
         raise LimitError(f"min_words is {request.min_words}, and the limit is {limits.SOURCE_WORDS // 2:,}")
-    asked = replace(request, kept=tuple(dict.fromkeys(forms)), avoid=(*request.avoid, *bans))
-    return plan_new_text(asked, Style(capital=False, endings=(".", "?", "!", ""), free=True, open_ended=True))
+    entries, held = _terms(request), [] if _condenses(request) else placeholders(request.source)
+    kept = [_forms(entry, request.inflect) for entry in entries if entry.replacements] + [(one,) for one in held]
+    asked = replace(
+        request,
+        kept=tuple((Counter(kept) - Counter(request.keywords)).elements()),
+        avoid=(*request.avoid, *(entry.term for entry in entries if not entry.replacements)),
+        rules=(*request.rules, *([_Placeholders(held)] if held else [])),
+        glossary=None,
+        writes_freely=True,
+    )
+    return plan_new_text(asked, _STYLE, new_numbers)
 
 
 GENERATE = Task(

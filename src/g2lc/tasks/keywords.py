@@ -2,14 +2,7 @@
 
 from dataclasses import replace
 
-from g2lc.models.roles import Models
 from g2lc.tasks.task import Task
-
-
-def _recipe_for(models: Models) -> str:
-    if not models.generator:
-        return "keywords-lm"
-    return "keywords-fast" if models.lm else "keywords-generator"
 
 
 KEYWORDS = Task(
@@ -19,7 +12,7 @@ KEYWORDS = Task(
     released=True,
     example_file="keywords.jsonl",
     metrics=("loss", "loss_at_step", "nll", "unknown", "constraints_kept", "words", "repetition", "bleu4"),
-    recipe_for=_recipe_for,
+    recipe_for=lambda models: "keywords" if models.generator else "keywords-lm",
     needs=("keywords", "prefix", "suffix"),
     rewrites=False,
     keeping=lambda request, keep: replace(request, source=""),

@@ -9,8 +9,8 @@ from g2lc.constraints.request import Request
 from g2lc.models.roles import Models
 from g2lc.models.trained.folder import trained_kind
 from g2lc.tasks.facts import with_facts
+from g2lc.tasks.flaws import rewording_flaws
 from g2lc.tasks.task import Task
-from g2lc.text.english.faithfulness import rewording_flaws
 from g2lc.text.english.inflection import inflections
 from g2lc.text.english.negation import NEGATIONS, is_negative
 from g2lc.text.english.quantities import unstated_bounds

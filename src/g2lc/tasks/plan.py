@@ -7,14 +7,14 @@ from functools import partial
 from typing import Any
 
 from g2lc import limits
-from g2lc.constraints.constraint import Constraint
+from g2lc.constraints.constraint import RequestConstraint
 from g2lc.constraints.draft_rules import DraftRules, Style
 from g2lc.constraints.initial_draft import initial_draft, repaired
 from g2lc.constraints.length import LengthBounds
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.errors import LimitError, RequestError
-from g2lc.tasks.task import Task
+from g2lc.tasks.task import Flaws, Task
 from g2lc.text.changes import Change
 from g2lc.text.english.conventions import Convention
 from g2lc.text.markup import Span, inline_markup
@@ -54,7 +54,14 @@ class Segment:
     start: Sentence
     variants: Callable[[str], Sequence[str]] = lambda word: ()  # the task's own replacements for a word
     restore: Callable[[str], str | None] = lambda text: text  # a finished text as the source is written
-    seeds: Sequence[Sentence] = ()  # for a revision: the source with its glossary applied, in each possible way
+    flaws: Flaws = lambda request, text: ()
+    seeds: Sequence[Sentence] = ()  # where the fewest edits are the aim: the source, with any glossary applied each way
+    makeshift: bool = False  # whether `start` obeys only by filler words or a blind cut, and is no result
+
+    @property
+    def minimal(self) -> bool:
+        """Whether the fewest edits are the aim."""
+        return bool(self.seeds)
 
     def text(self, draft: Sentence) -> str:
         """The result that a draft stands for."""
@@ -76,10 +83,11 @@ class Plan:
         return "".join(space + text for space, text in zip(self.spaces, [*texts, ""], strict=True))
 
 
-def plan_new_text(request: Request, style: Style) -> Plan:
+def plan_new_text(request: Request, style: Style, flaws: Flaws = lambda request, text: ()) -> Plan:
     """One segment, written from nothing. Only a search can meet the user's own rules, so its start may break them."""
     rules = DraftRules(request, style)
-    return Plan(rules.matcher, [Segment(rules, initial_draft(DraftRules(replace(request, rules=()), style)))])
+    start = initial_draft(DraftRules(replace(request, rules=()), style))
+    return Plan(rules.matcher, [Segment(rules, start, flaws=flaws)])
 
 
 def check_length(what: str, words: int) -> None:
@@ -146,7 +154,7 @@ def make_segment(
     def restore(text: str) -> str | None:
         return view.restore(convention.restore(text))
 
-    def accepts(text: str, own: Sequence[Constraint] = ()) -> bool:
+    def accepts(text: str, own: Sequence[RequestConstraint] = ()) -> bool:
         restored = restore(text)
         if restored is None or (restored != text and not whole.allows(restored)):
             return False
@@ -158,7 +166,8 @@ def make_segment(
     start = first(rules) if first else repaired(rules, inside.source)
     rules.accepts = partial(accepts, own=request.rules)  # only a search can meet these, so the start may break them
     rules.own = request.rules
-    return Segment(rules, start, task.variants, restore)
+    seeds = (rules.draft(inside.source),) if task.reports_changes else ()
+    return Segment(rules, start, task.variants, restore, task.flaws, seeds)
 
 
 def whole_matcher(keeping: Keeping, request: Request) -> Matcher:

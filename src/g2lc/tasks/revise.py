@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 from g2lc.constraints.draft_rules import DraftRules, Style
-from g2lc.constraints.glossary import GlossaryRule
 from g2lc.constraints.initial_draft import repaired
 from g2lc.constraints.length import LengthBounds
 from g2lc.constraints.matcher import Matcher
@@ -16,6 +16,7 @@ from g2lc.errors import RequestError
 from g2lc.result import Violation
 from g2lc.tasks.checking import violations_by_sentence, violations_of_the_whole
 from g2lc.tasks.facts import with_facts
+from g2lc.tasks.flaws import changed_facts
 from g2lc.tasks.plan import Keeping, Plan, Segment, as_one, make_segment, sentences_of, shares_of, whole_matcher
 from g2lc.tasks.substitution import with_replacements
 from g2lc.tasks.task import Task
@@ -25,13 +26,20 @@ from g2lc.text.sentence import Sentence, closing, count_words
 _TOGETHER = 80  # words of a text that is searched whole, where a rule is about all of it
 
 
+class _Part(NamedTuple):
+    """A sentence, or the whole text, with its share of the rules."""
+
+    request: Request
+    violates: bool
+
+
 def _style(request: Request, keep: Collection[str]) -> Style:
     ending = closing(request.source)
     return Style(request.source[:1].isupper(), tuple(dict.fromkeys([ending, ".", ""] if ending else [""])), free=True)
 
 
 def _with_glossary(keeping: Keeping, request: Request) -> Request:
-    """The request with its glossary as a rule, and with the terms that have no replacement as bans."""
+    """The request with the glossary's terms that have no replacement as bans."""
     if not (glossary := request.glossary):
         return request
     matcher, prose = Matcher(request), keeping.prose(request.source)
@@ -45,37 +53,46 @@ def _with_glossary(keeping: Keeping, request: Request) -> Request:
         bans += [] if found.entry.replacements else [prose[found.start : found.stop]]
         if found.entry.replacements and all(banned := list(map(matcher.avoid.find, found.entry.replacements))):
             raise RequestError(f"avoid {banned[0]!r} conflicts with the glossary's replacement ({found.entry.place})")
-    rule = GlossaryRule(glossary, request.inflect, keeping.prose)
-    return replace(request, avoid=tuple(dict.fromkeys([*request.avoid, *bans])), rules=(*request.rules, rule))
+    return replace(request, avoid=tuple(dict.fromkeys([*request.avoid, *bans])))
+
+
+def _with_readings(request: Request, keep: Collection[str]) -> Request:
+    """The request with its source as the glossary would have it, and with the facts of that kept."""
+    readings = tuple(with_replacements(request.source, request))
+    return replace(with_facts(replace(request, source=readings[0]), keep), source=request.source, readings=readings)
 
 
 def _segment(task: Task, keeping: Keeping, request: Request, opens_text: bool) -> Segment:
-    """Names and numbers are kept where they fit. A denial may have to go with its clause, or to turn the label."""
-    seeds: list[Sentence] = []
+    """Names and numbers are kept where they fit, but a cut may take any. A denial may have to go to turn the label."""
 
-    def first(rules: DraftRules) -> Sentence:
-        seeds[:] = map(rules.draft, with_replacements(rules.request.source, request))
-        return repaired(rules, rules.finish(seeds[0]).text)
-
-    def facts_of(inside: Request, keep: Collection[str]) -> Request:
-        kept = with_facts(replace(inside, source=with_replacements(inside.source, request)[0]), keep)
-        return replace(kept, source=inside.source)
+    def made(*keep: str) -> Segment:
+        own = replace(keeping, keep=tuple(kind for kind in keeping.keep if kind in keep))
+        return make_segment(task, own, request, opens_text, lambda r: repaired(r, r.request.readings[0]), hide_atoms=True)
 
     cut = any(bounds.rules_out(request.source) for bounds in LengthBounds.of(request))
-    keep = tuple(kind for kind in keeping.keep if kind != "negation" or not (cut or request.toward))
-    own = replace(task, keeping=facts_of)
     try:
-        segment = make_segment(own, replace(keeping, keep=keep), request, opens_text, first, hide_atoms=True)
-        roomy = not cut or not segment.rules.matcher.too_long(
-            f"{segment.rules.owed(segment.rules.missing(''))} is a thing"
-        )
+        segment = made("markup") if cut else made(*(k for k in keeping.keep if k != "negation" or not request.toward))
     except RequestError:
-        roomy = False
-    if not roomy:
-        segment = make_segment(
-            own, replace(keeping, keep=tuple({"markup"} & {*keep})), request, opens_text, first, hide_atoms=True
-        )
-    return replace(segment, seeds=tuple(seeds))
+        segment = made("markup")
+    seeds = _seeds(segment.rules)
+    return replace(segment, seeds=seeds, makeshift=segment.start not in seeds and not _only_unbanned(segment))
+
+
+def _seeds(rules: DraftRules) -> tuple[Sentence, ...]:
+    """The readings as drafts, with the request's prefix and suffix put on."""
+    request, texts = rules.request, rules.request.readings
+    if request.prefix or request.suffix:
+        framed = DraftRules(Request(prefix=request.prefix, suffix=request.suffix), rules.style)
+        texts = tuple(framed.finish(repaired(framed, text)).text for text in texts)
+    return tuple(map(rules.draft, texts))
+
+
+def _only_unbanned(segment: Segment) -> bool:
+    """Whether the start is the source less its banned words."""
+    source = segment.rules.request.readings[0]
+    for start, stop, _ in reversed(list(segment.rules.matcher.avoid.spans(source))):
+        source = f"{source[:start]} {source[stop:]}"
+    return segment.start.wording == Sentence(source).wording
 
 
 def _explained(changes: Sequence[Change], local: Sequence[Violation], general: str) -> tuple[Change, ...]:
@@ -91,6 +108,40 @@ def _explained(changes: Sequence[Change], local: Sequence[Violation], general: s
     return tuple(explained)
 
 
+def _by_sentence(keeping: Keeping, matcher: Matcher, local: Sequence[object]) -> tuple[list[_Part], list[str]]:
+    """Each sentence's share of the rules, and the spaces round them. A length that is met already is not shared."""
+    request = matcher.request
+    sentences, spaces = sentences_of(keeping, request)
+    shares = [replace(share, rules=()) for share in shares_of(matcher, sentences, spaces)]
+    if not any(True for bounds in matcher.lengths for _ in bounds.violations(request.source)):
+        shares = [replace(share, min_words=0, max_words=None, min_chars=0, max_chars=None) for share in shares]
+    broken = bool(violations_of_the_whole(keeping, request))
+    return [
+        _Part(share, bool(own or request.toward or (broken and violations_of_the_whole(keeping, share))))
+        for own, share in zip(local, shares, strict=True)
+    ], spaces
+
+
+def _is_settled(segment: Segment, request: Request) -> bool:
+    """Whether the glossary leaves no choice, and nothing else is wrong."""
+    return not request.toward and request.n_best == 1 and tuple(filter(segment.rules.allows, segment.seeds)) == segment.seeds == (segment.start,)
+
+
+def _segments(
+    task: Task, keeping: Keeping, parts: Sequence[_Part], spaces: Sequence[str]
+) -> tuple[list[Segment], list[str]]:
+    """The parts that need a search, and the text before, between and after them."""
+    segments, between = list[Segment](), [spaces[0]]
+    for number, (part, space) in enumerate(zip(parts, spaces[1:], strict=True)):
+        segment = _segment(task, keeping, part.request, number == 0) if part.violates else None
+        if segment and not _is_settled(segment, part.request):
+            segments.append(segment)
+            between.append(space)
+        else:
+            between[-1] += (segment.text(segment.start) if segment else part.request.source) + space
+    return segments, between
+
+
 def _plan(task: Task, keeping: Keeping, given: Request) -> Plan:
     """Only a sentence with a violation becomes a segment, and not even that if the glossary leaves no choice."""
     request = _with_glossary(keeping, given)
@@ -101,34 +152,13 @@ def _plan(task: Task, keeping: Keeping, given: Request) -> Plan:
     explain = partial(_explained, local=list(chain.from_iterable(local)), general=cause)
     if not sentences or not (cause or any(local)):
         return Plan(matcher, [], [request.source], explain)
-    words = count_words(request.source)
-    if ((cause or matcher.lengths) and words <= _TOGETHER) or len(sentences) == 1 or (given.rules and general):
+    is_short = count_words(request.source) <= _TOGETHER
+    if ((cause or matcher.lengths) and is_short) or len(sentences) == 1 or (given.rules and general):
         whole, edges = as_one(keeping, matcher)
-        shares, spaces, needed = [whole], list(edges), [True]
+        parts, spaces = [_Part(whole, True)], list(edges)
     else:
-        spaces = sentences_of(keeping, request)[1]
-        shares = shares_of(matcher, sentences, spaces)
-        if not any(bounds.unit in one.rule for bounds in matcher.lengths for one in general):
-            shares = [replace(share, min_words=0, max_words=None, min_chars=0, max_chars=None) for share in shares]
-        shares = [replace(share, rules=share.rules[len(given.rules) :]) for share in shares]
-        needed = [
-            bool(own or given.toward or (general and violations_of_the_whole(keeping, replace(share, rules=()))))
-            for own, share in zip(local, shares, strict=True)
-        ]
-    segments, between = list[Segment](), [spaces[0]]
-    for number, (share, space) in enumerate(zip(shares, spaces[1:], strict=True)):
-        segment = _segment(task, keeping, share, number == 0) if needed[number] else None
-        if segment and (
-            given.toward
-            or given.n_best > 1
-            or segment.seeds != (segment.start,)
-            or not segment.rules.allows(segment.start)
-        ):
-            segments.append(segment)
-            between.append(space)
-        else:
-            between[-1] += (segment.text(segment.start) if segment else share.source) + space
-    return Plan(matcher, segments, between, explain)
+        parts, spaces = _by_sentence(keeping, matcher, local)
+    return Plan(matcher, *_segments(task, keeping, parts, spaces), explain)
 
 
 REVISE = Task(
@@ -142,4 +172,6 @@ REVISE = Task(
     reports_changes=True,
     planner=_plan,
     style=_style,
+    keeping=_with_readings,
+    flaws=changed_facts,
 )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from g2lc.constraints.constraint import Violation
 from g2lc.constraints.draft_rules import Style
 from g2lc.constraints.request import Request
 from g2lc.models.roles import Models
@@ -11,6 +12,8 @@ from g2lc.text.sentence import Sentence
 
 if TYPE_CHECKING:
     from g2lc.tasks.plan import Keeping, Plan
+
+Flaws = Callable[[Request, Sentence], Iterable[Violation]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,10 +35,9 @@ class Task:
     planner: "Callable[[Task, Keeping, Request], Plan] | None" = None  # its own way to plan a request
     rewrites: bool = True  # whether it edits the source, sentence by sentence, or writes a new text
     casual: bool = False  # whether a source's lower case and missing stop are a style to keep, and no mistake
-    reports_changes: bool = False
+    reports_changes: bool = False  # whether it aims at the fewest edits, and lists them
     # For one sentence's request and the recipe's `keep`: how it begins and ends, and the request with what it keeps.
     style: Callable[[Request, Collection[str]], Style] = lambda request, keep: Style()
     keeping: Callable[[Request, Collection[str]], Request] = lambda request, keep: request
-    # What is wrong with a text as a rewrite of a source, for a recipe that has a guard.
-    flaws: Callable[[Sentence, Sentence], Iterable[str]] = lambda source, text: ()
+    flaws: Flaws = lambda request, text: ()  # what is plainly wrong with a text, which a critic might overlook
     variants: Callable[[str], Sequence[str]] = lambda word: ()  # its own candidates to replace a word with

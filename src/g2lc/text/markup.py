@@ -51,6 +51,7 @@ _INLINE = regex.compile(
         r"(?P<emphasis>\*{1,3}|_{1,3}|~~)",
     ])
 )  # fmt: skip
+UNNUMBERED = re.compile(r"%[-+#0]?[\d.]*l{0,2}[sdifuxg@]|\{\}")  # placeholders that are filled in order
 _QUOTATION = re.compile(r'"([^"\n]{3,500})"|“([^”\n]{3,500})”|«([^»\n]{3,500})»|„([^“”\n]{3,500})[“”]')
 _IS_LINK = re.compile(r"[/#.?]|^\s*$|^(?:mailto|tel):")
 _LINE_START = re.compile(r"^(?:[ \t]*(?:>|#{1,6}(?=\s)|[-*+•](?=\s)(?: \[[ xX]\])?|\d{1,3}[.)](?=\s)))+[ \t]*", re.M)
@@ -92,6 +93,12 @@ def inline_markup(text: str, protect: tuple[str, ...] = (), standard: bool = Tru
     for span in found:
         inside[span.start : span.stop] = b"\1" * (span.stop - span.start)
     return tuple(sorted([*found, *(span for span in spans if not inside[span.start])]))
+
+
+def placeholders(text: str) -> list[str]:
+    """The places in a text that a program fills in, such as `{name}` and `%s`, in order."""
+    atoms = (text[span.start : span.stop] for span in inline_markup(text) if span.kind == "atom")
+    return [atom for atom in atoms if atom[0] in "{%$" and not re.search(r"\s|:.*[\"']|^\{[\"']", atom)]
 
 
 def _scan(text: str, offset: int) -> Iterator[Span]:

@@ -13,12 +13,11 @@ from functools import lru_cache
 from itertools import accumulate, combinations, count
 from typing import NamedTuple
 
-from g2lc.text.markup import Span
+from g2lc.text.markup import UNNUMBERED, Span
 from g2lc.text.sentence import CLOSERS, OPENERS, Sentence, as_read, is_mark
 
 _LONGEST_SHOWN = 20  # characters of an atom that the models read as it is
 _GAP = re.compile(r"[^\S\n]*\n[\s>]*|\s+")
-_UNNUMBERED = re.compile(r"%[-+#0]?[\d.]*l{0,2}[sdifuxg@]|\{\}")  # placeholders that are filled in order
 
 
 class _Piece(NamedTuple):
@@ -174,8 +173,8 @@ class PlainView:
             edits += [
                 (start, len(self._pieces), stop, atom) for (start, stop), atom in zip(places, atoms, strict=False)
             ]
-        in_order = _UNNUMBERED.findall("".join(atom for *_, atom in sorted(edits)))
-        return edits if not in_order or in_order == _UNNUMBERED.findall(self.source)[: len(in_order)] else None
+        in_order = UNNUMBERED.findall("".join(atom for *_, atom in sorted(edits)))
+        return edits if not in_order or in_order == UNNUMBERED.findall(self.source)[: len(in_order)] else None
 
 
 def _finder(phrase: str) -> re.Pattern[str]:

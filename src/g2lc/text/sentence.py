@@ -129,6 +129,11 @@ class Sentence:
         """The words without marks, case or curly quotes."""
         return tuple(filter(None, map(_plain, self.bare)))
 
+    @cached_property
+    def gist(self) -> tuple[str, ...]:
+        """The wording without its articles."""
+        return tuple(word for word in self.wording if word not in ("a", "an", "the"))
+
     def __hash__(self) -> int:
         return hash(self.text)
 

@@ -43,7 +43,7 @@ class CausalModel(LanguageModel):
     _chunk = 192
     joins_marks = True
 
-    def __init__(self, pretrained: Pretrained, prompt: Prompt | None = None) -> None:
+    def __init__(self, pretrained: Pretrained, prompt: Prompt | None = None, judged: bool = False) -> None:
         super().__init__(pretrained.name, pretrained.network.get_input_embeddings())
         self.network, self.prompt, self._kept = pretrained.network, prompt, pretrained.cache
         self.packed, self.exact = try_packing(self.network), pretrained.cache is not None
@@ -52,8 +52,9 @@ class CausalModel(LanguageModel):
         self.habits = Habits.of(getattr(self.network, "generation_config", None))
         if not self.packed:
             self._check_plain_path()
-        layout = PromptLayout(pretrained.tokenizer, prompt)
+        layout = PromptLayout(pretrained.tokenizer, prompt, judged)
         self.subwords, self.head, self.end = layout.subwords, layout.head, layout.end
+        self.hand_over = layout.hand_over
         self.tail = lru_cache(maxsize=1024)(layout.tail)
         self._tail_caches = BatchLRU(self._prefill_tails, PROMPT_TOKENS_KEPT, lambda prompt: len(self.tail(prompt)))
 
@@ -97,7 +98,7 @@ class CausalModel(LanguageModel):
         if nodes:
             parents = [node - 1 if depth else ROOT for node, (_, depth, _) in enumerate(nodes)]
             vectors = self.embedding(self.tensor([token for *_, token in nodes]))
-            decoder.extend([row for row, *_ in nodes], parents, vectors, logits=False)
+            decoder.features_at([row for row, *_ in nodes], parents, vectors, ())
         layers = [layer.split(list(map(len, sequences)), 2) for layer in decoder.cache]
         return [[parts[row].contiguous() for parts in layers if ids] for row, ids in enumerate(sequences)]
 

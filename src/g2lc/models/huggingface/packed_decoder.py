@@ -89,17 +89,21 @@ class PackedDecoder(TreeAttentionDecoder):
         super().__init__(prompts, shared, exact)
         self.network = network
 
-    def extend(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, logits: bool = True) -> Tensor:
+    def extend(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor) -> Tensor:
+        return self.features_at(rows, parents, vectors, range(len(rows)))
+
+    def features_at(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, nodes: Sequence[int]) -> Tensor:
+        wanted = torch.tensor(nodes, dtype=torch.long, device=vectors.device)
         before = len(spans([self.shared])[0]) - 1
         seen = self.plan(rows, parents, vectors.device)
         positions, self.bias = torch.tensor(seen, device=vectors.device) + before, self.tiles.bias()
         if own := getattr(self.network, "packed_logits", None):
-            return own(vectors, positions, self, logits)
+            return own(vectors, positions, self, wanted)
         return self.network(
             inputs_embeds=vectors[None],
             position_ids=positions[None],
             use_cache=False,
-            logits_to_keep=0 if logits else 1,
+            logits_to_keep=wanted,
             g2lc_decoder=self,
         ).logits[0]
 

@@ -1,5 +1,6 @@
 """A causal model's prompt as tokens: a head that all rows share, and a tail for each."""
 
+from datetime import date
 from itertools import takewhile
 from typing import Any
 
@@ -10,6 +11,8 @@ from g2lc.text.sentence import as_read
 _ASK, _ANSWER = "\ue000ask\ue000", "\ue000answer\ue000"
 _OPENINGS = ("a", "The", " a", "\na", "1", ".")  # of a question: the head is what no opening changes
 _END_OF_TEXT = ("<|endoftext|>", "<|end_of_text|>")
+# A reasoning model must answer at once. A template that states today's date would make a row's text depend on the day.
+_TEMPLATE = {"tokenize": False, "enable_thinking": False, "strftime_now": date(2025, 7, 1).strftime}
 
 
 def _chat(tokenizer: Any, instruction: str, turns: list[tuple[str, str]]) -> str:
@@ -21,19 +24,19 @@ def _chat(tokenizer: Any, instruction: str, turns: list[tuple[str, str]]) -> str
     if instruction:
         try:
             text = tokenizer.apply_chat_template(
-                [{"role": "system", "content": instruction}, *messages], tokenize=False
+                [{"role": "system", "content": instruction}, *messages], **_TEMPLATE
             )
             if instruction.strip() in text:
                 return text
         except TemplateError:
             pass
         messages[0]["content"] = f"{instruction}\n\n{messages[0]['content']}"
-    return tokenizer.apply_chat_template(messages, tokenize=False)
+    return tokenizer.apply_chat_template(messages, **_TEMPLATE)
 
 
 def _text(tokenizer: Any, prompt: Prompt) -> str:
     """The whole prompt, with marks where a row's question and its answer go."""
-    turns = [(prompt.format_prompt(example.keywords, example.source), example.answer) for example in prompt.examples]
+    turns = [(prompt.format_prompt(e.keywords, e.source, e.instruction, e.rules), e.answer) for e in prompt.examples]
     turns.append((_ASK, _ANSWER))
     if prompt.chat and tokenizer.chat_template:
         return _chat(tokenizer, prompt.instruction, turns)
@@ -51,11 +54,16 @@ def _start_of_text(tokenizer: Any) -> int | None:
 
 
 class PromptLayout:
-    """The tokens round a row's question. With no prompt there is just the start of a text, and no `end`."""
+    """The tokens round a row's question. With no prompt there is just the start of a text, and no `end`.
 
-    def __init__(self, tokenizer: Any, prompt: Prompt | None) -> None:
+    The sentence is the model's answer. One that is to be `judged` stands at the end of the question instead, and the
+    tokens of `hand_over` lead from it to the answer.
+    """
+
+    def __init__(self, tokenizer: Any, prompt: Prompt | None, judged: bool = False) -> None:
         self._tokenizer, self._prompted = tokenizer, prompt is not None
         self.head: list[int] = []
+        self.hand_over: list[int] = []
         self.end: int | None = None
         if prompt is None:
             self.subwords, first = Subwords(tokenizer), _start_of_text(tokenizer)
@@ -63,10 +71,10 @@ class PromptLayout:
             return
         self._before, rest = _text(tokenizer, prompt).split(_ASK)
         between, closing = rest.split(_ANSWER)
-        self.subwords, self._between = (
-            Subwords(tokenizer, lead=" " if between.endswith(" ") else ""),
-            between.rstrip(" "),
-        )
+        if judged:
+            self.hand_over, between = self._encode(between.rstrip(" ")), " "
+        self.subwords = Subwords(tokenizer, lead=" " if between.endswith(" ") else "")
+        self._between = between.rstrip(" ")
         columns = zip(*(self._encode(self._before + opening) for opening in _OPENINGS), strict=False)
         self.head = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
         self.end = next((token for token in self._encode(closing) if tokenizer.decode([token]).strip(" ")), None)

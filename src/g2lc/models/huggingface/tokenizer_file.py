@@ -1,12 +1,14 @@
 """A model's `tokenizer.json` and chat template, read without importing transformers."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
-from datetime import date
 from pathlib import Path
 from typing import Any
 
 from tokenizers import Tokenizer
+
+_TRAINING_MARKS = re.compile(r"(?<=\{%)([-+]?\s*)(end)?generation\b")  # transformers' own tag, which renders its body
 
 
 class TokenizerFile:
@@ -44,7 +46,7 @@ class TokenizerFile:
         decode = self._backend.decode_batch if ids and isinstance(ids[0], list) else self._backend.decode
         return decode(ids, skip_special_tokens=False)
 
-    def apply_chat_template(self, messages: Sequence[Mapping[str, str]], **_: Any) -> str:
+    def apply_chat_template(self, messages: Sequence[Mapping[str, str]], **variables: Any) -> str:
         import jinja2.sandbox
 
         def refuse(message: str) -> None:
@@ -53,7 +55,8 @@ class TokenizerFile:
         environment = jinja2.sandbox.ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
-        return environment.from_string(self.chat_template).render(
+        template = _TRAINING_MARKS.sub(r"\1\2with", self.chat_template)
+        return environment.from_string(template).render(
             messages=messages, bos_token=self.bos_token, eos_token=self.eos_token, add_generation_prompt=False,
-            raise_exception=refuse, strftime_now=date.today().strftime,
+            raise_exception=refuse, **variables,
         )  # fmt: skip

@@ -23,6 +23,7 @@ _FUSED = {
     "expand": ("mlp.gate_proj", "mlp.up_proj"),
     "contract": ("mlp.down_proj",),
 }
+_ARCHITECTURES = (["LlamaForCausalLM"], ["SmolLM3ForCausalLM"])
 _NORMS = {"first_norm": "input_layernorm", "second_norm": "post_attention_layernorm"}
 
 
@@ -37,25 +38,29 @@ class LlamaShape:
     epsilon: float
     theta: float
     max_position_embeddings: int
+    rotary: tuple[bool, ...]  # for each layer, whether it has rotary positions. In SmolLM3 every fourth has none
 
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> "LlamaShape | None":
         """None for another architecture, or for a variant that this file does not implement."""
         rope = config.get("rope_parameters") or config.get("rope_scaling") or {}
         plain = rope.get("rope_type", rope.get("type", "default")) == "default" and config.get("hidden_act") == "silu"
-        if config.get("architectures") != ["LlamaForCausalLM"] or not plain:
+        if config.get("architectures") not in _ARCHITECTURES or not plain:
             return None
-        if any(config.get(key) for key in ("attention_bias", "mlp_bias", "quantization_config")):
+        if any(config.get(key) for key in ("attention_bias", "mlp_bias", "quantization_config", "use_sliding_window")):
             return None
+        layers, interval = config["num_hidden_layers"], config.get("no_rope_layer_interval")
+        rotary = config.get("no_rope_layers") or [not interval or (index + 1) % interval for index in range(layers)]
         heads = config["num_attention_heads"]
         return cls(
-            config["num_hidden_layers"],
+            layers,
             heads,
             config.get("num_key_value_heads") or heads,
             config.get("head_dim") or config["hidden_size"] // heads,
             config["rms_norm_eps"],
             rope.get("rope_theta", config.get("rope_theta", 10_000.0)),
             config["max_position_embeddings"],
+            tuple(map(bool, rotary)),
         )
 
     def normed(self, stream: Tensor, weight: Tensor) -> Tensor:
@@ -113,7 +118,7 @@ class _Layer(nn.Module):
 
     def __init__(self, tensors: Tensors, index: int, shape: LlamaShape) -> None:
         super().__init__()
-        self.shape = shape
+        self.shape, self.rotates = shape, shape.rotary[index]
         self.attend, self.mix, self.expand, self.contract = (cached_linear(tensors, f"{index}.{key}") for key in _FUSED)
         for key in (*_NORMS, "first_heads"):
             self.register_buffer(key, tensors[f"{index}.{key}"])
@@ -124,7 +129,7 @@ class _Layer(nn.Module):
         turning, values = heads.view(len(stream), -1, shape.head_width).split(
             [shape.heads + shape.kv_heads, shape.kv_heads], 1
         )
-        turned = turning * cosines + turning.roll(shape.head_width // 2, 2) * sines
+        turned = turning * cosines + turning.roll(shape.head_width // 2, 2) * sines if self.rotates else turning
         queries, keys = turned.split([shape.heads, shape.kv_heads], 1)
         found = decoder.attend(queries * shape.head_width**-0.5, keys.half(), values.half(), decoder.bias)
         stream = stream + self.mix(found.flatten(1))
@@ -160,13 +165,12 @@ class Int8Llama(nn.Module):
         cosines, sines = angles.cos().float().to(positions.device), angles.sin().float().to(positions.device)
         return torch.cat([cosines, cosines], 2), torch.cat([-sines, sines], 2)
 
-    def packed_logits(self, vectors: Tensor, positions: Tensor, decoder: PackedDecoder, logits: bool) -> Tensor:
-        """[nodes, width] -> [nodes, vocabulary], or nothing if only the keys and values are wanted."""
+    def packed_logits(self, vectors: Tensor, positions: Tensor, decoder: PackedDecoder, wanted: Tensor) -> Tensor:
+        """[nodes, width] -> the logits [wanted, vocabulary] after the nodes that are `wanted`."""
         (starts,) = (positions == 0).nonzero(as_tuple=True)
         nodes, tokens = (vectors[starts, None] == self.first_inputs).all(2).nonzero(as_tuple=True)
         stream, rotary, firsts = vectors, self._rotary(positions), _Firsts(starts[nodes], tokens)
         for layer in self.layers:
             stream = layer(stream, rotary, firsts, decoder)
-        return (
-            self.head(self.config.normed(firsts.put(stream, self.first_outputs), self.norm)) if logits else stream[:0]
-        )
+        stream = firsts.put(stream, self.first_outputs)[wanted]
+        return self.head(self.config.normed(stream, self.norm)) if len(wanted) else stream

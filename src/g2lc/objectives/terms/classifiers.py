@@ -41,8 +41,8 @@ class Recognizer(_Classified):
     """Whether the sentence means what the source does, by a classifier of pairs.
 
     Equation 3 is 1 - P. The default here is -log P, whose gradient does not vanish where the model is sure
-    that the meaning is lost. It is asked both ways, as an entailment model must be. With a `guard`, a result
-    must reach that probability.
+    that the meaning is lost. It is asked both ways, as an entailment model must be. With a `guard` it is the
+    critic, and a result must reach that probability.
     """
 
     def __init__(
@@ -56,8 +56,8 @@ class Recognizer(_Classified):
     ) -> None:
         self.model = library.recognizer(model)
         self.label = self.model.label(*([label] if label else _SAME_MEANING))
-        self.both_ways, self.log, self.guard = both_ways, log, guard
-        self.most = (-math.log(guard) if log else 1 - guard) if guard else math.inf  # the loss that still passes
+        self.both_ways, self.log = both_ways, log
+        self.most = (-math.log(guard) if log else 1 - guard) if guard else math.inf
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         """A text that is to get another label is meant to change its meaning, so that costs nothing."""

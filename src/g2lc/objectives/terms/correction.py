@@ -54,7 +54,7 @@ class Edits(Term):
         self.rival = rival
         self._change = lru_cache(maxsize=1 << 16)(self._change_cost)
 
-    def first_edit_cost(self, request: Request, sentence: Sentence) -> float:
+    def _first_edit_cost(self, request: Request, sentence: Sentence) -> float:
         """What the sentence pays for not being the source."""
         old, new = request.sentence.bare, sentence.bare
         if len(old) == len(new) and all(a == b or self._are_confused(a, b) for a, b in zip(old, new, strict=True)):
@@ -99,7 +99,7 @@ class Edits(Term):
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         pairs = zip(requests, sentences, strict=True)
-        return [self._distance(r.sentence.bare, s.bare) + self.first_edit_cost(r, s) for r, s in pairs]
+        return [self._distance(r.sentence.bare, s.bare) + self._first_edit_cost(r, s) for r, s in pairs]
 
 
 @lru_cache(maxsize=1 << 14)

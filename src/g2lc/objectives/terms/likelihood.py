@@ -6,12 +6,12 @@ from functools import lru_cache
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
 from g2lc.models.tokens import Encoding, Vectors
+from g2lc.objectives.orders import keywords_of, question_for
 from g2lc.objectives.term import VectorTerm
 from g2lc.text.sentence import Sentence
 
@@ -57,22 +57,19 @@ class Fluency(Likelihood):
 class Generator(Likelihood):
     """Equation 7: the negative log-likelihood under a generator that is shown the request.
 
-    With a prompt for `options`, a chat model is also there `for_options`: to be sampled for whole alternatives.
+    A chat model is also told the request's rules, in words.
     """
 
-    def __init__(
-        self, library: ModelLoader, model: str, prompt: Prompt | None = None, options: Prompt | None = None,
-        mean: bool = False,
-    ) -> None:  # fmt: skip
-        super().__init__(library.generator(model, prompt or Prompt("{keywords} {source}")), mean)
+    def __init__(self, library: ModelLoader, model: str, prompt: Prompt | None = None, mean: bool = False) -> None:
+        self._prompt = prompt or Prompt("{keywords} {source}")
+        super().__init__(library.generator(model, self._prompt), mean)
         self._asking = lru_cache(maxsize=1024)(self._ask)
-        self.for_options = Generator(library, model, options) if options and self.model.chats else None
 
     def prompt(self, request: Request) -> str:
         return self._asking(request)
 
     def _ask(self, request: Request) -> str:
-        keywords, stated = [keyword.forms[0] for keyword in Matcher(request).keywords.items], len(request.keywords)
-        keywords[stated:] = [kept for kept in keywords[stated:] if not any(kept in one for one in keywords[:stated])]
-        asked = self.model.format_prompt(", ".join(keywords), request.source.strip())
+        if self.model.chats:
+            return question_for(request, self._prompt)
+        asked = self.model.format_prompt(keywords_of(request), request.source.strip())
         return f"{request.instruction.strip()}\n{asked}" if request.instruction and self.model.takes_orders else asked

@@ -18,7 +18,7 @@ from g2lc.objectives.term import Term, VectorTerm
 from g2lc.text.sentence import Sentence
 
 
-class _RequestedLabel(VectorTerm):
+class RequestedLabel(VectorTerm):
     """-log P(the request's label | sentence)."""
 
     model: Classifier
@@ -64,8 +64,8 @@ class Toward(Term):
             library.classifier(classifier)
 
     @cached_property
-    def label(self) -> _RequestedLabel:
-        return _RequestedLabel(self._library.classifier(self._name))
+    def label(self) -> RequestedLabel:
+        return RequestedLabel(self._library.classifier(self._name))
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         asked = [(request, sentence) for request, sentence in zip(requests, sentences, strict=True) if request.toward]

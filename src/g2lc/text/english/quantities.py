@@ -33,6 +33,26 @@ _QUANTITY = re.compile(
     rf"(?<![^\s(])(?:(?P<hedge>{_HEDGE}) )?(?P<number>(?:[$£€¥₹] )?(?:{_NUMBER}))(?=[.,;:!?)]*(?:\s|$))", re.IGNORECASE
 )
 _NEXT = re.compile(r" ([ap]\.m\.|[^\s.,;:!?)]+)")
+_COUNTED = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_VALUES = {
+    **{word: (str(value),) for value, word in enumerate(_COUNTED, 1)},
+    **{word: (f"{value}0",) for value, word in enumerate(_TENS, 2)},
+    **dict.fromkeys(("double", "doubled", "doubles", "twice"), ("2",)),
+    **dict.fromkeys(("triple", "tripled", "triples", "thrice"), ("3",)),
+    **{"quadruple": ("4",), "dozen": ("12",), "half": ("50", "05", "12"), "decade": ("10",), "hundred": ("100",)},
+}
+_ANY_NUMBER = re.compile(rf"\d+(?:[.,:]\d+)*|\b(?:{'|'.join(_VALUES)})\b", re.IGNORECASE)
+
+
+def numbers(text: str) -> Iterator[tuple[re.Match[str], tuple[str, ...]]]:
+    """Each number in digits or in words, with the digits that it may stand for. "One" is too often a pronoun."""
+    for match in _ANY_NUMBER.finditer(text):
+        word = match[0].lower()
+        if word in _VALUES:
+            yield match, _VALUES[word] + ("",) * (word == "one")
+        else:
+            yield match, (re.sub(r"\D", "", word), re.sub(r"[.,:]0+$", "", word))
 
 
 def quantities(text: str) -> Iterator[tuple[str, ...]]:

@@ -1,0 +1,1 @@
+"""The quality of the default recipes' text, beside the peer's."""

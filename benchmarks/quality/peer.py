@@ -1,0 +1,66 @@
+"""What a builder would do without g2lc: llama.cpp in 4 bits, prompted, checked, and tried up to three times.
+
+It gets the model and the prompt of the task's default recipe, so it is told the same rules and shown the same examples.
+"""
+
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import llama_cpp
+
+from g2lc import settings
+from g2lc.constraints.fields import read_fields
+from g2lc.constraints.matcher import Matcher
+from g2lc.constraints.request import Request
+from g2lc.models.huggingface.hub import locate
+from g2lc.models.huggingface.prompt_layout import PromptLayout
+from g2lc.models.huggingface.tokenizer_file import TokenizerFile
+from g2lc.models.prompt import Prompt
+from g2lc.objectives.orders import question_for
+from g2lc.text.english.conventions import Convention
+
+TRIES = 3
+_BUILD = Path(llama_cpp.__file__).parent.parent  # the Makefile puts llama.cpp's converter beside the package
+
+
+def quantized(folder: Path, name: str) -> Path:
+    """The model as a GGUF file in Q4_0, which is made once."""
+    path = _BUILD / f"{Path(name).name}.Q4_0.gguf"
+    if not path.exists():
+        wide, part = _BUILD / "wide.gguf", _BUILD / "part.gguf"
+        convert = [sys.executable, _BUILD / "convert_hf_to_gguf.py", folder, "--outtype", "bf16", "--outfile", wide]
+        subprocess.run(convert, check=True, capture_output=True)
+        options = llama_cpp.llama_model_quantize_default_params()
+        options.ftype = llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_0
+        if llama_cpp.llama_model_quantize(bytes(wide), bytes(part), options):
+            raise RuntimeError(f"llama.cpp could not quantize {name}")
+        wide.unlink()
+        part.rename(path)
+    return path
+
+
+def answers(task: str, rows: Sequence[Mapping[str, Any]], threads: int) -> Iterator[dict[str, Any]]:
+    """For each row, the first try that obeys, or else an error. The first is greedy, and the others are sampled."""
+    recipe = settings.read(task, "search")
+    name = recipe["models"]["generator"]
+    prompt = settings.build(Prompt, next(iter(recipe["terms"].values()))["prompt"])
+    layout = PromptLayout(TokenizerFile(locate(name)), prompt)
+    path = str(quantized(locate(name), name))
+    model = llama_cpp.Llama(path, n_ctx=2048, n_threads=threads, n_threads_batch=threads, verbose=False)
+    for row in rows:
+        fields = read_fields(row)
+        convention = Convention.of(fields.get("source", ""), casual=False)
+        source = convention.ordinary(fields.pop("source", ""))
+        request = Request(source, **fields, writes_freely=task == "generate", readings=(source,) * (task == "revise"))
+        tokens = [*layout.head, *layout.tail(question_for(request, prompt))]
+        for attempt in range(TRIES):
+            written = model.create_completion(tokens, max_tokens=200, temperature=0.8 * bool(attempt), seed=attempt)
+            text = written["choices"][0]["text"].strip()
+            if Matcher(request).allows(text):
+                yield {"output": convention.restore(text)}
+                break
+        else:
+            yield {"output": None, "error": "no try obeyed", "rejected": text}

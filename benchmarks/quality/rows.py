@@ -1,0 +1,116 @@
+"""The fixed rows of each set. Those to tune on come from the first half of a file, and the others from the second."""
+
+import gzip
+import json
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from g2lc.text.english.frequency import unigram_surprisal
+from g2lc.text.english.inflection import is_function_word
+from g2lc.text.sentence import Sentence
+
+Row = dict[str, Any]
+# Common words that a style guide or a search engine might ask for.
+_REQUIRED = "today major important simple help new clear really often key good make way example know".split()
+_RESTAURANT = "Describe this restaurant in one or two sentences, using only these facts."
+
+
+@dataclass(frozen=True)
+class Data:
+    """One half of the data sets, each in a fixed random order."""
+
+    folder: Path
+    test: bool
+
+    def half(self, items: list[Any], seed: str) -> list[Any]:
+        own = items[len(items) // 2 :] if self.test else items[: len(items) // 2]
+        return random.Random(seed).sample(own, len(own))
+
+    def rows(self, name: str, *fields: str, seed: str = "") -> list[Row]:
+        lines = (self.folder / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+        return [{field: row[field] for field in fields} for row in map(json.loads, self.half(lines, name + seed))]
+
+    def web(self, seed: str) -> list[str]:
+        return [row["source"] for row in self.rows("web/sentences", "source", seed=seed)]
+
+
+def _in_turn(*sets: list[Row]) -> list[Row]:
+    return list(chain.from_iterable(zip(*sets, strict=False)))
+
+
+def _content_words(text: str) -> list[str]:
+    words = dict.fromkeys(Sentence(text).bare)
+    return [word for word in words if word.isalpha() and word.islower() and not is_function_word(word)]
+
+
+def _keywords(data: Data) -> list[Row]:
+    concepts = [row | {"inflect": True} for row in data.rows("commongen/dev", "keywords", "references")]
+    return _in_turn(concepts, data.rows("news/keywords", "keywords"))
+
+
+def _paraphrase(data: Data) -> list[Row]:
+    web = [{"source": text} for text in data.web("paraphrase")]
+    return _in_turn(web, data.rows("quora/search-valid", "source"), data.rows("intents/banking77", "source"))
+
+
+def _bans(data: Data) -> list[Row]:
+    """One of the sentence's own content words is banned."""
+    texts = filter(_content_words, data.web("bans"))
+    return [{"source": text, "avoid": [random.Random(text).choice(_content_words(text))]} for text in texts]
+
+
+def _required(data: Data) -> list[Row]:
+    """A common word that the sentence lacks is required."""
+    rows = []
+    for text in data.web("required"):
+        absent = [word for word in _REQUIRED if word not in text.lower()]
+        rows.append({"source": text, "keywords": [random.Random(text).choice(absent)]})
+    return rows
+
+
+def _cuts(data: Data) -> list[Row]:
+    """A sentence of twelve words or more is cut to 70% of its characters."""
+    return [{"source": text, "max_chars": int(0.7 * len(text))} for text in data.web("cuts") if len(text.split()) >= 12]
+
+
+def _summaries(data: Data) -> list[Row]:
+    """Four sentences of a news article, and their two rarest content words as the terms."""
+    with gzip.open(data.folder / "judge/us-news.txt.gz", "rt", encoding="utf-8") as file:
+        lines = [line.strip() for line in islice(file, 40_000)]
+    passages = (" ".join(lines[start : start + 4]) for start in range(0, len(lines), 50))
+    rows = []
+    for text in data.half([text for text in passages if 50 <= len(text.split()) <= 90], "summaries"):
+        terms = sorted(_content_words(text), key=unigram_surprisal)[-2:]
+        rows.append({"instruction": "Summarise this in one sentence.", "source": text, "keywords": terms})
+    return rows
+
+
+def _e2e(data: Data) -> list[Row]:
+    return [row | {"instruction": _RESTAURANT} for row in data.rows("e2e/test", "source", "keywords")]
+
+
+@dataclass(frozen=True)
+class Set:
+    """A kind of work: its task, its rows, and how many of them are run for a test."""
+
+    task: str
+    rows: Callable[[Data], list[Row]]
+    size: int
+    labelled: bool = True  # whether its texts go on the sheet
+
+
+SETS = {
+    "keywords": Set("keywords", _keywords, 100),
+    "paraphrase": Set("paraphrase", _paraphrase, 100),
+    "bans": Set("revise", _bans, 40),
+    "required": Set("revise", _required, 40),
+    "cuts": Set("revise", _cuts, 40),
+    "jfleg": Set("correct", lambda data: data.rows("jfleg/dev", "source", "references"), 60, labelled=False),
+    "clean": Set("correct", lambda data: [{"source": text} for text in data.web("clean")], 60, labelled=False),
+    "e2e": Set("generate", _e2e, 30),
+    "summaries": Set("generate", _summaries, 30),
+}

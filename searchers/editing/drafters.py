@@ -1,0 +1,109 @@
+"""Drafters: each gives the pool whole drafts of one kind. They need not obey."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from typing import Protocol
+
+from g2lc.objectives.terms.likelihood import Generator
+from g2lc.searchers.core.problem import Problem
+from g2lc.searchers.decoding.beam import BeamSearch
+from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write
+from g2lc.text.sentence import Sentence, is_mark, straightened
+
+_SAMPLES = 2  # beyond the number of results that are wanted
+
+
+class Drafter(Protocol):
+    """A source of first drafts."""
+
+    async def draft(self, problem: Problem, unlike: Sequence[Sentence]) -> list[Sentence]:
+        """Drafts for the problem. Those that are `unlike` are in hand already."""
+
+
+class Bare:
+    """The bare keywords, or the source: the draft that needs no model."""
+
+    async def draft(self, problem: Problem, unlike: Sequence[Sentence]) -> list[Sentence]:
+        return [problem.start]
+
+
+@dataclass(frozen=True)
+class Beams:
+    """What a constrained beam search writes with each of the objective's writers."""
+
+    beam: BeamSearch
+
+    async def draft(self, problem: Problem, unlike: Sequence[Sentence]) -> list[Sentence]:
+        if problem.segment.minimal and not isinstance(problem.objective.proposal_term, Generator):
+            return []  # a model that does not see the source would write some other sentence
+        drafts = []
+        for writer in problem.objective.writers(problem.request):
+            written = await self.beam.write(problem, writer, unlike=unlike)
+            drafts += written[:1]
+            problem.runners_up += written[1:]
+        competes = not (problem.objective.critics or problem.rules.style.free)
+        return [*drafts, problem.start] if competes else drafts
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """The writer's own likeliest answer. A model that cannot be told the rules writes it with the `beams`."""
+
+    beams: Beams
+
+    async def draft(self, problem: Problem, unlike: Sequence[Sentence]) -> list[Sentence]:
+        term, seeds = problem.objective.proposal_term, list(problem.segment.seeds)
+        if not (term.model.chats or problem.segment.minimal):
+            return await self.beams.draft(problem, unlike)
+        if not isinstance(term, Generator) or (problem.request.readings and not all(await problem.violations(seeds))):
+            return seeds
+        answers = await write(problem, [opening(problem, problem.request.prefix)])
+        if not problem.segment.minimal:
+            return answers
+        drafts = [*(_with_needed_changes(problem, seeds[0], answer) for answer in answers), *answers]
+        if problem.request.readings:
+            return drafts or seeds
+        # The source passes any critic, so it must first beat its correction by the other terms.
+        obeying = filter(problem.rules.allows, [*seeds, *drafts])
+        return (await problem.roughly_ranked(obeying))[:1] or seeds
+
+
+def _with_needed_changes(problem: Problem, source: Sentence, answer: Sentence) -> Sentence:
+    """The source with some of the answer's changes, since a writer also tidies what nobody asked it to.
+
+    A revision takes those to words, and only those at its violations where these have places. A correction takes
+    each that breaks no rule.
+    """
+    rules, broken = problem.rules, problem.rules.violations(source)
+    spans = [rules.positions(source, one.span) if one.span else range(len(source)) for one in broken]
+    old, new = (list(map(straightened, sentence.bare)) for sentence in (source, answer))
+    words = list(source.words)
+    for tag, start, stop, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()[::-1]:
+        changed = [*words[:start], *answer.words[first:last], *words[stop:]]
+        if problem.request.readings:
+            before, after = ([w.lower() for w in part if not is_mark(w)] for part in (old[start:stop], new[first:last]))
+            near = any(start <= span.stop and span.start <= stop for span in spans)
+            needed = (near or not spans) and before != after
+        else:
+            needed = len(rules.violations(_joined(changed))) <= len(rules.violations(_joined(words)))
+        words = changed if needed and tag != "equal" else words
+    return _joined(words)
+
+
+def _joined(words: Sequence[str]) -> Sentence:
+    """A first word that has moved further in needs a space."""
+    glued = (at and word[0].isalnum() and words[at - 1][-1].isalnum() for at, word in enumerate(words))
+    return Sentence("".join(f" {word}" if apart else word for word, apart in zip(words, glued, strict=True)).strip())
+
+
+class Samples:
+    """Samples of a chat model's answer. It follows the order of the keywords, so it is told them in another."""
+
+    async def draft(self, problem: Problem, unlike: Sequence[Sentence]) -> list[Sentence]:
+        request, told = problem.request, None
+        if not problem.objective.proposal_term.model.chats:
+            return []
+        if len(request.keywords) > 2 and not (request.ordered or request.source):
+            told = replace(request, keywords=tuple(problem.random.sample(request.keywords, len(request.keywords))))
+        return await write(problem, [opening(problem, request.prefix)] * (_SAMPLES + request.n_best), TEMPERATURE, told)

@@ -1,0 +1,80 @@
+"""The pool of drafts, ordered by how much each violates, then by the critics' verdict, and then by loss."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from g2lc.objectives.objective import Saliency
+from g2lc.searchers.core.problem import Problem
+from g2lc.searchers.editing.edit import EditOutcome
+from g2lc.text.sentence import Sentence
+
+_FINALISTS = 2  # of a batch, that a critic is asked about
+
+
+@dataclass
+class Pool:
+    """The drafts that one search has held."""
+
+    problem: Problem
+    drafts: list[Sentence] = field(default_factory=list)
+    _violation: dict[Sentence, float] = field(default_factory=dict)
+    _steps: int = 0
+
+    def add(self, drafter: str, draft: Sentence) -> None:
+        """Hold a drafter's best, and put that in the trace."""
+        self.drafts.append(draft)
+        self.problem.record(self._steps, drafter, None, True, draft)
+
+    def note(self, outcome: EditOutcome, draft: Sentence, seen: Saliency) -> Sentence:
+        """Put a step's outcome in the trace. Gives the draft that is held after it."""
+        self._steps += 1
+        self.drafts += [outcome.draft] if outcome.draft else []
+        self.problem.record(
+            self._steps, outcome.action, outcome.position, outcome.draft is not None, outcome.draft or draft,
+            seen.gradient, outcome.nearest, seen.surprisal,
+        )  # fmt: skip
+        return outcome.draft or draft
+
+    def rank(self, draft: Sentence) -> tuple[float, bool, float]:
+        """Lower is better. For a draft that has been through `better_than`."""
+        cache, violation = self.problem.cache, self._violation[draft]
+        return violation, not (violation or cache.passes(draft)), cache.partial_loss(draft)
+
+    @property
+    def best(self) -> Sentence | None:
+        return min(self.drafts, key=self.rank, default=None)
+
+    @property
+    def obeys(self) -> bool:
+        """Whether some draft has no violation."""
+        return any(not self._violation[draft] for draft in self.drafts)
+
+    def suffices(self, enough: float | None) -> bool:
+        """Whether the best draft obeys, and the critics pass it with that probability."""
+        best, cache = self.best, self.problem.cache
+        if enough is None or best is None or self._violation[best] or not cache.passes(best):
+            return False
+        return (cache.confidence(best) or 0.0) >= enough
+
+    async def better_than(self, drafts: Iterable[Sentence], rival: Sentence | None = None) -> list[Sentence]:
+        """Of the drafts that violate least, those that beat the rival, best first. Only those that obey are judged."""
+        problem, drafts = self.problem, [draft for draft in dict.fromkeys(drafts) if draft.wording]
+        for draft, found in zip(drafts, await problem.violations(drafts), strict=True):
+            self._violation[draft] = sum(violation.amount for violation in found)
+        mark = math.inf if rival is None else self._violation[rival]
+        least = min(map(self._violation.__getitem__, drafts), default=math.inf)
+        drafts = [draft for draft in drafts if self._violation[draft] == least <= mark]
+        if least:
+            drafts = await problem.roughly_ranked(drafts)
+        elif problem.objective.critics:
+            drafts = await self._judged(drafts)
+        else:
+            drafts = await problem.better_than(drafts, math.inf if rival is None or mark else problem.scored[rival])
+        return sorted((draft for draft in drafts if rival is None or self.rank(draft) < self.rank(rival)), key=self.rank)
+
+    async def _judged(self, drafts: list[Sentence]) -> list[Sentence]:
+        """The critic costs most, so it sees only the best by the other terms."""
+        if len(drafts) > _FINALISTS:
+            drafts = (await self.problem.roughly_ranked(drafts))[: _FINALISTS + self.problem.request.n_best - 1]
+        return await self.problem.ranked(drafts)
