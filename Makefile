@@ -63,7 +63,7 @@ compare: install  ## run methods side by side, and report: TASK= INPUT= OUT= MET
 reproduce: install .venv/kenlm  ## train what is missing, and make the papers' tables: DATA= OUT= STUDY=small ARGS=
 	@$(G2LC) reproduce $(PLACES) $(call option,--study,STUDY) $(value ARGS)
 
-bench: install .venv/peer .venv/ctranslate2 .venv/release-1  ## time the methods, release 1 and outside peers: DATA= INPUT= OUT= ARGS=
+bench: install .venv/peer .venv/ctranslate2  ## time the methods and outside peers: DATA= INPUT= OUT= ARGS=
 	@$(BIN)/python benchmarks/bench.py $(PLACES) $(call option,--input,INPUT) $(value ARGS)
 
 test: install .venv/kenlm  ## run the tests: ARGS=
@@ -99,7 +99,3 @@ install: .venv/dependencies  ## build the environment, and nothing else
 
 .venv/ctranslate2: | .venv/dependencies
 	@rm -rf $@.part && $(BIN)/pip install -qq --no-deps --target $@.part ctranslate2 >&2 && mv $@.part $@
-
-.venv/release-1: | .venv/dependencies
-	@rm -rf $@.part $@.source && mkdir $@.source && git archive f197dbd | tar -xC $@.source && \
-	  $(BIN)/pip install -qq --no-deps --no-build-isolation --target $@.part ./$@.source >&2 && mv $@.part $@ && rm -r $@.source

@@ -80,9 +80,9 @@ def seconds_to(run: Run, target: float) -> float | None:
     return None
 
 
-def timed(*arguments: str, **environment: str) -> float:
+def timed(*arguments: str) -> float:
     began = time.perf_counter()
-    done = subprocess.run([sys.executable, "-m", "g2lc", *arguments], capture_output=True, env=os.environ | environment)
+    done = subprocess.run([sys.executable, "-m", "g2lc", *arguments], capture_output=True)
     if done.returncode:
         raise G2LCError(done.stderr.decode())
     return time.perf_counter() - began
@@ -97,7 +97,6 @@ class Bench:
     peer: Path
     out: Path
     data: Path | None
-    release: Path
     retrying_peer: Path
 
     def _call(self, script: str, job: dict[str, Any], **environment: str) -> Run:
@@ -168,41 +167,36 @@ class Bench:
                 lines.append([f"{method}, peak GB", *map(gigabytes, runs)])
             yield Table(f"Cost on the LSTM, by the number of {what}.", [what, *map(str, cases)], lines)
 
-    def _whole(self, label: str, task: str, rows: Sequence[Any], config: str | None = None, **environment: str) -> Run:
+    def _whole(self, label: str, task: str, rows: Sequence[Any], config: str | None = None) -> Run:
         print(task, label, file=sys.stderr)
-        run = self._call("whole.py", {"task": task, "rows": rows, "config": config}, **environment)
+        run = self._call("whole.py", {"task": task, "rows": rows, "config": config})
         return self._saved(f"{task} {label}", run)
 
-    def _against_release(self, task: str, rows: Sequence[Any], **others: Run) -> Table:
-        """Each system first answers one row, so that its downloads and caches are there."""
+    def _recipes(self, task: str, rows: Sequence[Any], **others: Run) -> Table:
+        """A task's default and fast recipes. Each first answers one row, so that its downloads and caches are there."""
         runs = {}
-        for label, config, environment in (
-            ("release 1", None, {"PYTHONPATH": str(self.release)}),
-            ("default", None, {}),
-            (f"{task}-fast", f"{task}-fast", {}),
-        ):
-            self._whole(label, task, rows[:1], config, **environment)
-            runs[label] = self._whole(label, task, rows, config, **environment)
+        for label, config in (("default", None), (f"{task}-fast", f"{task}-fast")):
+            self._whole(label, task, rows[:1], config)
+            runs[label] = self._whole(label, task, rows, config)
         names, lines = SCORES[task], []
         for label, run in (runs | others).items():
             totals = score(task, map(Row, run["rows"]), {}).totals()
-            figures = (*(totals.get(name, math.nan) for name in names), each(runs["release 1"]) / each(run))
-            lines.append([label, *(f"{x:.1f}" for x in figures), f"{each(run):.2f}", gigabytes(run)])
-        columns = ["", *names, "times as fast", "seconds a row", "peak GB"]
-        return Table(f"{task}, {len(rows)} rows, loading included.", columns, lines)
+            figures = (f"{totals.get(name, math.nan):.1f}" for name in names)
+            lines.append([label, *figures, f"{each(run):.2f}", gigabytes(run)])
+        return Table(f"{task}, {len(rows)} rows, loading included.", ["", *names, "seconds a row", "peak GB"], lines)
 
     def keywords(self) -> Iterator[Table]:
         rows = self.held_out("keywords")
         job = {"converted": str(self.out / "ctranslate2"), "threads": os.cpu_count()}
         self._call("retrying_peer.py", job | {"rows": rows[:1]}, PYTHONPATH=str(self.retrying_peer))
         peer = self._call("retrying_peer.py", job | {"rows": rows}, PYTHONPATH=str(self.retrying_peer))
-        yield self._against_release("keywords", rows, CTranslate2=self._saved("keywords peer", peer))
+        yield self._recipes("keywords", rows, CTranslate2=self._saved("keywords peer", peer))
 
     def paraphrase(self) -> Iterator[Table]:
-        yield self._against_release("paraphrase", self.held_out("paraphrase"))
+        yield self._recipes("paraphrase", self.held_out("paraphrase"))
 
     def correct(self) -> Iterator[Table]:
-        yield self._against_release("correct", self.held_out("correct"))
+        yield self._recipes("correct", self.held_out("correct"))
 
     def held_out(self, task: str) -> list[dict[str, Any]]:
         """Rows that no setting was tuned on. Without the data sets, some of our own."""
@@ -221,14 +215,11 @@ class Bench:
         return rows[: self.count]
 
     def start(self) -> Iterator[Table]:
-        lines = [["g2lc --help", f"{median(timed('--help') for _ in range(5)):.2f}", "", ""]]
+        lines = [["g2lc --help", f"{median(timed('--help') for _ in range(5)):.2f}"]]
         for task, text in (("keywords", ["station", "early"]), ("paraphrase", [STATEMENT]), ("correct", [STATEMENT])):
             # The first of three may have to fetch or convert, or to read the weights from the disk.
-            ours, old = (
-                min(timed(task, *text, **given) for _ in range(3)) for given in ({}, {"PYTHONPATH": str(self.release)})
-            )
-            lines.append([task, f"{ours:.1f}", f"{old:.1f}", f"{old / ours:.1f}"])
-        yield Table("Seconds for one sentence, from a cold start.", ["", "now", "release 1", "times as fast"], lines)
+            lines.append([task, f"{min(timed(task, *text) for _ in range(3)):.1f}"])
+        yield Table("One sentence, from a cold start.", ["", "seconds"], lines)
 
 
 def everyday_rows() -> list[dict[str, Any]]:
@@ -242,7 +233,8 @@ def read_rows(given: argparse.Namespace) -> list[dict[str, Any]]:
     if not (path := given.input or (given.data and given.data / "news" / "keywords.jsonl")):
         return everyday_rows()
     groups = (read_fields(row.fields).get("keywords") for row in islice(RowFile(path, str(path), "keywords"), 1000))
-    if not (rows := [{"keywords": [group[0] for group in found]} for found in groups if found]):
+    rows = [{"keywords": [group[0] for group in found]} for found in groups if found]
+    if not rows:
         raise DataError(f"{path} has no rows of keywords")
     return rows
 
@@ -256,7 +248,6 @@ def main() -> None:
     parser.add_argument("--lm", default="runs/lm", help="an LSTM from `make train-lm`")
     parser.add_argument("--generator", default="google/flan-t5-base")
     parser.add_argument("--peer", type=Path, default=".venv/peer", help="where transformers 4.56.2 is installed")
-    parser.add_argument("--release", type=Path, default=".venv/release-1", help="where release 1 is installed")
     parser.add_argument("--ctranslate2", type=Path, default=".venv/ctranslate2", help="where that is installed")
     parser.add_argument("--out", type=Path, default="runs/bench")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
@@ -269,7 +260,6 @@ def main() -> None:
         given.peer,
         given.out,
         given.data,
-        given.release,
         given.ctranslate2,
     )
     given.out.mkdir(parents=True, exist_ok=True)
@@ -280,7 +270,8 @@ def main() -> None:
         tables = [f"{table.markdown()}\n" for table in getattr(bench, part)()]
         print(*tables, sep="", end="", flush=True)
         (given.out / f"{part}.md").write_text("".join(tables))
-        pages = (page.read_text() for name in parts if (page := given.out / f"{name}.md").exists())
+        files = (given.out / f"{name}.md" for name in parts)
+        pages = (file.read_text() for file in files if file.exists())
         (given.out / "results.md").write_text(f"Machine: {describe_machine(Hardware())}.\n\n{''.join(pages)}")
 
 

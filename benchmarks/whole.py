@@ -1,4 +1,4 @@
-"""One timing of a task, loading included, through the public API alone, so that it also runs on release 1."""
+"""One timing of a task, loading included, through the public API."""
 
 import json
 import resource
