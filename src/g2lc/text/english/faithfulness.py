@@ -128,6 +128,11 @@ def _relations(text: Sentence, names: set[str]) -> list[str]:
 
 def rewording_flaws(source: Sentence, text: Sentence) -> Iterator[str]:
     """Each way in which the text is plainly no rewording of the source."""
+    yield from _flaws_of_form(source, text)
+    yield from _flaws_of_content(source, text)
+
+
+def _flaws_of_form(source: Sentence, text: Sentence) -> Iterator[str]:
     if is_cut_short(text, [source]):
         yield "it is cut short"
     if question_kind(source.text) and source.text.endswith("?") and not question_kind(text.text):
@@ -146,6 +151,9 @@ def rewording_flaws(source: Sentence, text: Sentence) -> Iterator[str]:
         yield "it says a word again"
     if text.wording[-2:-1] == source.wording[-1:] and text.wording[-1] in _DANGLING:
         yield "a word dangles at its end"
+
+
+def _flaws_of_content(source: Sentence, text: Sentence) -> Iterator[str]:
     if swaps_roles(source, text):
         yield "two words have changed roles"
     names = [word for word in source.bare if word.istitle() and word.lower() not in FUNCTION_WORDS]
