@@ -15,6 +15,7 @@ from g2lc.models.huggingface.encoder import SentenceEncoder
 from g2lc.models.huggingface.hub import architecture, locate
 from g2lc.models.huggingface.masked import MaskedModel
 from g2lc.models.huggingface.pretrained import Pretrained, load_pretrained
+from g2lc.models.huggingface.room import RoomCheck
 from g2lc.models.huggingface.seq2seq import Seq2SeqModel
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.networks.generators import make_generator
@@ -58,16 +59,17 @@ class ModelLoader:
         self.networks: dict[str, nn.Module] = {}
         self._loaded: dict[tuple[str, Precision], Any] = {}
         self._precision_of: Callable[[str], Precision] = lambda name: 32
+        self._task: str | None = None
 
-    def at(self, precision_of: Callable[[str], Precision]) -> "ModelLoader":
+    def at(self, precision_of: Callable[[str], Precision], task: str | None = None) -> "ModelLoader":
         """A loader for one recipe. It lists only its own `networks`, but shares what is loaded with this one."""
         loader = copy.copy(self)
-        loader.networks, loader._precision_of = {}, precision_of
+        loader.networks, loader._precision_of, loader._task = {}, precision_of, task
         return loader
 
     def _load(self, name: str, role: str, *fitting: str) -> tuple[str, Any]:
         """The kind of model, and one of ours or else a `Pretrained`."""
-        folder = locate(name)
+        folder = locate(name, lambda download: self._room_for(name).before_download(download))
         kind = (folder.is_dir() and trained_kind(folder)) or architecture(folder)
         if kind not in fitting:
             what = _KINDS.get(kind, f"of the kind {kind!r}, which this g2lc does not know")
@@ -78,9 +80,13 @@ class ModelLoader:
                 (model, network, shape), stored = _TRAINED[kind], load_model(folder)
                 self._loaded[key] = model(name, frozen_network(folder, stored, network, shape, self.device), stored)
             else:
+                self._room_for(name).before_loading(folder)
                 self._loaded[key] = load_pretrained(name, self.device, key[1])
         self.networks[name] = self._loaded[key].network
         return kind, self._loaded[key]
+
+    def _room_for(self, name: str) -> RoomCheck:
+        return RoomCheck(name, self.hardware.arithmetic(self._precision_of(name)), self._task)
 
     def language_model(self, name: str) -> LanguageModel:
         _, loaded = self._load(name, "the language model", "lm", "causal")

@@ -2,45 +2,138 @@
 
 import json
 import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from g2lc.errors import ModelError, first_line
-from g2lc.models.trained.folder import read_config
+from g2lc.errors import G2LCError, ModelError, first_line
+from g2lc.models.trained.folder import CONFIG, read_config
 
 _FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.jinja", "model*.safetensors"]
 
 
-def locate(name: str) -> Path:
+class Download(NamedTuple):
+    """What is known of a model before its weights are downloaded."""
+
+    missing: int  # the bytes that are still to come
+    weights: int  # the bytes of all its weight files
+    config: Mapping[str, Any]  # its `config.json`; a GGUF file has none
+
+
+class _Address(NamedTuple):
+    """Where a model is on the hub."""
+
+    repository: str
+    revision: str | None
+    gguf: str  # the one file that is wanted, if any
+
+    @classmethod
+    def of(cls, name: str) -> "_Address":
+        place, _, revision = name.partition("@")
+        repository, _, gguf = place.rpartition("/") if place.endswith(".gguf") else (place, "", "")
+        return cls(repository, revision or None, gguf)
+
+    def snapshot(self, only: str = "", **options: Any) -> Any:
+        """Call `snapshot_download` for the files that g2lc reads, or `only` for one of them."""
+        from huggingface_hub import snapshot_download
+
+        files = [only or self.gguf] if only or self.gguf else _FILES
+        return snapshot_download(
+            self.repository, revision=self.revision, allow_patterns=files, ignore_patterns=["*/*"], **options
+        )
+
+
+def locate(name: str, approve: Callable[[Download], None] = lambda download: None) -> Path:
     """The model's folder, or its GGUF file. A model that is already in the cache needs no network.
 
     A name on the hub may end in `@revision`, and names a GGUF file as `owner/repository/file.gguf`.
+    `approve` is called before a download, and raises a `G2LCError` to prevent it.
     """
-    path = Path(name).expanduser()
-    if path.is_dir() or (path.is_file() and path.suffix == ".gguf"):
-        return path
-    place, _, revision = name.partition("@")
-    repository, _, gguf = place.rpartition("/") if place.endswith(".gguf") else (place, "", "")
-    if path.exists() or path.is_absolute() or name.startswith((".", "~", "runs/")) or repository.count("/") > 1:
-        raise ModelError(f"there is no model folder at {name}")
-    from huggingface_hub import snapshot_download
-
-    files: dict[str, Any] = {"allow_patterns": [gguf] if gguf else _FILES, "ignore_patterns": ["*/*"]}
-    files["revision"] = revision or None
+    place = cached(name)
+    if place:
+        return place
     try:
-        cached = Path(snapshot_download(repository, local_files_only=True, **files))
-        if (cached / gguf).exists() if gguf else _is_whole(cached):
-            return cached / gguf
-    except (OSError, ValueError):
-        pass
-    try:
-        size = sum(
-            file.file_size for file in snapshot_download(repository, dry_run=True, **files) if file.will_download
-        )
-        print(f"g2lc: downloading {name} ({size / 1e9:.1f} GB), once", file=sys.stderr)
-        return Path(snapshot_download(repository, **files)) / gguf
+        with _without_warnings():
+            return _download(name, approve)
+    except G2LCError:
+        raise
     except Exception as error:  # the hub's client raises its own kinds and its HTTP library's
         raise ModelError(_not_downloaded(name, error)) from None
+
+
+def cached(name: str) -> Path | None:
+    """As `locate`, but None for a model that would have to be downloaded."""
+    path, address = Path(name).expanduser(), _Address.of(name)
+    if path.is_dir() or (path.is_file() and path.suffix == ".gguf"):
+        return path
+    if path.exists() or path.is_absolute() or name.startswith((".", "~", "runs/")) or address.repository.count("/") > 1:
+        raise ModelError(f"there is no model folder at {name}")
+    try:
+        place = Path(address.snapshot(local_files_only=True)) / address.gguf
+        is_whole = place.exists() if address.gguf else _is_whole(place)
+    except (OSError, ValueError):
+        return None
+    return place if is_whole else None
+
+
+def _download(name: str, approve: Callable[[Download], None]) -> Path:
+    from huggingface_hub.utils import are_progress_bars_disabled
+    from tqdm import tqdm
+
+    address, silent = _Address.of(name), _hidden_bar(lambda done: None)
+    files = address.snapshot(dry_run=True, tqdm_class=silent)
+    missing = sum(file.file_size or 0 for file in files if file.will_download)
+    weights = sum(file.file_size or 0 for file in files if file.filename.endswith((".safetensors", ".gguf")))
+    has_config = any(file.filename == CONFIG for file in files)
+    config = read_config(Path(address.snapshot(CONFIG, tqdm_class=silent))) if has_config else {}
+    approve(Download(missing, weights, config))
+    print(f"g2lc: downloading {name} ({in_words(missing)}), once", file=sys.stderr)
+    hidden = not sys.stderr.isatty() or are_progress_bars_disabled()
+    with tqdm(total=missing, unit="B", unit_scale=True, leave=False, disable=hidden) as bar:
+        feeding = _hidden_bar(lambda done: bar.update(max(0, min(done, missing) - bar.n)))
+        return Path(address.snapshot(tqdm_class=feeding)) / address.gguf
+
+
+def _hidden_bar(report: Callable[[float], object]) -> type:
+    """A class for the hub client's several progress bars. They show nothing, and each reports its bytes so far."""
+    from tqdm import tqdm
+
+    class HiddenBar(tqdm):
+        def __init__(self, *given: Any, **options: Any) -> None:
+            self._counts_bytes = options.get("unit") == "B"
+            options.pop("name", None)
+            options["disable"] = True
+            super().__init__(*given, **options)
+
+        def update(self, n: float | None = 1) -> None:
+            if self._counts_bytes:
+                with self.get_lock():  # files come on several threads
+                    self.n += n or 0
+                    report(self.n)
+
+    return HiddenBar
+
+
+@contextmanager
+def _without_warnings() -> Iterator[None]:
+    """Silence the hub client's advice and its notes of retries. A download that fails raises all the same."""
+    from huggingface_hub import logging
+
+    verbosity = logging.get_verbosity()
+    if verbosity == logging.WARNING:  # any other level is the user's choice
+        logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+
+
+def in_words(size: float) -> str:
+    """A number of bytes as a message gives it."""
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
+    return f"{size / 1e6:.0f} MB" if size >= 1e6 else "under 1 MB"
 
 
 def _not_downloaded(name: str, error: BaseException) -> str:

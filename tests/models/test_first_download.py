@@ -1,0 +1,183 @@
+"""The first download: one line and at most one bar, and a refusal before it where the machine is too small."""
+
+import hashlib
+import json
+import os
+import pty
+import shutil
+import subprocess
+import sys
+import termios
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import g2lc
+from g2lc.cli.main import main
+from g2lc.models.huggingface import room
+from g2lc.models.huggingface.hub import Download
+from g2lc.models.loader import ModelLoader
+
+GB, COMMIT = 10**9, "0" * 40
+FILES = {"config.json": b"{}", "tokenizer.json": b"{}", "model.safetensors": bytes(3_000_000)}
+LLAMA = {
+    "architectures": ["LlamaForCausalLM"], "dtype": "bfloat16", "hidden_act": "silu", "hidden_size": 2048,
+    "num_attention_heads": 16, "num_hidden_layers": 36, "rms_norm_eps": 1e-6, "max_position_embeddings": 4096,
+}  # fmt: skip
+WEIGHTS = 6_150_000_000
+
+
+class Hub(BaseHTTPRequestHandler):
+    """A hub with one model."""
+
+    def do_HEAD(self):
+        if "/tree/" in self.path:
+            listed = [{"type": "file", "path": name, "size": len(data), "oid": COMMIT} for name, data in FILES.items()]
+            body = json.dumps(listed).encode()
+        else:
+            body = FILES.get(Path(self.path).name) or json.dumps({"id": "owner/model", "sha": COMMIT}).encode()
+        self.send_response(200)
+        headers = {"ETag": hashlib.sha1(self.path.encode()).hexdigest(), "X-Repo-Commit": COMMIT}
+        for name, value in (headers | {"Content-Length": len(body), "X-HF-Warning": "Please log in."}).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        return body
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+    def log_message(self, *given):
+        pass
+
+
+@pytest.fixture
+def download(tmp_path):
+    """Runs `locate` twice against that hub, in a process of its own."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+    environment |= {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path)}
+    environment |= {"HF_HUB_DISABLE_TELEMETRY": "1", "no_proxy": "127.0.0.1", "TQDM_MININTERVAL": "0"}
+    code = "from g2lc.models.huggingface.hub import locate; assert locate('owner/model') == locate('owner/model')"
+    yield lambda stderr: subprocess.run([sys.executable, "-c", code], env=environment, stderr=stderr, timeout=100)
+    server.shutdown()
+
+
+def test_without_a_terminal_it_is_one_line(download, tmp_path):
+    assert download(subprocess.PIPE).stderr == b"g2lc: downloading owner/model (3 MB), once\n"
+    assert next(tmp_path.rglob("model.safetensors")).read_bytes() == FILES["model.safetensors"]
+
+
+def test_a_terminal_gets_one_bar_too(download):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    assert download(theirs).returncode == 0
+    os.close(theirs)
+    shown = b""
+    with (
+        suppress(OSError),
+        os.fdopen(ours, "rb", buffering=0) as terminal,
+    ):  # Linux ends a terminal's output with an error
+        while chunk := terminal.read(4096):
+            shown += chunk
+    line, bar = shown.decode().split("\n")
+    states = [state for state in bar.split("\r") if state.strip()]
+    assert line.strip() == "g2lc: downloading owner/model (3 MB), once"
+    assert all("/3.00M" in state for state in states) and "100%" in states[-1]
+
+
+@pytest.fixture
+def machine(monkeypatch, tmp_path):
+    """Sets the memory and the free disk, in GB. Other programs use nearly all the memory."""
+    monkeypatch.setattr(room, "_OWN_CGROUPS", tmp_path / "cgroup")
+    monkeypatch.setattr(room, "_CGROUPS", tmp_path)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "assets"))
+
+    def make(memory, disk):
+        monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=memory * GB, available=1))
+        monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=disk * GB))
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("memory", "disk", "precision", "config", "message"),
+    [
+        (8, 10, "auto", {}, None),
+        (16, 7, 32, {}, None),
+        (8, 7, 32, {"dtype": "float32"}, None),
+        (4, 10, "auto", {}, "about 4.5 GB of memory in 8 bits, and this machine has 4.0 GB"),
+        (8, 10, 32, {}, "about 12.3 GB of memory in 32 bits .`--precision 8` .*, and this machine has 8.0 GB"),
+        (8, 10, "auto", {"architectures": ["OtherForCausalLM"]}, "in 32 bits"),
+        (8, 9, 8, {}, r"6.2 GB to download and 3.7 GB for its copy in 8 bits, and \S+ has 9.0 GB free"),
+        (2, 2, 8, {}, "has 2.0 GB free.*it also needs about 4.5 GB"),
+    ],
+)
+def test_the_needs_follow_from_the_files_and_the_precision(machine, memory, disk, precision, config, message):
+    machine(memory, disk)
+    check = room.RoomCheck("owner/model", precision, "correct")
+    download = Download(WEIGHTS + 20_000_000, WEIGHTS, LLAMA | config)
+    if message is None:
+        check.before_download(download)
+    else:
+        with pytest.raises(g2lc.ModelError, match=f"{message}.*`--config correct-fast`"):
+            check.before_download(download)
+
+
+@pytest.mark.parametrize("arguments", [["paraphrase", "A dog sees it."], ["keywords", "dog"]])
+def test_the_command_stops_before_the_weights_and_names_its_tasks_recipe(
+    machine, monkeypatch, tmp_path, capsys, arguments
+):
+    def snapshot_download(name, allow_patterns, dry_run=False, local_files_only=False, **others):
+        if local_files_only:
+            raise FileNotFoundError
+        if dry_run:
+            sizes = {"config.json": 100, "model.safetensors": WEIGHTS}
+            return [SimpleNamespace(filename=file, file_size=size, will_download=True) for file, size in sizes.items()]
+        assert allow_patterns == ["config.json"]
+        (tmp_path / "config.json").write_text(json.dumps(LLAMA))
+        return tmp_path
+
+    machine(3, 100)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", snapshot_download)
+    assert main([*arguments, "--generator", "owner/model", "--precision", "8"]) == 2
+    assert capsys.readouterr().err == (
+        "g2lc: owner/model needs about 4.5 GB of memory in 8 bits, and this machine has 3.0 GB; "
+        f"use a smaller model, as `--config {arguments[0]}-fast` does\n"
+    )
+
+
+def test_a_model_is_refused_before_its_conversion_and_never_after_it(machine, hub, tmp_path):
+    def load():
+        return ModelLoader().at(lambda name: 8).language_model(hub["llama"])
+
+    machine(8, 0)
+    with pytest.raises(g2lc.ModelError, match="for its copy in 8 bits"):
+        load()
+    assert not (tmp_path / "assets").exists()
+    machine(8, 1)
+    load()
+    machine(0, 0)
+    load()
+
+
+@pytest.mark.parametrize(
+    ("own", "files", "memory"),
+    [
+        ("0::/\n", {"memory.max": 2 * GB}, 2),
+        ("0::/a/b\n", {"a/b/memory.max": "max", "a/memory.max": 3 * GB, "c/memory.max": 1}, 3),
+        ("5:cpu:/\n4:memory:/docker/x\n", {"memory/memory.limit_in_bytes": 4 * GB}, 4),
+        ("4:memory:/\n", {"memory/memory.limit_in_bytes": 2**63 - 4096}, 16),
+    ],
+)
+def test_a_containers_limit_counts(machine, tmp_path, own, files, memory):
+    machine(16, 100)
+    for name, text in (files | {"cgroup": own}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}".rstrip() + "\n")
+    assert room.total_memory() == memory * GB
