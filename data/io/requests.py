@@ -4,24 +4,25 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
-from g2lc.constraints.fields import LATER, field_named
-from g2lc.data.io.headers import column_names, request_header
+from g2lc.constraints.fields import Columns, field_named
+from g2lc.data.io.headers import column_names, holds_results, no_header, request_header
 from g2lc.data.io.json_values import parse_values
 from g2lc.data.io.lines import Overlong, kind_of, read_lines
 from g2lc.data.io.parquet import is_parquet, read_parquet
 from g2lc.data.io.pipe import Pipe
 from g2lc.data.io.results import unguarded
-from g2lc.data.io.row import Cell, Origin, Row, as_row
+from g2lc.data.io.row import Cell, Origin, Row, as_row, spellings_of
 from g2lc.data.io.sheet_rows import workbook_rows
 from g2lc.data.io.tables import HEADER_WITHIN, Header, read_records, split_line
 from g2lc.data.io.workbooks import is_workbook
 from g2lc.errors import DataError
 from g2lc.limits import LINE_CHARACTERS, LONG_LINE_CHARACTERS
 
+ARGUMENTS = "the arguments"  # the name of the file that holds the one row of a command line
 FORMATS = ("text", "jsonl", "json", "csv")
 _BY_EXTENSION = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv", "tsv": "csv", "tab": "csv"}
 
@@ -40,11 +41,12 @@ class RowFile:
     limit: int = LINE_CHARACTERS
     encoding: str | None = None
     pipe: Pipe | None = None  # that is still being copied to `path`
+    columns: Columns = field(default_factory=Columns)
 
     def __iter__(self) -> Iterator[Row]:
         if self.pipe is None and self.path.is_file():
             if is_workbook(self.path):
-                return workbook_rows(self.path, self.name, self.main, self.format == "text")
+                return workbook_rows(self.path, self.name, self.main, self.columns, self.format == "text")
             if is_parquet(self.path, self.name):
                 return (as_row(row, self.main) for row in read_parquet(self.path, self.name))
         head = list(islice(self._lines(patient=False), HEADER_WITHIN))
@@ -71,7 +73,7 @@ class RowFile:
             return "json"
         if re.match(r'\s*(\{\s*["“]|\[\s*(\[\s*)?[{"“])', first) or re.fullmatch(r"\s*\[\s*\[?\s*", first):
             return "jsonl"
-        header = request_header(head, self.main, None)
+        header = request_header(head, self.main, self.columns, None)
         if header is None or (len(header.names) == 1 and head[header.line - 1] != first):
             return "text"
         wordy = any(len(name.split()) > 3 or name.endswith((".", "!")) for name in header.names)
@@ -89,7 +91,7 @@ class RowFile:
             yield self._unreadable(number, Overlong.MESSAGE) if overlong else as_row(line.removesuffix("\n"), self.main)
 
     def _is_plainly_a_header(self, line: str) -> bool:
-        header = request_header([line], self.main, None)
+        header = request_header([line], self.main, self.columns, None)
         return header is not None and len(header.names) > 1 and _is_sure(header)
 
     def _unreadable(self, line: int, cause: str) -> Row:
@@ -126,15 +128,14 @@ class RowFile:
         return (as_row(value, self.main) for value in rows)
 
     def _table(self, head: list[str]) -> Iterator[Row]:
-        header = request_header(head, self.main, self.name)
+        header = request_header(head, self.main, self.columns, self.name)
         if header is None and self.pipe:  # it may be yet to come
-            header = request_header(list(islice(self._lines(), HEADER_WITHIN)), self.main, self.name)
+            header = request_header(list(islice(self._lines(), HEADER_WITHIN)), self.main, self.columns, self.name)
         if header is None:
-            raise DataError(
-                f"{self.name} has no header with a {self.main!r} column; add one, or pass --input-format text"
-            )
-        names = column_names(header.names, f"{self.name}, line {header.line}")
-        ours = {"output", "method"} <= set(names)  # g2lc wrote it, and guarded its cells against spreadsheets
+            raise no_header(self.name, self.main, self.columns)
+        names = column_names(header.names, self.columns, f"{self.name}, line {header.line}")
+        spellings = spellings_of(header.names)
+        ours = holds_results(names)  # then its cells were guarded against spreadsheets
         for record in read_records(self._lines(), header):
             if record.error:
                 yield self._unreadable(record.line, record.error)
@@ -142,9 +143,11 @@ class RowFile:
             cells = list(map(unguarded, record.cells) if ours else record.cells)
             columns = zip(names, header.names, cells, strict=True)
             fields = {name: cell for name, written, cell in columns if written or cell.strip()}
-            yield Row(fields, line=record.line, origin=Origin("", header.names, list(map(Cell, cells))))
+            yield Row(
+                fields, line=record.line, origin=Origin("", header.names, list(map(Cell, cells))), spellings=spellings
+            )
 
 
 def _is_sure(header: Header) -> bool:
     """In prose, "title, source, and date" is no header, and "keywords, search" is more likely a request."""
-    return header.delimiter == "\t" or all(field_named(name, LATER) or name.lower() == "id" for name in header.names)
+    return header.delimiter == "\t" or all(field_named(name) or name.lower() == "id" for name in header.names)

@@ -13,7 +13,8 @@ from g2lc.result import OUTPUT_FIELDS
 
 _CELL_CHARACTERS = 32_767  # as in Excel; the rest of a longer text goes to further columns
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_ORDER = {name: at for at, name in enumerate(dict.fromkeys(("output", "option", "caveat", "error", *OUTPUT_FIELDS)))}
+_FIRST = ("output", "option", "caveat", "error", "rejected")
+_ORDER = {name: at for at, name in enumerate(dict.fromkeys((*_FIRST, *OUTPUT_FIELDS)))}
 _TEXT_WIDTH, _WIDTH = 60, 16
 Column = tuple[int, int, str, int]  # the user's (0) or ours (1), its place among those, its heading, and which part
 
@@ -21,7 +22,7 @@ Column = tuple[int, int, str, int]  # the user's (0) or ours (1), its place amon
 def _columns(row: Mapping[str, Any], origin: Origin | None) -> Iterator[tuple[tuple[int, int, str], Cell]]:
     if origin:
         for at, (heading, cell) in enumerate(zip(origin.headers, origin.cells, strict=True)):
-            yield (0, at, f"input_{heading}" if heading in OUTPUT_FIELDS and heading in row else heading), cell
+            yield (0, at, f"input_{heading}" if heading in OUTPUT_FIELDS else heading), cell
     else:
         yield from (((0, 0, name), Cell(value)) for name, value in row.items() if name not in OUTPUT_FIELDS)
     yield from (((1, _ORDER[name], name), Cell(row.get(name))) for name in OUTPUT_FIELDS if name in (*row, "error"))
@@ -78,7 +79,7 @@ def write_workbook(file: IO[bytes], rows: Callable[[], Iterable[Mapping[str, Any
         sheet.freeze_panes, sheets[name] = "A2", (sheet, columns)
         headings = [written(sheet, Cell(_escaped(own) + f" ({part + 1})" * (part > 0))) for *_, own, part in columns]
         for at, heading in enumerate(headings, 1):
-            wordy = re.match(r"(source|instruction|output|option_)", heading.value.lower())
+            wordy = re.match(r"(source|instruction|output|option_|rejected)", heading.value.lower())
             heading.font = Font(bold=True)
             sheet.column_dimensions[get_column_letter(at)].width = _TEXT_WIDTH if wordy else _WIDTH
         sheet.append(headings)

@@ -1,6 +1,6 @@
 """A row of an input, whatever its format."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -32,6 +32,18 @@ class Row:
     blank: bool = False  # a blank line of a text file, kept so that output lines match input lines
     line: int = field(default=0, compare=False)  # where it starts in its file, if that is known
     origin: Origin | None = field(default=None, compare=False)
+    spellings: Mapping[str, str] = field(default_factory=dict, compare=False)  # such as {"max_words": "Max words"}
+    own_columns: Collection[str] = field(default=(), compare=False)  # known to be no misspelt fields
+
+    def as_written(self) -> dict[Any, Any]:
+        """The fields, with each request field under the name that the input has for it."""
+        return {self.spellings.get(name, name): value for name, value in self.fields.items()}
+
+
+def spellings_of(names: Iterable[Any]) -> dict[str, str]:
+    """For each request field among these column names, how it is written there."""
+    fields = {field_named(name): name for name in names}
+    return {field: name for field, name in fields.items() if field}
 
 
 def as_row(value: object, main: str) -> Row:
@@ -40,7 +52,9 @@ def as_row(value: object, main: str) -> Row:
         return value
     if isinstance(value, Mapping):
         plain = [field_named(name) or name for name in value]
-        return Row(dict(zip(plain, value.values(), strict=True)) if len(set(plain)) == len(plain) else dict(value))
+        if len(set(plain)) < len(plain):  # a field is given twice, which its reader will say
+            return Row(dict(value))
+        return Row(dict(zip(plain, value.values(), strict=True)), spellings=spellings_of(value))
     if isinstance(value, str | list | tuple):
         return Row({main: value}, blank=isinstance(value, str) and not value.strip())
     return Row(error=f"a row must be an object, a list or a text, not {value!r}")

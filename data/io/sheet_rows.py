@@ -7,24 +7,23 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from g2lc.constraints.fields import LATER, field_named
-from g2lc.data.io.headers import column_names, request_header
-from g2lc.data.io.row import Cell, Origin, Row, as_row
+from g2lc.constraints.fields import Columns, field_named
+from g2lc.data.io.headers import column_names, no_header, request_header
+from g2lc.data.io.row import Cell, Origin, Row, as_row, spellings_of
 from g2lc.data.io.tables import HEADER_WITHIN
 from g2lc.data.io.workbooks import Sheet, read_sheets, shown
-from g2lc.errors import DataError
 
 
-def workbook_rows(path: Path, name: str, main: str, headless: bool) -> Iterator[Row]:
+def workbook_rows(path: Path, name: str, main: str, columns: Columns, headless: bool) -> Iterator[Row]:
     """The sheets' rows, one sheet after another. A sheet that is left out is named in a warning."""
     left_out, read = [], 0
     for sheet in read_sheets(path, name):
         head, place = list(islice(sheet.rows, HEADER_WITHIN)), f"{name}, sheet {sheet.name!r}"
         lines = ["\t".join(" ".join(shown(cell).replace('"', "").split()) for cell in cells) for cells in head]
-        header = None if sheet.hidden or headless else request_header(lines, main, place, "\t")
+        header = None if sheet.hidden or headless else request_header(lines, main, columns, place, "\t")
         sheet = sheet._replace(rows=chain(head, sheet.rows))
         if header:
-            yield from _table(sheet, header.line, place)
+            yield from _table(sheet, header.line, columns, place)
         elif headless and not sheet.hidden:
             yield from _list(sheet, main, place)
         else:
@@ -33,38 +32,41 @@ def workbook_rows(path: Path, name: str, main: str, headless: bool) -> Iterator[
             continue
         read += 1
     if not read:
-        raise DataError(f"{name} has no header with a {main!r} column; add one, or pass --input-format text")
+        raise no_header(name, main, columns)
     for message in left_out:
         warnings.warn(message, stacklevel=1)
 
 
 def _value(name: str, cell: Cell) -> Any:
     """A request's field gets the text that the user sees. In another column, a number stays one."""
-    return cell.value if isinstance(cell.value, int | float) and not field_named(name, LATER) else shown(cell)
+    return cell.value if isinstance(cell.value, int | float) and not field_named(name) else shown(cell)
 
 
-def _table(sheet: Sheet, line: int, place: str) -> Iterator[Row]:
+def _table(sheet: Sheet, line: int, columns: Columns, place: str) -> Iterator[Row]:
     written = [shown(cell).strip() for cell in next(islice(sheet.rows, line - 1, None))]
-    names = column_names(written, f"{place}, row {line}")
+    names = column_names(written, columns, f"{place}, row {line}")
     for number, cells in enumerate(sheet.rows, line + 1):
         texts = [shown(cell).strip() for cell in cells]
         if texts == written or not (any(texts) or any(cell.fault for cell in cells)):
             continue
         if len(cells) > len(written):  # a column with no heading
             written = written + [""] * (len(cells) - len(written))
-            names = column_names(written, place)
+            names = column_names(written, columns, place)
         cells += [Cell()] * (len(written) - len(cells))
-        columns = list(zip(names, written, cells, strict=True))
-        fields = {name: _value(name, cell) for name, heading, cell in columns if heading or cell.value is not None}
-        asked = [(heading, cell) for name, heading, cell in columns if field_named(name, LATER)]
+        named = list(zip(names, written, cells, strict=True))
+        fields = {name: _value(name, cell) for name, heading, cell in named if heading or cell.value is not None}
+        asked = [(heading, cell) for name, heading, cell in named if field_named(name) or name in columns.own]
         error = _fault(asked, f"{place}, row {number}")
-        yield Row(fields, error, line=number, origin=Origin(sheet.name, written, cells))
+        yield Row(
+            fields, error, line=number, origin=Origin(sheet.name, written, cells), spellings=spellings_of(written)
+        )
 
 
 def _list(sheet: Sheet, main: str, place: str) -> Iterator[Row]:
     for number, cells in enumerate(sheet.rows, 1):
-        texts = [text for cell in cells if (text := shown(cell)).strip()]
-        if (error := _fault([(main, cell) for cell in cells], f"{place}, row {number}")) or texts:
+        texts = [text for text in map(shown, cells) if text.strip()]
+        error = _fault([(main, cell) for cell in cells], f"{place}, row {number}")
+        if error or texts:
             row = as_row(texts[0] if len(texts) == 1 else texts, main)
             yield replace(row, error=error, line=number, origin=Origin(sheet.name, [main], [Cell(row.fields[main])]))
 

@@ -6,10 +6,11 @@
 
 from g2lc.api import Editor, load, train
 from g2lc.constraints.constraint import Constraint
-from g2lc.errors import ConfigError, DataError, G2LCError, ModelError, RequestError
+from g2lc.errors import ConfigError, DataError, G2LCError, ModelError, RejectedError, RequestError
 from g2lc.objectives.term import Term
 from g2lc.result import Result
 
+__version__ = "3.0.0"  # release N is N.0.0; setup.cfg reads it from here
 __all__ = [
     "ConfigError",
     "Constraint",
@@ -17,6 +18,7 @@ __all__ = [
     "Editor",
     "G2LCError",
     "ModelError",
+    "RejectedError",
     "RequestError",
     "Result",
     "Term",

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack
 
 from g2lc import settings
-from g2lc.constraints.fields import FIELDS, LATER, read_fields
+from g2lc.constraints.fields import FIELDS, read_fields
 from g2lc.constraints.glossary import Glossary
 from g2lc.data.io.glossaries import read_glossary
 from g2lc.data.io.row import as_row
@@ -24,7 +24,7 @@ from g2lc.result import Result
 from g2lc.settings import Config
 from g2lc.tasks.keywords import KEYWORDS
 from g2lc.tasks.paraphrase import PARAPHRASE
-from g2lc.tasks.registry import TASKS, fields_of, later_fields
+from g2lc.tasks.registry import TASKS, columns_of
 from g2lc.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -58,15 +58,16 @@ class Constraints(TypedDict, total=False):
 
 def stated(task: Task, given: Mapping[str, Any]) -> dict[str, Any]:
     """Arguments as request fields. Unlike in a file's cell, a string here is one keyword or phrase."""
+    columns = columns_of(task)
     for name in given:
         if name not in FIELDS:
             raise RequestError(f"unknown option {name!r}; {settings.suggest(name, FIELDS)}")
-        if name in LATER and name not in fields_of(task) and given[name] is not None:
+        if name not in columns.fields and given[name] is not None:
             raise RequestError(f"the task {task.name} takes no {name}")
     lists = {k: [v] for k, v in given.items() if k in ("keywords", "avoid") and isinstance(v, str) and v.strip()}
     named = given.get("glossary")
     files = {"glossary": read_glossary(Path(named).expanduser())} if isinstance(named, str | PathLike) else {}
-    return read_fields({**given, **lists, **files}, later_fields(task, True))
+    return read_fields({**given, **lists, **files}, columns)
 
 
 class _FromKeywords(Protocol):
@@ -110,20 +111,17 @@ class Editor:
 
     def run(
         self, task: str, rows: Iterable[Any], *, keywords: Keywords = (), trace: bool = False,
-        use_columns: bool = False, **constraints: Unpack[Constraints],
+        **constraints: Unpack[Constraints],
     ) -> Iterator[Result]:  # fmt: skip
         """A result for each row, in order, searched in batches. A bad row gives a result with an `error`.
 
         A row is a mapping of request fields, or just the keywords or the source. Its own fields win over
-        the arguments. The first three tasks read `instruction`, `min_chars`, `max_chars` and `allow_fewer` from a row
-        only with `use_columns`.
+        the arguments. In an `instruction`, `{name}` stands for the row's value of that name.
         """
         if isinstance(rows, str | Mapping):
             raise RequestError("rows must be a list or another iterable of rows, not a single row")
         engine = self._engine(task)
-        defaults = stated(engine.task, {"keywords": keywords, **constraints}) | (
-            {"use_columns": True} if use_columns else {}
-        )
+        defaults = stated(engine.task, {"keywords": keywords, **constraints})
         return engine.in_order((as_row(row, TASKS[task].main_field) for row in rows), defaults, trace)
 
     def _one(self, task: str, given: Mapping[str, Any], trace: bool) -> Result:

@@ -13,6 +13,17 @@ class LimitError(RequestError):
     """A request is past a stated limit."""
 
 
+class RejectedError(RequestError):
+    """A request's rules hold only in texts that the critic rejects. `rejected` is the nearest of them."""
+
+    def __init__(self, message: str, rejected: str) -> None:
+        super().__init__(message)
+        self.rejected = rejected
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:  # so that it can cross to another process
+        return type(self), (str(self), self.rejected)
+
+
 class ConfigError(G2LCError, ValueError):
     """A recipe or a run option is wrong."""
 

@@ -16,17 +16,6 @@ from g2lc.tasks.task import Task
 
 TRAINABLE = ("lm", "recognizer", "generator", "vae")
 STEPLESS = ("gbs", "dba", "cbs", "beam", "shallow-fusion", "sep-bf", "asyn-bf", "vae")
-# Terms that a default recipe has had. A user's recipe may still change one, which brings it back.
-_RETIRED_TERMS = {
-    "keywords": {
-        "drafts": {
-            "kind": "generator",
-            "weight": 0,
-            "model": "google/flan-t5-base",
-            "prompt": {"ask": "Write a sentence with the following words: {keywords}."},
-        }
-    }
-}
 Kept = Literal["names", "numbers", "negation", "kind", "rare", "keywords", "markup", "quantities"]
 
 
@@ -115,13 +104,6 @@ class Options:
         if given or "terms" in own or self.steps is not None:
             for key in ("enough", "one_writer"):  # they were tuned for the shipped loss and budget
                 values["methods"]["g2lc"].pop(key, None)
-        for name, term in _RETIRED_TERMS.get(task, {}).items():
-            if (
-                not given
-                and isinstance(changed := (own.get("terms") or {}).get(name), Mapping)
-                and "kind" not in changed
-            ):
-                values["terms"].setdefault(name, term)
         values = settings.merge(values, own)
         values |= {"models": asdict(given)} if given else {}
         if self.classifier and "toward" in values["terms"]:

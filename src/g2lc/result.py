@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from g2lc.errors import G2LCError, RejectedError
 from g2lc.text.changes import Change
 
 
@@ -13,8 +14,7 @@ class Step:
 
     `evaluations` and `seconds` count from the start of this sentence's search. `gradient` and `surprisal` have a value
     for each word of the sentence before. `proposal` is the sentence that was taken, or that came nearest. It has no
-    loss
-    if it was given up half scored.
+    loss if it was given up half scored.
     """
 
     step: int
@@ -65,24 +65,37 @@ class Result:
     input: Mapping[str, Any] = field(default_factory=dict)
     caveat: str | None = None  # what a reader of a good row should know
     violations: tuple[Violation, ...] | None = None  # of a check
+    rejected: str | None = None  # beside an `error`: the nearest text that obeys the rules, which the critic rejects
+
+    @classmethod
+    def of_error(cls, error: G2LCError) -> "Result":
+        """The result of a row that ended in this error."""
+        return cls(error=str(error), rejected=error.rejected if isinstance(error, RejectedError) else None)
 
     def to_row(self) -> dict[str, Any]:
-        """The input's fields, then ours. An input field with one of our names becomes `input_NAME`."""
-        row = {}
-        for name, value in self.input.items():
-            if name in OUTPUT_FIELDS and (name not in _LATER or getattr(self, name) is not None):
-                name = f"input_{name}"
-                while name in self.input:
-                    name = f"input_{name}"
-            row[name] = value
+        """The input's fields, then ours."""
+        row = passed_through(self.input)
         row |= {name: getattr(self, name) for name in OUTPUT_FIELDS[:6]}
         for name in ("alternatives", "changes", "trace", "violations"):
-            if (items := getattr(self, name)) is not None:
+            items = getattr(self, name)
+            if items is not None:
                 row[name] = [{k: v for k, v in asdict(item).items() if k != "rule" or v} for item in items]
-        return row | {name: text for name in ("error", "caveat") if (text := getattr(self, name)) is not None}
+        notes = {"error": self.error, "rejected": self.rejected, "caveat": self.caveat}
+        return row | {name: text for name, text in notes.items() if text is not None}
 
 
-_LATER = ("caveat", "violations")  # an input column of such a name keeps it, unless the row needs it
+def passed_through(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """An input's fields as they stand in its output row: one with a name of ours becomes `input_NAME`."""
+    row = {}
+    for name, value in fields.items():
+        if name in OUTPUT_FIELDS:
+            name = f"input_{name}"
+            while name in fields:
+                name = f"input_{name}"
+        row[name] = value
+    return row
+
+
 OUTPUT_FIELDS = (
     "output",
     "loss",
@@ -94,5 +107,7 @@ OUTPUT_FIELDS = (
     "changes",
     "trace",
     "error",
-    *_LATER,
+    "rejected",
+    "caveat",
+    "violations",
 )

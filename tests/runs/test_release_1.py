@@ -7,17 +7,15 @@ from pathlib import Path
 
 import pytest
 import torch
-from conftest import SHARED
+from stored_runs import assert_read_whole, enter_copy, rows_of, upgrade_recipes
 
-from g2lc import settings
 from g2lc.cli.main import main
 from g2lc.data.io.requests import RowFile
 from g2lc.lightning_modules.language_model import LanguageModelModule
-from g2lc.runs import release_1
+from g2lc.migrations import release_1
 from g2lc.runs.fingerprint import digest_rows
 from g2lc.runs.journal import Journal
 
-STORED = SHARED.parent / "release-1"
 SEARCH = "keywords --lm models/lm --config recipes/search.yaml"
 FILE_RUN = f"{SEARCH} --method dba --input file-run/in.jsonl --output file-run/out.jsonl"
 COMPARE = f"compare {SEARCH} --input data/compare.jsonl --methods g2lc cgmh --evaluations 40 --out compare"
@@ -25,38 +23,18 @@ COMPARE = f"compare {SEARCH} --input data/compare.jsonl --methods g2lc cgmh --ev
 
 @pytest.fixture
 def stored(tmp_path, monkeypatch):
-    if not STORED.is_dir():
-        pytest.skip(f"needs {STORED}")
-    folder = shutil.copytree(STORED, tmp_path / "stored", copy_function=shutil.copyfile)
-    for path in (folder, *folder.rglob("*")):
-        path.chmod(0o755)
-    monkeypatch.chdir(folder)
+    enter_copy("release-1", tmp_path, monkeypatch)
 
 
 @pytest.fixture
 def newer_recipes(monkeypatch):
-    """As after an upgrade: every shipped recipe has a key that it lacked."""
-    parse = settings._parse
-
-    def newer(name, folder):
-        return settings.merge(parse(name, folder), {"beam": {"words": 24}} if name in settings.shipped(folder) else {})
-
-    return lambda: monkeypatch.setattr(settings, "_parse", newer)
-
-
-def rows_of(path):
-    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+    return lambda: upgrade_recipes(monkeypatch)
 
 
 @pytest.mark.parametrize(
     ("command", "expected"),
     [
         ("keywords dog river --lm models/lm --method dba", "lm"),
-        (
-            "paraphrase 'My dog sees a cat.' --lm models/lm --generator models/generator "
-            "--recognizer models/recognizer",
-            "generator-recognizer",
-        ),
         ("paraphrase 'My dog sees a cat.' --generator models/vae --method vae", "vae"),
         ("human score human/filled1.csv human/filled2.csv --key human", "human-score"),
     ],
@@ -64,6 +42,10 @@ def rows_of(path):
 def test_models_and_rating_sheets_give_what_they_gave(stored, capsys, command, expected):
     assert main(shlex.split(command)) == 0
     assert capsys.readouterr().out == Path(f"expected/{expected}.txt").read_text()
+
+
+def test_the_generator_and_the_recognizer_are_read_whole(stored, capsys):
+    assert_read_whole(capsys, lm="models/lm", generator="models/generator", recognizer="models/recognizer")
 
 
 def test_a_killed_training_run_goes_on(stored, capsys, monkeypatch):
@@ -97,7 +79,7 @@ def test_a_killed_file_run_keeps_its_rows_and_goes_on(stored, capsys, newer_reci
     assert len(finished) == 16 and rows[:16] == finished
     assert [row["output"] for row in rows] == [row["output"] for row in expected]
     assert [row["loss"] for row in rows] == pytest.approx([row["loss"] for row in expected], abs=1e-3)
-    assert capsys.readouterr().err.count("newer default") == upgraded
+    assert capsys.readouterr().err.count("newer default") == 1
 
 
 @pytest.mark.parametrize(("change", "cause"), [("--seed 1", "settings"), ("--lm other", "model weights")])
@@ -154,6 +136,6 @@ def test_a_run_on_the_pretrained_defaults_resumes_without_their_old_weights(
     stamp = {"format_version": 1, "fingerprint": {"input": rows, "settings": digest, "model weights": "old"}}
     (journal / "run.json").write_text(json.dumps(stamp))
     (journal / "0.part").write_text('0\t{"output": "Kept."}\n1\t{"output": "Also kept."}\n')
-    monkeypatch.setattr(release_1, "_digest_weights", lambda job: "old")
+    monkeypatch.setattr(release_1, "_digest_weights", lambda networks: "old")
     assert main([*command.split(), "--input", "in.jsonl", "--output", "out.jsonl"]) == 0
     assert [row["output"] for row in rows_of("out.jsonl")] == ["Kept.", "Also kept."]

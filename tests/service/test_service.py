@@ -13,6 +13,7 @@ import httpx
 import pytest
 from conftest import QUICK, command
 from playwright.sync_api import expect
+from rejecting import REJECTED, WHY, reject_tigers
 from starlette.testclient import TestClient
 
 import g2lc
@@ -54,7 +55,7 @@ def test_every_client_gets_what_python_would_give(client, lm):
     editor, asked = g2lc.load(lm=lm, config=QUICK), list(ROWS.items()) * 3
     with ThreadPoolExecutor(len(asked)) as pool:
         answers = list(pool.map(lambda pair: client.post(f"/v1/{pair[0]}", json=pair[1]).json(), asked))
-    expected = [next(editor.run(task, [row], use_columns=True)).to_row() for task, row in ROWS.items()]
+    expected = [next(editor.run(task, [row])).to_row() for task, row in ROWS.items()]
     assert all(row["output"] for row in expected)
     assert list(map(timeless, answers)) == list(map(timeless, expected)) * 3
 
@@ -148,6 +149,15 @@ def test_a_fault_costs_only_its_own_row(lm):
         assert client.get("/health").json() == {"status": "ok", "tasks": ["keywords"], "rows": 0}
 
 
+def test_a_rejected_text_is_in_the_refusal_and_in_a_lists_row(client, monkeypatch):
+    reject_tigers(monkeypatch)
+    answer = client.post("/v1/keywords", json=["tiger", "dog"]).json()
+    assert [(row["output"] is None, row.get("rejected")) for row in answer] == [(True, REJECTED), (False, None)]
+    alone = client.post("/v1/keywords", json="tiger")
+    assert (alone.status_code, alone.json()) == (422, {"error": WHY, "field": "keywords", "rejected": REJECTED})
+    assert client.post("/v1/keywords", json={}).json().keys() == {"error", "field"}
+
+
 def test_clients_take_turns_and_one_that_leaves_is_dropped(lm):
     worker, order = Worker(g2lc.load(lm=lm, method="dba", config={**QUICK, "batch": 2})), []
     calls = [worker.submit("keywords", [Request(keywords=(("dog",),))] * count) for count in (40, 500, 1)]
@@ -177,6 +187,13 @@ def test_openapi_describes_each_route(client):
     assert set(described["paths"]) == {"/health", *(f"/v1/{task}" for task in ROWS)}
     body = described["paths"]["/v1/revise"]["post"]["requestBody"]["content"]["application/json"]["schema"]
     assert {"source", "glossary", "toward"} <= body["anyOf"][0]["properties"].keys()
+    fields = body["anyOf"][0]["properties"]
+    assert {key: fields["n_best"][key] for key in ("type", "minimum", "maximum")} == {
+        "type": "integer", "minimum": 1, "maximum": limits.N_BEST,
+    }  # fmt: skip
+    assert [option["type"] for option in fields["keywords"]["anyOf"]] == ["string", "array"]
+    assert fields["glossary"]["type"] == "object" and "novelty" not in fields
+    assert all("rejected" in described["components"]["schemas"][name]["properties"] for name in ("Result", "Refusal"))
     assert set(re.findall(r'schemas/(\w+)"', json.dumps(described))) == described["components"]["schemas"].keys()
 
 
@@ -236,6 +253,19 @@ def test_the_page_does_every_task(page, task):
     expect(page.locator("#options li")).to_have_count(2)
     expect(page.locator("#options p").first).to_contain_text("New York")
     assert page.locator("#options :is(ins, mark)").count()
+
+
+def test_the_page_shows_a_rejected_text_apart_from_the_options(page):
+    refusal = {"error": WHY, "field": "avoid", "rejected": "<b>Triple</b> it."}
+    page.route("**/v1/*", lambda route: route.fulfill(status=422, json=refusal), times=1)
+    page.fill("#source", "The dog sees a cat.")
+    page.click("#go")
+    expect(page.get_by_role("heading", name="This text was not accepted")).to_be_visible()
+    expect(page.locator("#rejected-text")).to_have_text(refusal["rejected"])
+    assert page.locator("#options li").count() == 0
+    page.click("#go")
+    expect(page.locator("#options li")).to_have_count(1)
+    expect(page.locator("#rejected")).to_be_hidden()
 
 
 def test_the_page_shows_work_under_way_and_an_error_beside_its_field(page):

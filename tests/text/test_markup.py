@@ -176,12 +176,3 @@ def test_where_no_rewording_passes_the_guard_the_source_comes_back_and_the_row_s
 
 def test_allow_fewer_gives_what_there_is(lm):
     assert len(g2lc.load(lm=lm).keywords(["lottery"], n_best=3, max_words=1, allow_fewer=True).alternatives) == 1
-
-
-def test_an_old_files_column_with_a_new_fields_name_passes_through(lm):
-    editor, rows = g2lc.load(lm=lm, config=QUICK), [{"keywords": ["dog"], "Max chars": 12}] * 2
-    with pytest.warns(UserWarning, match="--use-columns") as warned:
-        passed, _ = editor.run("keywords", rows)
-    applied, _ = editor.run("keywords", rows, use_columns=True)
-    assert len(warned) == 1 and passed.to_row()["Max chars"] == 12
-    assert len(applied.output) <= 12 < len(passed.output)

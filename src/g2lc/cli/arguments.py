@@ -128,14 +128,12 @@ def _add_task(parser: ArgumentParser, task: Task) -> None:
             add(flag, action="store_true", default=None, help=field.help)
         elif field.metavar == "WORD":
             add(flag, nargs="+", action="extend", default=[], metavar="WORD", help=field.help)
-        elif name != task.main_field:
+        elif name != task.main_field or name == "instruction":  # one instruction may serve a whole file
             add(flag, metavar=field.metavar, help=field.help)
     add = parser.add_argument_group("files").add_argument
     add("--input", metavar="FILE", help="text, JSON Lines, JSON, CSV, TSV, .xlsx or Parquet; - is standard input")
     add("--input-format", choices=(*FORMATS, "document"), help="where the name does not tell; a document is one source")
     add("--encoding", type=_encoding, help="of an input that is not in UTF-8, UTF-16 or Windows-1252")
-    if task.released:
-        add("--use-columns", action="store_true", help="also read instruction, min_chars, max_chars and allow_fewer")
     if task is REVISE:
         add("--check", action="store_true", help="list each violation and change nothing; exit 1 if there is one")
     add(
@@ -164,7 +162,8 @@ def _add_serve(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--host", default="127.0.0.1", help="any but a loopback address needs G2LC_TOKEN (default: %(default)s)")
     add("--port", type=int, default=8000, metavar="N", help="0 takes a free one (default: %(default)s)")
-    _add_recipe(add := _add_search(parser, toward=True))
+    add = _add_search(parser, toward=True)
+    _add_recipe(add)
     add("--accelerator", help="auto, cpu, gpu or mps")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from g2lc.api import Editor, stated
 from g2lc.cli.inputs import input_rows, scratch_folder
+from g2lc.constraints.fields import Columns
 from g2lc.constraints.request import Request
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import read_document
@@ -27,7 +28,7 @@ def check(given: Namespace, editor: Editor, fields: dict[str, Any]) -> int:
     recipe, failed = editor._options.recipe(REVISE.name), False
     reader = RequestReader(recipe, stated(REVISE, fields))
     with scratch_folder() as scratch:
-        for name, row in _rows(given, fields, scratch):
+        for name, row in _rows(given, fields, reader.columns(), scratch):
             try:
                 if row.error:
                     raise RequestError(row.error)
@@ -45,11 +46,11 @@ def check(given: Namespace, editor: Editor, fields: dict[str, Any]) -> int:
     return int(failed)
 
 
-def _rows(given: Namespace, fields: dict[str, Any], scratch: Path) -> Iterator[tuple[str, Row]]:
+def _rows(given: Namespace, fields: dict[str, Any], columns: Columns, scratch: Path) -> Iterator[tuple[str, Row]]:
     if not given.input:
         yield "<text>", Row({"source": fields.get("source")}, line=1)
         return
-    file = input_rows(given.input, "source", given.input_format, scratch, given.encoding)
+    file = replace(input_rows(given.input, "source", given.input_format, scratch, given.encoding), columns=columns)
     name = "<stdin>" if given.input == "-" else given.input
     if given.input_format == "document":
         text = read_document(file.path, file.name, given.encoding).text

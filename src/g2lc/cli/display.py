@@ -1,4 +1,4 @@
-"""Results to standard output; errors, changes and traces to standard error."""
+"""Results to standard output; errors, caveats, changes and traces to standard error."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -9,6 +9,7 @@ from g2lc.data.io.json_values import to_json
 from g2lc.data.io.results import to_line
 
 _ERRORS_SHOWN = 20  # of those that the output file holds too
+REJECTED = "rejected text, not a result"  # stands before one, so that nobody takes it for an output
 
 
 @dataclass
@@ -18,19 +19,16 @@ class Display:
     as_json: bool
     single: bool = False  # one request: its alternatives get a line each
     quiet: bool = False  # the results go to a file
+    texts_only: bool = False  # that file has no place for errors and caveats
     _rows: int = 0
     _errors: int = 0
 
     def show(self, row: Mapping[str, Any], texts: bool = True) -> None:
         self._rows += 1
-        if "error" in row:
-            self._errors += 1
-            if not self.quiet or self._errors <= _ERRORS_SHOWN:
-                print(f"row {self._rows}: {row['error']}", file=sys.stderr)
+        self._errors += "error" in row
+        self._show_notes(row)
         if self.quiet:
             return
-        if row.get("caveat") and not self.as_json:
-            print(f"{'g2lc' if self.single else f'row {self._rows}'}: {row['caveat']}", file=sys.stderr)
         if row.get("trace"):
             _show_trace(row["trace"])
         if self.as_json:
@@ -41,6 +39,18 @@ class Display:
             print(f"  {change['before'] or '(nothing)'} -> {change['after'] or '(nothing)'}{rule}", file=sys.stderr)
         if texts:
             print("\n".join(one["output"] for one in row["alternatives"]) if self.single else to_line(row), flush=True)
+
+    def _show_notes(self, row: Mapping[str, Any]) -> None:
+        """Print a row's error, and whatever else the user would not find with the results."""
+        place = "g2lc" if self.single else f"row {self._rows}"
+        has_whole_rows = not self.texts_only if self.quiet else self.as_json
+        has_shown_enough = self.quiet and has_whole_rows and self._errors > _ERRORS_SHOWN
+        if "error" in row and not has_shown_enough:
+            print(f"{place}: {row['error']}", file=sys.stderr)
+        if row.get("rejected") and not has_whole_rows:
+            print(f"{place}: {REJECTED}: {row['rejected']}", file=sys.stderr)
+        if row.get("caveat") and not has_whole_rows:
+            print(f"{place}: {row['caveat']}", file=sys.stderr)
 
 
 def _show_trace(steps: Sequence[Mapping[str, Any]]) -> None:

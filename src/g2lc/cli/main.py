@@ -8,13 +8,14 @@ import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
-from g2lc import api
+from g2lc import __version__, api
 from g2lc.cli import evaluate, studies
 from g2lc.cli.arguments import make_parser
+from g2lc.cli.display import REJECTED
 from g2lc.cli.search import search
 from g2lc.cli.serve import serve
 from g2lc.data.training.fetching import fetch
-from g2lc.errors import G2LCError
+from g2lc.errors import G2LCError, RejectedError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,9 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = make_parser()
     options = parser.parse_args(arguments)
     if options.version:
-        from importlib.metadata import version
-
-        print(version("g2lc"))
+        print(__version__)
         return 0
     if options.command is None:
         parser.error("name a command")
@@ -36,6 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _COMMANDS.get(options.command, search)(options)
     except G2LCError as error:
         print(f"g2lc: {error}", file=sys.stderr)
+        if isinstance(error, RejectedError):
+            print(f"g2lc: {REJECTED}: {error.rejected}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         resumes = options.command in ("data", "train", "compare", "reproduce") or getattr(options, "output", None)

@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,12 @@ from g2lc.cli.check import check
 from g2lc.cli.display import Display
 from g2lc.cli.inputs import input_rows, piped_rows, scratch_folder
 from g2lc.constraints.cells import split_alternatives, split_cell
-from g2lc.constraints.fields import FIELDS, LATER
+from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.json_values import to_json
-from g2lc.data.io.lines import read_document
-from g2lc.data.io.requests import RowFile
+from g2lc.data.io.lines import kind_of, read_document
+from g2lc.data.io.requests import ARGUMENTS, RowFile
 from g2lc.data.io.results import check_output_name
+from g2lc.engine.reading import RequestReader
 from g2lc.errors import ConfigError, DataError
 from g2lc.files import replacing
 from g2lc.hardware import Hardware
@@ -33,7 +35,8 @@ def run_options(given: Namespace) -> tuple[Options, Hardware]:
     chosen = {
         name: getattr(given, name, None) for name in ("method", "config", "steps", "seed", "precision", "classifier")
     }
-    devices = {name: v for name in ("accelerator", "devices", "nodes") if (v := getattr(given, name, None)) is not None}
+    devices = {name: getattr(given, name, None) for name in ("accelerator", "devices", "nodes")}
+    devices = {name: value for name, value in devices.items() if value is not None}
     return Options(models=models, **chosen), settings.build(Hardware, devices)
 
 
@@ -41,7 +44,8 @@ def search(given: Namespace) -> int:
     """The command of any task."""
     task, (options, hardware) = given.command, run_options(given)
     if given.text and given.input:
-        raise ConfigError("give the request as arguments or with --input, not both")
+        advice = "; --instruction gives one for all rows" if TASKS[task].main_field == "instruction" else ""
+        raise ConfigError(f"give the request as arguments or with --input, not both{advice}")
     fields = _fields(given)
     output = None if given.output in (None, "-", "/dev/stdout") else Path(given.output).expanduser()
     as_json = given.json or (given.output is not None and output is None)
@@ -56,20 +60,23 @@ def search(given: Namespace) -> int:
     if hardware.nodes > 1 and not output:
         raise ConfigError("a run on several nodes needs --output, in a folder that they share")
     recipe, defaults = options.recipe(task), stated(TASKS[task], fields)
-    defaults |= {"use_columns": True} if getattr(given, "use_columns", False) else {}
     with scratch_folder() as scratch:
         live = given.input == "-" and not output and (hardware.devices, hardware.nodes) == (1, 1)
         piped = piped_rows(TASKS[task].main_field, given.input_format, scratch, given.encoding) if live else None
         rows = piped or _rows(given, fields, scratch)
         if output:
             _check_output(output, Path(given.input or rows.path).expanduser())
+        columns = RequestReader(recipe, defaults).columns(own_columns=_columns_so_far(output, given.overwrite))
+        rows = replace(rows, columns=columns)
         if not rows.pipe:
             next(iter(rows), None)  # a file that cannot be read shows before the models are loaded
         from g2lc.engine.engine import Engine
         from g2lc.models.loader import ModelLoader
         from g2lc.runs.job import Job
 
-        show = Display(as_json, quiet=output is not None).show
+        show = Display(
+            as_json, quiet=output is not None, texts_only=output is not None and kind_of(output) == "txt"
+        ).show
         loader = ModelLoader(hardware.device() if rows.pipe else "cpu", hardware)  # or else Lightning moves the models
         job = Job(options, Engine(recipe, loader), defaults, given.trace)
         if rows.pipe:
@@ -115,7 +122,10 @@ def _fields(given: Namespace) -> dict[str, Any]:
     # The comma of `g2lc keywords dog, park` is not part of the word.
     fields["keywords"] = [split_alternatives(word.rstrip(",;") or word) for word in keywords]
     fields["avoid"] = [word for text in given.avoid for word in _avoided(text)]
-    fields |= {} if main == "keywords" else {main: " ".join(given.text)}
+    if main != "keywords" and given.text:
+        if fields[main]:
+            raise ConfigError(f"give the {main} as an argument or with --{main}, not both")
+        fields[main] = " ".join(given.text)
     return {name: value for name, value in fields.items() if value not in (None, "", [])}
 
 
@@ -127,10 +137,20 @@ def _rows(given: Namespace, fields: dict[str, Any], scratch: Path) -> RowFile:
     main = TASKS[given.command].main_field
     if given.input:
         return input_rows(given.input, main, given.input_format, scratch, given.encoding)
-    if not (path := scratch / "arguments").exists():
-        own = {name: value for name, value in fields.items() if name == main or name not in LATER}
+    path = scratch / "arguments"
+    if not path.exists():
+        own = {name: value for name, value in fields.items() if name != "glossary"}  # a row cannot name a file
         path.write_text(to_json(own), encoding="utf-8")
-    return RowFile(path, "the arguments", main, "jsonl")
+    return RowFile(path, ARGUMENTS, main, "jsonl")
+
+
+def _columns_so_far(output: Path | None, overwrite: bool) -> list[str]:
+    """The columns that the finished rows of a run to be resumed have passed through."""
+    if output is None or overwrite:
+        return []
+    from g2lc.runs.journal import Journal
+
+    return Journal.beside(output).columns()
 
 
 def _check_output(output: Path, source: Path) -> None:

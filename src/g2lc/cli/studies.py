@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from importlib import resources
 from itertools import islice
 
@@ -12,7 +13,7 @@ from g2lc.errors import ConfigError
 from g2lc.hardware import Hardware
 from g2lc.models.roles import Models
 from g2lc.recipe import Budget
-from g2lc.tasks.registry import TASKS
+from g2lc.tasks.registry import TASKS, columns_of
 
 _EVALUATIONS_PRETRAINED, _EVALUATIONS_NAMED = 80, 2000  # the default budgets
 
@@ -20,7 +21,7 @@ _EVALUATIONS_PRETRAINED, _EVALUATIONS_NAMED = 80, 2000  # the default budgets
 def compare(given: Namespace) -> int:
     """The command `g2lc compare`."""
     models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
-    amounts = {name: value for name in ("evaluations", "seconds") if (value := getattr(given, name)) is not None}
+    amounts = {name: getattr(given, name) for name in ("evaluations", "seconds") if getattr(given, name) is not None}
     if not (amounts or given.steps is not None or given.own_budgets):
         amounts = {"evaluations": _EVALUATIONS_PRETRAINED if models == Models() else _EVALUATIONS_NAMED}
     budget = settings.build(Budget, amounts) if amounts else None
@@ -30,7 +31,8 @@ def compare(given: Namespace) -> int:
         raise ConfigError("a method is named twice")
     with scratch_folder() as scratch:
         name = given.input or str(resources.files("g2lc.configs") / "examples" / TASKS[given.task].example_file)
-        file = input_rows(name, TASKS[given.task].main_field, None, scratch)
+        task = TASKS[given.task]
+        file = replace(input_rows(name, task.main_field, None, scratch), columns=columns_of(task))
         rows = list(islice((row for row in file if not row.blank), given.rows))
     from g2lc.evaluation.judge import open_judge
     from g2lc.studies import run_comparison as study

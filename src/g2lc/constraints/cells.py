@@ -1,4 +1,4 @@
-"""Lists and shares as people type them in a spreadsheet cell or on a line."""
+"""Lists and numbers as people type them in a spreadsheet cell or on a line."""
 
 import ast
 import json
@@ -55,8 +55,17 @@ def split_alternatives(item: str) -> str | list[str]:
     return [option[1:-1] if re.fullmatch(_QUOTED, option) else option for option in options]
 
 
+def read_number(cell: str) -> float | None:
+    """A number from 0 up, perhaps with zeros after a decimal comma. None for anything else."""
+    text = re.sub(r",0{1,2}$", "", cell.strip())
+    return float(text) if re.fullmatch(r"\+?\d+(\.\d*)?([eE]\+?\d\d?)?", text) else None
+
+
 def read_share(cell: str) -> float | None:
     """A number from 0 to 1, perhaps with a decimal comma or in per cent. None for anything else."""
     plain = unicodedata.normalize("NFKC", cell).strip().replace(",", ".")
     number = re.fullmatch(r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?) ?(%?)", plain)
-    return share if number and (share := float(number[1]) / (100 if number[2] else 1)) <= 1 else None
+    if not number:
+        return None
+    share = float(number[1]) / (100 if number[2] else 1)
+    return share if share <= 1 else None

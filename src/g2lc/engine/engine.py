@@ -31,7 +31,7 @@ class Engine:
     """A recipe made ready to run: its task, its searcher, and its objective on loaded models."""
 
     def __init__(self, recipe: Recipe, library: ModelLoader) -> None:
-        self.recipe, self.library, self.task = recipe, library.at(recipe.precision_of), TASKS[recipe.task]
+        self.recipe, self.library, self.task = recipe, library.at(recipe.precision_of, recipe.task), TASKS[recipe.task]
         self.searcher = make_searcher(recipe.method, recipe.methods, recipe.beam)
         self.objective = assemble(recipe.terms, asdict(recipe.models), self.library, recipe.masked_lm)
         if check := getattr(self.searcher, "check", None):
@@ -124,9 +124,7 @@ class RollingBatch(Generic[K]):
         return [
             (
                 key,
-                replace(
-                    Result(error=str(found)) if isinstance(found, G2LCError) else found, method=method, input=fields
-                ),
+                replace(Result.of_error(found) if isinstance(found, G2LCError) else found, method=method, input=fields),
             )
             for (key, fields), found in self.outcomes()
         ]
@@ -134,7 +132,7 @@ class RollingBatch(Generic[K]):
     async def _answer_row(self, row: Row, watch: Stopwatch) -> Result:
         if row.error:
             raise RequestError(row.error)
-        request = self._reader.read(row.fields)
+        request = self._reader.read(row.fields, row.own_columns)
         return Result(output="") if row.blank else await self._answer(self._engine.plan(request), watch)
 
     async def _answer(self, plan: Plan, watch: Stopwatch) -> Result:

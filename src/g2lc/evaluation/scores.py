@@ -1,7 +1,7 @@
 """Scores any system's outputs, row by row and as a whole."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,9 +9,10 @@ from torchmetrics import MeanMetric
 from torchmetrics.text import SacreBLEUScore
 
 from g2lc.constraints.cells import split_cell
-from g2lc.constraints.fields import read_fields
+from g2lc.constraints.fields import Columns, read_fields
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
+from g2lc.data.io.headers import holds_results
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
 from g2lc.engine.planning import plan
@@ -21,7 +22,7 @@ from g2lc.evaluation.metrics import Gleu, paper_bleu, rouge, treebank_tokens
 from g2lc.limits import LONG_LINE_CHARACTERS
 from g2lc.objectives.terms.surface import repeated_bigrams
 from g2lc.tasks.plan import Keeping
-from g2lc.tasks.registry import TASKS, later_fields
+from g2lc.tasks.registry import TASKS, columns_of
 from g2lc.tasks.task import Task
 from g2lc.text.bleu import paper_tokens
 from g2lc.text.sentence import count_words
@@ -59,12 +60,14 @@ class Output:
     fields: Mapping[str, Any]
 
 
-def _output(row: Row, number: int, defaults: Mapping[str, Any], later: Collection[str]) -> Output:
+def _output(row: Row, number: int, defaults: Mapping[str, Any], columns: Columns) -> Output:
     fields = {str(name).lower(): value for name, value in row.fields.items()}
+    if holds_results(fields):  # the search has taken its columns, so none is a slip
+        columns = replace(columns, own=list(row.fields))
     try:
         if row.error or "output" not in fields:
             raise RequestError(row.error or "it has no 'output' field")
-        request = Request(**{**defaults, **read_fields(row.fields, later)})
+        request = Request(**{**defaults, **read_fields(row.fields, columns)})
     except RequestError as error:
         if fields.get("error"):  # a request that the search refused too
             return Output(Request(), None, [], fields)
@@ -76,10 +79,10 @@ def _output(row: Row, number: int, defaults: Mapping[str, Any], later: Collectio
 def read_outputs(
     rows: Iterable[Row], defaults: Mapping[str, Any] | None = None, task: str | None = None
 ) -> Iterator[Output]:
-    """The rows of a system's file as outputs."""
-    rows = replace(rows, limit=LONG_LINE_CHARACTERS) if isinstance(rows, RowFile) else rows
-    later = later_fields(TASKS[task], False) if task else ()
-    return (_output(row, number, defaults or {}, later) for number, row in enumerate(rows, 1))
+    """The rows of a system's file as outputs. Without a task, a request holds only what a rater is shown."""
+    columns = columns_of(TASKS[task]) if task else Columns(("source", "keywords"))
+    rows = replace(rows, limit=LONG_LINE_CHARACTERS, columns=columns) if isinstance(rows, RowFile) else rows
+    return (_output(row, number, defaults or {}, columns) for number, row in enumerate(rows, 1))
 
 
 def references_of(fields: Mapping[str, Any]) -> list[str]:

@@ -26,10 +26,6 @@ class Destination:
     overwrite: bool
 
     @property
-    def journal_folder(self) -> Path:
-        return self.path.with_name(f"{self.path.name}.partial")
-
-    @property
     def _receipt(self) -> Path:
         return self.path.with_name(f".{self.path.name}.g2lc")
 
@@ -37,7 +33,7 @@ class Destination:
         """The counts of this very run if it has ended already. Raises if other work is in the way."""
         if self.overwrite:
             return None
-        journal = Journal(self.journal_folder)
+        journal = Journal.beside(self.path)
         difference = " and ".join(self.fingerprint.match(journal.stamp()).differences)
         if difference and journal.has_rows():
             raise DataError(f"{journal.folder} holds an unfinished run with other {difference}; {_ADVICE}")

@@ -7,7 +7,7 @@ the ranks meet only at the start and at the end, when rank 0 merges the journal 
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -49,9 +49,9 @@ class FileRun(Callback):
     def run(self, hardware: Hardware) -> dict[str, int]:
         """How many rows there were, and how many failed. On ranks above 0, none."""
         digest, self._total = digest_rows(self.rows)
-        self._fingerprint = Fingerprint(self.job, digest)
+        self._fingerprint = Fingerprint(self.job, self.rows, digest)
         destination = Destination(self.output, self._fingerprint, self.overwrite) if self.output else None
-        self._journal = Journal(destination.journal_folder if destination else self.scratch / "journal")
+        self._journal = Journal.beside(self.output) if self.output else Journal(self.scratch / "journal")
         trainer = make_trainer(
             hardware, inference_mode=False, logger=False, enable_checkpointing=False, enable_progress_bar=False,
             callbacks=[self],
@@ -116,7 +116,9 @@ class FileRun(Callback):
 
         def rows() -> Iterator[tuple[int, Row]]:
             share = islice(enumerate(self.rows), trainer.global_rank, None, trainer.world_size)
-            yield from ((index, row) for index, row in share if not self.done[index])
+            for index, row in share:
+                if not self.done[index]:
+                    yield index, replace(row, own_columns=self.rows.columns.own)
 
         yield RowStream(rows(), self._save)
 

@@ -11,11 +11,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
 from g2lc.files import sha256
+from g2lc.migrations import release_1, release_2
+from g2lc.migrations.rows import as_then_read
 from g2lc.models.huggingface.hub import locate, weight_files
-from g2lc.runs import release_1
 from g2lc.runs.job import Job
+
+_EARLIER = {1: release_1.differences, 2: release_2.differences}  # by format version
 
 
 def digest_rows(rows: Iterable[Row]) -> tuple[str, int]:
@@ -36,9 +40,10 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """The fingerprint of a job on the rows with the digest `rows`."""
+    """The fingerprint of a job on a `file`, whose rows have the digest `rows`."""
 
     job: Job
+    file: RowFile
     rows: str
 
     @cached_property
@@ -72,12 +77,11 @@ class Fingerprint:
     def match(self, stamp: Mapping[str, Any]) -> Match:
         """Compare with the fingerprint in a journal's or an output's stamp, of any format version."""
         stored = stamp.get("fingerprint") or {}
-        if stamp.get("format_version") == 1:
-            ours, outdated = release_1.digests(self.job)
-        else:
-            ours = dict(self.digests)
-            if not (outdated := ours.pop("recipe") != stored.get("recipe")):
-                del ours["settings"]  # another way to say the same, such as `--seed 0`
-        return Match(
-            [key for key, value in (ours | {"input": self.rows}).items() if stored.get(key) != value], outdated
-        )
+        if stamp.get("format_version") in _EARLIER:
+            rows, _ = digest_rows(as_then_read(self.file))
+            others = _EARLIER[stamp["format_version"]](self.job, stored)
+            return Match(others if stored.get("input") == rows else ["input", *others], outdated=True)
+        outdated = self.digests["recipe"] != stored.get("recipe")
+        # Where the recipe is the same, other settings are another way to say the same, such as `--seed 0`.
+        compared = ("input", "settings", "model weights") if outdated else ("input", "model weights")
+        return Match([key for key in compared if stored.get(key) != self.digests[key]], outdated)

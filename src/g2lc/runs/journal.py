@@ -19,8 +19,9 @@ import numpy as np
 from g2lc.data.io.json_values import to_json
 from g2lc.errors import DataError
 from g2lc.files import replacing
+from g2lc.migrations.rows import input_of, upgraded
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _SYNC_SECONDS = 1.0  # a killed process loses no row that it has written, and a power cut only those of this long
 
 
@@ -48,6 +49,11 @@ class Journal:
         self.folder = folder
         self._part = folder / f"{uuid.uuid4().hex}.part"
         self._synced = time.monotonic()
+
+    @classmethod
+    def beside(cls, output: Path) -> "Journal":
+        """The journal of the run that writes `output`."""
+        return cls(output.with_name(f"{output.name}.partial"))
 
     def stamp(self) -> dict[str, Any]:
         return read_stamp(self.folder / "run.json")
@@ -94,7 +100,11 @@ class Journal:
             files = [stack.enter_context(path.open("rb")) for path in self._parts()]
             for part, offset, _ in entries[firsts]:
                 files[part].seek(offset)
-                yield json.loads(files[part].readline().partition(b"\t")[2])
+                yield upgraded(json.loads(files[part].readline().partition(b"\t")[2]))
+
+    def columns(self) -> list[str]:
+        """The input's columns in the rows that have ended well. A later release may not refuse them as slips."""
+        return list(dict.fromkeys(name for row in self.rows() if "error" not in row for name in input_of(row)))
 
     def _parts(self) -> list[Path]:
         return sorted(self.folder.glob("*.part"))

@@ -19,6 +19,7 @@ class RefusalError(Exception):
     error: str
     field: str | None = None
     headers: Mapping[str, str] | None = None
+    rejected: str | None = None  # as in a result
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 from queue import Full
 from typing import Any
 
@@ -12,7 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from g2lc import limits
+from g2lc import __version__, limits
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.row import as_row
 from g2lc.service import schemas
@@ -37,7 +36,7 @@ def make_app(worker: Worker, access: Access) -> FastAPI:
 
     # FastAPI's own pages load their scripts from the network.
     app = FastAPI(
-        title="g2lc", version=version("g2lc"), docs_url=None, redoc_url=None, openapi_url=None, lifespan=lifespan,
+        title="g2lc", version=__version__, docs_url=None, redoc_url=None, openapi_url=None, lifespan=lifespan,
         dependencies=[Depends(access.check_host)],
         exception_handlers=dict.fromkeys((RefusalError, HTTPException, ClientDisconnect), _refuse),
     )  # fmt: skip
@@ -75,7 +74,8 @@ async def _refuse(request: Request, error: Any) -> Response:
         error = RefusalError(error.status_code, f"{error.detail}: see /openapi.json", None, error.headers)
     elif isinstance(error, ClientDisconnect):
         error = RefusalError(400, "the client has gone")
-    return _json({"error": error.error, "field": error.field}, error.status, error.headers)
+    body = schemas.Refusal(error=error.error, field=error.field, rejected=error.rejected)
+    return _json(body.model_dump(exclude_defaults=True), error.status, error.headers)
 
 
 def _answering(worker: Worker, task: str) -> Callable[[Request], Awaitable[Response]]:
@@ -83,7 +83,8 @@ def _answering(worker: Worker, task: str) -> Callable[[Request], Awaitable[Respo
 
     async def answer(request: Request) -> Response:
         body = await read_json(request)
-        if len(values := body if isinstance(body, list) else [body]) > limits.REQUEST_ROWS:
+        values = body if isinstance(body, list) else [body]
+        if len(values) > limits.REQUEST_ROWS:
             raise RefusalError(413, f"too many rows: {len(values):,}, and the limit is {limits.REQUEST_ROWS:,}")
         rows = [as_row(value, TASKS[task].main_field) for value in values]
         read = await run_in_threadpool(lambda: [read_request(row, recipe) for row in rows])

@@ -28,6 +28,7 @@ function showTask() {
 }
 
 function clearErrors() {
+  byId("rejected").hidden = true;
   for (const place of document.querySelectorAll(".error")) place.textContent = "";
   for (const field of fields) controlOf(field).removeAttribute("aria-invalid");
 }
@@ -58,6 +59,13 @@ function showError(message, name) {
   field.closest("details")?.setAttribute("open", "");
   controlOf(field).setAttribute("aria-invalid", "true");
   controlOf(field).focus();
+}
+
+// It stands apart from the options, and has no button that copies it.
+function showRejected(text) {
+  byId("rejected-text").textContent = text;
+  byId("rejected").hidden = false;
+  byId("status").textContent = "No text was accepted.";
 }
 
 // The longest common subsequence of two lists of words, as runs that are kept, deleted or inserted.
@@ -150,6 +158,7 @@ async function submit(event) {
     const result = await response.json();
     if (response.ok) showOptions(result, row, "rewrites" in task.dataset);
     else showError(result.error, result.field);
+    if (!response.ok && result.rejected) showRejected(result.rejected);
   } catch {
     if (running.signal.aborted) byId("status").textContent = "Stopped.";
     else showError("The service did not answer. Is it still running?");

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from g2lc.constraints.fields import FIELDS, LATER, field_named, read_fields
+from g2lc.constraints.fields import FIELDS, field_named, read_fields
 from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
 from g2lc.engine.reading import RequestReader
@@ -15,7 +15,7 @@ from g2lc.recipe import Recipe
 from g2lc.result import OUTPUT_FIELDS, Result
 from g2lc.service.access import RefusalError
 from g2lc.service.worker import Outcome
-from g2lc.tasks.registry import TASKS, fields_of, later_fields
+from g2lc.tasks.registry import TASKS, columns_of
 
 # They would pass through as any column does, but whoever sends one expects it to work.
 _SETTINGS = {field.name for kind in (Recipe, Models) for field in fields(kind)} - {"task", "batch", *OUTPUT_FIELDS}
@@ -25,48 +25,53 @@ _FIELD = re.compile(rf"\b({'|'.join(FIELDS)}|keyword)\b")
 
 def read_request(row: Row, recipe: Recipe) -> Request | RequestError:
     """A row's request, or what is wrong with it."""
-    task = TASKS[recipe.task]
+    known = columns_of(TASKS[recipe.task]).fields
     try:
         if row.error:
             raise RequestError(row.error)
         for name, value in row.fields.items():
             if name.strip().lower().replace("-", "_") in _SETTINGS:
                 raise RequestError(f"a request cannot set {name!r}: that is chosen when the service is started")
-            if (field := field_named(name, LATER)) in LATER and field not in fields_of(task) and value is not None:
+            field = field_named(name)
+            if field and field not in known and value is not None:
                 raise RequestError(f"{field} is not a field of this task")
-        return RequestReader(recipe, {"use_columns": True}).read(row.fields)
+        return RequestReader(recipe, {}).read(row.fields)
     except RequestError as error:
         return error
 
 
 def output_row(row: Row, outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
-    """As the command gives it."""
-    result = outcome if isinstance(outcome, Result) else Result(error=_cause(outcome), method=recipe.method)
+    """A row's output row, as the command gives it."""
+    result = outcome if isinstance(outcome, Result) else replace(_failure(outcome), method=recipe.method)
     return replace(result, input=row.fields).to_row()
 
 
 def refusal(row: Row, error: Exception, recipe: Recipe) -> RefusalError:
     """The answer to a request of one row that has failed."""
     if not isinstance(error, RequestError):
-        return RefusalError(503 if isinstance(error, G2LCError) else 500, _cause(error))
+        return RefusalError(503 if isinstance(error, G2LCError) else 500, str(_failure(error).error))
     field = _blamed(row.fields, str(error), recipe.task)
-    return RefusalError(413 if isinstance(error, LimitError) else 422, str(error), field)
+    return RefusalError(
+        413 if isinstance(error, LimitError) else 422, str(error), field, rejected=_failure(error).rejected
+    )
 
 
-def _cause(error: Exception) -> str:
-    return str(error) if isinstance(error, G2LCError) else "the service failed on this row; its log says why"
+def _failure(error: Exception) -> Result:
+    if isinstance(error, G2LCError):
+        return Result.of_error(error)
+    return Result(error="the service failed on this row; its log says why")
 
 
 def _blamed(row: Mapping[str, Any], message: str, task: str) -> str:
     """The field that is wrong by itself, or else the first that the message names."""
     for name, value in row.items():
         try:
-            read_fields({name: value}, later_fields(TASKS[task], True))
+            read_fields({name: value}, columns_of(TASKS[task]))
         except RequestError as error:
             if str(error) == message:
                 return name
         if message.startswith(f"a request cannot set {name!r}"):
             return name
-    stated = {field_named(name, LATER) for name in row}
+    stated = set(map(field_named, row))
     named = [word if word in FIELDS else "keywords" for word in _FIELD.findall(message)]
     return next((name for name in named if name in stated), TASKS[task].main_field)

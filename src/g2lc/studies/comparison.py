@@ -97,8 +97,11 @@ def run_entries(
     files = {label: output_file(out, label) for label in recipes}
     if len({*files.values(), *(output_file(out, name) for name in ("copy", "references"))}) < len(files) + 2:
         raise ConfigError(f"the entries {', '.join(files)} need different names, and not copy or references")
-    if error := next((row.error for row in rows if row.error), None if rows else "there are no rows to compare on"):
-        raise DataError(error)
+    if not rows:
+        raise DataError("there are no rows to compare on")
+    for row in rows:
+        if row.error:
+            raise DataError(row.error)
     from g2lc.engine.engine import Engine
     from g2lc.models.loader import ModelLoader
     from g2lc.runs.file_run import FileRun
@@ -107,7 +110,7 @@ def run_entries(
 
     for recipe in recipes.values():  # a slip in the last entry shows before the first has run
         make_searcher(recipe.method, recipe.methods, recipe.beam)
-    asked = [{name: value for name, value in row.fields.items() if name not in OUTPUT_FIELDS} for row in rows]
+    asked = [_without_results(row.as_written()) for row in rows]
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="g2lc-") as scratch:
         for label, recipe in recipes.items():
@@ -118,11 +121,18 @@ def run_entries(
             job = Job(comparison.options(label), engine, {}, trace=True)
             FileRun(source, job, files[label], Path(scratch), lambda row: None, overwrite).run(hardware)
     for name in comparison.baselines:
-        if all(answers := [_baseline(name, fields) for fields in asked]):
+        answers = [_baseline(name, _without_results(row.fields)) for row in rows]
+        if all(answers):
             files[name] = output_file(out, name)
             with replacing(files[name]) as draft:
                 draft.write_text("".join(json.dumps(answer) + "\n" for answer in answers), encoding="utf-8")
     return files
+
+
+def _without_results(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """A row without what an earlier run added to it. Where there is no `error`, a column `rejected` is the user's."""
+    ours = set(OUTPUT_FIELDS) if "error" in fields else set(OUTPUT_FIELDS) - {"rejected"}
+    return {name: value for name, value in fields.items() if name not in ours}
 
 
 def _baseline(name: Baseline, fields: Mapping[str, Any]) -> dict[str, Any] | None:

@@ -26,7 +26,6 @@ CORRECT = Task(
     name="correct",
     summary="mend a text's errors with the fewest edits",
     main_field="source",
-    released=True,
     example_file="correct.txt",
     metrics=("gleu", "unchanged", "nll", "unknown", "loss"),
     recipe_for=lambda models: "correct-generator" if models.generator else "correct-lm",

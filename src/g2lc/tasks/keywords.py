@@ -16,7 +16,6 @@ KEYWORDS = Task(
     name="keywords",
     summary="write a sentence that holds the keywords",
     main_field="keywords",
-    released=True,
     example_file="keywords.jsonl",
     metrics=("loss", "loss_at_step", "nll", "unknown", "constraints_kept", "words", "repetition", "bleu4"),
     recipe_for=_recipe_for,

@@ -48,7 +48,6 @@ PARAPHRASE = Task(
     name="paraphrase",
     summary="say a text in other words",
     main_field="source",
-    released=True,
     example_file="paraphrase.txt",
     metrics=("ibleu", "bleu", "self_bleu", "rouge1", "rouge2", "unchanged", "nll", "unknown", "loss"),
     recipe_for=_recipe_for,

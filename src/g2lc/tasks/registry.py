@@ -1,6 +1,6 @@
 """The tasks, by name."""
 
-from g2lc.constraints.fields import FIELDS, LATER
+from g2lc.constraints.fields import FIELDS, Columns, DocumentFields, RequestFields
 from g2lc.tasks.correct import CORRECT
 from g2lc.tasks.generate import GENERATE
 from g2lc.tasks.keywords import KEYWORDS
@@ -17,6 +17,6 @@ def fields_of(task: Task) -> list[str]:
     return [name for name in FIELDS if name not in particular or name in (task.main_field, *task.own_fields)]
 
 
-def later_fields(task: Task, use_columns: bool) -> list[str]:
-    """Those of the fields that release 1 lacked which are read from a task's rows."""
-    return [name for name in fields_of(task) if name in LATER and (use_columns or not task.released)]
+def columns_of(task: Task) -> Columns:
+    """How a task reads its rows. Any row may have a `source`, and that of a revision may be a whole document."""
+    return Columns({"source", *fields_of(task)}, model=DocumentFields if task is REVISE else RequestFields)

@@ -28,7 +28,6 @@ class Task:
     recipe_for: Callable[[Models], str]  # the shipped recipe that is tuned for the models that a user names
     needs: tuple[str, ...] = ("source",)  # a request must state one of these fields
     own_fields: tuple[str, ...] = ()  # the request fields that only it has
-    released: bool = False  # whether release 1 had it: its rows' columns named as later fields are read only on request
     planner: "Callable[[Task, Keeping, Request], Plan] | None" = None  # its own way to plan a request
     rewrites: bool = True  # whether it edits the source, sentence by sentence, or writes a new text
     casual: bool = False  # whether a source's lower case and missing stop are a style to keep, and no mistake

@@ -1,14 +1,15 @@
 """The fingerprint that release 1 stored with a run (format version 1), computed as it was then.
 
 That release hashed its whole recipe. So this module keeps a copy of how it layered recipes, and `release_1.json` a
-copy of those that it shipped. Neither may ever change.
+copy of those that it shipped. What they compute may never change.
 """
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from importlib import resources
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -16,35 +17,43 @@ import torch
 
 from g2lc import settings
 from g2lc.models.trained.folder import trained_kind
-from g2lc.recipe import Options, model_names
+from g2lc.recipe import Options
 from g2lc.runs.job import Job
 
 _BLANK = {"models": {}, "method": "g2lc", "methods": {}, "beam": {}, "keep": [], "precision": 32, "seed": 0}
 _ROLES = ("lm", "backward_lm", "generator", "recognizer")
 
 
-def digests(job: Job) -> tuple[dict[str, str], bool]:
-    """The digests that release 1 would have stored for this command, and whether today's recipe is another.
-
-    The weights are left out where the command now loads other models, or rounds them: they were release 1's
-    defaults then, and are not worth a download.
-    """
-    today = asdict(job.engine.recipe)
-    if set(today["unrounded"]) >= model_names(today):
-        today["precision"] = 32
+def differences(job: Job, stored: Mapping[str, str]) -> list[str]:
+    """Which of "settings" and "model weights" differ between this command and the one with the `stored` digests."""
     try:
         then = _recipe(job.options, job.engine.recipe.task)
     except KeyError:  # a task that it did not have
-        return {"settings": ""}, True
-    found = {"settings": job.digest(_hashed(then))}
-    same_models = model_names(then) == model_names(today) and then["precision"] == today["precision"]
-    if same_models:
-        found["model weights"] = _digest_weights(job)
-    return found, not same_models or job.digest(_hashed(today)) != found["settings"]
+        return ["settings"]
+    same = {
+        "settings": stored.get("settings") == job.digest(_hashed(then)),
+        "model weights": _has_weights(job, then, stored.get("model weights")),
+    }
+    return [name for name, is_same in same.items() if not is_same]
+
+
+def _has_weights(job: Job, recipe: Mapping[str, Any], stored: str | None) -> bool:
+    """Whether the job's networks have the `stored` digest, in whichever order release 1 loaded them.
+
+    Models that the command no longer loads, or now rounds, are taken on trust: they were release 1's defaults, and
+    are not worth a download.
+    """
+    terms = [term for term in recipe["terms"].values() if isinstance(term, Mapping)]
+    names = {name for name in (*recipe["models"].values(), *(term.get("model") for term in terms)) if name}
+    loaded = job.engine.library.networks
+    if any(name not in loaded or job.engine.recipe.precision_of(name) != recipe["precision"] for name in names):
+        return True
+    networks = [network for name, network in loaded.items() if name in names]
+    return any(_digest_weights(order) == stored for order in permutations(networks))
 
 
 def _recipe(options: Options, task: str) -> dict[str, Any]:
-    shipped = json.loads((resources.files("g2lc.runs") / "release_1.json").read_bytes())
+    shipped = json.loads((resources.files("g2lc.migrations") / "release_1.json").read_bytes())
     own = options.configured(shipped)
     choices = (asdict(options.models), own.pop("models", None) or {})
     named = next((models for models in choices if any(models.values())), {})
@@ -55,7 +64,8 @@ def _recipe(options: Options, task: str) -> dict[str, Any]:
         for key in ("enough", "one_writer"):
             values["methods"]["g2lc"].pop(key, None)
     values = _BLANK | settings.merge(values, own) | ({"models": named} if named else {})
-    values |= {key: value for key in ("method", "seed", "precision") if (value := getattr(options, key)) is not None}
+    chosen = {"method": options.method, "seed": options.seed, "precision": options.precision}
+    values |= {key: value for key, value in chosen.items() if value is not None}
     if options.steps is not None:
         values = settings.merge(values, {"methods": {values["method"]: {"steps": options.steps}}})
     return values | ({"budget": asdict(options.budget)} if options.budget else {})
@@ -64,9 +74,11 @@ def _recipe(options: Options, task: str) -> dict[str, Any]:
 def _tuned_for(task: str, named: Mapping[str, Any]) -> str:
     if not named:
         return task
-    if not (generator := named.get("generator")):
+    generator = named.get("generator")
+    if not generator:
         return "paraphrase-recognizer" if task == "paraphrase" and named.get("recognizer") else f"{task}-lm"
-    if task == "paraphrase" and (folder := Path(generator).expanduser()).is_dir() and trained_kind(folder):
+    folder = Path(generator).expanduser()
+    if task == "paraphrase" and folder.is_dir() and trained_kind(folder):
         return "paraphrase-generator"
     return "keywords-generator" if task == "keywords" and not named.get("lm") else task
 
@@ -81,9 +93,9 @@ def _hashed(recipe: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _digest_weights(job: Job) -> str:
+def _digest_weights(networks: Iterable[torch.nn.Module]) -> str:
     digest = hashlib.sha256()
-    for network in job.engine.library.networks.values():
+    for network in networks:
         for weight in network.parameters():
             digest.update(weight.detach().cpu().contiguous().flatten().view(torch.uint8).numpy().data)
     return digest.hexdigest()
