@@ -9,7 +9,6 @@ KEYWORDS = Task(
     name="keywords",
     summary="write a sentence that holds the keywords",
     main_field="keywords",
-    released=True,
     example_file="keywords.jsonl",
     metrics=("loss", "loss_at_step", "nll", "unknown", "constraints_kept", "words", "repetition", "bleu4"),
     recipe_for=lambda models: "keywords" if models.generator else "keywords-lm",
