@@ -10,8 +10,8 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
 from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.editing.random_edits import draw, draw_action, fillings
 from g2lc.searchers.core.searcher import Searcher
+from g2lc.searchers.editing.random_edits import draw, draw_action, fillings
 from g2lc.settings import Share, Size
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.sentence import Sentence

@@ -10,8 +10,8 @@ import torch
 from g2lc.errors import ConfigError
 from g2lc.searchers.cgmh import metropolis_step
 from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.editing.random_edits import ACTIONS, draw, fillings
 from g2lc.searchers.core.searcher import Searcher
+from g2lc.searchers.editing.random_edits import ACTIONS, draw, fillings
 from g2lc.settings import Count, Positive, Share, Size
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.english.inflection import inflections

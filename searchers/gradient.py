@@ -33,7 +33,7 @@ class GradientEditor(Searcher):
     beam: BeamSearch
     start: DrafterName | tuple[DrafterName, ...] = "beam"
     enough: Share | None = None  # the critic's probability at which a draft that obeys ends the search
-    steps: Steps = 3  # beside those that mend a violation
+    steps: Steps | None = None  # beside those that mend a violation: by default 3, or 30 from a bare start
     places: Size = 4  # looked at in each step
     by_gradient: Amount = 1.0  # how much each of these two counts in picking the places
     by_surprise: Amount = 1.0
@@ -42,9 +42,10 @@ class GradientEditor(Searcher):
     regrow: Count = 0  # how many times in each step the writer goes on from a place
 
     async def search(self, problem: Problem) -> Sentence:
-        pool, steps = Pool(problem), self.steps
+        pool = Pool(problem)
+        steps = (30 if self.start == "bare" else 3) if self.steps is None else self.steps
         for name in (self.start,) if isinstance(self.start, str) else self.start:
-            if drafts := await pool.better_than(await self._drafter(name).draft(problem, ())):
+            if drafts := await pool.better_than(await self.drafter(name).draft(problem, ())):
                 pool.add(name, drafts[0])
                 steps -= await self._edit(pool, drafts[0], steps)
             if pool.suffices(self.enough) or (problem.spent() >= 1 and pool.obeys):
@@ -73,14 +74,15 @@ class GradientEditor(Searcher):
             (violations,) = await problem.violations([draft])
         return min(spent, steps)
 
-    def _drafter(self, name: DrafterName) -> Drafter:
+    def drafter(self, name: DrafterName) -> Drafter:
         beams = Beams(self.beam)
         drafters: dict[str, Drafter] = {"beam": beams, "bare": Bare(), "suggestion": Suggestion(beams)}
         return Samples() if name == "samples" else drafters[name]
 
     def _proposers(self, pool: Pool) -> list[Proposer]:
         regrow = self.regrow if pool.problem.objective.proposal_term.model.takes_orders else 0
-        proposers: list[Proposer] = [BanProposer(), KeywordProposer(regrow), LengthProposer(regrow), RegrowProposer(regrow)]
+        proposers: list[Proposer] = [BanProposer(), KeywordProposer(regrow), LengthProposer(regrow)]
+        proposers.append(RegrowProposer(regrow))
         if self.shortlist:
             words = WordProposer(self.shortlist, self.probes)
             proposers += [words, VariantProposer(), LocalProposer(), GraftProposer(pool.problem.runners_up[:_DONORS])]

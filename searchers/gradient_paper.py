@@ -19,8 +19,8 @@ from g2lc.objectives.objective import Objective, Slot
 from g2lc.objectives.paper.loss import PaperLoss, Point
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.editing.edit import Edit
 from g2lc.searchers.core.searcher import Searcher
+from g2lc.searchers.editing.edit import Edit
 from g2lc.settings import Amount, Positive, Share, Size
 from g2lc.text.sentence import Sentence
 

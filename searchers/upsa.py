@@ -7,8 +7,8 @@ import math
 from dataclasses import dataclass
 
 from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.editing.random_edits import draw, draw_action, fillings
 from g2lc.searchers.core.searcher import Searcher
+from g2lc.searchers.editing.random_edits import draw, draw_action, fillings
 from g2lc.settings import Amount, Size
 from g2lc.text.sentence import Sentence, count_words
 

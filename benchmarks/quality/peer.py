@@ -63,4 +63,4 @@ def answers(task: str, rows: Sequence[Mapping[str, Any]], threads: int) -> Itera
                 yield {"output": convention.restore(text)}
                 break
         else:
-            yield {"output": None, "error": "no try obeyed", "rejected": text}
+            yield {"output": None, "error": "no try obeyed"}

@@ -6,6 +6,6 @@ terms:
   edits: {weight: 4, respell: 0.2, grammar: 1.5, content: 7, first: 1}
   misspelt: {weight: 10}
 methods:
-  g2lc: {start: suggestion, steps: 4, places: 5, reach: 1, jumps: 0}
+  g2lc: {start: suggestion, steps: 4, places: 5}
   cgmh: {steps: 100}
 batch: 32

@@ -1,3 +1,3 @@
-# Writing to a brief on a small model.
+# The default recipe on a model of half the size.
 base: generate
-models: {generator: HuggingFaceTB/SmolLM2-360M-Instruct}
+models: {generator: HuggingFaceTB/SmolLM2-1.7B-Instruct}

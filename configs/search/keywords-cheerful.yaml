@@ -5,4 +5,4 @@ terms:
 beam: {width: 6, finalists: 8}
 methods:
   # A long shortlist costs little: the gradient ranks it all in one pass.
-  g2lc: {beam: dba, steps: 3, places: 2, shortlist: 200, keep: 2, probes: 3}
+  g2lc: {beam: dba, steps: 3, places: 2, shortlist: 200, probes: 3}

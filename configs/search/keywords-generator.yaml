@@ -1,9 +1,9 @@
-# Keywords to sentence on any prompted generator alone.
-base: keywords-fast
+# Keywords to sentence by a constrained beam and word edits, on a small generator and with no critic.
+base: keywords
+models: {generator: HuggingFaceTB/SmolLM2-360M}
 terms:
-  fluency: {weight: 0}
+  critic: null
   length: {weight: 2, words: 11}
-  repetition: {weight: 3}
-beam: {margin: 4, patience: 3, finalists: 6}
+beam: {width: 8, margin: 4, finalists: 6}
 methods:
-  g2lc: {beam: gbs, enough: null, regrow: 0, by_gradient: 1, reach: 1, donors: 4}
+  g2lc: {start: beam, enough: null, beam: gbs, places: 1, shortlist: 10, probes: 0, regrow: 0}

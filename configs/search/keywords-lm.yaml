@@ -7,5 +7,5 @@ terms:
 beam: {width: 10, margin: 4, patience: 3}
 methods:
   # Under a language model alone the gradient adds little to the model's own surprise, so little is spent on it.
-  g2lc: {beam: gbs, scout: 1, by_gradient: 0.3, probes: 2}
+  g2lc: {beam: gbs, by_gradient: 0.3, probes: 2}
 batch: 64

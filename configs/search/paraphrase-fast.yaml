@@ -1,8 +1,3 @@
-# Paraphrase with one small generator, under the same guard.
+# The default recipe on a model of half the size.
 base: paraphrase
-terms:
-  generator: {for_questions: 1}
-  second: null
-beam: {width: 4, finalists: 3}
-methods:
-  g2lc: {steps: 0}
+models: {generator: HuggingFaceTB/SmolLM2-1.7B-Instruct}

@@ -13,6 +13,6 @@ terms:
   repetition: {weight: 3, words: 0.5}
 beam: {width: 10, patience: 3, margin: 8, finalists: 12, fresh: 0.02}
 methods:
-  g2lc: {beam: dba, steps: 2, reach: 1, jumps: 0}
+  g2lc: {beam: dba, steps: 2}
   beam: {width: 5}
 batch: 64

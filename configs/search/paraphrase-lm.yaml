@@ -10,6 +10,6 @@ terms:
   question: {weight: 15}
   repetition: {weight: 4}
 methods:
-  g2lc: {start: bare, steps: 3, places: 6, keep: 3, reach: 1, jumps: 0}
+  g2lc: {start: bare, steps: 3, places: 6}
   cgmh: {steps: 100}
 batch: 64

@@ -11,6 +11,5 @@ terms:
   length: null
   edits: null
   question: null
-  person: null
-  second: null
+  critic: null
   repetition: null

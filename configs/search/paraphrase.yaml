@@ -1,7 +1,6 @@
 # Paraphrase. The model rewords the text, and is then asked whether that says the same.
+base: rewriting
 task: paraphrase
-models: {generator: HuggingFaceTB/SmolLM3-3B}
-precision: auto
 keep: [names, numbers, negation, kind, markup, quantities]
 terms:
   generator:
@@ -22,3 +21,6 @@ terms:
         - source: Visitors who book online may enter the museum about 30 minutes before it opens.
           rules: Build the sentence in a wholly different way, and start it differently.
           answer: An online booking can get you into the museum about 30 minutes ahead of opening time.
+  fluency: {weight: 0.3}  # these two if such models are named
+  recognizer: {weight: 5}
+  overlap: {weight: 7, free: 0.4, unchanged: 4, articles: 0.3}

@@ -1,4 +1,3 @@
-# Revision on small models.
+# The default recipe on a model of half the size.
 base: revise
-models: {generator: HuggingFaceTB/SmolLM2-360M-Instruct}
-masked_lm: distilbert/distilroberta-base
+models: {generator: HuggingFaceTB/SmolLM2-1.7B-Instruct}

@@ -209,7 +209,7 @@ stages:
         classifier: {model: distilbert/distilbert-base-uncased-finetuned-sst-2-english, label: positive, weight: 6}
       beam: {width: 4, finalists: 2}
       methods:
-        g2lc: {beam: dba, scout: 0, by_gradient: 1, places: 2, shortlist: 200, probes: 4, reach: 1, donors: 0}
+        g2lc: {beam: dba, by_gradient: 1, places: 2, shortlist: 200, probes: 4}
     budget: {seconds: 4}
     at_step: 2
     baselines: []

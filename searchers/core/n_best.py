@@ -34,7 +34,7 @@ def _differ(problem: Problem, one: Sentence, other: Sentence) -> bool:
 async def _passing(problem: Problem, best: Sentence, wishes: bool = True) -> list[Sentence]:
     """The different drafts that may be results, best first. The best of those that were left half scored count too."""
     cache, found, count = problem.cache, list[Sentence](), problem.request.n_best
-    drafts = [d for d in cache.drafts() if d == best or problem.rules.finish(d) != problem.request.sentence]
+    drafts = [draft for draft in cache.drafts() if not _is_only_a_start(problem, draft, best)]
     drafts.sort(key=lambda d: (d != best, d not in cache.scored, cache.partial_loss(d)))
     waiting, looks = filter(problem.rules.allows, drafts), _UNJUDGED * count if problem.objective.critics else math.inf
     while len(found) < count + count // 2 and (batch := list(islice(waiting, count))):
@@ -46,6 +46,14 @@ async def _passing(problem: Problem, best: Sentence, wishes: bool = True) -> lis
         for draft in filter(cache.passes, batch):
             found += [draft] if _is_new(problem, draft, found) else []
     return found
+
+
+def _is_only_a_start(problem: Problem, draft: Sentence, best: Sentence) -> bool:
+    """The source is a result only if the search chose it, and a makeshift only if the search wrote it."""
+    text = problem.rules.finish(draft)
+    if draft == problem.start and problem.segment.makeshift:
+        return text.text not in (step.sentence for step in problem.trace if step.accepted and step.action != "start")
+    return bool(problem.objective.critics) and draft != best and text == problem.request.sentence
 
 
 def _is_new(problem: Problem, draft: Sentence, found: Sequence[Sentence]) -> bool:

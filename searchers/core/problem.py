@@ -82,15 +82,15 @@ class Problem:
         return sorted(unique, key=self.cache.partial_loss)
 
     async def violations(self, drafts: Sequence[Sentence]) -> list[list[Violation]]:
-        """All that bars each draft, short of the critics: the rules, the label, and under a critic the task's flaws."""
+        """All that bars each draft short of the critics: the rules, the label, and under a critic the task's flaws."""
         new = {draft: self.rules.violations(draft) for draft in drafts if draft not in self._violations}
-        texts = [(self.request, self.rules.finish(draft)) for draft in new]
-        for found, (_, text) in zip(new.values(), texts, strict=True) if self.objective.critics else ():
-            found += self.segment.flaws(self.request, text)
+        for draft in new if self.objective.critics else ():
+            new[draft] += self.segment.flaws(self.request, self.rules.finish(draft))
         if label := self.request.toward:
-            self.evaluations += len(texts)
-            for found, (loss, given) in zip(new.values(), await ask(self.objective.label.verdicts, texts), strict=True):
-                found += [] if given else [Violation("toward", f"the classifier does not call it {label!r}", None, loss)]
+            self.evaluations += len(new)
+            verdicts = await ask(self.objective.label.verdicts, [(self.request, self.rules.finish(d)) for d in new])
+            for found, (loss, labelled) in zip(new.values(), verdicts, strict=True):
+                found += [] if labelled else [Violation("toward", f"it is not {label}", amount=loss)]
         self._violations |= new
         return [self._violations[draft] for draft in drafts]
 

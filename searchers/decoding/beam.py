@@ -28,8 +28,9 @@ class BeamSearch(BeamSettings, Searcher):
     """A constrained beam search. A subclass says how the beam is allocated among the banks."""
 
     async def search(self, problem: Problem) -> Sentence:
-        best = (await self.write(problem) or await problem.ranked([problem.start]))[0]
-        problem.record(0, "beam", None, True, best)
+        written = await self.write(problem)
+        best = (written or await problem.ranked([problem.start]))[0]
+        problem.record(0, "beam" if written else "start", None, True, best)
         return best
 
     async def write(

@@ -138,7 +138,7 @@ class Policy(ABC):
 
     @abstractmethod
     def end_cost(self, draft: Sentence, option: Option, options: Sequence[Option]) -> float | None:
-        """What is charged on top for ending as this draft, or None if it may not. `options` are the step's, in order."""
+        """The extra charge for ending as this draft, or None if it may not. `options` are the step's, in order."""
 
     def score(self, cost: float, tokens: int) -> float:
         """What finished drafts are compared by."""

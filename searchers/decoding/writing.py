@@ -38,8 +38,10 @@ async def write(
     term, rules, request = problem.objective.proposal_term, problem.rules, problem.request
     model, prompt, source = term.model, term.prompt(told or request), term.model.encode(request.sentence).ids
     model.check_prompt(prompt)
-    enough = 2 * len(model.encode(problem.start).ids) + _SPARE_TOKENS
-    longest = min(longest_answer(problem, model) if rules.style.open_ended else enough, model.max_new_tokens(prompt) - 1)
+    longest = 2 * len(model.encode(problem.start).ids) + _SPARE_TOKENS
+    if rules.style.open_ended:
+        longest = longest_answer(problem, model)
+    longest = min(longest, model.max_new_tokens(prompt) - 1)
     sampling = Sampling(
         prompt, openings, longest, temperature, problem.random.getrandbits(48), partial(_rules_out, rules),
         one_line=not rules.style.open_ended or request.max_sentences == 1,
@@ -61,7 +63,7 @@ async def write(
 def _rules_out(rules: DraftRules, text: str, token: str) -> bool:
     """A token may not make a banned word, break a user's rule, or spoil a keyword by going on with it."""
     longer, keywords = (text + token).lstrip(), rules.matcher.keywords
-    if rules.matcher.avoid.rules_out(longer) or any(rule.rules_out(longer) for rule in (*rules.request.rules, *rules.own)):
+    if any(rule.rules_out(longer) for rule in (rules.matcher.avoid, *rules.request.rules, *rules.own)):
         return True
     asked = keywords.items if rules.request.writes_freely else keywords.items[: len(rules.request.keywords)]
     return token[:1] != " " and keywords.find(longer, asked).count(None) > keywords.find(text, asked).count(None)

@@ -71,7 +71,8 @@ class Pool:
             drafts = await self._judged(drafts)
         else:
             drafts = await problem.better_than(drafts, math.inf if rival is None or mark else problem.scored[rival])
-        return sorted((draft for draft in drafts if rival is None or self.rank(draft) < self.rank(rival)), key=self.rank)
+        drafts.sort(key=self.rank)
+        return [draft for draft in drafts if rival is None or self.rank(draft) < self.rank(rival)]
 
     async def _judged(self, drafts: list[Sentence]) -> list[Sentence]:
         """The critic costs most, so it sees only the best by the other terms."""

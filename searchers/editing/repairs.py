@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from g2lc.constraints.draft_rules import after
 from g2lc.models.language_model import Gap
@@ -84,7 +85,7 @@ class LengthProposer:
         return await _additions(problem, draft) if "min_" in fields else []
 
 
-def _tighter(problem: Problem, draft: Sentence) -> dict[str, int]:
+def _tighter(problem: Problem, draft: Sentence) -> dict[str, Any]:
     """Limits that allow for how far the writer overshot."""
     broken = (bounds for bounds in problem.rules.matcher.lengths if bounds.rules_out(draft.text))
     return {
@@ -128,7 +129,7 @@ def _is_balanced(text: str) -> bool:
 async def _additions(problem: Problem, draft: Sentence) -> list[Edit]:
     span = problem.rules.editable(draft)
     gaps = range(max(1, span.start), span.stop + 1)
-    scores = {}
+    scores: dict[tuple[int, str], float] = {}
     for gap, words in zip(gaps, await problem.next_words([Gap(draft, gap, 4) for gap in gaps]), strict=True):
         scores |= {(gap, word): p for word, p in words.items() if word.isalpha() and word.lower() not in draft.wording}
     best = heapq.nlargest(2 * _TRIED, scores, scores.__getitem__)

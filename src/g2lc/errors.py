@@ -8,6 +8,10 @@ class G2LCError(Exception):
 class RequestError(G2LCError, ValueError):
     """A request is malformed, past a limit, or asks for things that exclude each other."""
 
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field  # of the request, that is most to blame
+
 
 class LimitError(RequestError):
     """A request is past a stated limit."""
@@ -16,12 +20,12 @@ class LimitError(RequestError):
 class RejectedError(RequestError):
     """A request's rules hold only in texts that the critic rejects. `rejected` is the nearest of them."""
 
-    def __init__(self, message: str, rejected: str) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, rejected: str, field: str | None = None) -> None:
+        super().__init__(message, field)
         self.rejected = rejected
 
-    def __reduce__(self) -> tuple[type, tuple[str, str]]:  # so that it can cross to another process
-        return type(self), (str(self), self.rejected)
+    def __reduce__(self) -> tuple[type, tuple[str, str, str | None]]:  # so that it can cross to another process
+        return type(self), (str(self), self.rejected, self.field)
 
 
 class ConfigError(G2LCError, ValueError):

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from g2lc import limits, settings
 from g2lc.errors import ConfigError
 from g2lc.hardware import Precision
+from g2lc.migrations.recipes import without_retired
 from g2lc.models.roles import Models
 from g2lc.settings import Config, Positive, Shipped, Size
 from g2lc.tasks.plan import Keeping
@@ -40,7 +41,6 @@ class Recipe:
     keep: tuple[Kept, ...] = ()  # what survives of a source
     protect: tuple[str, ...] = ()  # regular expressions, whose matches survive as markup does
     constraints: Mapping[str, Any] = field(default_factory=dict)  # the user's own rules
-    masked_lm: str | None = None  # a masked language model, which proposes words that suit both sides of a place
     budget: Budget = field(default_factory=Budget)
     batch: Size = 16  # rows that are searched together
     precision: Precision = 32
@@ -93,7 +93,7 @@ class Options:
         """The shipped recipe, then the user's `config`, then the other options."""
         if task not in TASKS:
             raise ConfigError(f"unknown task {task!r}; {settings.suggest(task, TASKS)}")
-        own = self.configured()
+        own = without_retired(self.configured())
         if own.get("task", task) != task:
             raise ConfigError(f"the recipe {self.overlay or self.config} is for the task {own['task']!r}, not {task!r}")
         configured = settings.build(Models, own.pop("models", None) or {}, "models")
@@ -101,9 +101,10 @@ class Options:
         if given and not (given.lm or given.generator):
             raise ConfigError("naming a model turns the defaults off, so name --lm or --generator too")
         values = _shipped(TASKS[task], given)
-        if given or "terms" in own or self.steps is not None:
-            for key in ("enough", "one_writer"):  # they were tuned for the shipped loss and budget
-                values["methods"]["g2lc"].pop(key, None)
+        stated = self.stated().get("terms")
+        if isinstance(stated, Mapping) and any(stated[name] for name in stated.keys() - values["terms"].keys()):
+            # The first draft that passes the critic would never be edited for the sake of the user's own terms.
+            values = settings.merge(values, {"methods": {"g2lc": {"enough": None}}})
         values = settings.merge(values, own)
         values |= {"models": asdict(given)} if given else {}
         if self.classifier and "toward" in values["terms"]:
@@ -126,9 +127,7 @@ def _shipped(task: Task, named: Models | None) -> dict[str, Any]:
     if named is None:
         return settings.read(task.name, "search")
     values = settings.read(task.recipe_for(named), "search")
-    values = {key: value for key, value in values.items() if key not in ("precision", "masked_lm")}
-    values["terms"].get("recognizer", {}).pop("guard", None)
-    return values | {"terms": {name: term for name, term in values["terms"].items() if "model" not in (term or {})}}
+    return {key: value for key, value in values.items() if key != "precision"}
 
 
 def model_names(recipe: Mapping[str, Any]) -> set[str]:
@@ -138,6 +137,5 @@ def model_names(recipe: Mapping[str, Any]) -> set[str]:
         *(recipe.get("models") or {}).values(),
         *(term.get("model") for term in terms),
         *(term.get("classifier") for term in terms),
-        recipe.get("masked_lm"),
     )
     return {name for name in names if isinstance(name, str)}

@@ -29,6 +29,8 @@ class Step:
     proposal: str | None = field(default=None, compare=False)
     proposal_loss: float | None = field(default=None, compare=False)
     surprisal: tuple[float, ...] | None = field(default=None, compare=False)
+    critic: float | None = field(default=None, compare=False)  # its probability that the sentence is good, if asked
+    violations: int = 0  # of the sentence. One that has any is not judged, so its loss lacks the critic's term
 
 
 @dataclass(frozen=True)

@@ -65,9 +65,8 @@ class Avoid(RequestConstraint):
     def violations(self, text: str) -> Iterator[Violation]:
         if (first := self.find(text)) is None:
             return
-        found = [(phrase, (start, stop)) for start, stop, phrase in self.spans(text)]
-        for phrase, span in found or [(first, None)]:
-            yield Violation("avoid", f"it holds the avoided {phrase!r}", span)
+        found = [Violation("avoid", f"it holds the avoided {word!r}", (a, b)) for a, b, word in self.spans(text)]
+        yield from found or [Violation("avoid", f"it holds the avoided {first!r}")]
 
     def rules_out(self, prefix: str) -> bool:
         return bool(self.find(prefix))

@@ -33,7 +33,8 @@ class Matcher:
 
     def violations(self, text: str) -> Iterator[Violation]:
         """Spans are places in the prose."""
-        prose = self._prose(text) if self._prose and (self.keywords.items or self.request.avoid or self._terms) else text
+        has_words = self.keywords.items or self.request.avoid or self._terms
+        prose = self._prose(text) if self._prose and has_words else text
         for missing in self.keywords.violations(prose):
             if prose == text or missing in self.keywords.violations(text):
                 yield missing

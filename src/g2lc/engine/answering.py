@@ -1,35 +1,61 @@
-"""From a plan to its result: each segment is searched, and its best drafts are chosen."""
+"""From a plan to its result: each segment is searched, and what may be given of it is decided."""
 
 from dataclasses import replace
-from functools import partial
 
-from g2lc.engine.joining import Option, assembled
+from g2lc.engine.joining import Findings, Option, assembled
+from g2lc.errors import RequestError
 from g2lc.objectives.objective import Objective
 from g2lc.recipe import Recipe
 from g2lc.result import Result, Step
 from g2lc.searchers.core.batching import Stopwatch
 from g2lc.searchers.core.n_best import choose
-from g2lc.searchers.core.problem import Problem, Searcher
-from g2lc.searchers.editing.turning import with_label
+from g2lc.searchers.core.problem import Problem
+from g2lc.searchers.core.searcher import Searcher
 from g2lc.tasks.plan import Plan
-from g2lc.tasks.registry import TASKS
+from g2lc.text.sentence import Sentence
 
 
 async def answer(
     plan: Plan, recipe: Recipe, objective: Objective, searcher: Searcher, watch: Stopwatch, trace: bool
 ) -> Result:
     """The result of a plan. Every text of it has passed the matcher of the whole request."""
-    options, steps, evaluations = [], list[Step](), 0
+    findings, steps, evaluations = [], list[Step](), 0
     for segment in plan.segments:
-        problem = Problem(segment.rules, objective, segment.start, recipe.seed, segment.variants, watch, recipe.budget)
-        problem.seeds = segment.seeds
+        problem = Problem(segment, objective, recipe.seed, watch, recipe.budget)
         best = await searcher.search(problem)
-        further = getattr(searcher, "look_further", None)
-        drafts, passed = await choose(problem, best, TASKS[recipe.task].flaws, further and partial(further, problem))
-        drafts = await with_label(problem, drafts or [best])
-        terms = await problem.cache.terms(drafts)
-        found = [Option(segment.text(d), own, n < passed) for n, (d, own) in enumerate(zip(drafts, terms, strict=True))]
-        options.append(sorted(found, key=lambda option: option.rank))
+        drafts = await choose(problem, searcher, best)
+        findings.append(Findings(await _options(problem, drafts)) if drafts else await _fallback(problem, best))
         steps += problem.trace
         evaluations += problem.evaluations
-    return replace(assembled(plan, recipe, options), evaluations=evaluations, trace=tuple(steps) if trace else None)
+    return replace(assembled(plan, recipe, findings), evaluations=evaluations, trace=tuple(steps) if trace else None)
+
+
+async def _options(problem: Problem, drafts: list[Sentence]) -> list[Option]:
+    terms = await problem.cache.terms(drafts)
+    options = [Option(problem.segment.text(draft), own) for draft, own in zip(drafts, terms, strict=True)]
+    return sorted(options, key=lambda option: option.loss)
+
+
+async def _fallback(problem: Problem, best: Sentence) -> Findings:
+    """Where no draft passes: the source if it will do, or else the nearest, rejected if a fact is at stake."""
+    request = problem.request
+    source = problem.rules.draft(request.sentence.text)
+    if request.source and not (request.writes_freely or request.readings) and problem.rules.allows(source):
+        return Findings(await _options(problem, [source]), "unchanged")
+    nearest = await _nearest(problem, best)
+    if request.source.strip():
+        return Findings([Option(problem.segment.text(nearest), {})], "rejected")
+    return Findings(await _options(problem, [nearest]), "doubtful")
+
+
+async def _nearest(problem: Problem, best: Sentence) -> Sentence:
+    """The draft of least loss that obeys the rules and has the label. Raises `RequestError` if there is none."""
+    cache = problem.cache
+    drafts = sorted(cache.drafts(), key=lambda draft: (draft not in cache.scored, cache.partial_loss(draft)))
+    for draft in filter(problem.rules.allows, [*drafts, problem.start]):
+        if not any(one.field == "toward" for one in (await problem.violations([draft]))[0]):
+            return draft
+    if problem.request.toward and problem.rules.allows(problem.start):
+        raise RequestError(f"no revision was found that the classifier calls {problem.request.toward!r}", "toward")
+    broken = (problem.rules.violations(best) or problem.rules.violations(problem.start))[0]
+    raise RequestError(f"no text was found that obeys: {broken.message}", broken.field)

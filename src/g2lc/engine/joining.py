@@ -3,15 +3,18 @@
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
 
-from g2lc.errors import RequestError
+from g2lc.errors import RejectedError, RequestError
 from g2lc.recipe import Recipe
 from g2lc.result import Alternative, Result
 from g2lc.tasks.plan import Plan
 from g2lc.tasks.registry import TASKS
 from g2lc.text.changes import word_changes
 
-_FAILED = 1e6  # what puts an option that did not pass the guards behind all that did
+_LENGTHS = ("min_words", "max_words", "min_chars", "max_chars", "max_sentences")
+_RULES = ("keywords", "avoid", "glossary", "prefix", "suffix", "toward", *_LENGTHS)
 
 
 @dataclass(frozen=True)
@@ -20,31 +23,33 @@ class Option:
 
     text: str
     terms: Mapping[str, float]
-    passed: bool  # the guards
-
-    @property
-    def rank(self) -> float:
-        return self.loss + _FAILED * (not self.passed)
 
     @property
     def loss(self) -> float:
         return sum(self.terms.values())
 
 
-def assembled(plan: Plan, recipe: Recipe, options: Sequence[Sequence[Option]] = ()) -> Result:
+@dataclass(frozen=True)
+class Findings:
+    """One segment's options, best first. Where none passed, `failure` says what the only one is instead."""
+
+    options: Sequence[Option]
+    failure: Literal["unchanged", "doubtful", "rejected"] | None = None
+
+
+def assembled(plan: Plan, recipe: Recipe, findings: Sequence[Findings] = ()) -> Result:
     """The best ways to join one option for each segment. A plan with no segments needs no search."""
-    request, chosen = plan.matcher.request, list[tuple[str, list[Option]]]()
-    for combination in _best_first(options):
-        text = plan.joined([option.text for option in combination])
-        chosen += [(text, combination)] if plan.matcher.allows(text) else []
-        if len(chosen) == request.n_best:
-            break
-    if not chosen or (len(chosen) < request.n_best and not request.allow_fewer and plan.segments):
-        raise RequestError(_shortfall(plan, len(chosen), [choices[0].text for choices in options]))
-    (output, first), fewest = chosen[0], sum(not option.passed for option in chosen[0][1])
-    good = [(text, parts) for text, parts in chosen if sum(not option.passed for option in parts) == fewest]
-    given = good if request.allow_fewer else chosen
-    alternatives = tuple(Alternative(text, sum((option.loss for option in parts), 0.0)) for text, parts in given)
+    request, firsts = plan.matcher.request, plan.joined([own.options[0].text for own in findings])
+    if any(own.failure == "rejected" for own in findings):
+        raise _rejection(plan, findings, firsts)
+    joined = ((plan.joined([o.text for o in parts]), parts) for parts in _best_first([own.options for own in findings]))
+    chosen = list(islice(((text, parts) for text, parts in joined if plan.matcher.allows(text)), request.n_best))
+    if not chosen:
+        broken = next(plan.matcher.violations(firsts))
+        cause = "the sentences do not fit together" if len(findings) > 1 else "no text was found that obeys"
+        raise RequestError(f"{cause}: {broken.message}", broken.field)
+    alternatives = tuple(Alternative(text, sum((option.loss for option in parts), 0.0)) for text, parts in chosen)
+    output, first = chosen[0]
     return Result(
         output=output,
         loss=alternatives[0].loss,
@@ -52,15 +57,33 @@ def assembled(plan: Plan, recipe: Recipe, options: Sequence[Sequence[Option]] = 
         method=recipe.method,
         alternatives=alternatives,
         changes=plan.explain(word_changes(request.source, output)) if TASKS[recipe.task].reports_changes else None,
-        caveat=_caveat(fewest, len(first), len(good), len(given)),
+        caveat=_caveat(plan, findings, len(chosen)),
     )
 
 
-def _caveat(failed: int, sentences: int, good: int, given: int) -> str | None:
-    if failed:
-        where = f" of {failed} of the {sentences} sentences" if sentences > 1 else ""
-        return f"no rewording{where} passed the guard on meaning"
-    return f"only the first {good} of the {given} options passed the guards" if good < given else None
+def _rejection(plan: Plan, findings: Sequence[Findings], nearest: str) -> RejectedError:
+    """It names the rules that the source breaks, or for a new text all that are stated."""
+    request = plan.matcher.request
+    fields = [] if request.writes_freely else [one.field for one in plan.matcher.violations(request.source)]
+    fields = fields or [name for name in _RULES if getattr(request, name)] or ["instruction"]
+    failed = [segment for segment, own in zip(plan.segments, findings, strict=True) if own.failure == "rejected"]
+    sentence = failed[0].rules.request.source
+    where = "" if request.writes_freely or len(sentence) >= len(request.source) // 2 else f" for {sentence[:60]!r}"
+    cause = f"every text that was found to obey{where} breaks the grammar, or changes or adds a fact"
+    return RejectedError(f"{cause}; loosen {' or '.join(dict.fromkeys(fields))}", nearest, fields[0])
+
+
+def _caveat(plan: Plan, findings: Sequence[Findings], given: int) -> str | None:
+    request, failures = plan.matcher.request, [own.failure for own in findings if own.failure]
+    if "doubtful" in failures:
+        return "no text passed the critic, so this one may not make sense"
+    if failures and len(findings) > 1:
+        return f"{len(failures)} of the {len(findings)} sentences are unchanged, as no rewrite passed the critic"
+    if failures:
+        return "the text is unchanged, as no rewrite passed the critic"
+    if findings and given < request.n_best and not request.allow_fewer:
+        return f"only {given} of the {request.n_best} options could be found"
+    return None
 
 
 def _best_first(options: Sequence[Sequence[Option]]) -> Iterator[list[Option]]:
@@ -76,13 +99,4 @@ def _best_first(options: Sequence[Sequence[Option]]) -> Iterator[list[Option]]:
             following = (*picks[:segment], pick + 1, *picks[segment + 1 :])
             if pick + 1 < len(choices) and following not in seen:
                 seen.add(following)
-                heapq.heappush(heap, (loss + choices[pick + 1].rank - choices[pick].rank, following))
-
-
-def _shortfall(plan: Plan, found: int, texts: list[str]) -> str:
-    if not found:
-        cause = "the sentences do not fit together" if len(texts) > 1 else "no text was found that obeys"
-        return f"{cause}: {next(plan.matcher.violations(plan.joined(texts)))}"
-    request = plan.matcher.request
-    bound = next((bounds.upper_bound for bounds in plan.matcher.lengths if bounds.most), "the other constraints")
-    return f"n_best {request.n_best} conflicts with {bound}: only {found} different text(s) could be found"
+                heapq.heappush(heap, (loss + choices[pick + 1].loss - choices[pick].loss, following))

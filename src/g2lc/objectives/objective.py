@@ -113,8 +113,8 @@ class Objective:
             raise ConfigError("the objective needs a model that can write: name one with --lm or --generator")
         self.proposal_term = likelihoods[0]
         self.critics = {t: t.term.most for t in self.terms if isinstance(t.term, VectorTerm) and t.term.most < math.inf}
-        # The terms whose gradient says where to edit. A critic's speaks of the very fault that failed the draft.
-        self.guides = [t.term for t in self.critics] or [term for _, term in self.differentiable]
+        # The terms whose gradient says where to edit. Beside a critic's, a likelihood's only blurs the fault.
+        self.guides = [term for _, term in self.differentiable if not (self.critics and isinstance(term, Likelihood))]
         self.stages = sorted(self.terms, key=lambda t: (t in self.critics, not t.term.quick))  # as they are asked
         # Then drafts that begin alike cost least in one call.
         self.shares_prefixes = all(t.term.quick or isinstance(t.term, Likelihood) for t in self.terms)

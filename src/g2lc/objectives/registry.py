@@ -14,7 +14,7 @@ from g2lc.objectives.terms.classifiers import Label, Recognizer
 from g2lc.objectives.terms.correction import Edits, Misspelt
 from g2lc.objectives.terms.critic import Critic
 from g2lc.objectives.terms.likelihood import Fluency, Generator
-from g2lc.objectives.terms.paraphrase import Dropped, Overlap, Person, Question
+from g2lc.objectives.terms.paraphrase import Dropped, Overlap, Question
 from g2lc.objectives.terms.revision import Revision
 from g2lc.objectives.terms.similarity import Diversity, SentenceMatch, WordMatch
 from g2lc.objectives.terms.surface import Length, Repetition
@@ -31,7 +31,6 @@ KINDS: dict[str, type[Term]] = {
     "overlap": Overlap,
     "dropped": Dropped,
     "question": Question,
-    "person": Person,
     "edits": Edits,
     "misspelt": Misspelt,
     "word_match": WordMatch,

@@ -24,7 +24,8 @@ _PERSONS = {
 def _given(request: Request) -> str:
     """All the text of a request, from which a result may take its facts."""
     keywords = (form for group in (*request.keywords, *request.kept) for form in group)
-    return "\n".join([request.source, *request.readings, request.instruction, request.prefix, request.suffix, *keywords])
+    texts = (request.source, *request.readings, request.instruction, request.prefix, request.suffix)
+    return "\n".join([*texts, *keywords])
 
 
 def _spans(text: Sentence) -> list[tuple[int, int]]:

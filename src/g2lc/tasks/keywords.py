@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from g2lc.tasks.task import Task
 
-
 KEYWORDS = Task(
     name="keywords",
     summary="write a sentence that holds the keywords",

@@ -62,12 +62,16 @@ def _with_readings(request: Request, keep: Collection[str]) -> Request:
     return replace(with_facts(replace(request, source=readings[0]), keep), source=request.source, readings=readings)
 
 
+def _start(rules: DraftRules) -> Sentence:
+    return repaired(rules, rules.request.readings[0])
+
+
 def _segment(task: Task, keeping: Keeping, request: Request, opens_text: bool) -> Segment:
     """Names and numbers are kept where they fit, but a cut may take any. A denial may have to go to turn the label."""
 
     def made(*keep: str) -> Segment:
         own = replace(keeping, keep=tuple(kind for kind in keeping.keep if kind in keep))
-        return make_segment(task, own, request, opens_text, lambda r: repaired(r, r.request.readings[0]), hide_atoms=True)
+        return make_segment(task, own, request, opens_text, _start, hide_atoms=True)
 
     cut = any(bounds.rules_out(request.source) for bounds in LengthBounds.of(request))
     try:
@@ -124,7 +128,8 @@ def _by_sentence(keeping: Keeping, matcher: Matcher, local: Sequence[object]) ->
 
 def _is_settled(segment: Segment, request: Request) -> bool:
     """Whether the glossary leaves no choice, and nothing else is wrong."""
-    return not request.toward and request.n_best == 1 and tuple(filter(segment.rules.allows, segment.seeds)) == segment.seeds == (segment.start,)
+    no_choice = segment.seeds == (segment.start,) and segment.rules.allows(segment.start)
+    return no_choice and not request.toward and request.n_best == 1
 
 
 def _segments(

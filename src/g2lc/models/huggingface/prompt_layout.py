@@ -23,9 +23,7 @@ def _chat(tokenizer: Any, instruction: str, turns: list[tuple[str, str]]) -> str
     messages = [{"role": role, "content": text} for turn in turns for role, text in zip(roles, turn, strict=True)]
     if instruction:
         try:
-            text = tokenizer.apply_chat_template(
-                [{"role": "system", "content": instruction}, *messages], **_TEMPLATE
-            )
+            text = tokenizer.apply_chat_template([{"role": "system", "content": instruction}, *messages], **_TEMPLATE)
             if instruction.strip() in text:
                 return text
         except TemplateError:

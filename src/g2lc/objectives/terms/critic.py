@@ -13,7 +13,7 @@ from torch.nn.functional import logsigmoid
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.errors import ConfigError
-from g2lc.models.huggingface.questioned import Inquiry, answered
+from g2lc.models.huggingface.questioned import Inquiry, QuestionedModel, answered
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Example, Prompt
 from g2lc.models.tokens import Vectors
@@ -61,6 +61,7 @@ class Critic(VectorTerm):
     source itself, with its glossary applied, is the user's own word, and passes unasked.
     """
 
+    model: QuestionedModel
     floor = 0.0
 
     def __init__(
@@ -82,7 +83,8 @@ class Critic(VectorTerm):
     def _opening(self, instruction: str, source: str, keywords: str) -> str:
         """What stands before the text. Each part is on one line, so that none can pass for another."""
         parts = {"Task": instruction, "Source": source, "Required words": keywords}
-        return "".join(f"{name}: {' '.join(text.split())}\n" for name, text in parts.items() if text.strip()) + self._cue
+        lines = [f"{name}: {' '.join(text.split())}" for name, text in parts.items() if text.strip()]
+        return "\n".join([*lines, self._cue])
 
     def _turn(self, example: Verdict) -> Example:
         asked = self._asked({example.case})[: len(example.answers)]

@@ -13,8 +13,6 @@ from g2lc.text.english.questions import question_kind
 from g2lc.text.sentence import Sentence
 
 _INSISTENCE = 4.0  # how much more a request's own `novelty` counts than the recipe's wish
-_FORMS = ("i me my mine myself", "we us our ours ourselves", "you your yours yourself yourselves")
-_PERSONS = {word: forms for forms in _FORMS for word in forms.split()}
 _TELLING = 10.0  # nats: the information in a middling content word
 
 
@@ -82,16 +80,3 @@ class Question(Term):
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         kinds = (question_kind(request.source) if request.is_question else None for request in requests)
         return [bool(kind and kind != question_kind(s.text)) for kind, s in zip(kinds, sentences, strict=True)]
-
-
-def _persons(sentence: Sentence) -> set[str]:
-    return {_PERSONS[stem] for word in sentence.wording if (stem := word.partition("'")[0]) in _PERSONS}
-
-
-class Person(Term):
-    """Each of "I", "we" and "you" that the source does not speak of. A chat model tends to turn "my" into "your"."""
-
-    quick = True
-
-    def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return [len(_persons(s) - _persons(r.sentence)) for r, s in zip(requests, sentences, strict=True)]

@@ -1,0 +1,92 @@
+"""The quality of the default recipes on their real model, beside the peer's.
+
+    make quality DATA=FOLDER [OUT=runs/quality] [ARGS="--test --sets keywords cuts"]
+
+Each system's rows are kept in OUT, so a second call only prints the figures. Delete a file to have it made again.
+Fill in the `label` column of sheet.csv there, without looking at the other files, and call again for those figures.
+"""
+
+import json
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+
+import g2lc
+from quality import critic, figures, mending, sheet
+from quality.rows import SETS, Data, Row
+
+_VALIDATION_ROWS = 20
+
+
+def _arguments() -> Namespace:
+    parser = ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--data", type=Path, required=True, help="the folder of data sets; see docs/results.md")
+    add("--out", type=Path, default=Path("runs/quality"))
+    add("--test", action="store_true", help="the rows that are not tuned on, and all of them")
+    add("--sets", nargs="*", choices=SETS, default=list(SETS))
+    add("--rows", type=int, help=f"of each set (default: {_VALIDATION_ROWS}, or with --test the set's own size)")
+    add("--systems", nargs="*", default=["g2lc", "peer"], help="g2lc, peer, or fast for the recipes TASK-fast")
+    add("--mending", type=int, default=0, metavar="N", help="compare ways to mend N rows whose first draft fails")
+    add("--ways", nargs="*", choices=mending.WAYS, default=mending.WAYS)
+    add("--critic", type=int, default=0, metavar="N", help="measure the critic on N pairs each of ComVE and PAWS")
+    return parser.parse_args()
+
+
+def _answers(system: str, task: str, rows: list[Row]) -> Iterator[Row]:
+    """Each row with its result."""
+    if system != "peer":
+        editor = g2lc.load(config=f"{task}-fast" if system == "fast" else None)
+        yield from (result.to_row() for result in editor.run(task, rows, trace=True))
+        return
+    from quality import peer
+
+    began = time.perf_counter()
+    for row, answer in zip(rows, peer.answers(task, rows, torch.get_num_threads()), strict=True):
+        yield row | answer | {"seconds": time.perf_counter() - began}
+        began = time.perf_counter()
+
+
+def _kept(path: Path) -> list[Row]:
+    return list(map(json.loads, path.read_text(encoding="utf-8").splitlines())) if path.exists() else []
+
+
+def _extended(path: Path, rows: Iterator[Row]) -> list[Row]:
+    """The file's rows, once these are added to it."""
+    with path.open("a", encoding="utf-8") as file:
+        for row in rows:
+            print(json.dumps(row), file=file, flush=True)
+    return _kept(path)
+
+
+def _results(name: str, system: str, rows: list[Row], out: Path) -> list[Row]:
+    path = out / f"{name}.{system}.jsonl"
+    left = rows[len(_kept(path)) :]
+    return _extended(path, _answers(system, SETS[name].task, left) if left else iter(()))[: len(rows)]
+
+
+def main() -> None:
+    given = _arguments()
+    data, out = Data(given.data, given.test), given.out / ("test" if given.test else "validation")
+    out.mkdir(parents=True, exist_ok=True)
+    results: dict[tuple[str, str], list[Row]] = {}
+    for name in given.sets:
+        rows = SETS[name].rows(data)[: given.rows or (SETS[name].size if given.test else _VALIDATION_ROWS)]
+        systems = (system for system in given.systems if system != "peer" or SETS[name].task != "generate")
+        results |= {(name, system): _results(name, system, rows, out) for system in systems}
+    failed = mending.first_drafts_failed(results, given.mending)
+    for way in given.ways if failed else ():
+        path = out / f"mending.{way}.jsonl"
+        results["mending", way] = _extended(path, mending.answers(way, failed[len(_kept(path)) :]))[: len(failed)]
+    labels = sheet.update(out, results)
+    for (name, system), rows in results.items():
+        print(f"{name:11}{system:14}{figures.summary(name, rows, labels)}")
+    for system in (system for system in given.systems if given.critic and system != "peer"):
+        print(*critic.summaries(data, given.critic, system), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
