@@ -69,8 +69,10 @@ class GradientEditor(Searcher):
                 picker.note(draft, site.places, outcome.edits)
             else:
                 outcome = await jump(pool, pool.best or draft)
-            spent += not (outcome.draft and pool.rank(outcome.draft)[0] < pool.rank(draft)[0])
             draft = pool.note(outcome, draft, picker.saliency)
+            if violations and not (site.places or outcome.draft):  # the same edits would come again
+                break
+            spent += not (violations and outcome.draft and pool.rank(draft)[0] < sum(v.amount for v in violations))
             (violations,) = await problem.violations([draft])
         return min(spent, steps)
 

@@ -63,6 +63,7 @@ def faults(row, text):
 def result_faults(row, result):
     texts = [alternative.output for alternative in result.alternatives]
     found = [f"{fault} in {text!r}" for text in texts for fault in faults(row, text)]
-    if len(set(texts)) != row.get("n_best", 1) or texts[0] != result.output:
+    short = len(set(texts)) != row.get("n_best", 1)
+    if short != ("options could be found" in (result.caveat or "")) or texts[0] != result.output:
         found.append(f"alternatives {texts}")
     return found

@@ -1,5 +1,6 @@
 """Tiny models, made on the spot: an LSTM trained on a toy grammar, and untrained transformers."""
 
+import copy
 import gc
 import os
 import random
@@ -14,6 +15,8 @@ from pathlib import Path
 import pytest
 
 import g2lc
+
+pytest_plugins = ["scripted"]
 
 os.environ |= {"WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
 
@@ -183,6 +186,18 @@ def _tokenizer(kind):
     return PreTrainedTokenizerFast(tokenizer_object=tokenizer, **named)
 
 
+def _agreeable(network, tokenizer):
+    """The chat model, made to prefer "Yes" to "No" whatever it reads, and so to pass any text as a critic."""
+    yes, no = next(pair for pair in zip(*map(tokenizer.encode, (" Yes", " No")), strict=False) if pair[0] != pair[1])
+    network.requires_grad_(False)
+    network.model.embed_tokens.weight[:, 0] = 1
+    for layer in network.model.layers:
+        layer.self_attn.o_proj.weight[0] = layer.mlp.down_proj.weight[0] = 0
+    network.lm_head.weight[no] = network.lm_head.weight[yes]
+    network.lm_head.weight[no, 0] -= 100
+    return network
+
+
 @pytest.fixture(scope="session")
 def hub(tmp_path_factory):
     """Folders of untrained Hugging Face models, by architecture."""
@@ -191,8 +206,7 @@ def hub(tmp_path_factory):
 
     torch.manual_seed(0)
     by_bytes, by_pieces = _tokenizer("bytes"), _tokenizer("pieces")
-    chatting, masking = _tokenizer("bytes"), _tokenizer("pieces")
-    masking.mask_token = "<s>"
+    chatting = _tokenizer("bytes")
     chatting.chat_template = "{% for m in messages %}<s>{{ m.role }}\n{{ m.content }}</s>\n{% endfor %}"
     ids = {"pad_token_id": 0, "eos_token_id": 1, "bos_token_id": 3, "initializer_range": 0.2}
     size = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 4}
@@ -212,9 +226,9 @@ def hub(tmp_path_factory):
         "t5": (t.T5ForConditionalGeneration(t5), by_pieces),
         "bert": (t.BertForSequenceClassification(t.BertConfig(vocab_size=narrow, **size, **ids, **labels)), by_pieces),
         "bart": (t.BartForConditionalGeneration(bart), by_pieces),
-        "masked": (t.BertForMaskedLM(t.BertConfig(vocab_size=narrow, **size, **ids)), masking),
         "encoder": (t.BertModel(t.BertConfig(vocab_size=narrow, **size, **ids)), by_pieces),
     }
+    made["agreeable"] = _agreeable(copy.deepcopy(made["llama"][0]), chatting), chatting
     folders = {}
     for name, (network, tokenizer) in made.items():
         folders[name] = str(tmp_path_factory.mktemp(name))
@@ -224,12 +238,10 @@ def hub(tmp_path_factory):
 
 
 STAND_INS = {
-    "SmolLM2": "llama",
+    "SmolLM": "agreeable",
     "flan-t5": "t5",
-    "nli-": "bert",
     "sst-2": "bert",
     "all-MiniLM": "encoder",
-    "roberta": "masked",
 }
 
 
@@ -238,9 +250,8 @@ def cache(hub, tmp_path_factory):
     """A Hugging Face cache that holds a tiny model under each name that a recipe uses."""
     folder = tmp_path_factory.mktemp("cache")
     recipes = "".join(path.read_text() for path in (ROOT / "configs" / "search").iterdir())
-    for name in set(
-        re.findall(r"(?:generator|lm|recognizer|model|classifier): (?:&\w+ )?(?!runs/)([\w-]+/[\w.-]+)", recipes)
-    ):
+    named = re.findall(r"(?:generator|lm|recognizer|model|classifier): (?!runs/)([\w-]+/[\w.-]+)", recipes)
+    for name in {*named, "google/flan-t5-base"}:
         repository = folder / f"models--{name.replace('/', '--')}"
         stand_in = next(kind for part, kind in STAND_INS.items() if part in name)
         shutil.copytree(hub[stand_in], repository / "snapshots" / ("0" * 40))

@@ -16,7 +16,7 @@ from g2lc.models.prompt import Example, Prompt
 from g2lc.objectives.registry import KINDS, _weights
 from g2lc.recipe import STEPLESS, Recipe
 from g2lc.result import OUTPUT_FIELDS, Alternative, Step
-from g2lc.searchers.decoding.hypotheses import BeamSettings
+from g2lc.searchers.decoding.policy import BeamSettings
 from g2lc.searchers.registry import BEAMS, METHODS
 from g2lc.studies.comparison import Entry
 from g2lc.studies.reproduce import Stage, Study, Training

@@ -17,6 +17,7 @@ from g2lc.objectives.terms.likelihood import Likelihood
 from g2lc.objectives.terms.surface import Length
 from g2lc.searchers.core.batching import run_together
 from g2lc.searchers.core.problem import Problem
+from g2lc.tasks.plan import Segment
 from g2lc.text.sentence import Sentence
 
 WORDS = ["ant", "bee", "cow"]
@@ -34,7 +35,7 @@ def toy_objective(seed, spread):
 
 def toy_problem(objective, seed=0, **fields):
     rules = DraftRules(Request(**read_fields(fields)), Style(endings=(".",)))
-    return Problem(rules, objective, initial_draft(rules), seed)
+    return Problem(Segment(rules, initial_draft(rules)), objective, seed)
 
 
 def enumerated(problem):

@@ -9,7 +9,7 @@ from g2lc.objectives.terms.likelihood import Generator
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write
-from g2lc.text.sentence import Sentence, is_mark, straightened
+from g2lc.text.sentence import Sentence, straightened
 
 _SAMPLES = 2  # beyond the number of results that are wanted
 
@@ -69,25 +69,34 @@ class Suggestion:
         return (await problem.roughly_ranked(obeying))[:1] or seeds
 
 
+def _changes(source: Sentence, answer: Sentence, singly: bool) -> list[tuple[slice, slice]]:
+    """The words that differ, in either text, the last first. `singly` parts runs that change word for word."""
+    old, new = (list(map(straightened, sentence.bare)) for sentence in (source, answer))
+    found = []
+    for tag, start, stop, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag != "equal" and singly and stop - start == last - first:
+            found += [(slice(at, at + 1), slice(to, to + 1)) for to, at in enumerate(range(start, stop), first)]
+        elif tag != "equal":
+            found.append((slice(start, stop), slice(first, last)))
+    return found[::-1]
+
+
 def _with_needed_changes(problem: Problem, source: Sentence, answer: Sentence) -> Sentence:
     """The source with some of the answer's changes, since a writer also tidies what nobody asked it to.
 
     A revision takes those to words, and only those at its violations where these have places. A correction takes
     each that breaks no rule.
     """
-    rules, broken = problem.rules, problem.rules.violations(source)
-    spans = [rules.positions(source, one.span) if one.span else range(len(source)) for one in broken]
-    old, new = (list(map(straightened, sentence.bare)) for sentence in (source, answer))
-    words = list(source.words)
-    for tag, start, stop, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()[::-1]:
-        changed = [*words[:start], *answer.words[first:last], *words[stop:]]
-        if problem.request.readings:
-            before, after = ([w.lower() for w in part if not is_mark(w)] for part in (old[start:stop], new[first:last]))
-            near = any(start <= span.stop and span.start <= stop for span in spans)
-            needed = (near or not spans) and before != after
+    rules, words, revises = problem.rules, list(source.words), bool(problem.request.readings)
+    spans = [rules.positions(source, one.span) if one.span else range(len(source)) for one in rules.violations(source)]
+    for old, new in _changes(source, answer, singly=not revises):
+        changed = [*words[: old.start], *answer.words[new], *words[old.stop :]]
+        if revises:
+            near = not spans or any(old.start <= span.stop and span.start <= old.stop for span in spans)
+            needed = near and _joined(changed).wording != _joined(words).wording
         else:
             needed = len(rules.violations(_joined(changed))) <= len(rules.violations(_joined(words)))
-        words = changed if needed and tag != "equal" else words
+        words = changed if needed else words
     return _joined(words)
 
 

@@ -35,7 +35,7 @@ class PlacePicker:
     count: int
     by_gradient: float
     by_surprisal: float
-    saliency: Saliency = field(default_factory=lambda: Saliency([], []))  # of the draft that was last looked at
+    saliency: Saliency = field(default_factory=lambda: Saliency([], []))  # of the last draft, if it was needed
     _draft: Sentence | None = None
     _failed: set[_Context] = field(default_factory=set)
 
@@ -48,7 +48,7 @@ class PlacePicker:
         if not places and (not fields or "toward" in fields or fields - FIELDS.keys()):
             return await self._salient(draft)
         self._draft, self.saliency = None, Saliency([], [])
-        return places[: self.count]
+        return [place for place in places if _context(draft, place) not in self._failed][: self.count]
 
     def _blamed(self, draft: Sentence) -> list[int]:
         """A user's rule gives no span, so its places are the words without which the draft has fewer violations."""

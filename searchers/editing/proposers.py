@@ -15,7 +15,7 @@ from g2lc.text.english.spelling import is_misspelt
 from g2lc.text.sentence import Sentence, is_mark
 
 _TRUST = 0.5  # in the gradient's first-order estimate
-_KEEP = 2  # words for each opening, that are scored exactly
+_KEEP = 3  # words for each opening, that are scored exactly
 _VARIANTS = 8  # of a word's other forms and spellings
 _REACH = 3  # the most words that one edit deletes, or moves a keyword by
 

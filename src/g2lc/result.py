@@ -42,7 +42,7 @@ class Alternative:
 
 
 @dataclass(frozen=True)
-class Violation:
+class ReportedViolation:
     """The `text` at character `start` of the source breaks a rule. It is "" if the text as a whole does."""
 
     start: int
@@ -66,7 +66,7 @@ class Result:
     error: str | None = None
     input: Mapping[str, Any] = field(default_factory=dict)
     caveat: str | None = None  # what a reader of a good row should know
-    violations: tuple[Violation, ...] | None = None  # of a check
+    violations: tuple[ReportedViolation, ...] | None = None  # of a check
     rejected: str | None = None  # beside an `error`: the nearest text that obeys the rules, which the critic rejects
 
     @classmethod

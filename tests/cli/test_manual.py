@@ -77,9 +77,8 @@ def test_every_shipped_search_recipe_runs(name, workplace, lm, generator, recogn
 def test_each_default_recipe_runs_as_shipped(task, offline):
     """With every model and threshold of its own, which naming a model or the recipe itself would turn off."""
     editor, recipe = g2lc.load(), settings.read(task, "search")
-    absent = set() if "lm" in recipe["models"] else {"fluency"}
     rows = [{"source": source, "keywords": ["river"]} for source in ("The dog sees a cat.", "Who sees a cat?")]
     for row, result in zip(rows, editor.run(task, rows), strict=True):
         assert not faults(row, result.output)
-        assert result.terms.keys() == {name for name, term in recipe["terms"].items() if term["weight"]} - absent
+        assert result.terms.keys() == recipe["terms"].keys() - {"fluency", "recognizer"}
     assert editor._engine(task).recipe.methods == recipe["methods"]

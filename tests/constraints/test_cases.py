@@ -108,9 +108,9 @@ def test_n_best_gives_different_texts_with_their_true_losses(editor):
     assert losses == sorted(losses)
 
 
-def test_n_best_that_cannot_be_had_is_an_error(editor):
-    with pytest.raises(g2lc.RequestError, match="n_best 3 conflicts with max_words 1"):
-        editor.keywords(["lottery"], n_best=3, max_words=1)
+def test_n_best_that_cannot_be_had_gives_what_there_is_with_a_caveat(editor):
+    result = editor.keywords(["lottery"], n_best=3, max_words=1)
+    assert (len(result.alternatives), result.caveat) == (1, "only 1 of the 3 options could be found")
 
 
 def test_a_string_is_one_keyword(editor):

@@ -19,7 +19,7 @@ def check(editor, task, rows, may_refuse):
             assert result.output is None
             assert any(field in result.error for field in FIELDS if field in row), (row, result.error)
         else:
-            assert not result_faults(row, result), row
+            assert not result_faults(row, result) and (may_refuse or not result.caveat), row
             answered += 1
     assert answered >= len(rows) // 4
 

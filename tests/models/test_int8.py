@@ -72,6 +72,26 @@ def test_the_loss_and_the_gradient_are_near_those_in_32_bits(hub, name):
     assert torch.cosine_similarity(found[0][1], found[1][1], 0) > 0.98
 
 
+def test_smollm3_runs_on_our_own_network_with_its_thinking_off_and_no_date(hub, tmp_path):
+    import transformers
+
+    torch.manual_seed(0)
+    sizes = transformers.AutoConfig.from_pretrained(hub["llama"]).to_diff_dict()
+    sizes = {key: sizes[key] for key in sizes if key.endswith(("_size", "_heads", "_id", "_range"))}
+    config = transformers.SmolLM3Config(**sizes, num_hidden_layers=3, no_rope_layer_interval=2)
+    transformers.SmolLM3ForCausalLM(config).save_pretrained(tmp_path)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(hub["llama"])
+    tokenizer.chat_template = (
+        "{{ strftime_now('%Y') }}{{ '' if enable_thinking is false else 'think' }}{% for m in messages %}"
+        "<s>{{ m.role }}\n{%- generation %}{{ m.content }}</s>{% endgeneration %}{% endfor %}"
+    )
+    tokenizer.save_pretrained(tmp_path)
+    ours, theirs = generator(tmp_path), generator(tmp_path, 32)
+    assert ours.network.config.rotary == (True, False, True)
+    assert ours.head == theirs.head and tokenizer.decode(ours.head).startswith("2025<s>")
+    assert ours.nll(ASKS, SENTENCES) == pytest.approx(theirs.nll(ASKS, SENTENCES), rel=0.01)
+
+
 @pytest.mark.parametrize("name", ["llama", "t5"])
 def test_a_loss_does_not_depend_on_the_batch(hub, name):
     together, model = generator(hub[name]).nll(ASKS, SENTENCES), generator(hub[name])

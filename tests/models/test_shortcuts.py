@@ -22,13 +22,11 @@ from g2lc.models.huggingface.packed_decoder import TreeAttentionDecoder
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
 from g2lc.models.networks.adaptive_softmax import TiedAdaptiveSoftmax
-from g2lc.models.prompt import Prompt
 from g2lc.models.tokens import Fuzzy
 from g2lc.objectives.objective import Slot
 from g2lc.objectives.registry import assemble
 from g2lc.searchers import gradient_paper as paper
 from g2lc.searchers.core.batching import ask, run_together
-from g2lc.searchers.decoding.speculative import PromptLookupDecoder
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
 
@@ -154,24 +152,6 @@ def test_a_results_terms_are_those_of_its_text(lm, hub, method):
         t.name: t.losses([(request, Sentence(result.output))])[0] for t in editor._engine("keywords").objective.terms
     }
     assert result.terms == pytest.approx(terms, abs=2e-4)
-
-
-@pytest.mark.parametrize("name", ["llama", "t5"])
-def test_guesses_at_a_greedy_answer_save_steps_and_change_nothing(hub, name, monkeypatch):
-    model, steps = ModelLoader().generator(hub[name], Prompt(ask="{source}")), []
-    monkeypatch.setattr(model, "text", lambda prompt, token: f"{token} ")
-    monkeypatch.setattr(model, "end", None)
-    monkeypatch.setattr(model, "log_probs", lambda logits: steps.append(len(logits)) or logits)
-    prompts = [sentence.text for sentence in SENTENCES[:2]]
-    plain = PromptLookupDecoder(model)([(prompt, (), 12) for prompt in prompts])
-    assert steps == [2] * 12
-    for spoil, most in ((lambda ids: ids, 2), (lambda ids: [*ids[:3], 9, 9, *ids[3:6], *ids[7:]], 9), (sorted, 12)):
-        steps.clear()
-        known = [spoil([int(token) for token in text.split()]) for text in plain]
-        assert (
-            PromptLookupDecoder(model)([(prompt, ids, 12) for prompt, ids in zip(prompts, known, strict=True)]) == plain
-        )
-        assert len(steps) <= most
 
 
 def test_a_deferred_call_waits_for_the_rows_that_are_behind():

@@ -166,4 +166,4 @@ def test_shallow_fusion_scores_each_word_by_both_models(lm, generator, monkeypat
     config = {"base": "paraphrase-shallow-fusion", "terms": {"fluency": {"weight": 0.7}}}
     result = g2lc.load(lm=lm, generator=generator, config=config).paraphrase("The dog sees a cat.")
     assert result.terms.keys() == {"fluency", "generator"}
-    assert min(beams[0].finished.values()) / beams[0].weight == pytest.approx(result.loss, abs=0.05)
+    assert min(beams[0].finished.values()) / beams[0].policy.weight == pytest.approx(result.loss, abs=0.05)

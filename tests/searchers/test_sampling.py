@@ -1,45 +1,83 @@
-"""Sampling a generator's own answers."""
+"""A writer's own text: greedy, sampled, from an opening, and with guesses."""
 
-import random
+import math
 from collections import Counter
+from dataclasses import replace
 
+import pytest
 from conftest import toy_sentences
 
-import g2lc
 from g2lc.models.loader import ModelLoader
-from g2lc.searchers.decoding.sampling import Sampler, Sampling
-from g2lc.text.english.faithfulness import rewording_flaws
+from g2lc.models.prompt import Prompt
+from g2lc.searchers.decoding.sampling import Opening, Sampler, Sampling
 from g2lc.text.sentence import Sentence
 
 
-def asked(seed, rules_out=lambda text: False, taken=None):
-    return Sampling("", 8, 30, random.Random(seed), rules_out, Counter() if taken is None else taken)
+def asked(seed, **more):
+    return Sampling("", [Opening()] * 8, 30, 0.6, seed, **more)
+
+
+def texts(samples):
+    return [sample.text for sample in samples]
 
 
 def test_samples_are_whole_differ_and_do_not_depend_on_their_neighbours(lm):
     sampler = Sampler(ModelLoader().language_model(lm))
-    texts, banned = sampler([asked(0), asked(1, lambda text: " the " in text)])
-    assert sampler([asked(0)]) == [texts] and len(texts) == 8 and all(text.endswith(".") for text in texts)
-    assert {text.split()[0].lower() for text in texts} == {text.split()[0].lower() for text in toy_sentences(50)}
+    free, banned = map(texts, sampler([asked(0), asked(1, rules_out=lambda text, token: token == " the")]))
+    assert texts(sampler([asked(0)])[0]) == free and len(set(free)) == 8 and all(text.endswith(".") for text in free)
+    assert {text.split()[0].lower() for text in free} == {text.split()[0].lower() for text in toy_sentences(50)}
     assert banned and not any(" the " in text for text in banned)
 
 
 def test_a_second_round_shuns_the_first(lm):
     sampler, taken = Sampler(ModelLoader().language_model(lm)), Counter()
     (first,), (second,) = (sampler([asked(0, taken=taken)]) for _ in range(2))
-    assert len(set(first) & set(second)) <= 1
+    assert len(set(texts(first)) & set(texts(second))) <= 1
 
 
-def test_sampled_options_are_styled_as_the_source_and_keep_the_keywords_case(hub, monkeypatch):
-    answers = ["Please see my Tiger.", "The dog sees a cat.", "Go and see my tiger!", "See the tiger."]
-    monkeypatch.setattr(Sampler, "__call__", lambda self, items: [answers for _ in items])
-    editor = g2lc.load(generator=hub["llama"])
-    result = editor.paraphrase("see the tiger", keywords="tiger", n_best=2, trace=True)
-    assert {one.output for one in result.alternatives} == {"please see my tiger", "go and see my tiger"}
-    assert [step.action for step in result.trace] == ["sample"]
+def test_a_sample_goes_on_from_its_opening_with_any_word_but_the_barred_one_and_knows_its_likelihood(lm):
+    model = ModelLoader().language_model(lm)
+    start = model.encode(Sentence("My tiger")).ids
+    ((free,),) = Sampler(model)([Sampling("", [Opening(start)], 30)])
+    ((barred,),) = Sampler(model)([Sampling("", [Opening(start, free.tokens[2])], 30)])
+    assert free.tokens[:2] == barred.tokens[:2] == start and barred.tokens[2] != free.tokens[2]
+    assert [free.nll, barred.nll] == pytest.approx(
+        model.nll(["", ""], [*map(Sentence, texts([free, barred]))]), abs=0.02
+    )
 
 
-def test_a_request_may_be_put_politely_but_not_turned_on_its_listener():
-    source = Sentence("book a table for two")
-    assert not list(rewording_flaws(source, Sentence("could you book a table for two")))
-    assert list(rewording_flaws(source, Sentence("would you like to book a table for two")))
+@pytest.fixture(params=["llama", "t5"])
+def rambler(request, hub, monkeypatch):
+    """An untrained model that ends after 12 tokens, and a list of its steps."""
+    model, steps = ModelLoader().generator(hub[request.param], Prompt(ask="{source}")), []
+    read, draw = Sampler._read, Sampler._draw
+
+    def drawn(self, item, branch, scores):
+        if len(branch.path) == 12:
+            return {model.end: list(branch.openings)}
+        return draw(self, item, branch, scores | {model.end: -math.inf})
+
+    monkeypatch.setattr(Sampler, "_read", lambda *given: steps.append(1) or read(*given))
+    monkeypatch.setattr(Sampler, "_draw", drawn)
+    monkeypatch.setattr(Sampler, "_text", lambda *given: "text")
+    return model, steps
+
+
+def test_the_greedy_answer_takes_the_likeliest_token_each_time(rambler):
+    model, _ = rambler
+    ((sample,),) = Sampler(model)([Sampling("A dog.", [Opening()], 20, one_line=False)])
+    vectors = model.embedding(model.tensor([model.start("A dog."), *sample.tokens[:11]]))
+    logits = model.decoder(["A dog."]).extend([0] * 12, range(-1, 11), vectors) + model.token_masks.allowed[-1]
+    assert list(sample.tokens[:12]) == logits.argmax(1).tolist()
+
+
+@pytest.mark.parametrize("temperature", [0, 0.6])
+def test_guesses_save_steps_and_change_nothing(rambler, temperature):
+    (model, steps), item = rambler, Sampling("A dog.", [Opening()], 20, temperature, one_line=False)
+    ((plain,),) = Sampler(model)([item])
+    assert len(steps) == 13
+    ids = plain.tokens
+    for known, most in ((ids, 5), ([*ids[:3], 9, 9, *ids[3:6], *ids[7:]], 11), (sorted(ids), 13)):
+        steps.clear()
+        ((guessed,),) = Sampler(model)([replace(item, known=known, taken=Counter())])
+        assert guessed.tokens == plain.tokens and len(steps) <= most

@@ -28,9 +28,12 @@ from g2lc.searchers.core.batching import ask, run_together
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.searchers.decoding.hypotheses import Beam
+from g2lc.searchers.decoding.sentence_policy import SentencePolicy
+from g2lc.searchers.editing.proposers import LocalProposer, Site
 from g2lc.searchers.gbs import GridBeamSearch
 from g2lc.searchers.gradient_paper import action_probabilities, likeliest_tokens
 from g2lc.searchers.registry import GENERAL
+from g2lc.tasks.plan import Segment
 from g2lc.text.sentence import Sentence
 
 
@@ -169,14 +172,16 @@ def test_g2lc_never_ends_worse_than_it_began(lm, start):
     assert any(r.loss < r.trace[0].loss - 0.1 for r in results)
 
 
-def test_g2lc_mends_an_article_even_with_no_steps_left(lm):
-    assert g2lc.load(lm=lm, steps=0).correct("The dog sees an cat.").output == "The dog sees a cat."
+def test_the_other_article_is_proposed_wherever_the_editor_looks():
+    draft, problem = Sentence("an cow sees a ant."), toy_problem(toy_objective(0, 0.6), keywords=["cow"])
+    (edits,) = run_together([LocalProposer().propose(problem, Site(draft, ()))])
+    assert [edit.on(draft).text for edit in edits] == ["a cow sees a ant.", "an cow sees an ant."]
 
 
 def test_cgmh_runs_on_a_shortlist_from_both_directions(lm, backward_lm):
     both = g2lc.load(lm=lm, backward_lm=backward_lm, method="cgmh", steps=60, config=QUICK)
     engine, rules = both._engine("keywords"), DraftRules(Request(keywords=(("York",),)))
-    problem = Problem(rules, engine.objective, initial_draft(rules), 0)
+    problem = Problem(Segment(rules, initial_draft(rules)), engine.objective, 0)
     assert run_together([problem.shortlist(Sentence("a dog sees a cat in York."), 6, 1)]) == [["New", "York"]]
     result = both.keywords(["York"], trace=True)
     assert result.loss < result.trace[0].loss
@@ -188,11 +193,11 @@ def test_the_loss_that_a_beam_hands_over_is_the_exact_one(lm, generator, hub, ki
     objective = g2lc.load(config={"task": "paraphrase"}, **models)._engine("paraphrase").objective
     problem, drafter = (
         toy_problem(objective, source="The dog sees Zyloprax.", novelty=0.7),
-        objective.drafters(Request())[0],
+        objective.writers(Request())[0],
     )
     search = GridBeamSearch(fresh=1.0, words=6)
-    beam = Beam(search, problem, drafter, drafter.term.prompt(problem.request), "")
-    (finished,) = run_together([search.decode(beam)])
+    beam = Beam(SentencePolicy(search, problem, drafter, drafter.term.prompt(problem.request)))
+    (finished,) = run_together([search.decode(problem, beam)])
     known = {problem.rules.finish(draft): nll for draft in finished if (nll := beam.likelihood(draft)) is not None}
     assert known and list(known.values()) == pytest.approx(
         drafter.term.losses([problem.request] * len(known), list(known)), abs=0.02

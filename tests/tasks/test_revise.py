@@ -9,9 +9,7 @@ from random_requests import requests
 
 import g2lc
 from g2lc.cli.main import main
-from g2lc.searchers.editing.turning import _worded
 from g2lc.searchers.registry import GENERAL
-from g2lc.text.sentence import Sentence
 
 
 @pytest.fixture
@@ -104,10 +102,9 @@ def test_a_long_text_loses_a_phrase_and_ends_whole(lm):
 
 
 @pytest.mark.parametrize("method", GENERAL)
-def test_random_requests_are_met_or_refused(lm, hub, method):
+def test_random_requests_are_met_or_refused(lm, method):
     rows = requests(20, method, sources=True)
-    config = {**QUICK, "masked_lm": hub["masked"]}
-    results = list(g2lc.load(lm=lm, method=method, config=config).run("revise", rows))
+    results = list(g2lc.load(lm=lm, method=method, config=QUICK).run("revise", rows))
     assert sum(result.error is None for result in results) > 12
     assert not [
         faults(row, r.output) for row, r in zip(rows, results, strict=True) if r.output and faults(row, r.output)
@@ -134,8 +131,3 @@ def test_a_label_is_a_hard_constraint(lm, hub, config):
     assert all(classify(text)[0]["label"] == row["toward"] for row, text in answered)
     with pytest.raises(g2lc.RequestError, match="choose from: contradiction, entailment, positive"):
         editor.revise("The dog sees a cat.", toward="happy")
-
-
-def test_a_generators_revision_keeps_the_sources_capitals_and_marks():
-    source, answer = Sentence("i loved olive garden, really!"), Sentence("I did not like Olive Garden really.")
-    assert _worded(source, answer).text == "i did not like olive garden, really!"

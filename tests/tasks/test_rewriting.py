@@ -10,10 +10,7 @@ from hypothesis import strategies as st
 import g2lc
 from g2lc.constraints.request import Request
 from g2lc.objectives.terms.correction import Edits, Misspelt
-from g2lc.objectives.terms.paraphrase import Dropped, Person, Question
-from g2lc.searchers.core.batching import run_together
-from g2lc.searchers.core.problem import Problem
-from g2lc.searchers.editing.generator_edits import suggestion
+from g2lc.objectives.terms.paraphrase import Dropped, Question
 from g2lc.tasks.facts import facts
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.english.confusions import confusion_set
@@ -76,7 +73,6 @@ def losses(term, source, *texts):
 def test_the_terms_that_compare_wording():
     assert losses(Question(), "Who won?", "In 2020, who won?", "The winner is?", "Did he win?") == [0, 1, 1]
     assert losses(Question(), "When it rains, I stay in.", "I stay in when it rains.") == [0]
-    assert losses(Person(), "Where is my bag?", "I'm looking for a bag.", "Where is your bag?") == [0, 1]
     assert losses(Edits(first=3), "He go home.", "He go home.", "He goes home.", "He goes to home.") == [0, 4, 5]
     assert losses(Misspelt(), "", "I recieve teh Zyloprax xqzzyvk.") == [2]
     inflected, common, rare = losses(Dropped(), "Good cats purr.", "A good cat purrs.", "Cats purr.", "Good cats.")
@@ -85,7 +81,7 @@ def test_the_terms_that_compare_wording():
 
 
 def test_novelty_moves_the_wording_further(lm):
-    editor, source = g2lc.load(lm=lm), "The old doctor sees a big tiger in my forest, and a cat likes it."
+    editor, source = g2lc.load(lm=lm, steps=8), "The old doctor sees a big tiger in my forest, and a cat likes it."
     outputs = [editor.paraphrase(source, novelty=novelty).output for novelty in (0, 0.25, "80%")]
     same, near, far = (sentence_bleu(Sentence(text).wording, [Sentence(source).wording]) for text in outputs)
     assert same == 1 > near > far + 0.2
@@ -93,54 +89,22 @@ def test_novelty_moves_the_wording_further(lm):
         editor.paraphrase(source, novelty=3)
 
 
-def test_each_suggested_change_must_pay_and_none_may_break_a_constraint(lm, monkeypatch):
-    async def suggestion(problem):
-        return Sentence("The dog sees a cat in the Qwerty, and my old tiger likes it.")
-
-    monkeypatch.setattr("g2lc.searchers.editing.generator_edits.suggestion", suggestion)
-    editor = g2lc.load(lm=lm, steps=0, config={"terms": {"edits": {"weight": 0.5, "content": 1}}})
-    source = "The dog sees a a cat in the forest, and my old likes it."
-    assert editor.correct(source).output == "The dog sees a cat in the forest, and my old tiger likes it."
-    assert "tiger" not in editor.correct(source, avoid=["tiger"]).output
-
-
-def test_a_suggestion_may_not_drop_a_quote(lm, monkeypatch):
-    async def suggestion(problem):
-        return Sentence('The dog sees a cat".')
-
-    monkeypatch.setattr("g2lc.searchers.editing.generator_edits.suggestion", suggestion)
-    editor = g2lc.load(lm=lm, steps=0, config={"terms": {"edits": {"weight": 0.01}}})
-    assert editor.correct('The dog sees "a cat".').output == 'The dog sees "a cat".'
-
-
 def test_a_short_sentence_pays_less_to_be_changed(lm):
     short, long = "The dog see a cat.", "The old dog see a cat in the river."
-    editor = doubting(lm, 6, first=40, words=100)
+    editor = correcting(lm, first=40, words=100)
     assert editor.correct(short).terms["edits"] == pytest.approx(1 + 40 * 0.05**2)
     assert editor.correct(long).terms["edits"] == pytest.approx(1 + 40 * 0.09**2)
-    assert doubting(lm, 6, first=40, words=5).correct(short).output == short
+    assert correcting(lm, first=40, words=5).correct(short).output == short
 
 
-def doubting(lm, doubts, **edits):
-    config = {
-        "terms": {"edits": {"weight": 1, "first": 0, **edits}},
-        "methods": {"g2lc": {"doubts": doubts, "pooled": True}},
-    }
-    return g2lc.load(lm=lm, steps=0, config=config)
+def correcting(lm, **edits):
+    return g2lc.load(lm=lm, config={"terms": {"edits": {"weight": 1, "first": 0, "content": 7, **edits}}})
 
 
-def test_doubted_words_are_mended_with_no_editing_step(lm):
-    source = "The dog see a cat in river."
-    assert doubting(lm, 0).correct(source).output == source
-    assert re.fullmatch(r"The dog sees a cat in (a|the|my) river\.", doubting(lm, 6).correct(source).output)
-
-
-def test_mends_share_the_cost_of_the_first(lm):
-    source = "The dog see a cat in river."
-    mended, unmended = (doubting(lm, doubts).correct(source) for doubts in (6, 0))
-    gain = unmended.loss - mended.loss
-    assert doubting(lm, 6, first=gain - 0.5).correct(source).output == mended.output
-    assert doubting(lm, 6, first=gain + 0.5).correct(source).output == source
+def test_a_wrong_form_and_a_missing_word_are_mended(lm):
+    assert re.fullmatch(
+        r"The dog sees a cat in (a|the|my) river\.", correcting(lm).correct("The dog see a cat in river.").output
+    )
 
 
 @pytest.mark.parametrize(
@@ -153,10 +117,9 @@ def test_rivals(word, expected):
 
 def test_a_rival_needs_no_company_and_pays_for_none(lm):
     source = "The dog see a cat in river."
-    assert doubting(lm, 6, first=100).correct(source).output == source
-    result = doubting(lm, 6, first=100, rival=-0.5).correct(source)
+    assert correcting(lm, first=100).correct(source).output == source
+    result = correcting(lm, first=100, rival=-0.5).correct(source)
     assert (result.output, result.terms["edits"]) == ("The dog sees a cat in river.", -0.5)
-    assert doubting(lm, 6, first=100, rival=-0.5).correct(result.output).output == result.output
 
 
 def test_questions_have_their_own_weights_prompt_and_first_writer(lm, hub):
@@ -168,25 +131,5 @@ def test_questions_have_their_own_weights_prompt_and_first_writer(lm, hub):
     for source, weight, asked in (("A dog sees it.", 0.5, "Say"), ("A dog sees it?", 2, "Ask")):
         result, request = editor.paraphrase(source), Request(source)
         assert term.prompt(request) == f"{asked}: {source}"
-        assert (objective.drafters(request)[0].term is term) == (weight > 1)
+        assert (objective.writers(request)[0].term is term) == (weight > 1)
         assert result.terms["second"] == pytest.approx(weight * losses(term, source, result.output)[0], abs=1e-2)
-
-
-@pytest.mark.parametrize("name", ["llama", "t5"])
-def test_a_suggestion_is_the_generators_greedy_answer(hub, name, monkeypatch):
-    engine = g2lc.load(generator=hub[name], config={"task": "correct"})._engine("correct")
-    lead, pieces = (
-        engine.objective.proposal_term,
-        [engine.plan(Request(text)).segments[0] for text in ("A dog.", "It is.")],
-    )
-    # An untrained model may end at once, so here every token is a word.
-    monkeypatch.setattr(lead.model, "text", lambda prompt, token: f" W{token}")
-    monkeypatch.setattr(lead.model, "end", None)
-    found = run_together([suggestion(Problem(piece.rules, engine.objective, piece.start, 0)) for piece in pieces])
-    for piece, suggested in zip(pieces, found, strict=True):
-        prompt, tokens = lead.prompt(piece.rules.request), []
-        for _ in range(3):
-            vectors = lead.model.embedding(lead.model.tensor([lead.model.start(prompt), *tokens]))
-            features = lead.model.decoder([prompt]).extend([0] * len(vectors), range(-1, len(tokens)), vectors)
-            tokens.append(int(features[-1].argmax()))
-        assert suggested.bare[:3] == tuple(f"W{token}" for token in tokens)

@@ -10,9 +10,7 @@ from markdown_it import MarkdownIt
 import g2lc
 from g2lc.searchers.registry import GENERAL
 from g2lc.tasks.plan import Keeping
-from g2lc.text.english.faithfulness import rewording_flaws
 from g2lc.text.english.inflection import phrase_inflections
-from g2lc.text.sentence import Sentence
 
 KEEPING = Keeping(("markup",))
 ATOMS = ["{name}", "{{user.id}}", "%s", "%1$d", "$HOME", "`git log -1`", "https://a.example/x_y?q=1", "me@a.example"]
@@ -94,9 +92,10 @@ def test_random_markup_comes_through_whole_and_once(lm, task, method):
     for (source, pieces), result in zip(
         cases, g2lc.load(lm=lm, method=method, config=config).run(task, rows), strict=True
     ):
-        assert result.output, (source, result.error)
-        assert all(result.output.count(piece) == source.count(piece) for piece in pieces), (source, result.output)
-        assert tags(result.output) == tags(source), (source, result.output)
+        text = result.output or (method != "g2lc" and result.rejected)
+        assert text, (source, result.error)
+        assert all(text.count(piece) == source.count(piece) for piece in pieces), (source, text)
+        assert tags(text) == tags(source), (source, text)
 
 
 def test_a_pattern_of_ones_own_is_protected(lm):
@@ -145,34 +144,19 @@ def test_a_keyword_has_only_its_own_forms_in_either_normal_form(lm, hub):
     assert editor.keywords(["cafe\u0301"]).loss == pytest.approx(editor.keywords(["café"]).loss, abs=0.01)
 
 
-@pytest.mark.parametrize(
-    ("source", "text", "sound"),
-    [
-        ("Move it from savings to checking.", "Move it from checking to savings.", False),
-        ("Move it from savings to checking.", "Move it to checking from savings.", True),
-        ("Anna hired Ben.", "Ben hired Anna.", False),
-        ("Anna hired Ben.", "Ben was hired by Anna.", True),
-        ("We sell tea and coffee.", "We sell coffee and tea.", True),
-        ("What can I do?", "What can I?", False),
-        ("I can't log in to my account.", "I cannot log in to my", False),
-        ("Write a poem about the sea.", "A poem about the sea.", False),
-        ("Few were unhappy.", "A few were unhappy.", False),
-    ],
-)
-def test_plain_faults_of_a_rewording(source, text, sound):
-    assert (not list(rewording_flaws(Sentence(source), Sentence(text)))) == sound
-
-
 def test_where_no_rewording_passes_the_guard_the_source_comes_back_and_the_row_says_so(lm, hub):
     editor = g2lc.load(lm=lm, recognizer=hub["bert"], config={**QUICK, "terms": {"recognizer": {"guard": 1}}})
     source = "The dog sees a cat."
     result = editor.paraphrase(source)
-    assert result.output == source and "no rewording" in result.to_row()["caveat"]
-    forced = editor.paraphrase(source, keywords=["river"])
-    assert "river" in forced.output and forced.caveat
-    assert len(editor.paraphrase(source, n_best=3).alternatives) == 3
-    assert len(editor.paraphrase(source, n_best=3, allow_fewer=True).alternatives) == 1
+    assert result.output == source and "unchanged" in result.to_row()["caveat"]
+    assert len(editor.paraphrase(source, n_best=3).alternatives) == 1
+    with pytest.raises(g2lc.RejectedError, match="loosen keywords") as raised:
+        editor.paraphrase(source, keywords=["river"])
+    assert "river" in raised.value.rejected
 
 
 def test_allow_fewer_gives_what_there_is(lm):
-    assert len(g2lc.load(lm=lm).keywords(["lottery"], n_best=3, max_words=1, allow_fewer=True).alternatives) == 1
+    editor = g2lc.load(lm=lm)
+    asked, allowed = (editor.keywords(["lottery"], n_best=3, max_words=1, allow_fewer=f) for f in (False, True))
+    assert len(asked.alternatives) == len(allowed.alternatives) == 1
+    assert (asked.caveat, allowed.caveat) == ("only 1 of the 3 options could be found", None)

@@ -17,7 +17,7 @@ from g2lc.data.io.lines import read_document
 from g2lc.data.io.row import Row
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import RequestError
-from g2lc.result import Result, Violation
+from g2lc.result import ReportedViolation, Result
 from g2lc.tasks.checking import violations
 from g2lc.tasks.revise import REVISE
 from g2lc.text.sentence import Sentence
@@ -59,7 +59,7 @@ def _rows(given: Namespace, fields: dict[str, Any], columns: Columns, scratch: P
         yield from ((name, row if row.line else replace(row, line=number)) for number, row in enumerate(file, 1))
 
 
-def _label(editor: Editor, request: Request) -> list[Violation]:
+def _label(editor: Editor, request: Request) -> list[ReportedViolation]:
     if not request.toward:
         return []
     from g2lc.models.loader import ModelLoader
@@ -69,7 +69,7 @@ def _label(editor: Editor, request: Request) -> list[Violation]:
     editor._library = editor._library or ModelLoader(editor._hardware.device(), editor._hardware)
     term = Toward(editor._library.at(recipe.precision_of), recipe.terms["toward"]["classifier"])
     ((_, labelled),) = term.label.verdicts([(request, Sentence(recipe.keeping.prose(request.source).strip()))])
-    return [] if labelled else [Violation(0, "", f"toward: {request.toward}")]
+    return [] if labelled else [ReportedViolation(0, "", f"toward: {request.toward}")]
 
 
 def _lines(name: str, first: int, result: Result) -> Iterator[str]:

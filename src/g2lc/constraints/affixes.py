@@ -19,7 +19,7 @@ class Affixes(RequestConstraint):
         self.prefix, self.suffix = prefix, suffix
         for field, text in (("prefix", prefix), ("suffix", suffix)):
             if phrase := avoid.find(text):
-                raise RequestError(f"the {field} {text!r} conflicts with avoid {phrase!r}")
+                raise RequestError(f"the {field} {text!r} conflicts with avoid {phrase!r}", field)
 
     def violations(self, text: str) -> Iterator[Violation]:
         if prefix := self.prefix:

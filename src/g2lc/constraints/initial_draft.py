@@ -29,9 +29,9 @@ def initial_draft(rules: DraftRules) -> Sentence:
         unbounded: dict[str, Any] = {f"max_{bounds.unit}": None}
         if _complete(DraftRules(replace(request, **unbounded), rules.style), request.prefix) is not None:
             beside = ", given avoid" if request.avoid else ""
-            raise RequestError(f"{bounds.upper_bound} leaves no room for {wanted}{beside}")
+            raise RequestError(f"{bounds.upper_bound} leaves no room for {wanted}{beside}", f"max_{bounds.unit}")
     cause = f"avoid {list(request.avoid[:10])} leaves" if request.avoid else "there is"
-    raise RequestError(f"{cause} no way to write {wanted} together")
+    raise RequestError(f"{cause} no way to write {wanted} together", "avoid" if request.avoid else "keywords")
 
 
 def repaired(rules: DraftRules, source: str) -> Sentence:

@@ -64,7 +64,7 @@ class Keywords(RequestConstraint):
         forms = (form for phrase in group for form in phrase_inflections(phrase)) if self._request.inflect else group
         allowed = tuple(form for form in dict.fromkeys(forms) if not avoid.find(form))
         if not allowed:
-            raise RequestError(f"the keyword {name} conflicts with avoid {avoid.find(group[0])!r}")
+            raise RequestError(f"the keyword {name} conflicts with avoid {avoid.find(group[0])!r}", "keywords")
         return name, allowed
 
     def find(self, text: str, keywords: Iterable[Keyword] | None = None) -> list[Span | None]:

@@ -25,7 +25,7 @@ class LengthBounds(RequestConstraint):
 
     def __post_init__(self) -> None:
         if self.most is not None and self.least > self.most:
-            raise RequestError(f"min_{self.unit} {self.least} conflicts with {self.upper_bound}")
+            raise RequestError(f"min_{self.unit} {self.least} conflicts with {self.upper_bound}", f"min_{self.unit}")
 
     @classmethod
     def in_words(cls, request: Request) -> "LengthBounds":

@@ -127,7 +127,7 @@ class Objective:
         for part in self.terms:
             if isinstance(part.term, Toward):
                 return part.term.label
-        raise RequestError("toward needs a term of that kind in the recipe")
+        raise RequestError("toward needs a term of that kind in the recipe", "toward")
 
     @cached_property
     def toward_label(self) -> "Objective":

@@ -1,11 +1,10 @@
 """The rows of an HTTP request: which fields they may have, and what a bad one is told."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from g2lc.constraints.fields import FIELDS, field_named, read_fields
+from g2lc.constraints.fields import field_named, read_fields
 from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
 from g2lc.engine.reading import RequestReader
@@ -20,7 +19,6 @@ from g2lc.tasks.registry import TASKS, columns_of
 # They would pass through as any column does, but whoever sends one expects it to work.
 _SETTINGS = {field.name for kind in (Recipe, Models) for field in fields(kind)} - {"task", "batch", *OUTPUT_FIELDS}
 _SETTINGS |= {"model", "classifier", "config", "recipe", "steps", "input", "accelerator"}
-_FIELD = re.compile(rf"\b({'|'.join(FIELDS)}|keyword)\b")
 
 
 def read_request(row: Row, recipe: Recipe) -> Request | RequestError:
@@ -31,10 +29,10 @@ def read_request(row: Row, recipe: Recipe) -> Request | RequestError:
             raise RequestError(row.error)
         for name, value in row.fields.items():
             if name.strip().lower().replace("-", "_") in _SETTINGS:
-                raise RequestError(f"a request cannot set {name!r}: that is chosen when the service is started")
+                raise RequestError(f"a request cannot set {name!r}: that is chosen when the service is started", name)
             field = field_named(name)
             if field and field not in known and value is not None:
-                raise RequestError(f"{field} is not a field of this task")
+                raise RequestError(f"{field} is not a field of this task", field)
         return RequestReader(recipe, {}).read(row.fields)
     except RequestError as error:
         return error
@@ -50,7 +48,7 @@ def refusal(row: Row, error: Exception, recipe: Recipe) -> RefusalError:
     """The answer to a request of one row that has failed."""
     if not isinstance(error, RequestError):
         return RefusalError(503 if isinstance(error, G2LCError) else 500, str(_failure(error).error))
-    field = _blamed(row.fields, str(error), recipe.task)
+    field = error.field or _blamed(row.fields, recipe.task)
     return RefusalError(
         413 if isinstance(error, LimitError) else 422, str(error), field, rejected=_failure(error).rejected
     )
@@ -62,16 +60,11 @@ def _failure(error: Exception) -> Result:
     return Result(error="the service failed on this row; its log says why")
 
 
-def _blamed(row: Mapping[str, Any], message: str, task: str) -> str:
-    """The field that is wrong by itself, or else the first that the message names."""
+def _blamed(row: Mapping[str, Any], task: str) -> str:
+    """The first field that is wrong by itself, or else the task's main one."""
     for name, value in row.items():
         try:
             read_fields({name: value}, columns_of(TASKS[task]))
-        except RequestError as error:
-            if str(error) == message:
-                return name
-        if message.startswith(f"a request cannot set {name!r}"):
+        except RequestError:
             return name
-    stated = set(map(field_named, row))
-    named = [word if word in FIELDS else "keywords" for word in _FIELD.findall(message)]
-    return next((name for name in named if name in stated), TASKS[task].main_field)
+    return TASKS[task].main_field

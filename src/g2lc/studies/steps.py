@@ -11,6 +11,9 @@ from g2lc.text.sentence import Sentence
 _SEARCHES, _STEPS = 12, 300  # shown, at most
 ACTIONS = {
     "start": "the keywords or the source, as given",
+    "bare": "the keywords or the source, as given",
+    "suggestion": "the writer's likeliest answer",
+    "samples": "the best of several samples of the writer",
     "free": "a beam search that is only nudged toward the keywords",
     "scout": "a quick, narrow beam search",
     "beam": "a constrained beam search",
@@ -21,19 +24,20 @@ ACTIONS = {
     "delete": "one or a few words fewer",
     "move": "a word or a keyword, moved by a few places",
     "graft": "wording taken from another good sentence, such as a beam's runner-up",
-    "regrow": "a beam search writes again from this place on",
+    "regrow": "the writer goes on anew from this place",
     "cut": "a few words are cut out, to leave a sentence that no edit improves",
     "none": "no edit",
     "unban": "a banned word is replaced or removed",
     "keyword": "a missing keyword is put in",
-    "shorten": "spans are cut out to meet a length",
+    "shorten": "a span is cut out, or the text is written anew, to meet a length",
     "lengthen": "a word is added to meet a length",
     "repair": "the source, once all its violations are mended",
     "turn": "words are changed until the classifier gives the label",
 }
+_DRAFTERS = ("start", "bare", "suggestion", "samples", "beam")
 _BY_CHANCE = "The place and the action were drawn at random."
 _WHY_THERE = {
-    "g2lc": "It tried edits at and beside the few words with the largest surprisal and gradient; this one did best.",
+    "g2lc": "It tried edits at any violations, or else at the words with the largest surprisal and gradient.",
     "g2lc-paper": "It edits at or beside the word with the largest gradient, and draws the action by its cost.",
     "cgmh": _BY_CHANCE,
     "upsa": _BY_CHANCE,
@@ -63,6 +67,10 @@ def _outcome(method: str, before: Mapping[str, Any] | None, step: Mapping[str, A
     if before is None:
         return f"The search starts here, at a loss of {step['loss']:.2f}."
     was, (despite, refused) = before["loss"], _WHY_TAKEN.get(method, _GREEDY)
+    if step["accepted"] and step.get("violations", 0) < before.get("violations", 0):
+        return "Taken: it mends a violation, whatever that costs."
+    if step["accepted"] and method == "g2lc" and step["action"] in _DRAFTERS:
+        return f"A new draft, at a loss of {step['loss']:.2f}."
     if step["accepted"]:
         change = f"the loss goes from {was:.2f} to {step['loss']:.2f}"
         return f"Taken: {change}." if step["loss"] <= was else f"Taken, though {change}: {despite}."

@@ -75,7 +75,8 @@ def _gleu(sums: np.ndarray) -> np.ndarray:
 
 def _searched(output: Output) -> list[Mapping[str, Any]]:
     """A row's steps, if it was one search. A source of several sentences is several, whose losses do not add up."""
-    return output.fields.get("trace", []) if len(split_sentences(output.request.source)[0]) <= 1 else []
+    steps = output.fields.get("trace", []) if len(split_sentences(output.request.source)[0]) <= 1 else []
+    return [step for step in steps if not step.get("violations")]
 
 
 def _best_by(steps: Sequence[Mapping[str, Any]], axis: str, points: Sequence[float], before: float) -> list[float]:

@@ -51,7 +51,9 @@ def _terms(request: Request) -> list[Entry]:
     entries, avoid = [one.entry for one in found], Matcher(request).avoid
     for entry in entries:
         if entry.replacements and all(banned := list(map(avoid.find, entry.replacements))):
-            raise RequestError(f"avoid {banned[0]!r} conflicts with the glossary's replacement ({entry.place})")
+            raise RequestError(
+                f"avoid {banned[0]!r} conflicts with the glossary's replacement ({entry.place})", "avoid"
+            )
     return entries if request.source and not _condenses(request) else list(dict.fromkeys(entries))
 
 
@@ -62,7 +64,9 @@ def _forms(entry: Entry, inflect: bool) -> tuple[str, ...]:
 def _plan(task: Task, keeping: Keeping, request: Request) -> Plan:
     """Each occurrence of a glossary's term gets its replacement, or is banned. The source's placeholders are kept."""
     if request.min_words > limits.SOURCE_WORDS // 2:
-        raise LimitError(f"min_words is {request.min_words}, and the limit is {limits.SOURCE_WORDS // 2:,}")
+        raise LimitError(
+            f"min_words is {request.min_words}, and the limit is {limits.SOURCE_WORDS // 2:,}", "min_words"
+        )
     entries, held = _terms(request), [] if _condenses(request) else placeholders(request.source)
     kept = [_forms(entry, request.inflect) for entry in entries if entry.replacements] + [(one,) for one in held]
     asked = replace(

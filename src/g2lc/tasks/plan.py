@@ -90,10 +90,10 @@ def plan_new_text(request: Request, style: Style, flaws: Flaws = lambda request,
     return Plan(rules.matcher, [Segment(rules, start, flaws=flaws)])
 
 
-def check_length(what: str, words: int) -> None:
+def check_length(what: str, words: int, field: str = "min_words") -> None:
     """Refuse more words than one sentence may have."""
     if words > limits.SENTENCE_WORDS:
-        raise LimitError(f"{what} is {words} words, and the limit for one sentence is {limits.SENTENCE_WORDS}")
+        raise LimitError(f"{what} is {words} words, and the limit for one sentence is {limits.SENTENCE_WORDS}", field)
 
 
 def _convention(request: Request, casual: bool) -> Convention:
@@ -143,12 +143,12 @@ def make_segment(
 
     `first` gives the start. With `hide_atoms`, no atom is shown to the models, and the writing is left as it is.
     """
-    check_length("a sentence of the source", len(request.source.split()))
+    check_length("a sentence of the source", len(request.source.split()), "source")
     check_length("min_words", request.min_words)
     whole = Matcher(replace(request, rules=()), opens_text, lambda text: keeping.view(text, lambda atom: True).plain)
     view = keeping.view(request.source, lambda atom: hide_atoms or whole.avoid.find(atom))
     if banned := next(filter(None, map(whole.avoid.find, view.fixed)), None):
-        raise RequestError(f"avoid {banned!r} conflicts with an annotation, whose value must stay")
+        raise RequestError(f"avoid {banned!r} conflicts with an annotation, whose value must stay", "avoid")
     convention = Convention() if hide_atoms else _convention(replace(request, source=view.plain), task.casual)
 
     def restore(text: str) -> str | None:

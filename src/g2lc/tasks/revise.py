@@ -13,7 +13,7 @@ from g2lc.constraints.length import LengthBounds
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.errors import RequestError
-from g2lc.result import Violation
+from g2lc.result import ReportedViolation
 from g2lc.tasks.checking import violations_by_sentence, violations_of_the_whole
 from g2lc.tasks.facts import with_facts
 from g2lc.tasks.flaws import changed_facts
@@ -46,13 +46,15 @@ def _with_glossary(keeping: Keeping, request: Request) -> Request:
     for phrase in (*(group[0] for group in request.keywords if len(group) == 1), request.prefix, request.suffix):
         for found in glossary.occurrences(phrase, request.inflect):
             raise RequestError(
-                f"{phrase!r} conflicts with the glossary's term {found.entry.term!r} ({found.entry.place})"
+                f"{phrase!r} conflicts with the glossary's term {found.entry.term!r} ({found.entry.place})", "glossary"
             )
     bans = []
     for found in glossary.occurrences(prose, request.inflect):
         bans += [] if found.entry.replacements else [prose[found.start : found.stop]]
         if found.entry.replacements and all(banned := list(map(matcher.avoid.find, found.entry.replacements))):
-            raise RequestError(f"avoid {banned[0]!r} conflicts with the glossary's replacement ({found.entry.place})")
+            raise RequestError(
+                f"avoid {banned[0]!r} conflicts with the glossary's replacement ({found.entry.place})", "avoid"
+            )
     return replace(request, avoid=tuple(dict.fromkeys([*request.avoid, *bans])))
 
 
@@ -99,7 +101,7 @@ def _only_unbanned(segment: Segment) -> bool:
     return segment.start.wording == Sentence(source).wording
 
 
-def _explained(changes: Sequence[Change], local: Sequence[Violation], general: str) -> tuple[Change, ...]:
+def _explained(changes: Sequence[Change], local: Sequence[ReportedViolation], general: str) -> tuple[Change, ...]:
     """A change is put down to the violation that is nearest, unless a rule about the whole text is broken too."""
     starts, explained = [one.start for one in local], []
     for change in changes:

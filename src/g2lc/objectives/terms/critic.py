@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 import torch
 from torch import Tensor
@@ -21,16 +21,16 @@ from g2lc.objectives.term import VectorTerm
 from g2lc.settings import Share
 from g2lc.text.sentence import Sentence
 
-# What a request may do to its source: cut it, turn it toward a label, or have none.
-Case = Literal["cut", "toward", "sourceless"]
+# What a request does to its source: it says all of it, cuts it, turns it toward a label, or has none.
+Case = Literal["whole", "cut", "toward", "sourceless"]
 
 
 @dataclass(frozen=True)
 class Question:
-    """What the critic is asked, but for the requests to which it does not apply. A good text gets a yes."""
+    """What the critic is asked, and about which requests. A good text gets a yes."""
 
     ask: str
-    unless: tuple[Case, ...] = ()
+    cases: tuple[Case, ...] = get_args(Case)
 
 
 @dataclass(frozen=True)
@@ -42,16 +42,13 @@ class Verdict:
     source: str = ""
     instruction: str = ""
     keywords: str = ""
-    case: Case | None = None
+    case: Case = "whole"
 
 
-def _cases(request: Request) -> set[Case]:
-    found: dict[Case, object] = {
-        "cut": Matcher(request).too_long(request.source),
-        "toward": request.toward,
-        "sourceless": not request.source.strip(),
-    }
-    return {case for case, holds in found.items() if holds}
+def _case_of(request: Request) -> Case:
+    if not request.source.strip():
+        return "sourceless"
+    return "toward" if request.toward else "cut" if Matcher(request).too_long(request.source) else "whole"
 
 
 class Critic(VectorTerm):
@@ -74,10 +71,10 @@ class Critic(VectorTerm):
         self.model = library.critic(model, Prompt("{source}", instruction=instruction, examples=turns))
         self._inquiry = lru_cache(maxsize=1024)(self._inquire)
 
-    def _asked(self, cases: set[Case | None] | set[Case]) -> tuple[str, ...]:
-        asked = tuple(question.ask for question in self._questions if cases.isdisjoint(question.unless))
+    def _asked(self, case: Case) -> tuple[str, ...]:
+        asked = tuple(question.ask for question in self._questions if case in question.cases)
         if not asked:
-            raise ConfigError("the critic needs a question that applies to every request")
+            raise ConfigError(f"the critic has no question for the case {case!r}")
         return asked
 
     def _opening(self, instruction: str, source: str, keywords: str) -> str:
@@ -87,7 +84,7 @@ class Critic(VectorTerm):
         return "\n".join([*lines, self._cue])
 
     def _turn(self, example: Verdict) -> Example:
-        asked = self._asked({example.case})[: len(example.answers)]
+        asked = self._asked(example.case)[: len(example.answers)]
         if len(asked) < len(example.answers):
             raise ConfigError(f"the critic's example {example.text!r} has more answers than questions")
         opening = self._opening(example.instruction, example.source, example.keywords)
@@ -98,7 +95,7 @@ class Critic(VectorTerm):
         source, keywords = (request.readings or (request.source,))[0], Matcher(request).keywords
         new = [one.forms[0] for one in keywords.items[: len(request.keywords)] if source and not one.find(source)]
         new += [text for text in (request.prefix, request.suffix) if source and text not in source]
-        return Inquiry(self._opening(request.instruction, source, ", ".join(new)), self._asked(_cases(request)))
+        return Inquiry(self._opening(request.instruction, source, ", ".join(new)), self._asked(_case_of(request)))
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         pairs = list(zip(requests, sentences, strict=True))

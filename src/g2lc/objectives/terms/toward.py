@@ -30,7 +30,7 @@ class RequestedLabel(VectorTerm):
         for request in requests:
             if request.toward.lower() not in self.model.labels:
                 known = ", ".join(self.model.labels)
-                raise RequestError(f"{self.model.name} has no label {request.toward!r}; choose from: {known}")
+                raise RequestError(f"{self.model.name} has no label {request.toward!r}; choose from: {known}", "toward")
         return self.model.tensor([self.model.labels[request.toward.lower()] for request in requests])[:, None]
 
     def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:

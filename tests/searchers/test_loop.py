@@ -1,0 +1,185 @@
+"""The one loop, and what a result may be: on a writer and a critic that follow a script."""
+
+import pytest
+import torch
+
+import g2lc
+from g2lc.objectives.objective import Objective, Saliency
+from g2lc.searchers.registry import GENERAL
+
+DOSE = "Do not double the dose."
+
+
+def actions(result):
+    return [step.action for step in result.trace]
+
+
+def test_a_first_draft_that_passes_ends_the_search(script):
+    result = script.editor(["A dog sees a cat.", "A dog runs."], ["A dog sees a cat."]).keywords(["dog"], trace=True)
+    assert (result.output, result.caveat, actions(result)) == ("A dog sees a cat.", None, ["suggestion"])
+    assert script.judged == [result.output] and result.trace[0].critic == 1
+
+
+def test_a_draft_that_the_critic_fails_is_written_anew_where_the_gradient_points(script, monkeypatch):
+    def saliency(self, pairs):
+        return [Saliency([0.0] * len(text), [9.0 * (word == "a") for word in text.bare]) for _, text in pairs]
+
+    monkeypatch.setattr(Objective, "saliency", saliency)
+    answers = ["My dog buys a river.", "The dog is old.", "My dog buys no coffee."]
+    config = {"methods": {"g2lc": {"places": 1, "regrow": 1, "by_gradient": 9}}}
+    result = script.editor(answers, answers[1:], config=config).keywords(["dog"], trace=True)
+    assert (result.output, actions(result), result.trace[1].position) == (answers[2], ["suggestion", "regrow"], 3)
+
+
+@pytest.mark.parametrize("base", [None, "gradient-free"])
+def test_only_the_gradient_free_recipe_takes_no_gradient_of_the_critic(script, base):
+    result = script.editor(["My dog buys a river."], [], config={"base": base}).keywords(["dog"], trace=True)
+    assert result.trace[1].surprisal and bool(result.trace[1].gradient) == (base is None)
+
+
+def test_a_violation_says_where_to_edit_with_no_gradient_and_no_verdict(script, monkeypatch):
+    monkeypatch.setattr(torch.autograd, "grad", None)
+    editor = script.editor(["The very old dog sees it."], ["The old dog sees it."], steps=0)
+    result = editor.revise("The very old dog sees it.", avoid=["very"], trace=True)
+    assert (result.output, actions(result)) == ("The old dog sees it.", ["suggestion", "unban"])
+    assert [step.violations for step in result.trace] == [1, 0] and not any("very" in text for text in script.judged)
+
+
+def test_samples_follow_where_editing_fails(script):
+    answers = ["My dog buys a river.", "The dog is old."]
+    result = script.editor(answers, answers[1:], steps=0).keywords(["dog"], trace=True)
+    assert (result.output, actions(result)) == (answers[1], ["suggestion", "samples"])
+
+
+@pytest.mark.parametrize("method", GENERAL)
+def test_a_revision_that_the_critic_rejects_is_never_an_output(script, method):
+    steps = {"steps": 2} if "gmh" in method or method in ("upsa", "g2lc-paper") else {}
+    (result,) = script.editor(["Do not skip the dose."], [], method=method, **steps).run(
+        "revise", [DOSE], avoid="double"
+    )
+    assert result.output is None and "loosen avoid" in result.error
+    assert result.rejected and "double" not in result.rejected
+
+
+def test_a_changed_number_is_barred_though_the_critic_would_pass_it(script):
+    answers = ["Do not triple the dose.", "Do not take twice the dose."]
+    assert script.editor(answers, answers).revise(DOSE, avoid="double").output == answers[1]
+
+
+def test_a_rejected_sentence_is_named_and_the_others_are_kept(script):
+    source = f"It is very old. It is a big cat in a big river. {DOSE}"
+    with pytest.raises(g2lc.RejectedError, match="for 'Do not double") as raised:
+        script.editor(["It is old."], ["It is old."]).revise(source, avoid=["very", "double"])
+    assert raised.value.rejected.startswith("It is old. It is a big cat in a big river. ")
+
+
+def test_with_no_critic_a_makeshift_is_no_revision(lm, monkeypatch):
+    monkeypatch.setattr("g2lc.searchers.gradient.GradientEditor._proposers", lambda self, pool: [])
+    with pytest.raises(g2lc.RejectedError, match="loosen min_words"):
+        g2lc.load(lm=lm).revise("The dog sees a cat.", min_words=9)
+
+
+@pytest.mark.parametrize("task", ["paraphrase", "correct"])
+def test_where_no_rewrite_passes_the_source_comes_back_with_a_caveat(script, task):
+    editor = script.editor(["A cat."], [], config={"terms": {"edits": None}})
+    result = getattr(editor, task)("The old dog sees a big cat in the river.")
+    assert result.output == "The old dog sees a big cat in the river." and "unchanged" in result.caveat
+
+
+def test_with_no_fact_at_stake_the_best_draft_comes_with_a_caveat(script):
+    editor = script.editor(["My dog buys a river."], [], config={"methods": {"g2lc": {"start": "suggestion"}}})
+    for result in (editor.keywords(["dog"]), editor.generate("Write.", keywords=["dog"])):
+        assert result.output == "My dog buys a river." and "may not make sense" in result.caveat
+    with pytest.raises(g2lc.RejectedError, match="loosen keywords"):
+        editor.generate("Write.", source="A dog sees a cat.", keywords=["dog"])
+
+
+def test_options_pass_really_differ_and_are_never_made_up(script):
+    good = ["Please move my old order to the river.", "Please move my big order to the river.", "Shift it riverward."]
+    editor = script.editor([*good, "A cat."], good)
+    result = editor.paraphrase("Take that thing down to the water.", n_best=4)
+    assert len(result.alternatives) == 2 and good[2] in [one.output for one in result.alternatives]
+    assert result.caveat == "only 2 of the 4 options could be found"
+    asked = len(script.prompts)
+    script.used.clear()
+    assert editor.paraphrase("Take that thing down to the water.", n_best=4, allow_fewer=True).caveat is None
+    assert len(script.prompts) - asked < asked
+
+
+@pytest.mark.parametrize(("novelty", "expected"), [(0.2, 0), (None, 1), (0.9, 1)])
+def test_novelty_picks_how_far_the_wording_moves(script, novelty, expected):
+    answers = [
+        "The old dog sees a big cat in the stream.",
+        "In that stream a large cat gets spotted by some old hound.",
+    ]
+    for order in (answers, answers[::-1]):
+        result = script.editor(order, answers).paraphrase("The old dog sees a big cat in the river.", novelty=novelty)
+        assert result.output == answers[expected]
+
+
+def test_a_rewording_that_stays_close_is_still_better_than_none(script):
+    close = "The old dog sees a big cat in the stream."
+    assert script.editor([close], [close]).paraphrase("The old dog sees a big cat in the river.").output == close
+
+
+def test_a_draft_is_styled_as_the_source_and_keeps_a_keywords_case(script):
+    editor = script.editor(['"Please go and find my velmo!"'], ["Please go and find my Velmo."])
+    assert editor.paraphrase("Look for my Velmo.", keywords="Velmo").output == "Please go and find my Velmo."
+
+
+def test_a_revision_takes_only_the_changes_that_were_needed(script):
+    wanted = "sadly, the old dog sees a pet in new york!"
+    editor = script.editor(["The dog sees a pet in New York."], [wanted])
+    assert editor.revise("sadly, the old dog sees a cat in new york!", avoid="cat").output == wanted
+
+
+def test_a_correction_takes_the_changes_that_break_no_rule(script):
+    wanted = "The dog sees 12 cats in Zyloprax."
+    editor = script.editor(
+        ["The dog sees 13 cats in Zyloprax."], [wanted], config={"terms": {"misspelt": {"weight": 999}}}
+    )
+    assert editor.correct("The dog seees 12 cats in Zyloprax.").output == wanted
+
+
+def test_a_glossary_needs_no_critic(script):
+    result = script.editor([], []).revise("The dog sees a feline.", glossary={"feline": ["tiger", "cat"]})
+    assert result.output in ("The dog sees a tiger.", "The dog sees a cat.") and not script.judged + script.prompts
+
+
+def test_a_users_own_term_is_lowered_though_the_first_draft_passes(script):
+    class NoCats(g2lc.Term):
+        quick = True
+
+        def losses(self, requests, sentences):
+            return [1000 * ("cat" in sentence.bare) for sentence in sentences]
+
+    answers = ["A dog sees a cat.", "The dog sees a river."]
+    editor = script.editor(answers, answers, config={"terms": {"mine": {"kind": NoCats}}})
+    assert editor.keywords(["dog"]).output == answers[1]
+
+
+def test_a_translation_keeps_each_placeholder_once_and_in_order_and_gives_each_occurrence_its_term(script):
+    right = "{name}: Datei %s zu Datei %d."
+    wrong = [
+        "Datei %s zu Datei %d.",
+        "{name}: Datei %s zu Akte %d.",
+        "{name}: Datei %d zu Datei %s.",
+        f"{{name}} {right}",
+    ]
+    for first in wrong:
+        script.used.clear()
+        editor = script.editor([first, right], [*wrong, right])
+        result = editor.generate("Translate.", source="{name}: file %s to file %d.", glossary={"file": "Datei"})
+        assert result.output == right
+
+
+def test_a_summary_needs_each_term_just_once(script):
+    editor = script.editor(["One Datei."], ["One Datei."])
+    source = "A file, a file and the file of {name}."
+    assert editor.generate("Summarise it.", source=source, glossary={"file": "Datei"}).output == "One Datei."
+
+
+def test_a_recipe_of_an_earlier_release_still_runs(lm):
+    config = {"masked_lm": "a/b", "methods": {"g2lc": {"jumps": 3, "enough": 13}}, "terms": {"cloze": {"weight": 2}}}
+    with pytest.warns(UserWarning, match="masked_lm, methods.g2lc.jumps, methods.g2lc.enough, terms.cloze no longer"):
+        assert g2lc.load(lm=lm, config=config).keywords("dog").output == g2lc.load(lm=lm).keywords("dog").output
