@@ -147,14 +147,14 @@ class _Refiner:
     @torch.enable_grad()
     def _refine(self, items: Sequence[tuple[Point, tuple[str, ...]]]) -> list[tuple[str, int]]:
         settings, table = self.settings, self.loss.term.model.embedding_matrix
-        rate = settings.learning_rate * float(table[:2000].std())
         vectors = [torch.nn.Parameter(point.vector.clone()) for point, _ in items if point.vector is not None]
         points = [replace(point, vector=vector) for (point, _), vector in zip(items, vectors, strict=True)]
-        optimizers = [_OPTIMIZERS[settings.optimizer](vector, rate) for vector in vectors]
+        optimizers = list(map(self._optimizer, vectors))
         words: dict[int, str] = {}
         passes = [0] * len(points)
         for _ in range(settings.inner_steps):
-            if not (fuzzy := [index for index in range(len(points)) if index not in words]):
+            fuzzy = sorted(set(range(len(points))) - words.keys())
+            if not fuzzy:
                 break
             losses = self.loss([points[index] for index in fuzzy])
             losses.sum().backward()
@@ -170,6 +170,10 @@ class _Refiner:
             (words.get(index) or self._nearest(points[index], vector), passes[index])
             for index, vector in enumerate(vectors)
         ]
+
+    def _optimizer(self, vector: Tensor) -> torch.optim.Optimizer:
+        spread = float(self.loss.term.model.embedding_matrix[:2000].std())
+        return _OPTIMIZERS[self.settings.optimizer](vector, self.settings.learning_rate * spread)
 
     def _word(self, token: int, point: Point, old: tuple[str, ...]) -> str | None:
         pieces = self.loss.term.model.token_masks

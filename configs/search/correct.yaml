@@ -21,8 +21,9 @@ terms:
         - source: For example when student go to the univercity they has to living far of their family.
           answer: For example, when students go to university, they have to live far from their families.
   fluency: {weight: 0.5}  # if a language model is named
-  edits: {weight: 0.1, first: 15}  # a correction must be so much likelier than a copy
+  edits: {weight: 0.1, first: 48}  # a correction must be so much likelier than a copy
   misspelt: {weight: 3}
+  critic: {guard: 0.5}  # the source is often unclear itself
 beam: {fresh: 0}
 methods:
-  g2lc: {start: suggestion}
+  g2lc: {start: suggestion, enough: 0}

@@ -13,7 +13,7 @@ terms:
     questions:
       - {ask: "Good English?"}
       - {ask: "Same meaning?", cases: [whole]}
-      - {ask: "Correct as a short summary?", cases: [cut]}
+      - {ask: "Same main point?", cases: [cut]}
     examples:
       - {source: "How do I get a refund for a late train?", text: "What steps can I take to be repaid when my train is delayed?", answers: [yes, yes]}
       - {source: The firm hired 40 nurses in Leeds., text: The firm trained 40 nurses in Leeds., answers: [yes, no]}

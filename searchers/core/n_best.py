@@ -38,14 +38,19 @@ async def _passing(problem: Problem, best: Sentence, wishes: bool = True) -> lis
     drafts.sort(key=lambda d: (d != best, d not in cache.scored, cache.partial_loss(d)))
     waiting, looks = filter(problem.rules.allows, drafts), _UNJUDGED * count if problem.objective.critics else math.inf
     while len(found) < count + count // 2 and (batch := list(islice(waiting, count))):
-        faults = [[one for one in own if wishes or one.field != "novelty"] for own in await problem.violations(batch)]
-        batch = [d for d, own in zip(batch, faults, strict=True) if not own and _is_new(problem, d, found)]
+        batch = [draft for draft in await _unbarred(problem, batch, wishes) if _is_new(problem, draft, found)]
         if looks > 0:
             looks -= sum(draft not in cache.scored for draft in batch)
             await cache.score(batch)
         for draft in filter(cache.passes, batch):
             found += [draft] if _is_new(problem, draft, found) else []
     return found
+
+
+async def _unbarred(problem: Problem, drafts: Sequence[Sentence], wishes: bool) -> list[Sentence]:
+    """The drafts with no violation. Without `wishes`, a novelty that is missed is none."""
+    pairs = zip(drafts, await problem.violations(drafts), strict=True)
+    return [draft for draft, found in pairs if not any(wishes or one.field != "novelty" for one in found)]
 
 
 def _is_only_a_start(problem: Problem, draft: Sentence, best: Sentence) -> bool:

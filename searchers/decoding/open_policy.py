@@ -47,16 +47,13 @@ class OpenPolicy(Policy):
         model.check_prompt(prompt)
         self.rules = problem.rules if constrained else DraftRules(Request(), problem.rules.style)
         self.model, self.prompt, self._constrained, self._habits = model, prompt, constrained, model.habits
-        request, bounds = self.rules.request, self.rules.matcher.lengths
         width = max(self._habits.num_beams if self._habits.num_beams > 1 else settings.width, problem.request.n_best)
-        self._hints = [word for rule in request.rules for word in rule.words]
+        self._hints = [word for rule in self.rules.request.rules for word in rule.words]
         # Only a hypothesis that happens to lead up to a word at a set place reads well, so more are kept.
         self._placed = bool(self._hints) and self._refuses(" ".join("x" * 60))
         banks = 2 if self._placed else min(2, 1 + len(self.rules.matcher.keywords.items) / 2)
         self.settings = replace(settings, width=round(banks * width), lookahead=0, margin=math.inf)
-        self._limited, self._fills = any(own.most for own in bounds), any(own.least for own in bounds)
-        # A minimum or a user's rule is seldom met by chance, so words that would let the text end are sought out.
-        self._landing = bool(request.rules) or any(own.least and own.most for own in bounds)
+        self._note_bounds()
         self.free_tokens = _MANY_TOKENS if self._landing else 2 * width + 6 * constrained
         self.endings_kept, self._enough = width, problem.request.n_best if constrained else width
         self._reserved = self._first_tokens(word for word in self._hints if not is_function_word(word))
@@ -64,6 +61,12 @@ class OpenPolicy(Policy):
         self.size = self.settings.width * max(1.0, len(problem.request.source) / 300)
         self.last_step = min(longest_answer(problem, model), model.max_new_tokens(prompt)) - 1
         self._first_end, self._behind = math.inf, 0
+
+    def _note_bounds(self) -> None:
+        bounds = self.rules.matcher.lengths
+        self._limited, self._fills = any(own.most for own in bounds), any(own.least for own in bounds)
+        # A minimum or a user's rule is seldom met by chance, so words that would let the text end are sought out.
+        self._landing = bool(self.rules.request.rules) or any(own.least and own.most for own in bounds)
 
     def _first_tokens(self, words: Iterable[str]) -> set[int]:
         forms = (form for word in words for form in (word, word.lower(), capitalised(word)))
@@ -154,6 +157,8 @@ class OpenPolicy(Policy):
         if not self._landing or (not self._limited and any(allows(f"{text}.") for text in taken)):
             return ()
         free = (o for o in options if not (o.parent.missing or o.move.text) and len(o.parent.tokens) == 1)
-        texts = ((o, o.parent.text + self.model.text(self.prompt, o.move.tokens[0])) for o in free)
-        fresh = ((o, text) for o, text in islice(texts, 4 * _MANY_TOKENS) if text[-1:].isalpha() and text not in taken)
-        return islice((option for option, text in fresh if allows(f"{text}.")), self.endings_kept)
+        return islice((o for o in islice(free, 4 * _MANY_TOKENS) if self._lands(o, taken)), self.endings_kept)
+
+    def _lands(self, option: Option, taken: set[str]) -> bool:
+        text = option.parent.text + self.model.text(self.prompt, option.move.tokens[0])
+        return text[-1:].isalpha() and text not in taken and self.rules.matcher.allows(f"{text}.")

@@ -69,14 +69,19 @@ def _rules_out(rules: DraftRules, text: str, token: str) -> bool:
     return token[:1] != " " and keywords.find(longer, asked).count(None) > keywords.find(text, asked).count(None)
 
 
+def _with_ending(text: str, endings: Sequence[str]) -> str:
+    """A stop is added, dropped or swapped as the source has it. A statement is never made a question."""
+    ending = endings[0]
+    loose = STOPS if not ending else ".!" if ending in (".", "!") else ""
+    is_due = list(endings) == [""] or not text.endswith(tuple(endings))
+    return text.rstrip(loose) + ending if is_due and loose and text.rstrip(loose)[-1:].isalnum() else text
+
+
 def _as_draft(rules: DraftRules, text: str) -> Sentence:
     """A model's text in the task's style: with no quotes round it, and with the case and the ending that are due."""
     if (quoted := _QUOTED.fullmatch(text)) and not _QUOTED.fullmatch(rules.request.sentence.text):
         text = quoted[1]
-    ending = rules.endings[0]
-    loose = STOPS if not ending else ".!" if ending in (".", "!") else ""
-    if not text.endswith(rules.endings) or rules.endings == ("",):
-        text = text.rstrip(loose) + ending if loose and text.rstrip(loose)[-1:].isalnum() else text
+    text = _with_ending(text, rules.endings)
     for form in rules.forms:  # a name is spelt as it was given, whatever case the model prefers
         if not form.islower() and form not in text:
             text = form.join(re.split(rf"(?<!\S){re.escape(form)}(?!\w)", text, maxsplit=1, flags=re.IGNORECASE))

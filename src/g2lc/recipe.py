@@ -96,20 +96,29 @@ class Options:
         own = without_retired(self.configured())
         if own.get("task", task) != task:
             raise ConfigError(f"the recipe {self.overlay or self.config} is for the task {own['task']!r}, not {task!r}")
-        configured = settings.build(Models, own.pop("models", None) or {}, "models")
-        given = next((models for models in (self.models, configured) if models != Models()), None)
-        if given and not (given.lm or given.generator):
-            raise ConfigError("naming a model turns the defaults off, so name --lm or --generator too")
-        values = _shipped(TASKS[task], given)
+        named = self._models(own.pop("models", None) or {})
+        values = _shipped(TASKS[task], named)
         stated = self.stated().get("terms")
         if isinstance(stated, Mapping) and any(stated[name] for name in stated.keys() - values["terms"].keys()):
             # The first draft that passes the critic would never be edited for the sake of the user's own terms.
             values = settings.merge(values, {"methods": {"g2lc": {"enough": None}}})
-        values = settings.merge(values, own)
-        values |= {"models": asdict(given)} if given else {}
+        values = self._with_flags(settings.merge(values, own) | ({"models": asdict(named)} if named else {}))
+        asked = self.precision is not None or "precision" in self.stated()
+        return settings.build(Recipe, values, unrounded=() if asked else tuple(sorted(self.named())))
+
+    def _models(self, configured: Mapping[str, Any]) -> Models | None:
+        """The models of the flags, or else of the config. None leaves the defaults on."""
+        choices = (self.models, settings.build(Models, configured, "models"))
+        named = next((models for models in choices if models != Models()), None)
+        if named and not (named.lm or named.generator):
+            raise ConfigError("naming a model turns the defaults off, so name --lm or --generator too")
+        return named
+
+    def _with_flags(self, values: dict[str, Any]) -> dict[str, Any]:
         if self.classifier and "toward" in values["terms"]:
             values = settings.merge(values, {"terms": {"toward": {"classifier": self.classifier}}})
-        values |= {key: value for key in ("method", "seed", "precision") if (value := getattr(self, key)) is not None}
+        flags = {"method": self.method, "seed": self.seed, "precision": self.precision}
+        values = values | {key: value for key, value in flags.items() if value is not None}
         if self.steps is not None:
             method = values.get("method", Recipe.method)
             if method in STEPLESS:
@@ -117,9 +126,7 @@ class Options:
             if not isinstance(self.steps, int) or not 0 <= self.steps <= limits.STEPS:
                 raise ConfigError(f"steps must be a whole number from 0 to {limits.STEPS:,}, not {self.steps!r}")
             values = settings.merge(values, {"methods": {method: {"steps": self.steps}}})
-        values |= {"budget": asdict(self.budget)} if self.budget else {}
-        asked = self.precision is not None or "precision" in self.stated()
-        return settings.build(Recipe, values, unrounded=() if asked else tuple(sorted(self.named())))
+        return values | ({"budget": asdict(self.budget)} if self.budget else {})
 
 
 def _shipped(task: Task, named: Models | None) -> dict[str, Any]:

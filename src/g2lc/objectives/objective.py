@@ -112,28 +112,45 @@ class Objective:
         if not likelihoods:
             raise ConfigError("the objective needs a model that can write: name one with --lm or --generator")
         self.proposal_term = likelihoods[0]
-        self.critics = {t: t.term.most for t in self.terms if isinstance(t.term, VectorTerm) and t.term.most < math.inf}
-        # The terms whose gradient says where to edit. Beside a critic's, a likelihood's only blurs the fault.
-        self.guides = [term for _, term in self.differentiable if not (self.critics and isinstance(term, Likelihood))]
-        self.stages = sorted(self.terms, key=lambda t: (t in self.critics, not t.term.quick))  # as they are asked
-        # Then drafts that begin alike cost least in one call.
-        self.shares_prefixes = all(t.term.quick or isinstance(t.term, Likelihood) for t in self.terms)
-        self._toward = [t for t in self.terms if isinstance(t.term, Toward)]
         self._writing = [t for t in terms if t.term is self.proposal_term or isinstance(t.term, Generator)]
 
     @cached_property
-    def label(self) -> RequestedLabel:
-        """The term that gives a request's label."""
+    def critics(self) -> dict[Weighted, float]:
+        """The terms that a result must pass, each with the largest unweighted loss that does."""
+        return {t: t.term.most for t in self.terms if isinstance(t.term, VectorTerm) and t.term.most < math.inf}
+
+    @cached_property
+    def guides(self) -> list[VectorTerm]:
+        """The terms whose gradient says where to edit. Beside a critic's, a likelihood's only blurs the fault."""
+        return [term for _, term in self.differentiable if not (self.critics and isinstance(term, Likelihood))]
+
+    @cached_property
+    def stages(self) -> list[Weighted]:
+        """The terms in the order in which they are asked: the quick ones first, and the critics last."""
+        return sorted(self.terms, key=lambda t: (t in self.critics, not t.term.quick))
+
+    @cached_property
+    def shares_prefixes(self) -> bool:
+        """Whether drafts that begin alike cost least in one call."""
+        return all(t.term.quick or isinstance(t.term, Likelihood) for t in self.terms)
+
+    @cached_property
+    def _toward(self) -> tuple[float, Toward]:
         for part in self.terms:
             if isinstance(part.term, Toward):
-                return part.term.label
+                return part.weight, part.term
         raise RequestError("toward needs a term of that kind in the recipe", "toward")
+
+    @property
+    def label(self) -> RequestedLabel:
+        """The term that gives a request's label."""
+        return self._toward[1].label
 
     @cached_property
     def toward_label(self) -> "Objective":
         """This objective for a request with `toward`, where the label's gradient guides the edits."""
         turned = copy.copy(self)
-        turned.differentiable = [*self.differentiable, *((t.weight, self.label) for t in self._toward)]
+        turned.differentiable = [*self.differentiable, (self._toward[0], self.label)]
         turned.guides = [self.label]
         return turned
 
