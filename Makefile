@@ -66,7 +66,7 @@ reproduce: install .venv/kenlm  ## train what is missing, and make the papers' t
 quality: install .venv/llama.cpp  ## the default recipes' text beside llama.cpp's, with a sheet for blind labels: DATA= OUT= ARGS=
 	@PYTHONPATH=benchmarks:.venv/llama.cpp $(BIN)/python -m quality $(PLACES) $(value ARGS)
 
-bench: install .venv/peer .venv/ctranslate2  ## time the methods and outside peers: DATA= INPUT= OUT= ARGS=
+bench: install .venv/peer  ## time the methods and outside peers: DATA= INPUT= OUT= ARGS=
 	@$(BIN)/python benchmarks/bench.py $(PLACES) $(call option,--input,INPUT) $(value ARGS)
 
 test: install .venv/kenlm  ## run the tests: ARGS=
@@ -108,6 +108,3 @@ install: .venv/dependencies  ## build the environment, and nothing else
 	  mkdir $@.part/source && tar -xzf $@.part/*.tar.gz -C $@.part/source --strip-components 1 && \
 	  mv $@.part/source/vendor/llama.cpp/conver* $@.part/source/vendor/llama.cpp/gguf-py $@.part && \
 	  rm -r $@.part/source $@.part/*.tar.gz && mv $@.part $@
-
-.venv/ctranslate2: | .venv/dependencies
-	@rm -rf $@.part && $(BIN)/pip install -qq --no-deps --target $@.part ctranslate2 >&2 && mv $@.part $@

@@ -97,7 +97,6 @@ class Bench:
     peer: Path
     out: Path
     data: Path | None
-    retrying_peer: Path
 
     def _call(self, script: str, job: dict[str, Any], **environment: str) -> Run:
         command, text = [sys.executable, str(HERE / script)], json.dumps({"warm_up": WARM_UP, **job})
@@ -134,7 +133,7 @@ class Bench:
         recipe, rows, model = (
             settings.read("keywords-generator", "search"),
             self._first(self.count),
-            {"generator": self.generator},
+            {"generator": self.generator, "config": "keywords-generator"},
         )
         prompt, width = recipe["terms"]["generator"]["prompt"]["alone"], recipe["beam"]["width"]
         print("t5 peer", file=sys.stderr)
@@ -143,7 +142,8 @@ class Bench:
         runs = {f"transformers {peer['version']}": peer | self._run("t5 peer's loss", peer["rows"], model)}
         for name in ("g2lc", "dba", "gbs", "cgmh", "g2lc-paper"):
             budget = {"budget": {"seconds": each(peer)}} if name in ("cgmh", "g2lc-paper") else {}
-            runs[name] = self._run(f"t5 {name}", rows, {**model, "method": name, "config": budget})
+            config = {"base": "keywords-generator", **budget}
+            runs[name] = self._run(f"t5 {name}", rows, {**model, "method": name, "config": config})
         lines = [[*quality(name, run), f"{each(peer) / each(run):.1f}"] for name, run in runs.items()]
         yield Table(f"{self.generator}, {len(rows)} rows, beams {width} wide.", [*QUALITY, "times as fast"], lines)
 
@@ -172,25 +172,21 @@ class Bench:
         run = self._call("whole.py", {"task": task, "rows": rows, "config": config})
         return self._saved(f"{task} {label}", run)
 
-    def _recipes(self, task: str, rows: Sequence[Any], **others: Run) -> Table:
+    def _recipes(self, task: str, rows: Sequence[Any]) -> Table:
         """A task's default and fast recipes. Each first answers one row, so that its downloads and caches are there."""
         runs = {}
         for label, config in (("default", None), (f"{task}-fast", f"{task}-fast")):
             self._whole(label, task, rows[:1], config)
             runs[label] = self._whole(label, task, rows, config)
         names, lines = SCORES[task], []
-        for label, run in (runs | others).items():
+        for label, run in runs.items():
             totals = score(task, map(Row, run["rows"]), {}).totals()
             figures = (f"{totals.get(name, math.nan):.1f}" for name in names)
             lines.append([label, *figures, f"{each(run):.2f}", gigabytes(run)])
         return Table(f"{task}, {len(rows)} rows, loading included.", ["", *names, "seconds a row", "peak GB"], lines)
 
     def keywords(self) -> Iterator[Table]:
-        rows = self.held_out("keywords")
-        job = {"converted": str(self.out / "ctranslate2"), "threads": os.cpu_count()}
-        self._call("retrying_peer.py", job | {"rows": rows[:1]}, PYTHONPATH=str(self.retrying_peer))
-        peer = self._call("retrying_peer.py", job | {"rows": rows}, PYTHONPATH=str(self.retrying_peer))
-        yield self._recipes("keywords", rows, CTranslate2=self._saved("keywords peer", peer))
+        yield self._recipes("keywords", self.held_out("keywords"))
 
     def paraphrase(self) -> Iterator[Table]:
         yield self._recipes("paraphrase", self.held_out("paraphrase"))
@@ -248,7 +244,6 @@ def main() -> None:
     parser.add_argument("--lm", default="runs/lm", help="an LSTM from `make train-lm`")
     parser.add_argument("--generator", default="google/flan-t5-base")
     parser.add_argument("--peer", type=Path, default=".venv/peer", help="where transformers 4.56.2 is installed")
-    parser.add_argument("--ctranslate2", type=Path, default=".venv/ctranslate2", help="where that is installed")
     parser.add_argument("--out", type=Path, default="runs/bench")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     given = parser.parse_args()
@@ -260,7 +255,6 @@ def main() -> None:
         given.peer,
         given.out,
         given.data,
-        given.ctranslate2,
     )
     given.out.mkdir(parents=True, exist_ok=True)
     for part in given.only:

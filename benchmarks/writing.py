@@ -1,9 +1,8 @@
-"""`g2lc generate` beside the same model prompted, checked and tried again up to five times.
+"""`g2lc generate` under hard rules. A translator is run beside the same model checked and tried up to five times.
 
-    PYTHONPATH=.venv/ctranslate2 .venv/bin/python benchmarks/writing.py DATA OUT_FOLDER SET...
+    .venv/bin/python benchmarks/writing.py DATA OUT_FOLDER SET...
 
-The sets are exact, inflected, e2e, collie, briefs and summaries. Rows come from the second half of each file. Loading
-is
+The sets are exact, inflected, collie, briefs and summaries. Rows come from the second half of each file. Loading is
 left out. The texts go to OUT_FOLDER, to be read.
 """
 
@@ -18,13 +17,12 @@ from typing import Any
 import sacrebleu
 import torch
 import transformers
-from retrying_peer import TRIES, retried
 
 import g2lc
 from g2lc.engine.reading import RequestReader
 
 HERE = Path(__file__).parent
-RESTAURANT = "Describe this restaurant in one or two sentences, using only these facts."
+TRIES = 5
 Rows = list[dict[str, Any]]
 Obeys = Callable[[int, str], bool]
 
@@ -37,8 +35,6 @@ def read(path: Path, half: bool = True) -> Rows:
 def rows_of(name: str, data: Path) -> Rows:
     if name in ("exact", "inflected"):
         return [row | {"instruction": "translate English to German:"} for row in read(data / f"terms/{name}.jsonl")]
-    if name == "e2e":
-        return [row | {"instruction": RESTAURANT} for row in read(data / "e2e/test.jsonl")[::3][:100]]
     if name == "collie":
         every = read(data / "collie/sentences.jsonl", half=False)
         kinds = ([row for row in every if row["type"] == kind] for kind in ("c07", "c04", "c05", "c06a"))
@@ -75,7 +71,6 @@ def compare(name: str, rows: Rows, out: Path) -> None:
     )
     engine = editor._engine("generate")
     plans = [engine.plan(RequestReader(engine.recipe, {}).read(row)) for row in rows]
-    asks = [engine.objective.proposal_term.prompt(plan.segments[0].rules.request) for plan in plans]
 
     def obeys(at: int, text: str) -> bool:
         return bool(text) and plans[at].matcher.allows(text)
@@ -83,11 +78,7 @@ def compare(name: str, rows: Rows, out: Path) -> None:
     def ours(rows: Rows) -> list[list[str]]:
         return [[one.output for one in result.alternatives] or [""] for result in editor.run("generate", rows)]
 
-    threads, wanted = torch.get_num_threads(), rows[0].get("n_best", 1)
-    systems = {
-        "g2lc": lambda: ours(rows),
-        "retrying": lambda: retried("generate", asks, obeys, out / "ctranslate2", threads, wanted, 80),
-    }
+    systems = {"g2lc": lambda: ours(rows)}
     if translates:
         systems |= {
             "retrying": lambda: translated(rows, obeys),

@@ -45,14 +45,14 @@ class GradientEditor(Searcher):
         pool = Pool(problem)
         steps = (30 if self.start == "bare" else 3) if self.steps is None else self.steps
         for name in (self.start,) if isinstance(self.start, str) else self.start:
-            if drafts := await pool.better_than(await self.drafter(name).draft(problem, ())):
+            if name == "beam" and self.enough is not None and any(map(problem.rules.allows, pool.drafts)):
+                continue  # where the writer can obey of its own accord, forcing it writes worse
+            if drafts := await pool.better_than(await self.drafter(name).draft(problem)):
                 pool.add(name, drafts[0])
                 steps -= await self._edit(pool, drafts[0], steps)
             if pool.suffices(self.enough) or (problem.spent() >= 1 and pool.obeys):
                 break
-        if not pool.obeys and problem.rules.allows(problem.start) and await pool.better_than([problem.start]):
-            pool.add("start", problem.start)
-        return pool.best or problem.start
+        return await pool.outcome()
 
     async def _edit(self, pool: Pool, draft: Sentence, steps: int) -> int:
         """Algorithm 1: pick places, propose edits there, and take the best. Gives the steps that it spent."""
@@ -92,6 +92,6 @@ class GradientEditor(Searcher):
 
     async def look_further(self, problem: Problem, found: Sequence[Sentence], attempt: int) -> None:
         if problem.objective.proposal_term.model.chats:
-            await problem.roughly_ranked(filter(problem.rules.allows, await Samples().draft(problem, found)))
+            await problem.roughly_ranked(filter(problem.rules.allows, await Samples().draft(problem)))
         elif self.start == "beam" or (not problem.segment.minimal and self.start != "bare"):
             await self.beam.look_further(problem, found, attempt)

@@ -1,4 +1,4 @@
-"""Whatever a release has offered stays. `python tests/test_interface.py` adds what is new to `interface.json`."""
+"""What the user docs show stays. `python tests/test_interface.py` adds what is new to `interface.json`."""
 
 import argparse
 import dataclasses
@@ -25,6 +25,7 @@ from g2lc.text.changes import Change
 from g2lc.training.recipes import RECIPES
 
 RELEASED = Path(__file__).with_name("interface.json")
+ROOT = RELEASED.parent.parent
 STUDY, PARTS = (Study, Stage, Entry, Training), (Alternative, Change)
 
 
@@ -63,7 +64,17 @@ def interface():
         "any term": ["kind", *names(_weights)],
         "Term": [name for name in vars(g2lc.Term) if not name.startswith("_")],
         "row": [*FIELDS, *OUTPUT_FIELDS, *(f"trace.{name}" for name in names(Step))],
-        "make": re.findall(r"^([a-z-]+):.*## ", (RELEASED.parent.parent / "Makefile").read_text(), re.MULTILINE),
+        "make": re.findall(r"^([a-z-]+):.*## ", (ROOT / "Makefile").read_text(), re.MULTILINE),
+    }
+
+
+def documented():
+    """The interface, less the settings that no page of the manual names."""
+    manual = " ".join(page.read_text() for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
+    words, tuning = set(re.findall(r"[\w-]+", manual)), ("term ", "method ", "train ", "beam")
+    return {
+        group: [name for name in members if not group.startswith(tuning) or name.split(".")[-1] in words]
+        for group, members in interface().items()
     }
 
 
@@ -80,7 +91,7 @@ def test_nothing_that_was_released_is_gone():
 
 
 def test_nothing_is_offered_by_accident():
-    assert not entries(interface()) - entries(released())
+    assert not entries(documented()) - entries(released())
 
 
 def test_the_methods_that_refuse_steps_are_those_with_no_such_setting():
@@ -88,6 +99,6 @@ def test_the_methods_that_refuse_steps_are_those_with_no_such_setting():
 
 
 if __name__ == "__main__":
-    before, now = released(), interface()
+    before, now = released(), documented()
     merged = {group: " ".join(dict.fromkeys([*before.get(group, []), *now.get(group, [])])) for group in before | now}
     RELEASED.write_text(json.dumps(merged, indent=1) + "\n")

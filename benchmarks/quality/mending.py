@@ -27,11 +27,11 @@ class _Resampling(Searcher):
         pool = Pool(problem)
         for step in problem.steps(100):
             drafter = self._editor.drafter("samples" if step > 1 else "suggestion")
-            if drafts := await pool.better_than(await drafter.draft(problem, ())):
+            if drafts := await pool.better_than(await drafter.draft(problem)):
                 pool.add("samples", drafts[0])
             if pool.suffices(0):
                 break
-        return pool.best or problem.start
+        return await pool.outcome()
 
 
 def _fails_at_first(task: str, row: Row) -> bool:

@@ -37,7 +37,7 @@ terms:
   repetition: {weight: 3, words: 0.5}
 beam: {width: 4, patience: 3, finalists: 3, margin: 6}
 methods:
-  g2lc: {start: [suggestion, samples], enough: 0.98, beam: dba, steps: 1, places: 2, shortlist: 0, regrow: 3}
+  g2lc: {start: [suggestion, samples, beam], enough: 0.98, beam: dba, steps: 1, places: 2, shortlist: 0, regrow: 3}
   cgmh: &chain {steps: 100, shortlist: 10}
   upsa: *chain
 batch: 32

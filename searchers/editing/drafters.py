@@ -17,14 +17,14 @@ _SAMPLES = 2  # beyond the number of results that are wanted
 class Drafter(Protocol):
     """A source of first drafts."""
 
-    async def draft(self, problem: Problem, unlike: Sequence[Sentence]) -> list[Sentence]:
-        """Drafts for the problem. Those that are `unlike` are in hand already."""
+    async def draft(self, problem: Problem) -> list[Sentence]:
+        """Drafts for the problem."""
 
 
 class Bare:
     """The bare keywords, or the source: the draft that needs no model."""
 
-    async def draft(self, problem: Problem, unlike: Sequence[Sentence]) -> list[Sentence]:
+    async def draft(self, problem: Problem) -> list[Sentence]:
         return [problem.start]
 
 
@@ -34,12 +34,12 @@ class Beams:
 
     beam: BeamSearch
 
-    async def draft(self, problem: Problem, unlike: Sequence[Sentence]) -> list[Sentence]:
+    async def draft(self, problem: Problem) -> list[Sentence]:
         if problem.segment.minimal and not isinstance(problem.objective.proposal_term, Generator):
             return []  # a model that does not see the source would write some other sentence
         drafts = []
         for writer in problem.objective.writers(problem.request):
-            written = await self.beam.write(problem, writer, unlike=unlike)
+            written = await self.beam.write(problem, writer)
             drafts += written[:1]
             problem.runners_up += written[1:]
         competes = not (problem.objective.critics or problem.rules.style.free)
@@ -52,10 +52,10 @@ class Suggestion:
 
     beams: Beams
 
-    async def draft(self, problem: Problem, unlike: Sequence[Sentence]) -> list[Sentence]:
+    async def draft(self, problem: Problem) -> list[Sentence]:
         term, seeds = problem.objective.proposal_term, list(problem.segment.seeds)
         if not (term.model.chats or problem.segment.minimal):
-            return await self.beams.draft(problem, unlike)
+            return await self.beams.draft(problem)
         if not isinstance(term, Generator) or (problem.request.readings and not all(await problem.violations(seeds))):
             return seeds
         answers = await write(problem, [opening(problem, problem.request.prefix)])
@@ -109,7 +109,7 @@ def _joined(words: Sequence[str]) -> Sentence:
 class Samples:
     """Samples of a chat model's answer. It follows the order of the keywords, so it is told them in another."""
 
-    async def draft(self, problem: Problem, unlike: Sequence[Sentence]) -> list[Sentence]:
+    async def draft(self, problem: Problem) -> list[Sentence]:
         request, told = problem.request, None
         if not problem.objective.proposal_term.model.chats:
             return []

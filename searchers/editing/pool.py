@@ -50,6 +50,13 @@ class Pool:
         """Whether some draft has no violation."""
         return any(not self._violation[draft] for draft in self.drafts)
 
+    async def outcome(self) -> Sentence:
+        """The best draft. Where none obeys, the problem's own start competes."""
+        start = self.problem.start
+        if not self.obeys and self.problem.rules.allows(start) and await self.better_than([start]):
+            self.add("start", start)
+        return self.best or start
+
     def suffices(self, enough: float | None) -> bool:
         """Whether the best draft obeys, and the critics pass it with that probability."""
         best, cache = self.best, self.problem.cache
