@@ -132,7 +132,9 @@ def build(target: Callable[..., T], values: object, where: str = "", **given: An
     try:
         checked = _adapter(target, tuple(given)).validate_python(values)
     except ValidationError as error:
-        problem = error.errors()[-1]  # of a union's options, the last is the most general
+        # Of a union's options, the last is the most general, unless it is a list of what the others are.
+        problems = error.errors()
+        problem = next((one for one in reversed(problems) if one["type"] != "tuple_type"), problems[-1])
         raise ConfigError(_explained(problem, _key_of(problem, values, where))) from None
     return target(**given, **checked)
 

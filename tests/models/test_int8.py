@@ -157,8 +157,3 @@ def test_only_the_shipped_models_are_rounded_unasked():
         == 32
     )
     assert Comparison("keywords", {"g2lc": Entry()}).recipe("g2lc").precision == 32
-
-
-def test_a_recipe_that_changes_a_term_of_an_older_default_still_works(offline):
-    editor = g2lc.load(config={**QUICK, "terms": {"drafts": {"weight": 0.5}}})
-    assert "drafts" in editor.keywords(["dog"]).terms

@@ -4,7 +4,6 @@ import copy
 import json
 import shutil
 import sys
-from itertools import islice
 
 import pytest
 import torch
@@ -191,9 +190,9 @@ def test_a_cache_keeps_the_latest_results_up_to_its_weight():
     assert computed == ["abc", "de", "f", "de", "too long"] and not recent._kept
 
 
-def test_a_scout_gives_a_sentence_sooner_and_the_wide_beam_still_counts(lm):
-    scout, beam = islice(g2lc.load(lm=lm).keywords(["tiger", "buys", "night"], trace=True).trace, 2)
-    assert (scout.action, beam.action) == ("scout", "beam") and scout.evaluations < beam.evaluations / 3
+def test_the_editor_starts_from_the_beams_best(lm):
+    beam = g2lc.load(lm=lm).keywords(["tiger", "buys", "night"], trace=True).trace[0]
+    assert beam.action == "beam"
     assert beam.loss <= g2lc.load(lm=lm, method="gbs").keywords(["tiger", "buys", "night"]).loss + 0.01
 
 

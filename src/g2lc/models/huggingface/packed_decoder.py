@@ -103,9 +103,9 @@ class PackedDecoder(TreeAttentionDecoder):
             inputs_embeds=vectors[None],
             position_ids=positions[None],
             use_cache=False,
-            logits_to_keep=wanted,
+            logits_to_keep=wanted if nodes else 1,  # an integer kernel takes no empty product
             g2lc_decoder=self,
-        ).logits[0]
+        ).logits[0, : len(nodes)]
 
 
 def _attention(

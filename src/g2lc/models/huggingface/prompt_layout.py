@@ -1,5 +1,6 @@
 """A causal model's prompt as tokens: a head that all rows share, and a tail for each."""
 
+import re
 from datetime import date
 from itertools import takewhile
 from typing import Any
@@ -11,8 +12,14 @@ from g2lc.text.sentence import as_read
 _ASK, _ANSWER = "\ue000ask\ue000", "\ue000answer\ue000"
 _OPENINGS = ("a", "The", " a", "\na", "1", ".")  # of a question: the head is what no opening changes
 _END_OF_TEXT = ("<|endoftext|>", "<|end_of_text|>")
-# A reasoning model must answer at once. A template that states today's date would make a row's text depend on the day.
-_TEMPLATE = {"tokenize": False, "enable_thinking": False, "strftime_now": date(2025, 7, 1).strftime}
+_TODAY = re.compile(r"""strftime_now\((["'])(.*?)\1\)""")
+_DAY = date(2025, 7, 1)
+
+
+def _rendered(tokenizer: Any, messages: list[dict[str, str]]) -> str:
+    """A reasoning model is to answer at once. The date is fixed, or a row's text would depend on the day."""
+    template = _TODAY.sub(lambda call: repr(_DAY.strftime(call[2])), tokenizer.get_chat_template())
+    return tokenizer.apply_chat_template(messages, chat_template=template, tokenize=False, enable_thinking=False)
 
 
 def _chat(tokenizer: Any, instruction: str, turns: list[tuple[str, str]]) -> str:
@@ -23,13 +30,13 @@ def _chat(tokenizer: Any, instruction: str, turns: list[tuple[str, str]]) -> str
     messages = [{"role": role, "content": text} for turn in turns for role, text in zip(roles, turn, strict=True)]
     if instruction:
         try:
-            text = tokenizer.apply_chat_template([{"role": "system", "content": instruction}, *messages], **_TEMPLATE)
+            text = _rendered(tokenizer, [{"role": "system", "content": instruction}, *messages])
             if instruction.strip() in text:
                 return text
         except TemplateError:
             pass
         messages[0]["content"] = f"{instruction}\n\n{messages[0]['content']}"
-    return tokenizer.apply_chat_template(messages, **_TEMPLATE)
+    return _rendered(tokenizer, messages)
 
 
 def _text(tokenizer: Any, prompt: Prompt) -> str:

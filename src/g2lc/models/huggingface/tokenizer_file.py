@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,10 @@ class TokenizerFile:
         decode = self._backend.decode_batch if ids and isinstance(ids[0], list) else self._backend.decode
         return decode(ids, skip_special_tokens=False)
 
-    def apply_chat_template(self, messages: Sequence[Mapping[str, str]], **variables: Any) -> str:
+    def get_chat_template(self) -> str:
+        return self.chat_template
+
+    def apply_chat_template(self, messages: Sequence[Mapping[str, str]], chat_template: str, **variables: Any) -> str:
         import jinja2.sandbox
 
         def refuse(message: str) -> None:
@@ -55,8 +59,8 @@ class TokenizerFile:
         environment = jinja2.sandbox.ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
-        template = _TRAINING_MARKS.sub(r"\1\2with", self.chat_template)
+        template = _TRAINING_MARKS.sub(r"\1\2with", chat_template)
         return environment.from_string(template).render(
             messages=messages, bos_token=self.bos_token, eos_token=self.eos_token, add_generation_prompt=False,
-            raise_exception=refuse, **variables,
+            raise_exception=refuse, strftime_now=date.today().strftime, **variables,
         )  # fmt: skip
