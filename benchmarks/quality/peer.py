@@ -46,7 +46,7 @@ def answers(task: str, rows: Sequence[Mapping[str, Any]], threads: int) -> Itera
     """For each row, the first try that obeys, or else an error. The first is greedy, and the others are sampled."""
     recipe = settings.read(task, "search")
     name = recipe["models"]["generator"]
-    prompt = settings.build(Prompt, next(iter(recipe["terms"].values()))["prompt"])
+    prompt = settings.build(Prompt, next(term["prompt"] for term in recipe["terms"].values() if "prompt" in term))
     layout = PromptLayout(TokenizerFile(locate(name)), prompt)
     path = str(quantized(locate(name), name))
     model = llama_cpp.Llama(path, n_ctx=2048, n_threads=threads, n_threads_batch=threads, verbose=False)

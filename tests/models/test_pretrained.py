@@ -11,10 +11,10 @@ from g2lc.models.huggingface.hub import locate
 @pytest.fixture(scope="module")
 def editor():
     try:
-        locate(settings.read("keywords-fast", "search")["models"]["generator"])
+        locate(settings.read("keywords-generator", "search")["models"]["generator"])
     except g2lc.ModelError as error:
         pytest.skip(str(error))
-    return g2lc.load(config="keywords-fast")
+    return g2lc.load(config="keywords-generator")
 
 
 def test_keywords_are_used_and_not_tacked_on(editor):

@@ -99,17 +99,6 @@ def uncapitalised(sentence: Sentence) -> Sentence:
     return sentence
 
 
-def compared(degree: str, word: str) -> tuple[str, ...]:
-    """The one word that says "more" or "most" of a short adjective, if there is one."""
-    if degree not in ("more", "most"):
-        return ()
-    import lemminflect
-
-    lemmas = lemminflect.getAllLemmas(word, "ADJ").get("ADJ", ())
-    tag = "JJR" if degree == "more" else "JJS"
-    return tuple(form for lemma in lemmas for form in lemminflect.getAllInflections(lemma, "ADJ").get(tag, ())[:1])
-
-
 def regular_stems(word: str) -> list[str]:
     """The words of which this one could be a regular form."""
     endings = (("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"))
