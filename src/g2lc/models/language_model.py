@@ -21,7 +21,7 @@ from g2lc.text.sentence import Sentence
 # Scores that decide anything are rounded to this many parts of a nat. Exact ties, as between two unknown
 # words, then stay ties under the rounding noise that another batch brings, and break the same way.
 RESOLUTION = 1024
-PROMPT_TOKENS_KEPT = 1200  # of the prompts that a transformer has read: about 100 MB
+PROMPT_TOKENS_KEPT = 2400  # of the prompts that a transformer has read, so a batch's: 180 MB for the default
 UNKNOWN_CHARACTER_NATS = 1.5  # or a misspelling, being one cheap unknown token, would look fluent
 
 
