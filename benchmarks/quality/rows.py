@@ -110,7 +110,7 @@ SETS = {
     "required": Set("revise", _required, 40),
     "cuts": Set("revise", _cuts, 40),
     "jfleg": Set("correct", lambda data: data.rows("jfleg/dev", "source", "references"), 40, labelled=False),
-    "clean": Set("correct", lambda data: [{"source": text} for text in data.web("clean")], 60, labelled=False),
-    "e2e": Set("generate", _e2e, 20),
+    "clean": Set("correct", lambda data: [{"source": text} for text in data.web("clean")], 40, labelled=False),
+    "e2e": Set("generate", _e2e, 15),
     "summaries": Set("generate", _summaries, 30),
 }

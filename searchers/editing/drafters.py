@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Protocol
 
+from g2lc.constraints.request import Request
 from g2lc.objectives.terms.likelihood import Generator
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.beam import BeamSearch
@@ -12,6 +13,7 @@ from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write
 from g2lc.text.sentence import Sentence, straightened
 
 _SAMPLES = 2  # beyond the number of results that are wanted
+_FOR_OPTIONS = 0.7  # the novelty that is asked for
 
 
 class Drafter(Protocol):
@@ -107,12 +109,23 @@ def _joined(words: Sequence[str]) -> Sentence:
 
 
 class Samples:
-    """Samples of a chat model's answer. It follows the order of the keywords, so it is told them in another."""
+    """Samples of a chat model's answer. They share their faults, unless it is also asked in another way."""
 
     async def draft(self, problem: Problem) -> list[Sentence]:
-        request, told = problem.request, None
         if not problem.objective.proposal_term.model.chats:
             return []
-        if len(request.keywords) > 2 and not (request.ordered or request.source):
-            told = replace(request, keywords=tuple(problem.random.sample(request.keywords, len(request.keywords))))
-        return await write(problem, [opening(problem, request.prefix)] * (_SAMPLES + request.n_best), TEMPERATURE, told)
+        openings = [opening(problem, problem.request.prefix)] * (_SAMPLES + problem.request.n_best)
+        return await write(problem, openings, TEMPERATURE, _varied(problem))
+
+
+def _varied(problem: Problem) -> Request | None:
+    """A writer follows the order of the keywords, so it is told another. Options of a paraphrase are built anew."""
+    request = problem.request
+    if not request.source:
+        shuffles = len(request.keywords) > 2 and not request.ordered
+        keywords = problem.random.sample(request.keywords, len(request.keywords)) if shuffles else ()
+        return replace(request, keywords=tuple(keywords)) if keywords else None
+    rewords = not (problem.segment.minimal or request.writes_freely)
+    return (
+        replace(request, novelty=_FOR_OPTIONS) if rewords and request.n_best > 1 and request.novelty is None else None
+    )
