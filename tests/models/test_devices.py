@@ -22,6 +22,7 @@ from g2lc.text.sentence import Sentence
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 ROWS = [{"source": "The dog sees a cat.", "keywords": ["river"]}, {"source": "My old tiger buys Zyloprax."}]
 METHODS = ["g2lc", "g2lc-paper", "cgmh", "dba"]
+UNGUARDED = {**QUICK, "terms": {"critic": {"guard": 0}}}  # a critic of random weights passes nothing
 
 
 @pytest.fixture(params=["trained", "llama", "t5"])
@@ -32,7 +33,7 @@ def models(request, lm, generator, recognizer, hub):
 
 
 def paraphrases(models, method, **options):
-    results = list(g2lc.load(**models, method=method, config=QUICK, **options).run("paraphrase", ROWS))
+    results = list(g2lc.load(**models, method=method, config=UNGUARDED, **options).run("paraphrase", ROWS))
     assert not [fault for row, result in zip(ROWS, results, strict=True) for fault in faults(row, result.output)]
     return results
 
@@ -59,7 +60,7 @@ def plain_kernels(monkeypatch):
 
 @pytest.mark.parametrize("method", ["g2lc", "g2lc-paper"])
 def test_search_in_mixed_precision_gives_losses_near_the_true_ones(models, method, plain_kernels):
-    editor = g2lc.load(**models, method=method, config=QUICK, accelerator="cpu")
+    editor = g2lc.load(**models, method=method, config=UNGUARDED, accelerator="cpu")
     with torch.autocast("cpu", torch.bfloat16):
         result = editor.paraphrase(ROWS[0]["source"], keywords=["river"])
     terms = g2lc.load(**models, accelerator="cpu")._engine("paraphrase").objective.terms

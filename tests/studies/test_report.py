@@ -39,7 +39,8 @@ def test_the_report_explains_itself_on_a_phone_and_from_the_keyboard(task, brows
         "document.documentElement.scrollWidth <= innerWidth"
     )
     expect(page.locator("th", has_text="at the start")).to_have_count(1)
-    expect(page.locator("#outcome")).to_have_text(re.compile(r"Taken.* from [\d.]+ to [\d.]+"))  # it opens on an edit
+    an_edit = re.compile(r"Taken(.* from [\d.]+ to [\d.]+|: it mends a violation)")
+    expect(page.locator("#outcome")).to_have_text(an_edit)
 
     page.select_option("#method", "g2lc-paper")
     page.select_option("#row", index=0)

@@ -75,15 +75,15 @@ def _rejection(plan: Plan, findings: Sequence[Findings], nearest: str) -> Reject
 
 def _caveat(plan: Plan, findings: Sequence[Findings], given: int) -> str | None:
     request, failures = plan.matcher.request, [own.failure for own in findings if own.failure]
+    is_short = findings and given < request.n_best and not request.allow_fewer
+    short = [f"only {given} of the {request.n_best} options could be found"] if is_short else []
     if "doubtful" in failures:
-        return "no text passed the critic, so this one may not make sense"
+        return "; ".join(["no text passed the critic, so this one may not make sense", *short])
     if failures and len(findings) > 1:
         return f"{len(failures)} of the {len(findings)} sentences are unchanged, as no rewrite passed the critic"
     if failures:
         return "the text is unchanged, as no rewrite passed the critic"
-    if findings and given < request.n_best and not request.allow_fewer:
-        return f"only {given} of the {request.n_best} options could be found"
-    return None
+    return short[0] if short else None
 
 
 def _best_first(options: Sequence[Sequence[Option]]) -> Iterator[list[Option]]:
