@@ -131,7 +131,7 @@ class DraftRules:
         """The positions between the prefix and the ending. The gaps at both ends of it take insertions."""
         ends = list(accumulate(map(len, draft.words)))
         ending = max((ending for ending in self.endings if draft.text.endswith(ending)), key=len, default="")
-        start = min(bisect_left(ends, len(self.request.prefix)) + 1, len(draft)) if self.request.prefix else 0
+        start = self.positions(draft, (0, len(self.request.prefix))).stop if self.request.prefix else 0
         return range(start, max(start, bisect_right(ends, len(draft.text) - len(ending))))
 
     def places(self, draft: Sentence) -> range:
