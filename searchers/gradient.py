@@ -12,7 +12,7 @@ from typing import Literal
 from g2lc.searchers.core.problem import Problem, Steps
 from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.beam import BeamSearch
-from g2lc.searchers.editing.drafters import Bare, Beams, Drafter, Samples, Suggestion
+from g2lc.searchers.editing.drafters import Bare, Beams, Drafter, Phrases, Samples, Suggestion
 from g2lc.searchers.editing.places import PlacePicker
 from g2lc.searchers.editing.pool import Pool
 from g2lc.searchers.editing.proposers import GraftProposer, LocalProposer, Proposer, Site, VariantProposer, WordProposer
@@ -21,7 +21,7 @@ from g2lc.searchers.editing.selection import jump, select_edits
 from g2lc.settings import Amount, Count, Share, Size
 from g2lc.text.sentence import Sentence
 
-DrafterName = Literal["beam", "bare", "suggestion", "samples"]
+DrafterName = Literal["beam", "bare", "suggestion", "phrases", "samples"]
 _REPAIRS = 8  # steps that mend a violation, beyond one for each that the draft has
 _DONORS = 4
 
@@ -79,7 +79,8 @@ class GradientEditor(Searcher):
     def drafter(self, name: DrafterName) -> Drafter:
         beams = Beams(self.beam)
         drafters: dict[str, Drafter] = {"beam": beams, "bare": Bare(), "suggestion": Suggestion(beams)}
-        return Samples() if name == "samples" else drafters[name]
+        drafters |= {"phrases": Phrases(), "samples": Samples()}
+        return drafters[name]
 
     def _proposers(self, pool: Pool) -> list[Proposer]:
         regrow = self.regrow if pool.problem.objective.proposal_term.model.takes_orders else 0

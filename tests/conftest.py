@@ -229,6 +229,8 @@ def hub(tmp_path_factory):
         "encoder": (t.BertModel(t.BertConfig(vocab_size=narrow, **size, **ids)), by_pieces),
     }
     made["agreeable"] = _agreeable(copy.deepcopy(made["llama"][0]), chatting), chatting
+    made["entailing"] = copy.deepcopy(made["bert"][0]), by_pieces
+    made["entailing"][0].classifier.bias.data[1] += 20  # it passes every rewrite
     folders = {}
     for name, (network, tokenizer) in made.items():
         folders[name] = str(tmp_path_factory.mktemp(name))
@@ -241,6 +243,7 @@ STAND_INS = {
     "SmolLM": "agreeable",
     "flan-t5": "t5",
     "sst-2": "bert",
+    "mnli": "entailing",
     "all-MiniLM": "encoder",
 }
 

@@ -1,5 +1,6 @@
 """Where the first draft fails: editing it, with and without the gradient, against sampling again for as long."""
 
+import math
 from collections.abc import Iterator, Mapping
 from itertools import chain, groupby, zip_longest
 
@@ -37,8 +38,8 @@ class _Resampling(Searcher):
 def _fails_at_first(task: str, row: Row) -> bool:
     if not row.get("trace"):
         return "rejected" in row
-    first = row["trace"][0]
-    return bool(first["violations"]) or first["critic"] < settings.read(task, "search")["terms"]["critic"]["guard"]
+    first, terms = row["trace"][0], settings.read(task, "search")["terms"].values()
+    return bool(first["violations"]) or first["critic"] < math.prod(term.get("guard", 1) for term in terms)
 
 
 def first_drafts_failed(results: Mapping[tuple[str, str], list[Row]], count: int) -> list[Row]:

@@ -20,6 +20,7 @@ from g2lc.models.huggingface.prompt_layout import PromptLayout
 from g2lc.models.huggingface.tokenizer_file import TokenizerFile
 from g2lc.models.prompt import Prompt
 from g2lc.objectives.orders import question_for
+from g2lc.searchers.editing.drafters import ANEW
 from g2lc.text.english.conventions import Convention
 
 TRIES = 3
@@ -51,7 +52,7 @@ def answers(task: str, rows: Sequence[Mapping[str, Any]], threads: int) -> Itera
     path = str(quantized(locate(name), name))
     model = llama_cpp.Llama(path, n_ctx=2048, n_threads=threads, n_threads_batch=threads, verbose=False)
     for row in rows:
-        fields = read_fields(row)
+        fields = read_fields(row) | ({"novelty": ANEW} if task == "paraphrase" else {})
         convention = Convention.of(fields.get("source", ""), casual=False)
         source = convention.ordinary(fields.pop("source", ""))
         request = Request(source, **fields, writes_freely=task == "generate", readings=(source,) * (task == "revise"))

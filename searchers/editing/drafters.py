@@ -6,14 +6,20 @@ from difflib import SequenceMatcher
 from typing import Protocol
 
 from g2lc.constraints.request import Request
+from g2lc.objectives.rewrites import meant_source
 from g2lc.objectives.terms.likelihood import Generator
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write
+from g2lc.text.english.frequency import unigram_surprisal
+from g2lc.text.english.inflection import uncapitalised
 from g2lc.text.sentence import Sentence, straightened
 
 _SAMPLES = 2  # beyond the number of results that are wanted
-_FOR_OPTIONS = 0.7  # the novelty that is asked for
+ANEW = 0.7  # the novelty that a writer is told, where a paraphrase asks for none
+_PHRASES = 4
+_EVERYDAY = 9.2  # nats: the surprisal of a word that comes once in 10,000
+_GAP = "..."  # stands for the source, where a phrase is asked for
 
 
 class Drafter(Protocol):
@@ -60,7 +66,7 @@ class Suggestion:
             return await self.beams.draft(problem)
         if not isinstance(term, Generator) or (problem.request.readings and not all(await problem.violations(seeds))):
             return seeds
-        answers = await write(problem, [opening(problem, problem.request.prefix)])
+        answers = await write(problem, [opening(problem, problem.request.prefix)], told=_anew(problem))
         if not problem.segment.minimal:
             return answers
         drafts = [*(_with_needed_changes(problem, seeds[0], answer) for answer in answers), *answers]
@@ -119,13 +125,35 @@ class Samples:
 
 
 def _varied(problem: Problem) -> Request | None:
-    """A writer follows the order of the keywords, so it is told another. Options of a paraphrase are built anew."""
+    """A writer follows the order of the keywords, so it is told another."""
     request = problem.request
     if not request.source:
         shuffles = len(request.keywords) > 2 and not request.ordered
         keywords = problem.random.sample(request.keywords, len(request.keywords)) if shuffles else ()
         return replace(request, keywords=tuple(keywords)) if keywords else None
-    rewords = not (problem.segment.minimal or request.writes_freely)
-    return (
-        replace(request, novelty=_FOR_OPTIONS) if rewords and request.n_best > 1 and request.novelty is None else None
-    )
+    return _anew(problem)
+
+
+def _anew(problem: Problem) -> Request | None:
+    """A chat model that is just asked for a paraphrase swaps a few synonyms, so it is told to build it anew."""
+    request, chats = problem.request, problem.objective.proposal_term.model.chats
+    rewords = request.source and not (problem.segment.minimal or request.writes_freely)
+    return replace(request, novelty=ANEW) if chats and rewords and request.novelty is None else None
+
+
+class Phrases:
+    """The source after a stock phrase that holds its missing keyword, and so adds no fact: "By the way, ...".
+
+    A writer that sees the source jams the word into it, so it is shown none. Only everyday words have such phrases.
+    """
+
+    async def draft(self, problem: Problem) -> list[Sentence]:
+        rules, chats = problem.rules, problem.objective.proposal_term.model.chats
+        source = Sentence(meant_source(problem.request))
+        missing = [rules.matcher.keywords.items[at].forms for at in rules.missing(source.text)]
+        if not (chats and missing and source.words) or unigram_surprisal(missing[0][0]) > _EVERYDAY:
+            return []
+        told = Request(_GAP, keywords=(tuple(missing[0]),), instruction="Open with a stock phrase.")
+        answers = await write(problem, [opening(problem, "")] * _PHRASES, TEMPERATURE, told)
+        phrases = [answer.text.partition(_GAP)[0].strip() for answer in answers if _GAP in answer.text]
+        return [rules.draft(f"{phrase} {uncapitalised(source).text}") for phrase in phrases if phrase]

@@ -103,6 +103,10 @@ class Options:
             # The first draft that passes the critic would never be edited for the sake of the user's own terms.
             values = settings.merge(values, {"methods": {"g2lc": {"enough": None}}})
         values = self._with_flags(settings.merge(values, own) | ({"models": asdict(named)} if named else {}))
+        if isinstance(stated, Mapping) and stated.get("recognizer", {}) is None:
+            # A shipped model goes with its term. One that the user named is refused later, as it has no use.
+            kept = values.get("models", {}).get("recognizer") in self.named()
+            values = values if kept else settings.merge(values, {"models": {"recognizer": None}})
         asked = self.precision is not None or "precision" in self.stated()
         return settings.build(Recipe, values, unrounded=() if asked else tuple(sorted(self.named())))
 

@@ -8,6 +8,7 @@ import g2lc
 from g2lc.constraints.request import Request
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.orders import orders
+from g2lc.objectives.terms.classifiers import Recognizer
 from g2lc.objectives.terms.critic import Critic, Question, Verdict
 from g2lc.tasks.flaws import changed_facts, rewording_flaws
 from g2lc.text.sentence import Sentence
@@ -104,3 +105,36 @@ def test_a_writer_is_told_the_rules_that_matter():
     source = "It is a very old dog, and it sees one big cat in the river."
     request = Request(source, (("tiger",),), ("very", "absent"), max_chars=30, suffix="now.")
     assert orders(request) == 'Use the word "tiger". Say it without "very". Shorten it to 6 words. End with "now."'
+
+
+@pytest.fixture(scope="module")
+def entails(hub):
+    """log P(entailment), by transformers alone."""
+    network = transformers.AutoModelForSequenceClassification.from_pretrained(hub["bert"])
+    tokenizer = transformers.AutoTokenizer.from_pretrained(hub["bert"])
+    return lambda *pair: network(**tokenizer(*pair, return_tensors="pt")).logits.log_softmax(-1)[0, 1].item()
+
+
+def test_a_recognizer_asks_both_ways_but_lets_a_cut_lose_details(hub, entails):
+    term, old, new = Recognizer(ModelLoader(), hub["bert"], guard=0.5), "The old dog sees a cat", "The dog sees a cat"
+    requests = [Request(old, max_words=5), Request(old), Request("A hound.", readings=(old,)), Request(new)]
+    one_way, both = -entails(old, new), -entails(old, new) - entails(new, old)
+    assert term.losses(requests, [Sentence(new)] * 4) == pytest.approx([one_way, both, both, 0], abs=1e-4)
+
+
+def test_a_recognizer_lets_a_required_word_be_a_claim_but_nothing_else(hub, monkeypatch):
+    def entailed(self, pairs):
+        return torch.tensor([-5.0 * bool(set(new.encoding.ids) - set(old.encoding.ids)) for old, new in pairs])
+
+    monkeypatch.setattr(Recognizer, "_entailed", entailed)
+    term, request = Recognizer(ModelLoader(), hub["bert"], guard=0.75), Request("The dog sees a cat.", (("old",),))
+    texts = ["The old dog sees a cat.", "The old dog sees a big cat.", "The old dog sees."]
+    losses = term.losses([request] * 3, list(map(Sentence, texts)))
+    assert [loss <= term.most for loss in losses] == [True, False, False] and losses[0] > 0
+
+
+@pytest.mark.parametrize("base", [None, "revise-fast"])
+def test_the_default_recognizer_is_a_critic_and_goes_with_its_term(offline, base):
+    for terms, expected in (({}, ["critic", "recognizer"]), ({"recognizer": None}, ["critic"])):
+        objective = g2lc.load(config={"base": base, "terms": terms})._engine("revise").objective
+        assert [critic.name for critic in objective.critics] == expected

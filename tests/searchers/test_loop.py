@@ -183,3 +183,17 @@ def test_a_recipe_of_an_earlier_release_still_runs(lm):
     config = {"masked_lm": "a/b", "methods": {"g2lc": {"jumps": 3, "enough": 13}}, "terms": {"cloze": {"weight": 2}}}
     with pytest.warns(UserWarning, match="masked_lm, methods.g2lc.jumps, methods.g2lc.enough, terms.cloze no longer"):
         assert g2lc.load(lm=lm, config=config).keywords("dog").output == g2lc.load(lm=lm).keywords("dog").output
+
+
+@pytest.mark.parametrize(("word", "framed"), [("way", True), ("tiger", False)])
+def test_an_everyday_word_that_has_no_place_goes_into_a_stock_phrase(script, word, framed):
+    wanted = f"By the {word}, the dog sees a cat."
+    editor = script.editor([f"The dog sees a cat {word}.", f"By the {word}, ..."], [wanted], steps=0)
+    (result,) = editor.run("revise", ["The dog sees a cat."], keywords=word)
+    assert result.output == (wanted if framed else None)
+
+
+def test_two_synonyms_in_a_short_sentence_are_too_close(script):
+    answers = ["Have you ever encountered paranormal events?", "Did anything paranormal ever happen to you?"]
+    result = script.editor(answers, answers).paraphrase("Have you ever experienced paranormal activities?")
+    assert result.output == answers[1]

@@ -13,6 +13,7 @@ from g2lc.text.english.quantities import numbers, quantities
 from g2lc.text.sentence import Sentence, folded
 
 _SAME_WORDING = 0.5  # the BLEU to its source from which a paraphrase has not moved, where no novelty is asked for
+_FEWEST_CHANGED = 0.35  # of its words, likewise: two synonyms already halve the BLEU of a short sentence
 _LEEWAY = 0.3  # between the novelty that is asked for and that of a text
 _PERSONS = {
     word: person
@@ -79,11 +80,13 @@ def _novelty(request: Request, text: Sentence) -> Iterator[Violation]:
     source, asked = request.sentence, request.novelty
     moved = 1 - sentence_bleu(text.wording, [source.wording])
     blocks = SequenceMatcher(None, source.bare, text.bare, autojunk=False).get_matching_blocks()
-    least = 1 - _SAME_WORDING if asked is None else asked - _LEEWAY / 3
-    if moved < least:
+    lack = (1 - _SAME_WORDING if asked is None else asked - _LEEWAY / 3) - moved
+    if asked is None or asked >= 0.5:
+        lack = max(lack, _FEWEST_CHANGED - _words_changed(source, text))
+    if lack > 0:
         longest = max(blocks, key=lambda block: block.size)
         at = min(longest.b + longest.size // 3, len(text) - 1)
-        yield Violation("novelty", "it stays too close to its source", _spans(text)[at], least - moved)
+        yield Violation("novelty", "it stays too close to its source", _spans(text)[at], lack)
     elif asked is not None and asked < 0.5 and (excess := _words_changed(source, text) - asked - _LEEWAY / 3) > 0:
         at = min(0 if blocks[0].b else blocks[0].size, len(text) - 1)
         yield Violation("novelty", "it moves too far from its source", _spans(text)[at], excess)

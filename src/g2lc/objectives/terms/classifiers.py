@@ -1,6 +1,7 @@
 """Terms that ask a classifier."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import torch
@@ -10,11 +11,13 @@ from g2lc.constraints.request import Request
 from g2lc.models.classifier import Classifier
 from g2lc.models.loader import ModelLoader
 from g2lc.models.tokens import Vectors
+from g2lc.objectives.rewrites import brought_in, case_of, meant_source
 from g2lc.objectives.term import VectorTerm
 from g2lc.settings import Share
 from g2lc.text.sentence import Sentence
 
 _SAME_MEANING = ("entailment", "paraphrase", "duplicate", "equivalent")
+_FOR_A_CLAIM = 0.2  # nats, so that a text in which a required word adds no fact is preferred
 
 
 class _Classified(VectorTerm):
@@ -41,7 +44,7 @@ class Recognizer(_Classified):
     """Whether the sentence means what the source does, by a classifier of pairs.
 
     Equation 3 is 1 - P. The default here is -log P, whose gradient does not vanish where the model is sure
-    that the meaning is lost. It is asked both ways, as an entailment model must be. With a `guard` it is the
+    that the meaning is lost. It is asked both ways, as an entailment model must be. With a `guard` it is a
     critic, and a result must reach that probability.
     """
 
@@ -59,16 +62,50 @@ class Recognizer(_Classified):
         self.both_ways, self.log = both_ways, log
         self.most = (-math.log(guard) if log else 1 - guard) if guard else math.inf
 
+    @torch.no_grad()
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        """A text that is to get another label is meant to change its meaning, so that costs nothing."""
-        asked = [at for at, request in enumerate(requests) if not request.toward]
-        found = iter(super().losses([requests[at] for at in asked], [sentences[at] for at in asked]) if asked else ())
-        return [0.0 if request.toward else next(found) for request in requests]
+        """A text that is to get another label is meant to change its meaning. A guard passes the user's own text."""
+        pairs = list(zip(requests, sentences, strict=True))
+        asked = [
+            (r, text) for r, text in pairs if not (r.toward or (self.most < math.inf and r.is_own_text(text.text)))
+        ]
+        found = dict(zip(asked, self._exact(*zip(*asked, strict=True)), strict=True)) if asked else {}
+        return [found.get(pair, 0.0) for pair in pairs]
+
+    def _exact(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> list[float]:
+        """Words that the rules bring in are the user's own claim, so a text may also be judged without them."""
+        added, lost = self._log_probs(requests, self.model.embed_all(sentences))
+        shorter = {at: _without(text, brought_in(requests[at])) for at, text in enumerate(sentences)}
+        shorter = {at: text for at, text in shorter.items() if text.wording and text != sentences[at]}
+        if shorter:
+            sources = self._sources([requests[at] for at in shorter])
+            rest = self._entailed(list(zip(sources, self.model.embed_all(list(shorter.values())), strict=True)))
+            added[list(shorter)] = added[list(shorter)].maximum(rest - _FOR_A_CLAIM)
+        return self._loss(added + lost).tolist()
 
     def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
-        texts = list(dict.fromkeys(request.sentence for request in requests))
-        sources = dict(zip(texts, self.model.embed_all(texts), strict=True))
-        pairs = [[sources[r.sentence].values, vectors.values] for r, vectors in zip(requests, sentences, strict=True)]
-        pairs += [pair[::-1] for pair in pairs] if self.both_ways else []
-        log_probs = self.model.log_probs(pairs)[:, self.label].view(-1, len(sentences)).sum(0)
+        return self._loss(self._log_probs(requests, sentences).sum(0))
+
+    def _loss(self, log_probs: Tensor) -> Tensor:
         return -log_probs if self.log else 1 - log_probs.exp()
+
+    def _sources(self, requests: Sequence[Request]) -> list[Vectors]:
+        texts = list(dict.fromkeys(map(meant_source, requests)))
+        read = dict(zip(texts, self.model.embed_all(list(map(Sentence, texts))), strict=True))
+        return [read[meant_source(request)] for request in requests]
+
+    def _entailed(self, pairs: Sequence[tuple[Vectors, Vectors]]) -> Tensor:
+        return self.model.log_probs([[first.values, second.values] for first, second in pairs])[:, self.label]
+
+    def _log_probs(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
+        """[2, sentences]: that nothing is added to the source, and that nothing is lost. A cut may lose details."""
+        pairs = list(zip(self._sources(requests), sentences, strict=True))
+        whole = [at for at, request in enumerate(requests) if self.both_ways and case_of(request) != "cut"]
+        added, lost = self._entailed([*pairs, *(pairs[at][::-1] for at in whole)]).split([len(pairs), len(whole)])
+        return torch.stack([added, torch.zeros_like(added).index_add(0, self.model.tensor(whole), lost)])
+
+
+def _without(text: Sentence, phrases: Sequence[Sequence[str]]) -> Sentence:
+    forms = sorted((form for forms in phrases for form in forms), key=len, reverse=True)
+    pattern = rf"\s*(?<!\w)(?:{'|'.join(map(re.escape, forms))})(?!\w)"
+    return Sentence(re.sub(pattern, "", text.text, flags=re.IGNORECASE).lstrip(" ,:")) if forms else text

@@ -4,25 +4,22 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, get_args
+from typing import get_args
 
 import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
-from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.errors import ConfigError
 from g2lc.models.huggingface.questioned import Inquiry, QuestionedModel, answered
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Example, Prompt
 from g2lc.models.tokens import Vectors
+from g2lc.objectives.rewrites import Case, brought_in, case_of, meant_source
 from g2lc.objectives.term import VectorTerm
 from g2lc.settings import Share
 from g2lc.text.sentence import Sentence
-
-# What a request does to its source: it says all of it, cuts it, turns it toward a label, or has none.
-Case = Literal["whole", "cut", "toward", "sourceless"]
 
 
 @dataclass(frozen=True)
@@ -43,12 +40,6 @@ class Verdict:
     instruction: str = ""
     keywords: str = ""
     case: Case = "whole"
-
-
-def _case_of(request: Request) -> Case:
-    if not request.source.strip():
-        return "sourceless"
-    return "toward" if request.toward else "cut" if Matcher(request).too_long(request.source) else "whole"
 
 
 class Critic(VectorTerm):
@@ -92,10 +83,8 @@ class Critic(VectorTerm):
 
     def _inquire(self, request: Request) -> Inquiry:
         """Words that a rewrite had to bring in are named, or they would count as facts that it added."""
-        source, keywords = (request.readings or (request.source,))[0], Matcher(request).keywords
-        new = [one.forms[0] for one in keywords.items[: len(request.keywords)] if source and not one.find(source)]
-        new += [text for text in (request.prefix, request.suffix) if source and text not in source]
-        return Inquiry(self._opening(request.instruction, source, ", ".join(new)), self._asked(_case_of(request)))
+        new = ", ".join(forms[0] for forms in brought_in(request))
+        return Inquiry(self._opening(request.instruction, meant_source(request), new), self._asked(case_of(request)))
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         pairs = list(zip(requests, sentences, strict=True))

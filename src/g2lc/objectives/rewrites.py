@@ -1,0 +1,29 @@
+"""What a request does to its source, as those who judge a rewrite need to know it."""
+
+from typing import Literal
+
+from g2lc.constraints.matcher import Matcher
+from g2lc.constraints.request import Request
+
+# A text says all of its source, cuts it, turns it toward a label, or has none.
+Case = Literal["whole", "cut", "toward", "sourceless"]
+
+
+def case_of(request: Request) -> Case:
+    if not request.source.strip():
+        return "sourceless"
+    return "toward" if request.toward else "cut" if Matcher(request).too_long(request.source) else "whole"
+
+
+def meant_source(request: Request) -> str:
+    """The source with its glossary applied."""
+    return (request.readings or (request.source,))[0].strip()
+
+
+def brought_in(request: Request) -> list[tuple[str, ...]]:
+    """The keywords, prefix and suffix that the source lacks, each in all its forms."""
+    if not (source := meant_source(request)):
+        return []
+    keywords = Matcher(request).keywords.items[: len(request.keywords)]
+    edges = [(text,) for text in (request.prefix, request.suffix) if text not in source]
+    return [tuple(keyword.forms) for keyword in keywords if not keyword.find(source)] + edges
