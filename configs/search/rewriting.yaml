@@ -5,6 +5,7 @@ terms:
   critic:
     weight: 10
     guard: 0.8
+    tuned_on: {model: HuggingFaceTB/SmolLM3-3B, log_odds: 2.5}
     instruction: >-
       You check rewrites. A rewrite may use synonyms and another structure, leave out minor details, and bring in the
       required words. It must not say something different from its source, answer it, or be broken English.

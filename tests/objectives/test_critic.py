@@ -6,10 +6,11 @@ import transformers
 
 import g2lc
 from g2lc.constraints.request import Request
+from g2lc.models.huggingface.questioned import QuestionedModel
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.orders import orders
 from g2lc.objectives.terms.classifiers import Recognizer
-from g2lc.objectives.terms.critic import Critic, Question, Verdict
+from g2lc.objectives.terms.critic import Critic, Question, Reference, Verdict
 from g2lc.tasks.flaws import changed_facts, rewording_flaws
 from g2lc.text.sentence import Sentence
 
@@ -138,3 +139,21 @@ def test_the_default_recognizer_is_a_critic_and_goes_with_its_term(offline, base
     for terms, expected in (({}, ["critic", "recognizer"]), ({"recognizer": None}, ["critic"])):
         objective = g2lc.load(config={"base": base, "terms": terms})._engine("revise").objective
         assert [critic.name for critic in objective.critics] == expected
+
+
+@pytest.mark.parametrize(
+    ("sureness", "is_reference", "scale"), [(1, 0, 3), (6, 0, 0.5), (0.1, 0, 4), (-1, 0, 1), (1, 1, 1)]
+)
+def test_another_model_is_made_as_sure_as_the_one_that_the_guard_was_set_on(
+    hub, monkeypatch, sureness, is_reference, scale
+):
+    def log_odds(self, inquiries, texts):
+        odds = [sureness * (-9.0 if text.text == "Bad." else 2.0) for text in texts]
+        return [torch.tensor([own] * len(inquiry.questions)) for own, inquiry in zip(odds, inquiries, strict=True)]
+
+    monkeypatch.setattr(QuestionedModel, "log_odds", log_odds)
+    examples = (Verdict("Good.", (True,)), *[Verdict("Bad.", (False,))] * 3)
+    reference = Reference(hub["llama"] if is_reference else "other/model", 6)
+    critic = Critic(ModelLoader(), hub["llama"], "Judge.", QUESTIONS[:1], examples, tuned_on=reference)
+    expected = -torch.tensor(2.0 * sureness * scale).sigmoid().log().item()
+    assert critic.losses([Request("A cat.")], TEXTS[:1]) == pytest.approx([expected], abs=1e-5)

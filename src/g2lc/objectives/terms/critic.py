@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
+from statistics import median
 from typing import get_args
 
 import torch
@@ -18,8 +19,10 @@ from g2lc.models.prompt import Example, Prompt
 from g2lc.models.tokens import Vectors
 from g2lc.objectives.rewrites import Case, brought_in, case_of, meant_source
 from g2lc.objectives.term import VectorTerm
-from g2lc.settings import Share
+from g2lc.settings import Positive, Share
 from g2lc.text.sentence import Sentence
+
+_MOST_SCALING = 4.0  # of another model's log-odds, either way
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,14 @@ class Verdict:
     case: Case = "whole"
 
 
+@dataclass(frozen=True)
+class Reference:
+    """The model that a guard was set on, and its median log-odds where an example that it is not shown has a yes."""
+
+    model: str
+    log_odds: Positive
+
+
 class Critic(VectorTerm):
     """-log P(a yes to every question). A draft passes if that probability reaches the `guard`.
 
@@ -55,12 +66,38 @@ class Critic(VectorTerm):
     def __init__(
         self, library: ModelLoader, model: str, instruction: str, questions: tuple[Question, ...],
         examples: tuple[Verdict, ...] = (), cue: str = "Text:", guard: Share = 0.5,
+        tuned_on: Reference | None = None,
     ) -> None:  # fmt: skip
         self._questions, self._cue = questions, cue
         self.most = -math.log(guard) if guard else math.inf
-        turns = tuple(map(self._turn, examples))
-        self.model = library.critic(model, Prompt("{source}", instruction=instruction, examples=turns))
+        self._examples, self._reference = examples, tuned_on if tuned_on and tuned_on.model != model else None
+        self._shown = partial(self._prompted, library, model, instruction)
+        self.model = self._shown(examples)
         self._inquiry = lru_cache(maxsize=1024)(self._inquire)
+
+    def _prompted(
+        self, library: ModelLoader, model: str, instruction: str, shown: Sequence[Verdict]
+    ) -> QuestionedModel:
+        return library.critic(
+            model, Prompt("{source}", instruction=instruction, examples=tuple(map(self._turn, shown)))
+        )
+
+    @cached_property
+    def scale(self) -> float:
+        """Temperature scaling, which makes another model as sure of a good text as the one that the guard was set on.
+
+        Each half of the examples is judged by the model when it is shown the other half.
+        """
+        middle = len(self._examples) // 2
+        if not (self._reference and middle):
+            return 1.0
+        halves, of_yes = (self._examples[:middle], self._examples[middle:]), list[float]()
+        for shown, judged in (halves, halves[::-1]):
+            inquiries, texts = list(map(self._inquiry_of, judged)), [Sentence(one.text) for one in judged]
+            for example, odds in zip(judged, self._shown(shown).log_odds(inquiries, texts), strict=True):
+                of_yes += [value for value, yes in zip(odds.tolist(), example.answers, strict=True) if yes]
+        usual = median(of_yes or [0])
+        return min(max(self._reference.log_odds / usual, 1 / _MOST_SCALING), _MOST_SCALING) if usual > 0 else 1.0
 
     def _asked(self, case: Case) -> tuple[str, ...]:
         asked = tuple(question.ask for question in self._questions if case in question.cases)
@@ -74,11 +111,14 @@ class Critic(VectorTerm):
         lines = [f"{name}: {' '.join(text.split())}" for name, text in parts.items() if text.strip()]
         return "\n".join([*lines, self._cue])
 
-    def _turn(self, example: Verdict) -> Example:
+    def _inquiry_of(self, example: Verdict) -> Inquiry:
         asked = self._asked(example.case)[: len(example.answers)]
         if len(asked) < len(example.answers):
             raise ConfigError(f"the critic's example {example.text!r} has more answers than questions")
-        opening = self._opening(example.instruction, example.source, example.keywords)
+        return Inquiry(self._opening(example.instruction, example.source, example.keywords), asked)
+
+    def _turn(self, example: Verdict) -> Example:
+        opening, asked = self._inquiry_of(example)
         return Example(answered(asked, example.answers), source=f"{opening} {example.text}")
 
     def _inquire(self, request: Request) -> Inquiry:
@@ -90,9 +130,9 @@ class Critic(VectorTerm):
         pairs = list(zip(requests, sentences, strict=True))
         asked = [(request, text) for request, text in pairs if not request.is_own_text(text.text)]
         odds = self.model.log_odds([self._inquiry(request) for request, _ in asked], [text for _, text in asked])
-        found = {pair: -float(logsigmoid(own).sum()) for pair, own in zip(asked, odds, strict=True)}
+        found = {pair: -float(logsigmoid(self.scale * own).sum()) for pair, own in zip(asked, odds, strict=True)}
         return [found.get(pair, 0.0) for pair in pairs]
 
     def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
         odds = self.model.vector_log_odds(list(map(self._inquiry, requests)), sentences)
-        return torch.stack([-logsigmoid(own).sum() for own in odds])
+        return torch.stack([-logsigmoid(self.scale * own).sum() for own in odds])
