@@ -80,5 +80,5 @@ def test_each_default_recipe_runs_as_shipped(task, offline):
     rows = [{"source": source, "keywords": ["river"]} for source in ("The dog sees a cat.", "Who sees a cat?")]
     for row, result in zip(rows, editor.run(task, rows), strict=True):
         assert not faults(row, result.output)
-        assert result.terms.keys() == recipe["terms"].keys() - {"fluency", "recognizer"}
+        assert result.terms.keys() == recipe["terms"].keys() - {"fluency"}
     assert editor._engine(task).recipe.methods == recipe["methods"]
