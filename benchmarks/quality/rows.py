@@ -59,7 +59,7 @@ def _paraphrase(data: Data) -> list[Row]:
 
 def _bans(data: Data) -> list[Row]:
     """One of the sentence's own content words is banned."""
-    texts = filter(_content_words, data.web("bans"))
+    texts = filter(_content_words, data.web("banned"))
     return [{"source": text, "avoid": [random.Random(text).choice(_content_words(text))]} for text in texts]
 
 

@@ -157,3 +157,11 @@ def test_another_model_is_made_as_sure_as_the_one_that_the_guard_was_set_on(
     critic = Critic(ModelLoader(), hub["llama"], "Judge.", QUESTIONS[:1], examples, tuned_on=reference)
     expected = -torch.tensor(2.0 * sureness * scale).sigmoid().log().item()
     assert critic.losses([Request("A cat.")], TEXTS[:1]) == pytest.approx([expected], abs=1e-5)
+
+
+def test_a_reviser_is_told_to_replace_a_word_with_content_and_to_do_without_a_filler():
+    source = "Simply discard the very old runner!"
+    told = orders(Request(source, avoid=("discard", "very", "simply", "!"), readings=(source,)))
+    assert told.startswith(
+        'Replace "discard" with other words of the same meaning. Say it without "Simply" or "very" or "!".'
+    )

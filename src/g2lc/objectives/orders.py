@@ -6,7 +6,8 @@ from g2lc.constraints.length import LengthBounds
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.models.prompt import Prompt
-from g2lc.text.sentence import count_words
+from g2lc.text.english.inflection import is_function_word
+from g2lc.text.sentence import Sentence, count_words
 
 _CHARACTERS_IN_A_WORD = 6.2  # with its space
 _ROOM = 0.9  # of a limit, that is asked for: a model counts badly, and mostly overshoots
@@ -32,8 +33,19 @@ def _words(matcher: Matcher, keywords_told: bool) -> Iterator[str]:
     if request.ordered and len(request.keywords) > 1:
         yield "Keep those words in their order."
     broken = [request.source[start:stop] for start, stop, _ in matcher.avoid.spans(request.source)]
-    if banned := list(dict.fromkeys(broken or request.avoid))[:_BANS_TOLD]:
-        yield f"Say it without {_quoted(banned, ' or ')}."
+    banned = list(dict.fromkeys(broken or request.avoid))[:_BANS_TOLD]
+    needed = list(filter(_has_content, banned)) if broken and request.readings else []
+    if needed:  # told only to do without such a word, a writer mostly deletes it
+        yield f"Replace {_quoted(needed, ' and ')} with other words of the same meaning."
+    if others := [phrase for phrase in banned if phrase not in needed]:
+        yield f"Say it without {_quoted(others, ' or ')}."
+
+
+def _has_content(phrase: str) -> bool:
+    """Unlike a mark, a function word or an adverb such as "simply", which can just go."""
+    return any(
+        word.isalpha() and not (is_function_word(word) or word.endswith("ly")) for word in Sentence(phrase).wording
+    )
 
 
 def _replacements(request: Request) -> Iterator[str]:
