@@ -20,10 +20,6 @@ terms:
           source: Stop translating, {user}, and say hello to %s guests.
           rules: Use the words "{user}", "%s".
           answer: Arrêtez de traduire, {user}, et dites bonjour à %s invités.
-        - instruction: Sum this up in one sentence.
-          source: 'The mill shut in May. Its owner, Jo Reed, blamed fuel costs. "We tried everything," she said. The canteen stays open. A buyer is being sought.'
-          rules: Use the words "blamed", "canteen".
-          answer: The mill shut in May, and its owner blamed fuel costs, but the canteen stays open.
         - {instruction: Write a sentence that shows 'seal' as an animal., answer: A grey seal lay on the rocks in the sun.}
   critic:
     weight: 2
@@ -42,7 +38,6 @@ terms:
       - {instruction: Write a headline for a tea., text: Wake up to the finest, case: sourceless, answers: [yes]}
       - {instruction: Tell a tenant that rent is due., text: Your rent is due because of the, case: sourceless, answers: [no]}
       - {instruction: Summarise this., source: "The mill shut in May. Its owner blamed fuel costs. A buyer is being sought.", text: The mill shut over fuel costs and has been sold., answers: [yes, no]}
-      - {instruction: Sum this up., source: "Rain fell all week. Two roads flooded. The mayor, Li Wu, asked for aid. Schools stay open.", text: "Two roads flooded, and the mayor asked for aid.", answers: [yes, yes]}
       - {instruction: Translate into French., source: The door is open., text: La porte est ouverte., answers: [yes, yes]}
       - {instruction: Describe this shop., source: "name: Pia, sells: hats, area: old town", text: Pia is a famous hat shop with friendly staff., answers: [yes, no]}
   fluency: {weight: 0.02}  # if a language model is named
