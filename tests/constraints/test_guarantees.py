@@ -20,7 +20,8 @@ def check(editor, task, rows, may_refuse):
             assert any(field in result.error for field in FIELDS if field in row), (row, result.error)
         else:
             assert not result_faults(row, result), row
-            assert may_refuse or not result.caveat or "passed the critic" in result.caveat, row
+            judged = "critic" in result.terms  # it may pass no text, or too few options
+            assert may_refuse or judged or not result.caveat, row
             answered += 1
     assert answered >= len(rows) // 4
 

@@ -22,7 +22,8 @@ from g2lc.text.sentence import Sentence
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 ROWS = [{"source": "The dog sees a cat.", "keywords": ["river"]}, {"source": "My old tiger buys Zyloprax."}]
 METHODS = ["g2lc", "g2lc-paper", "cgmh", "dba"]
-UNGUARDED = {**QUICK, "terms": {"critic": {"guard": 0}}}  # a critic of random weights passes nothing
+# A critic of random weights passes nothing.
+UNGUARDED = {**QUICK, "terms": {"critic": {"guard": 0}}}
 
 
 @pytest.fixture(params=["trained", "llama", "t5"])
@@ -60,7 +61,8 @@ def plain_kernels(monkeypatch):
 
 @pytest.mark.parametrize("method", ["g2lc", "g2lc-paper"])
 def test_search_in_mixed_precision_gives_losses_near_the_true_ones(models, method, plain_kernels):
-    editor = g2lc.load(**models, method=method, config=UNGUARDED, accelerator="cpu")
+    config = UNGUARDED | {"terms": {"critic": {"guard": 0}, "recognizer": {"guard": 0}}}
+    editor = g2lc.load(**models, method=method, config=config, accelerator="cpu")
     with torch.autocast("cpu", torch.bfloat16):
         result = editor.paraphrase(ROWS[0]["source"], keywords=["river"])
     terms = g2lc.load(**models, accelerator="cpu")._engine("paraphrase").objective.terms
