@@ -66,8 +66,8 @@ reproduce: install .venv/kenlm  ## train what is missing, and make the papers' t
 quality: install .venv/llama.cpp  ## the default recipes' text beside llama.cpp's, with a sheet for blind labels: DATA= OUT= ARGS=
 	@PYTHONPATH=benchmarks:.venv/llama.cpp $(BIN)/python -m quality $(PLACES) $(value ARGS)
 
-bench: install .venv/peer  ## time the methods and outside peers: DATA= INPUT= OUT= ARGS=
-	@$(BIN)/python benchmarks/bench.py $(PLACES) $(call option,--input,INPUT) $(value ARGS)
+bench: install .venv/llama.cpp  ## time and memory beside llama.cpp's, and beside the rivals' on the LSTM: DATA= INPUT= OUT= ARGS=
+	@PYTHONPATH=benchmarks:.venv/llama.cpp $(BIN)/python -m speed $(PLACES) $(call option,--input,INPUT) $(value ARGS)
 
 test: install .venv/kenlm  ## run the tests: ARGS=
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(value ARGS)
@@ -95,10 +95,6 @@ install: .venv/dependencies  ## build the environment, and nothing else
 	@echo "Building kenlm (a few minutes, once)" >&2
 	@$(BIN)/pip install -qq 'kenlm>=0.3' >&2 && touch $@ || \
 	  echo "kenlm needs g++ and Python 3.12 or older; without it, pass --judge distilbert/distilgpt2" >&2
-
-# The last transformers with constrained beam search, kept apart from ours. It shares only PyTorch.
-.venv/peer: | .venv/dependencies
-	@rm -rf $@.part && $(BIN)/pip install -qq --no-warn-conflicts --target $@.part transformers==4.56.2 >&2 && mv $@.part $@
 
 # Built for this processor, which takes five minutes. Its source also holds the converter to GGUF.
 .venv/llama.cpp: | .venv/dependencies

@@ -42,12 +42,13 @@ def _answers(system: str, task: str, rows: list[Row]) -> Iterator[Row]:
         editor = g2lc.load(config=f"{task}-fast" if system == "fast" else None)
         yield from (result.to_row() for result in editor.run(task, rows, trace=True))
         return
-    from quality import peer
+    from quality.peer import Peer
 
-    began = time.perf_counter()
-    for row, answer in zip(rows, peer.answers(task, rows, torch.get_num_threads()), strict=True):
-        yield row | answer | {"seconds": time.perf_counter() - began}
+    peer = Peer(task, torch.get_num_threads())
+    for row in rows:
         began = time.perf_counter()
+        answer = peer.answer(row)
+        yield row | answer | {"seconds": time.perf_counter() - began}
 
 
 def _kept(path: Path) -> list[Row]:

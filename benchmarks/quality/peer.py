@@ -5,7 +5,7 @@ It gets the model and the prompt of the task's default recipe, so it is told the
 
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -43,25 +43,30 @@ def quantized(folder: Path, name: str) -> Path:
     return path
 
 
-def answers(task: str, rows: Sequence[Mapping[str, Any]], threads: int) -> Iterator[dict[str, Any]]:
-    """For each row, the first try that obeys, or else an error. The first is greedy, and the others are sampled."""
-    recipe = settings.read(task, "search")
-    name = recipe["models"]["generator"]
-    prompt = settings.build(Prompt, next(term["prompt"] for term in recipe["terms"].values() if "prompt" in term))
-    layout = PromptLayout(TokenizerFile(locate(name)), prompt)
-    path = str(quantized(locate(name), name))
-    model = llama_cpp.Llama(path, n_ctx=2048, n_threads=threads, n_threads_batch=threads, verbose=False)
-    for row in rows:
+class Peer:
+    """llama.cpp, loaded for one task. It keeps the KV cache of the prompt's head from one row to the next."""
+
+    def __init__(self, task: str, threads: int) -> None:
+        recipe = settings.read(task, "search")
+        name = recipe["models"]["generator"]
+        prompt = next(term["prompt"] for term in recipe["terms"].values() if "prompt" in term)
+        self._task, self._prompt = task, settings.build(Prompt, prompt)
+        self._layout = PromptLayout(TokenizerFile(locate(name)), self._prompt)
+        path = str(quantized(locate(name), name))
+        self._model = llama_cpp.Llama(path, n_ctx=2048, n_threads=threads, n_threads_batch=threads, verbose=False)
+
+    def answer(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        """The first try that obeys, or else an error. The first is greedy, and the others are sampled."""
+        task = self._task
         fields = read_fields(row) | ({"novelty": ANEW} if task == "paraphrase" else {})
         convention = Convention.of(fields.get("source", ""), casual=False)
         source = convention.ordinary(fields.pop("source", ""))
         request = Request(source, **fields, writes_freely=task == "generate", readings=(source,) * (task == "revise"))
-        tokens = [*layout.head, *layout.tail(question_for(request, prompt))]
+        tokens = [*self._layout.head, *self._layout.tail(question_for(request, self._prompt))]
         for attempt in range(TRIES):
-            written = model.create_completion(tokens, max_tokens=200, temperature=0.8 * bool(attempt), seed=attempt)
+            temperature = 0.8 * bool(attempt)
+            written = self._model.create_completion(tokens, max_tokens=200, temperature=temperature, seed=attempt)
             text = written["choices"][0]["text"].strip()
             if Matcher(request).allows(text):
-                yield {"output": convention.restore(text)}
-                break
-        else:
-            yield {"output": None, "error": "no try obeyed"}
+                return {"output": convention.restore(text)}
+        return {"output": None, "error": "no try obeyed"}

@@ -38,43 +38,51 @@ class Data:
         return [row["source"] for row in self.rows("web/sentences", "source", seed=seed)]
 
 
-def _in_turn(*sets: list[Row]) -> list[Row]:
+def in_turn(*sets: list[Row]) -> list[Row]:
     return list(chain.from_iterable(zip(*sets, strict=False)))
 
 
-def _content_words(text: str) -> list[str]:
+def content_words(text: str) -> list[str]:
     words = dict.fromkeys(Sentence(text).bare)
     return [word for word in words if word.isalpha() and word.islower() and not is_function_word(word)]
 
 
 def _keywords(data: Data) -> list[Row]:
     concepts = [row | {"inflect": True} for row in data.rows("commongen/dev", "keywords", "references")]
-    return _in_turn(concepts, data.rows("news/keywords", "keywords"))
+    return in_turn(concepts, data.rows("news/keywords", "keywords"))
 
 
 def _paraphrase(data: Data) -> list[Row]:
     web = [{"source": text} for text in data.web("paraphrase")]
-    return _in_turn(web, data.rows("quora/search-valid", "source"), data.rows("intents/banking77", "source"))
+    return in_turn(web, data.rows("quora/search-valid", "source"), data.rows("intents/banking77", "source"))
+
+
+def banning(text: str) -> Row:
+    """One of the sentence's own content words is banned."""
+    return {"source": text, "avoid": [random.Random(text).choice(content_words(text))]}
+
+
+def requiring(text: str) -> Row:
+    """A common word that the sentence lacks is required."""
+    absent = [word for word in _REQUIRED if word not in text.lower()]
+    return {"source": text, "keywords": [random.Random(text).choice(absent)]}
+
+
+def cutting(text: str) -> Row:
+    """The sentence is cut to 70% of its characters."""
+    return {"source": text, "max_chars": int(0.7 * len(text))}
 
 
 def _bans(data: Data) -> list[Row]:
-    """One of the sentence's own content words is banned."""
-    texts = filter(_content_words, data.web("banned"))
-    return [{"source": text, "avoid": [random.Random(text).choice(_content_words(text))]} for text in texts]
+    return [banning(text) for text in data.web("banned") if content_words(text)]
 
 
 def _required(data: Data) -> list[Row]:
-    """A common word that the sentence lacks is required."""
-    rows = []
-    for text in data.web("required"):
-        absent = [word for word in _REQUIRED if word not in text.lower()]
-        rows.append({"source": text, "keywords": [random.Random(text).choice(absent)]})
-    return rows
+    return [requiring(text) for text in data.web("required")]
 
 
 def _cuts(data: Data) -> list[Row]:
-    """A sentence of twelve words or more is cut to 70% of its characters."""
-    return [{"source": text, "max_chars": int(0.7 * len(text))} for text in data.web("cuts") if len(text.split()) >= 12]
+    return [cutting(text) for text in data.web("cuts") if len(text.split()) >= 12]
 
 
 def _summaries(data: Data) -> list[Row]:
@@ -84,7 +92,7 @@ def _summaries(data: Data) -> list[Row]:
     passages = (" ".join(lines[start : start + 4]) for start in range(0, len(lines), 50))
     rows = []
     for text in data.half([text for text in passages if 50 <= len(text.split()) <= 90], "summaries"):
-        terms = sorted(_content_words(text), key=unigram_surprisal)[-2:]
+        terms = sorted(content_words(text), key=unigram_surprisal)[-2:]
         rows.append({"instruction": "Summarise this in one sentence.", "source": text, "keywords": terms})
     return rows
 

@@ -1,14 +1,12 @@
 """Each shortcut for speed, against the plain computation."""
 
 import copy
-import json
 import shutil
-import sys
 
 import pytest
 import torch
 import transformers
-from conftest import QUICK, ROOT, toy_sentences
+from conftest import QUICK, toy_sentences
 from torch import nn
 
 import g2lc
@@ -194,22 +192,3 @@ def test_the_editor_starts_from_the_beams_best(lm):
     beam = g2lc.load(lm=lm).keywords(["tiger", "buys", "night"], trace=True).trace[0]
     assert beam.action == "beam"
     assert beam.loss <= g2lc.load(lm=lm, method="gbs").keywords(["tiger", "buys", "night"]).loss + 0.01
-
-
-def test_the_benchmarks_table_is_what_its_files_say(lm, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    import bench
-    from measure import measure
-
-    def call(self, script, job, apart=bench.Bench._call):
-        """A process for each would spend a minute on imports."""
-        return apart(self, script, job) if job["options"].get("method") == "dba" else measure(job | {"warm_up": []})
-
-    monkeypatch.setattr(bench.Bench, "_call", call)
-    monkeypatch.setattr(
-        sys, "argv", ["bench", "--only", "lstm", "--rows", "2", "--lm", str(lm), "--out", str(tmp_path)]
-    )
-    bench.main()
-    for method in ("g2lc", "g2lc-paper", "cgmh", "gbs", "dba"):
-        losses = [json.loads(line)["loss"] for line in (tmp_path / f"lstm-{method}.jsonl").read_text().splitlines()]
-        assert f"| {method} | {sum(losses) / 2:.1f} | 100.0 |" in (tmp_path / "results.md").read_text()

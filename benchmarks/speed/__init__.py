@@ -1,0 +1,1 @@
+"""The time and memory of the default recipes, beside the peer's."""

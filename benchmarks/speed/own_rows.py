@@ -1,0 +1,30 @@
+"""Stand-ins for the sets of `make quality`, made from our own sentences, for a run without the data sets."""
+
+import json
+from pathlib import Path
+
+from errors import CHOICE
+from quality.rows import Row, banning, content_words, cutting, requiring
+
+_FOLDER = Path(__file__).parent.parent
+_WORDS_TO_CUT = 8
+
+
+def _lines(name: str) -> list[str]:
+    return (_FOLDER / name).read_text(encoding="utf-8").splitlines()
+
+
+def own_rows(name: str) -> list[Row]:
+    """Rows like those of the set with this name."""
+    everyday = _lines("everyday.txt")
+    words = list(filter(None, map(content_words, everyday)))
+    return {
+        "keywords": [{"keywords": own[: index % 4 + 1]} for index, own in enumerate(words)],
+        "paraphrase": [{"source": text} for text in everyday],
+        "bans": [banning(text) for text in everyday if content_words(text)],
+        "required": [requiring(text) for text in reversed(everyday)],
+        "cuts": [cutting(text) for text in everyday if len(text.split()) >= _WORDS_TO_CUT],
+        "jfleg": [{"source": CHOICE.sub(r"\1", line)} for line in _lines("errors.txt")],
+        "clean": [{"source": text} for text in everyday],
+        "e2e": list(map(json.loads, _lines("briefs.jsonl"))),
+    }[name]
