@@ -40,14 +40,18 @@ def convert_in_place(network: nn.Module, cache: ModelCache) -> None:
 
 
 def widen_attention(network: Any) -> bool:
-    """Make a network attend in float64, if it lets us, so that padding leaves no trace in float32."""
+    """Make a network attend in float64, if it lets us, so that padding leaves no trace in float32.
+
+    Apple's GPUs have no float64, so there it keeps to float32.
+    """
     from transformers import AttentionInterface, AttentionMaskInterface
 
     usual = AttentionInterface()["sdpa"]
 
     def attention(module: Any, *tensors: Any, **given: Any) -> tuple[Tensor, None]:
         def widened(value: Any) -> Any:
-            return value.double() if isinstance(value, Tensor) and value.is_floating_point() else value
+            can_widen = isinstance(value, Tensor) and value.is_floating_point() and not value.is_mps
+            return value.double() if can_widen else value
 
         found, _ = usual(module, *map(widened, tensors), **{name: widened(value) for name, value in given.items()})
         return found.float(), None
