@@ -28,12 +28,14 @@ class SearchModule(LightningModule):
     """A LightningModule that searches in `predict_step`. Its models are frozen: only word vectors get gradients.
 
     Those need gradients, so the Trainer must have `inference_mode=False`.
+
+    The networks are no submodules, or DDP would overwrite each rank's with those of rank 0. The bytes of weights in
+    8 bits depend on the processor's kernel, so a node of another kind would then compute nonsense.
     """
 
     def __init__(self, engine: Engine, defaults: Mapping[str, Any] | None = None, trace: bool = False) -> None:
         super().__init__()
         self.engine, self.defaults, self.trace = engine, defaults or {}, trace
-        self.networks = torch.nn.ModuleList(engine.library.networks.values())
 
     @classmethod
     def load(cls, task: str, config: Config | None = None, trace: bool = False) -> "SearchModule":
@@ -43,13 +45,16 @@ class SearchModule(LightningModule):
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         return batch  # text: each model makes its own tensors
 
+    def on_predict_end(self) -> None:
+        self.engine.library.move_to("cpu")  # as Lightning does with submodules: the next run may need the room
+
     def predict_step(self, batch: Sequence[Any] | RowStream, batch_idx: int = 0) -> list[dict[str, Any]]:
         """The output row for each of a list of rows."""
         if torch.is_inference_mode_enabled():
             raise ConfigError("the search needs gradients: make the Trainer with inference_mode=False")
         if isinstance(batch, str | Mapping):
             raise RequestError("a batch must be a list of rows: give the DataLoader collate_fn=list")
-        self.engine.library.device = str(self.device)  # for a model that is loaded only when a row asks for it
+        self.engine.library.move_to(str(self.device))
         with torch.enable_grad():
             if isinstance(batch, RowStream):
                 for index, result in self.engine.as_they_end(batch.rows, self.defaults, self.trace):

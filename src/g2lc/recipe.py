@@ -42,11 +42,13 @@ class Recipe:
     protect: tuple[str, ...] = ()  # regular expressions, whose matches survive as markup does
     constraints: Mapping[str, Any] = field(default_factory=dict)  # the user's own rules
     budget: Budget = field(default_factory=Budget)
-    batch: Size = 16  # rows that are searched together
+    batch: Size = 16  # rows that are searched together on a CPU
     precision: Precision = 32
     seed: int = 0
     # No config key: the models that the user named without asking for a precision.
     unrounded: tuple[str, ...] = ()
+    # No config key either: whether `batch` is the user's own, and so holds on a GPU too.
+    fixed_batch: bool = False
 
     def __post_init__(self) -> None:
         for pattern in self.protect:
@@ -108,7 +110,8 @@ class Options:
             kept = values.get("models", {}).get("recognizer") in self.named()
             values = values if kept else settings.merge(values, {"models": {"recognizer": None}})
         asked = self.precision is not None or "precision" in self.stated()
-        return settings.build(Recipe, values, unrounded=() if asked else tuple(sorted(self.named())))
+        unrounded = () if asked else tuple(sorted(self.named()))
+        return settings.build(Recipe, values, unrounded=unrounded, fixed_batch="batch" in self.stated())
 
     def _models(self, configured: Mapping[str, Any]) -> Models | None:
         """The models of the flags, or else of the config. None leaves the defaults on."""

@@ -1,11 +1,8 @@
 """Answers requests under one recipe. Single calls, files and the service all come through here."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import nullcontext
 from dataclasses import asdict, replace
 from typing import Any, Generic, TypeVar
-
-import torch
 
 from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
@@ -13,8 +10,9 @@ from g2lc.engine.answering import answer
 from g2lc.engine.planning import plan
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import G2LCError, RequestError
+from g2lc.hardware import scale_of
 from g2lc.models.loader import ModelLoader
-from g2lc.objectives.registry import assemble
+from g2lc.objectives.registry import KINDS, assemble
 from g2lc.recipe import Recipe
 from g2lc.result import Result
 from g2lc.searchers.core.batching import Scheduler, Stopwatch
@@ -31,10 +29,16 @@ class Engine:
     """A recipe made ready to run: its task, its searcher, and its objective on loaded models."""
 
     def __init__(self, recipe: Recipe, library: ModelLoader) -> None:
-        self.recipe, self.library, self.task = recipe, library.at(recipe.precision_of, recipe.task), TASKS[recipe.task]
+        self.recipe, self.task = recipe, TASKS[recipe.task]
         self.searcher = make_searcher(recipe.method, recipe.methods, recipe.beam)
+        self.library = library.at(recipe.precision_of, recipe.task, _models_of(recipe))
         self.objective = assemble(recipe.terms, asdict(recipe.models), self.library)
         self.searcher.check(self.objective)
+
+    @property
+    def batch(self) -> int:
+        """How many rows are searched together. A shipped number grows with a GPU's memory."""
+        return self.recipe.batch * (1 if self.recipe.fixed_batch else scale_of(self.library.device))
 
     def plan(self, request: Request) -> Plan:
         return plan(self.task, self.recipe.keeping, request)
@@ -57,7 +61,7 @@ class Engine:
         running: dict[int, None] = {}
         taken = 0
         while True:
-            while batch.has_room and taken - next(iter(running), taken) < _AHEAD * self.recipe.batch:
+            while batch.has_room and taken - next(iter(running), taken) < _AHEAD * self.batch:
                 if (running and not ready()) or (item := next(waiting, None)) is None:
                     break
                 batch.add((taken, item[1][0]), item[1][1])
@@ -75,6 +79,15 @@ class Engine:
         order = InOrder[Result]()
         for index, result in self.as_they_end(enumerate(rows), defaults, trace, ready):
             yield from order.release(index, result)
+
+
+def _models_of(recipe: Recipe) -> list[str]:
+    """The models that a recipe loads at its start. To a user's own term, `model` may mean anything."""
+    names = list(asdict(recipe.models).values())
+    for name, term in recipe.terms.items():
+        if isinstance(term, Mapping) and str(term.get("kind", name)) in KINDS and term.get("weight", 1):
+            names.append(term.get("model"))
+    return list(dict.fromkeys(name for name in names if isinstance(name, str)))
 
 
 class InOrder(Generic[K]):
@@ -103,7 +116,7 @@ class RollingBatch(Generic[K]):
 
     @property
     def has_room(self) -> bool:
-        return len(self) < self._engine.recipe.batch
+        return len(self) < self._engine.batch
 
     def add(self, key: K, row: Row) -> None:
         self._scheduler.add((key, row.fields), self._answer_row(row, watch := Stopwatch()), watch)
@@ -113,9 +126,7 @@ class RollingBatch(Generic[K]):
 
     def outcomes(self) -> list[tuple[tuple[K, Mapping[str, Any]], Result | G2LCError]]:
         """Do a little work. Gives the rows that have ended, with their fields."""
-        mixed = self._engine.recipe.precision == 16 and self._engine.objective.proposal_term.model.device.type == "cuda"
-        with torch.autocast("cuda", torch.bfloat16) if mixed else nullcontext():
-            return self._scheduler.step()
+        return self._scheduler.step()
 
     def step(self) -> list[tuple[K, Result]]:
         """As `outcomes`, but a bad row has a result too, with its `error`."""

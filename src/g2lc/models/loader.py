@@ -1,9 +1,10 @@
 """Finds the frozen model that a name stands for, and loads each network once."""
 
 import copy
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
+import torch
 from torch import nn
 
 from g2lc.errors import ModelError
@@ -12,10 +13,10 @@ from g2lc.models.classifier import Classifier
 from g2lc.models.huggingface.causal import CausalModel
 from g2lc.models.huggingface.classifier import HubClassifier
 from g2lc.models.huggingface.encoder import SentenceEncoder
-from g2lc.models.huggingface.hub import architecture, locate
+from g2lc.models.huggingface.hub import architecture, cached, in_words, locate
 from g2lc.models.huggingface.pretrained import Pretrained, load_pretrained
 from g2lc.models.huggingface.questioned import QuestionedModel
-from g2lc.models.huggingface.room import RoomCheck
+from g2lc.models.huggingface.room import RoomCheck, gpu_memory
 from g2lc.models.huggingface.seq2seq import Seq2SeqModel
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.networks.generators import make_generator
@@ -48,24 +49,67 @@ _TRAINED: dict[str, tuple[Any, Any, type]] = {
 }
 
 
+class _Key(NamedTuple):
+    """What tells one loaded network from another."""
+
+    name: str
+    precision: Precision
+    device: str  # the kind that it is to run on
+
+
 class ModelLoader:
     """Loads models onto `device`, in the arithmetic that suits the `hardware` that they will run on.
 
-    Loads models for their roles. Roles that name one model share its network.
+    Roles that name one model share its network.
     """
 
     def __init__(self, device: str = "cpu", hardware: Hardware | None = None) -> None:
         self.device, self.hardware = device, hardware or Hardware("cpu" if device == "cpu" else "auto")
         self.networks: dict[str, nn.Module] = {}
-        self._loaded: dict[tuple[str, Precision], Any] = {}
+        self._loaded: dict[_Key, Any] = {}
         self._precision_of: Callable[[str], Precision] = lambda name: 32
         self._task: str | None = None
 
-    def at(self, precision_of: Callable[[str], Precision], task: str | None = None) -> "ModelLoader":
-        """A loader for one recipe. It lists only its own `networks`, but shares what is loaded with this one."""
+    def at(
+        self, precision_of: Callable[[str], Precision], task: str | None = None, models: Iterable[str] = ()
+    ) -> "ModelLoader":
+        """A loader for one recipe. It lists only its own `networks`, but shares what is loaded with this one.
+
+        A recipe's `models` share a device. If the GPU has no room for them all, the new loader's hardware is the CPU.
+        """
         loader = copy.copy(self)
         loader.networks, loader._precision_of, loader._task = {}, precision_of, task
+        if self.hardware.device() == "cuda":
+            loader._fit_to_gpu(models)
         return loader
+
+    def _fit_to_gpu(self, models: Iterable[str]) -> None:
+        new = [key for key in map(self._key, models) if key not in self._loaded]
+        needed, free = sum(gpu_memory(key.name, key.precision) for key in new), self.hardware.free_gpu_memory()
+        if needed > free:
+            names = " and ".join(key.name for key in new)
+            reason = f"the GPU has {in_words(free)} free, and {names} would take about {in_words(needed)}"
+            self.device, self.hardware = "cpu", self.hardware.without_gpu(reason)
+
+    def move_to(self, device: str) -> None:
+        """Put the networks there, and those that are loaded later, unless they are meant for the CPU."""
+        if device != self.device and self.hardware.accelerator != "cpu":
+            self.device = device
+            for name, network in self.networks.items():
+                self._place(name, network)
+
+    def _place(self, name: str, network: nn.Module) -> None:
+        try:
+            network.to(self.device)
+        except torch.OutOfMemoryError:
+            network.to("cpu")  # frees the part that did fit
+            raise ModelError(f"the GPU has too little free memory for {name}; pass `--accelerator cpu`") from None
+
+    def _key(self, name: str) -> _Key:
+        folder = cached(name)
+        is_trained = folder is not None and folder.is_dir() and trained_kind(folder)
+        precision = 32 if is_trained else self.hardware.arithmetic(self._precision_of(name))
+        return _Key(name, precision, self.hardware.device())
 
     def _load(self, name: str, role: str, *fitting: str) -> tuple[str, Any]:
         """The kind of model, and one of ours or else a `Pretrained`."""
@@ -74,14 +118,16 @@ class ModelLoader:
         if kind not in fitting:
             what = _KINDS.get(kind, f"of the kind {kind!r}, which this g2lc does not know")
             raise ModelError(f"{name} is {what}, so it cannot serve as {role}")
-        key = name, 32 if kind in _TRAINED else self.hardware.arithmetic(self._precision_of(name))
+        key = self._key(name)
         if key not in self._loaded:
             if kind in _TRAINED:
                 (model, network, shape), stored = _TRAINED[kind], load_model(folder)
-                self._loaded[key] = model(name, frozen_network(folder, stored, network, shape, self.device), stored)
+                loaded = model(name, frozen_network(folder, stored, network, shape, self.device), stored)
             else:
                 self._room_for(name).before_loading(folder)
-                self._loaded[key] = load_pretrained(name, self.device, key[1])
+                loaded = load_pretrained(name, key.precision)
+                self._place(name, loaded.network)
+            self._loaded[key] = loaded
         self.networks[name] = self._loaded[key].network
         return kind, self._loaded[key]
 

@@ -10,6 +10,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
+from g2lc.hardware import scale_of
 from g2lc.text.sentence import Sentence, is_mark, spaced
 
 FUZZY = -1  # in place of a token's id
@@ -68,8 +69,7 @@ class TokenModel(ABC):
     @property
     def _scale(self) -> int:
         """A GPU takes more at once, by its memory. A call that still does not fit is split."""
-        device = self.device
-        return max(1, torch.cuda.get_device_properties(device).total_memory >> 32) if device.type == "cuda" else 1
+        return scale_of(self.device)
 
     @property
     def chunk(self) -> int:
@@ -85,11 +85,11 @@ class TokenModel(ABC):
     def embedding_matrix(self) -> Tensor:
         """The input vector of every token."""
         weight = next(self.embedding.parameters())
-        scaled = type(self.embedding) is not nn.Embedding
-        return self.embedding(self.tensor(range(len(weight)))) if scaled else weight
+        is_plain = type(self.embedding) is nn.Embedding and weight.dtype != torch.bfloat16
+        return weight if is_plain else self.embedding(self.tensor(range(len(weight))))
 
     def tensor(self, ids: Sequence[int] | Sequence[Sequence[int]]) -> Tensor:
-        return torch.tensor(ids, dtype=torch.long, device=self.device)
+        return send(torch.tensor(ids, dtype=torch.long), self.device)
 
     def encode(self, sentence: Sentence) -> Encoding:
         ids: list[int] = []
@@ -142,6 +142,11 @@ class TokenModel(ABC):
             values = values.index_fill(0, owners, 0).index_add(0, owners, weights[:, None] * candidates)
         parts = values.split([len(encoding.ids) for encoding in encodings])
         return list(map(Vectors, encodings, parts, fuzzies or repeat(None)))
+
+
+def send(values: Tensor, device: torch.device) -> Tensor:
+    """The host's tensor on a device. A plain copy to a CUDA GPU would wait for all the work that is queued there."""
+    return values.to(device, non_blocking=device.type == "cuda")
 
 
 def _with_slot(encoding: Encoding, position: int) -> Encoding:

@@ -52,6 +52,8 @@ class FileRun(Callback):
         self._fingerprint = Fingerprint(self.job, self.rows, digest)
         destination = Destination(self.output, self._fingerprint, self.overwrite) if self.output else None
         self._journal = Journal.beside(self.output) if self.output else Journal(self.scratch / "journal")
+        # The CPU, if the models did not fit the GPU.
+        hardware = replace(hardware, accelerator=self.job.engine.library.hardware.accelerator)
         trainer = make_trainer(
             hardware, inference_mode=False, logger=False, enable_checkpointing=False, enable_progress_bar=False,
             callbacks=[self],

@@ -61,6 +61,7 @@ class Fingerprint:
         }
         chosen |= {"task": job.engine.recipe.task, "config": stated | {"models": roles, "batch": None}}
         recipe = asdict(job.engine.recipe)
+        del recipe["fixed_batch"]
         recipe |= {
             "models": [role for role, name in recipe["models"].items() if name],
             "batch": None,

@@ -17,11 +17,23 @@ def prepare(network: nn.Module) -> None:
             module.__class__ = FrozenLinear
 
 
-def round_products(network: nn.Module) -> None:
-    """Multiply in bfloat16. The weights are cast once, here."""
+def widen_activations(network: Any) -> None:
+    """Make a prepared network in bfloat16 take and give float32, and keep to it between its products.
+
+    Only the large linear layers and a language model's table of word vectors stay in 16 bits, which is nearly all
+    the memory and the time. Norms, attention, scores and gradients then need no autocast, and lose no more bits.
+    """
+    table = None if network.get_output_embeddings() is None else network.get_input_embeddings().weight
     for module in network.modules():
-        if isinstance(module, FrozenLinear):
-            module.weight = nn.Parameter(module.weight.bfloat16(), requires_grad=False)
+        is_table = isinstance(module, nn.Embedding) and module.weight is table
+        if is_table:
+            module.register_forward_hook(lambda module, ids, vectors: vectors.float())
+        for name, own in (*module.named_parameters(recurse=False), *module.named_buffers(recurse=False)):
+            stays = name == "weight" and (is_table or isinstance(module, FrozenLinear))
+            wanted = torch.bfloat16 if stays else torch.float32
+            if own.is_floating_point() and own.dtype != wanted:
+                cast = own.detach().to(wanted)
+                setattr(module, name, nn.Parameter(cast) if isinstance(own, nn.Parameter) else cast)
 
 
 class _Product(torch.autograd.Function):
@@ -41,11 +53,11 @@ class FrozenLinear(nn.Linear):
     """A linear layer whose weight gets no gradient."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if torch.is_autocast_enabled(input.device.type) or not input.numel():
-            return super().forward(input.to(self.weight.dtype))
+        if torch.is_autocast_enabled(input.device.type):
+            return super().forward(input)
         rows = input.reshape(-1, self.in_features).to(self.weight.dtype)
         found = (_Product.apply if rows.requires_grad else _product)(rows, self.weight).to(input.dtype)
-        return (found if self.bias is None else found + self.bias).view(*input.shape[:-1], -1)
+        return (found if self.bias is None else found + self.bias).view(*input.shape[:-1], self.out_features)
 
 
 def _product(rows: Tensor, weight: Tensor) -> Tensor:

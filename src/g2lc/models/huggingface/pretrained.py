@@ -9,7 +9,7 @@ from typing import Any
 from g2lc.errors import G2LCError, ModelError, first_line
 from g2lc.hardware import Precision
 from g2lc.models.huggingface.hub import architecture, locate
-from g2lc.models.huggingface.linear import prepare, round_products
+from g2lc.models.huggingface.linear import prepare, widen_activations
 from g2lc.models.huggingface.tokenizer_file import TokenizerFile
 from g2lc.models.int8.cache import ModelCache
 from g2lc.models.int8.checkpoint import Checkpoint
@@ -19,6 +19,7 @@ from g2lc.models.trained.folder import read_config
 
 _SMALLEST_BYTES = 5 * 10**7  # a smaller model is no faster in 8 bits
 _FIRST_TOKENS = 32  # the most special tokens whose pass as a first token is stored
+_LOADED_AS = {8: "auto", 16: "bfloat16", 32: "float32", "auto": "float32"}  # by precision; there "auto" is as stored
 _LOADERS = {
     "causal": "AutoModelForCausalLM",
     "seq2seq": "AutoModelForSeq2SeqLM",
@@ -38,8 +39,8 @@ class Pretrained:
     cache: ModelCache | None = None
 
 
-def load_pretrained(name: str, device: str, precision: Precision = 32) -> Pretrained:
-    """The model that a name stands for.
+def load_pretrained(name: str, precision: Precision = 32) -> Pretrained:
+    """The model that a name stands for, on the CPU.
 
     "auto" is 8 bits for a model that is large enough to gain, and whose results then do not depend on the batch.
     """
@@ -57,7 +58,7 @@ def load_pretrained(name: str, device: str, precision: Precision = 32) -> Pretra
         raise ModelError(f"cannot load {name}: {first_line(error)}") from None
     if len(loaded.tokenizer) <= len(loaded.tokenizer.all_special_ids) + 1:
         raise ModelError(f"{name} is damaged: it has no tokenizer")
-    loaded.network.eval().requires_grad_(False).to(device)
+    loaded.network.eval().requires_grad_(False)
     return loaded
 
 
@@ -82,7 +83,7 @@ def _from_transformers(name: str, folder: Path, precision: Precision) -> Pretrai
     with _quietly(transformers.logging):
         tokenizer = transformers.AutoTokenizer.from_pretrained(place, **options)
         network, report = getattr(transformers, _LOADERS[kind]).from_pretrained(
-            place, dtype="auto" if precision == 8 else "float32", output_loading_info=True, **weights, **options
+            place, dtype=_LOADED_AS[precision], output_loading_info=True, **weights, **options
         )
     if report["missing_keys"]:
         raise ModelError(f"{name} is damaged: the weight {min(report['missing_keys'])} is missing")
@@ -93,7 +94,7 @@ def _from_transformers(name: str, folder: Path, precision: Precision) -> Pretrai
         return Pretrained(name, network, tokenizer, cache)
     prepare(network)
     if precision == 16:
-        round_products(network)
+        widen_activations(network)
     return Pretrained(name, network, tokenizer)
 
 

@@ -15,7 +15,7 @@ import psutil
 from g2lc import settings
 from g2lc.errors import ModelError
 from g2lc.hardware import Precision
-from g2lc.models.huggingface.hub import Download, in_words, weight_files
+from g2lc.models.huggingface.hub import Download, in_words, locate, weight_files
 from g2lc.models.int8.cache import ModelCache
 from g2lc.models.int8.llama import LlamaShape
 from g2lc.models.trained.folder import read_config
@@ -34,12 +34,39 @@ class Needs:
     @classmethod
     def of(cls, weights: int, config: Mapping[str, Any], precision: Precision) -> "Needs":
         """The needs of a model whose weight files hold so many bytes."""
-        stored = config.get("dtype") or config.get("torch_dtype")
-        count = weights / (2 if stored in ("float16", "bfloat16") else 4)
+        count = _weight_count(weights, config)
         if not _runs_in_8_bits(config, precision):
-            return cls(32, 4 * count)  # for bfloat16 too, the weights are loaded in 32 bits
+            return cls(16, 2 * count) if precision == 16 else cls(32, 4 * count)
         copy = count + min(0.2 * count, 1e9)  # the table of word vectors is not rounded
         return cls(8, copy + min(0.25 * count, 8e8), copy)  # with PyTorch, the activations and the KV cache
+
+
+def gpu_memory(name: str, precision: Precision) -> float:
+    """The bytes that a model takes on a GPU, with one row's KV cache and backward pass. Downloads no weights."""
+    try:
+        weights, config = _sizes(locate(name, _stop))
+    except _NotDownloadedError as stopped:
+        _, weights, config = stopped.args[0]
+    needs = Needs.of(weights, config, precision)
+    return (needs.copy or needs.memory) + min(0.4 * _weight_count(weights, config), 1.2e9)
+
+
+class _NotDownloadedError(ModelError):
+    """Stops a download, and carries what is known of it."""
+
+
+def _stop(download: Download) -> None:
+    raise _NotDownloadedError(download)
+
+
+def _sizes(place: Path) -> tuple[int, Mapping[str, Any]]:
+    """The bytes of a model's weight files, and its config."""
+    return sum(file.stat().st_size for file in weight_files(place)), read_config(place) if place.is_dir() else {}
+
+
+def _weight_count(weights: int, config: Mapping[str, Any]) -> float:
+    stored = config.get("dtype") or config.get("torch_dtype")
+    return weights / (2 if stored in ("float16", "bfloat16") else 4)
 
 
 def _runs_in_8_bits(config: Mapping[str, Any], precision: Precision) -> bool:
@@ -67,8 +94,7 @@ class RoomCheck:
 
     def before_loading(self, place: Path) -> None:
         """A model that is converted already is mapped from its files, and so is never refused."""
-        weights = sum(file.stat().st_size for file in weight_files(place))
-        needs = Needs.of(weights, read_config(place) if place.is_dir() else {}, self.precision)
+        needs = Needs.of(*_sizes(place), self.precision)
         is_converted = needs.copy and place.is_dir() and (ModelCache(self.name, place).folder / "index.json").exists()
         if not is_converted:
             self._check(needs)
@@ -78,8 +104,9 @@ class RoomCheck:
         lacks = _lack_of_disk(download, downloads, needs.copy)
         if needs.memory > memory:
             wanted = f"about {in_words(needs.memory)} of memory in {needs.bits} bits"
-            can_round = needs.bits == 32 and ".gguf" not in self.name
-            less = " (`--precision 8` needs about a third)" if can_round else ""
+            can_round = needs.bits > 8 and ".gguf" not in self.name
+            share = "a third" if needs.bits == 32 else "three quarters"
+            less = f" (`--precision 8` needs about {share})" if can_round else ""
             lacks.append(f"{wanted}{less}, and this machine has {in_words(memory)}")
         if lacks:
             raise ModelError(f"{self.name} needs {'; it also needs '.join(lacks)}{self._advice()}")

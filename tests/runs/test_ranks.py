@@ -1,0 +1,49 @@
+"""A run does not depend on the devices that it is spread over."""
+
+import os
+import subprocess
+import sys
+
+from g2lc.data.io.requests import RowFile
+from g2lc.engine.engine import Engine
+from g2lc.models.loader import ModelLoader
+from g2lc.models.roles import Models
+from g2lc.recipe import Options
+from g2lc.runs.fingerprint import Fingerprint
+from g2lc.runs.job import Job
+
+# Each rank marks its weights, as the kernels of two kinds of processor would.
+SCRIPT = """
+import sys
+from pathlib import Path
+
+from g2lc.hardware import Hardware
+from g2lc.lightning_modules.launch import make_trainer
+from g2lc.lightning_modules.search import SearchModule
+
+trainer = make_trainer(Hardware("cpu", 2), inference_mode=False, logger=False, enable_progress_bar=False)
+module = SearchModule.load("keywords", {"models": {"lm": sys.argv[1]}, "precision": 8})
+(network,) = module.engine.library.networks.values()
+tensors = [*network.parameters(), *network.buffers()]
+for tensor in tensors:
+    tensor.fill_(trainer.global_rank)
+trainer.predict(module, iter([[]]))
+Path(f"rank-{trainer.global_rank}").write_text(str({int(tensor.max()) for tensor in tensors}))
+trainer.strategy.barrier()
+"""
+
+
+def test_each_rank_keeps_its_own_frozen_weights(hub, tmp_path):
+    (tmp_path / "ranks.py").write_text(SCRIPT)
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    subprocess.run([sys.executable, "ranks.py", hub["llama"]], cwd=tmp_path, env=environment, check=True, timeout=200)
+    assert [(tmp_path / f"rank-{rank}").read_text() for rank in (0, 1)] == ["{0}", "{1}"]
+
+
+def test_the_number_of_rows_in_a_batch_is_no_part_of_a_fingerprint(lm, tmp_path):
+    def digests(config):
+        options = Options(models=Models(lm=lm), config=config)
+        job = Job(options, Engine(options.recipe("keywords"), ModelLoader()), {}, False)
+        return Fingerprint(job, RowFile(tmp_path / "in.txt", "in.txt", "keywords"), "").digests
+
+    assert digests({}) == digests({"batch": 3}) != digests({"seed": 3})
