@@ -35,7 +35,9 @@ def names(target):
     for name, parameter in inspect.signature(target).parameters.items():
         inner = names(parameter.annotation) if dataclasses.is_dataclass(parameter.annotation) else []
         found += (
-            [name, *(f"{name}.{key}" for key in inner)] if name not in ("self", "library", "beam", "unrounded") else []
+            [name, *(f"{name}.{key}" for key in inner)]
+            if name not in ("self", "library", "beam", "unrounded", "fixed_batch")
+            else []
         )
     return found
 

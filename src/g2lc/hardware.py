@@ -83,11 +83,11 @@ class Hardware:
         return kind == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
 
     def arithmetic(self, wish: Precision) -> Precision:
-        """The precision that is used here when this one is asked for. "auto" stays only where 8 bits are the faster."""
+        """The precision that is used here when this one is asked for. "auto" stays only on a CPU that has a kernel."""
         if wish == "auto" and self.device() == "cpu":
-            from g2lc.models.int8.kernels import beats_float32
+            from g2lc.models.kernels import processors
 
-            return wish if beats_float32() else 32
+            return wish if processors.best() else 32
         if wish in ("auto", 16):
             return 16 if self.has_bfloat16() else 32
         return wish

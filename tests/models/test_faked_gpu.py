@@ -27,7 +27,7 @@ from g2lc.text.sentence import Sentence
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(without cuDNN|slower path)")
 SOURCE = "The dog sees a cat."
-WAITS_IN_A_STEP, WAITS_IN_A_CALL = 4, 1  # of a decoder; and on average, of a batched call beside its steps
+WAITS_IN_A_STEP, WAITS_IN_A_CALL = 1, 1  # of a decoder; and on average, of a batched call beside its steps
 UNGUARDED = {**QUICK, "terms": {"critic": {"guard": 0}, "recognizer": {"guard": 0}}}
 
 

@@ -1,4 +1,4 @@
-"""Models in 8 bits: against float32, in any batch, by any kernel, and from a cache in any state."""
+"""Models in 8 bits: against float32, in any batch, and from a cache in any state."""
 
 import json
 import os
@@ -13,7 +13,6 @@ from conftest import QUICK, command, toy_sentences
 
 import g2lc
 from g2lc.constraints.request import Request
-from g2lc.models.int8 import kernels, linear
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Example, Prompt
 from g2lc.models.roles import Models
@@ -35,30 +34,6 @@ def assets(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "assets"))
     monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path / "assets"))
     return tmp_path / "assets"
-
-
-@pytest.mark.parametrize("kernel", [kernels.INT_MM, kernels.CONVOLUTION, kernels.WIDENING], ids=lambda k: k.name)
-def test_every_kernel_gives_the_product_and_its_gradient_in_spite_of_huge_channels(kernel, monkeypatch):
-    if not kernels.is_exact(kernel):
-        pytest.skip("not on this processor")
-    monkeypatch.setattr(linear, "best_kernel", lambda: kernel)
-    torch.manual_seed(0)
-    weights, rows = torch.randn(96, 256), torch.randn(403, 256)
-    rows[:, 7] *= 30
-    layer, rows = linear.Int8Linear(*linear.quantize_weights(weights)), rows.requires_grad_()
-    found, expected = layer(rows), rows @ weights.T
-    assert (found - expected).norm() < 0.025 * expected.norm()
-    ours, theirs = (torch.autograd.grad(out.square().sum(), rows)[0] for out in (found, expected))
-    assert torch.cosine_similarity(ours, theirs).min() > 0.999
-    assert all(torch.equal(layer(rows[:count].detach()), found[:count]) for count in (1, 3, 40))
-
-
-def test_a_kernel_that_is_wrong_or_gone_is_not_used():
-    def gone(activations, weights):
-        raise AttributeError
-
-    saturating = kernels.Kernel("", lambda a, w: kernels.widening_product(a, w).clamp(max=2**15))
-    assert not kernels.is_exact(saturating) and not kernels.is_exact(kernels.Kernel("", gone))
 
 
 @pytest.mark.parametrize("name", ["llama", "gpt2", "t5"])
@@ -106,7 +81,7 @@ def cut(folder):
 
 def older(folder):
     path = next(folder.glob("*/*/index.json"))
-    path.write_text(path.read_text().replace('"format_version": 1', '"format_version": 0'))
+    path.write_text(path.read_text().replace('"format_version": 2', '"format_version": 1'))
 
 
 @pytest.mark.parametrize("damage", [cut, older, lambda folder: next(folder.glob("*/*/prompt-*")).write_text("x")])
@@ -117,7 +92,7 @@ def test_a_damaged_cache_is_made_again_and_a_whole_one_is_not(hub, assets, damag
     monkeypatch.setattr("g2lc.models.huggingface.pretrained.convert_llama", None)
     model = generator(hub["llama"])
     monkeypatch.setattr(model, "_prefill", None)
-    assert model._head_cache[0].shape[2] == len(model.head)
+    assert model._head_cache.tokens == len(model.head)
 
 
 def test_changed_weights_are_converted_again(hub, assets, tmp_path):

@@ -13,7 +13,7 @@ import g2lc
 from g2lc.cli.main import main
 from g2lc.constraints.request import Request
 from g2lc.hardware import Hardware
-from g2lc.models.batch_cache import BatchLRU
+from g2lc.models.batch_cache import Recent
 from g2lc.models.huggingface import linear
 from g2lc.models.huggingface.packed_decoder import TreeAttentionDecoder
 from g2lc.models.language_model import LanguageModel
@@ -181,11 +181,16 @@ def test_beams_that_do_not_fit_together_go_in_groups_and_write_the_same(hub, mon
 
 
 def test_a_cache_keeps_the_latest_results_up_to_its_weight():
-    computed = []
-    recent = BatchLRU(lambda keys: computed.extend(keys) or [key.upper() for key in keys], 5, len)
+    computed, cache = [], Recent()
+
+    def recent(keys):
+        return cache.get(
+            keys, lambda new: computed.extend(new) or list(map(str.upper, new)), 5, lambda key, _: len(key)
+        )
+
     assert recent(["abc", "de", "abc"]) == ["ABC", "DE", "ABC"]
     assert recent(["f"]) + recent(["abc", "de", "too long"]) == ["F", "ABC", "DE", "TOO LONG"]
-    assert computed == ["abc", "de", "f", "de", "too long"] and not recent._kept
+    assert computed == ["abc", "de", "f", "de", "too long"] and not cache._kept
 
 
 def test_the_editor_starts_from_the_beams_best(lm):

@@ -1,4 +1,4 @@
-"""A cache for work that is done in batches, such as reading prompts."""
+"""Caches for work that is done in batches, such as reading prompts."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
@@ -8,22 +8,34 @@ K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 
 
-class BatchLRU(Generic[K, T]):
-    """Computes what is missing in one call, and keeps the results that were last asked for, up to `size` in weight."""
+class Recent(Generic[K, T]):
+    """The results that were last asked for, each with its weight."""
 
-    def __init__(
-        self, compute: Callable[[list[K]], Sequence[T]], size: int, weigh: Callable[[K], int] = lambda key: 1
-    ) -> None:
-        self._compute, self._room, self._weigh = compute, size, weigh
-        self._kept: OrderedDict[K, T] = OrderedDict()
+    def __init__(self) -> None:
+        self._kept: OrderedDict[K, tuple[T, int]] = OrderedDict()
+        self._weight = 0
 
-    def __call__(self, keys: Sequence[K]) -> list[T]:
+    def get(
+        self, keys: Sequence[K], compute: Callable[[list[K]], Sequence[T]], size: int, weigh: Callable[[K, T], int]
+    ) -> list[T]:
+        """Computes what is missing in one call, and then keeps up to `size` in weight."""
         if new := [key for key in dict.fromkeys(keys) if key not in self._kept]:
-            self._kept.update(zip(new, self._compute(new), strict=True))
-            self._room -= sum(map(self._weigh, new))
+            for key, result in zip(new, compute(new), strict=True):
+                self._kept[key] = result, weigh(key, result)
+                self._weight += self._kept[key][1]
         for key in keys:
             self._kept.move_to_end(key)
-        found = [self._kept[key] for key in keys]
-        while self._room < 0:
-            self._room += self._weigh(self._kept.popitem(last=False)[0])
+        found = [self._kept[key][0] for key in keys]
+        while self._weight > size:
+            self._weight -= self._kept.popitem(last=False)[1][1]
         return found
+
+
+class BatchLRU(Generic[K, T]):
+    """A function of many keys that remembers its last `size` results."""
+
+    def __init__(self, compute: Callable[[list[K]], Sequence[T]], size: int) -> None:
+        self._compute, self._size, self._recent = compute, size, Recent[K, T]()
+
+    def __call__(self, keys: Sequence[K]) -> list[T]:
+        return self._recent.get(keys, self._compute, self._size, lambda key, result: 1)

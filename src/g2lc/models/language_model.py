@@ -21,7 +21,7 @@ from g2lc.text.sentence import Sentence
 # Scores that decide anything are rounded to this many parts of a nat. Exact ties, as between two unknown
 # words, then stay ties under the rounding noise that another batch brings, and break the same way.
 RESOLUTION = 1024
-PROMPT_TOKENS_KEPT = 2400  # of the prompts that a transformer has read, so a batch's: 180 MB for the default
+_BLOCK = 128  # tokens of a vocabulary
 UNKNOWN_CHARACTER_NATS = 1.5  # or a misspelling, being one cheap unknown token, would look fluent
 
 
@@ -209,8 +209,7 @@ class LanguageModel(TokenModel):
         log_probs = self.log_probs(features)
         wanted = log_probs[asked[0], asked[1]]
         log_probs += self.token_masks.allowed.index_select(0, places)
-        scores, best = log_probs.topk(min(count, log_probs.shape[1]))
-        return best, scores, wanted
+        return *_largest(log_probs, min(count, log_probs.shape[1])), wanted
 
     def next_tokens(self, features: Tensor, queries: Sequence[NextTokenQuery], count: int) -> list[NextTokens]:
         found, size = [], self._softmax_rows * self._scale
@@ -219,10 +218,11 @@ class LanguageModel(TokenModel):
             places = self.tensor([place for place, _ in part])
             edges = self.tensor([(row, token) for row, (_, tokens) in enumerate(part) for token in tokens])
             best, scores, answers = self.top_k(features[start : start + size], places, count, edges.view(-1, 2).T)
+            best, scores, answers = _fetched(best, scores, answers)
             if scores.isnan().any():
                 raise ModelError(f"the model {self.name} gave the loss nan")
             asked = iter(rounded(answers))
-            for (_, wanted), tokens, row in zip(part, best.tolist(), rounded(scores), strict=True):
+            for (_, wanted), tokens, row in zip(part, best.long().tolist(), rounded(scores), strict=True):
                 possible = len(row) - row.count(-math.inf)
                 found.append(NextTokens(tokens[:possible], row[:possible], list(islice(asked, len(wanted)))))
         return found
@@ -251,6 +251,25 @@ class LanguageModel(TokenModel):
                 words = {text: score for text, score in zip(texts, offered.scores, strict=False) if text}
                 found.append(words | dict(zip(gap.extra, offered.asked, strict=True)))
         return found
+
+
+def _largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Each row's best columns and their values. In a wide row, they lie in the blocks that have the best maxima."""
+    size = math.gcd(values.shape[1], _BLOCK)
+    if size * count * 8 > values.shape[1] or size < 16:
+        return values.topk(count)[::-1]
+    blocks = values.unflatten(1, (-1, size)).amax(2).topk(count).indices
+    columns = (blocks[:, :, None] * size + torch.arange(size, device=values.device)).flatten(1)
+    scores, best = values.gather(1, columns).topk(count)
+    return columns.gather(1, best), scores
+
+
+def _fetched(*tensors: Tensor) -> list[Tensor]:
+    """On the CPU, after one wait for their device. Float32 holds any token's number."""
+    if tensors[0].is_cpu:
+        return list(tensors)
+    flat = torch.cat([tensor.flatten().float() for tensor in tensors]).cpu()
+    return [part.view(one.shape) for part, one in zip(flat.split([t.numel() for t in tensors]), tensors, strict=True)]
 
 
 def _wide(values: Tensor) -> Tensor:

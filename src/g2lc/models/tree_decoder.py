@@ -25,9 +25,17 @@ class TreeDecoder(ABC):
         A `TreeAttentionDecoder` takes any node of the last call.
         """
 
-    def features_at(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, nodes: Sequence[int]) -> Tensor:
-        """As `extend`, but only the features of these nodes of the call. A decoder may then spare its output layer."""
-        return self.extend(rows, parents, vectors)[list(nodes)]
+    def features_at(
+        self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, nodes: Sequence[int],
+        tokens: Sequence[int] | None = None,
+    ) -> Tensor:  # fmt: skip
+        """As `extend`, but only for these nodes of the call, and these tokens. A decoder may then spare its output layer."""
+        return of_tokens(self.extend(rows, parents, vectors)[list(nodes)], tokens)
+
+
+def of_tokens(logits: Tensor, tokens: Sequence[int] | None) -> Tensor:
+    """These few columns, or all."""
+    return logits if tokens is None else torch.stack([logits[:, token] for token in tokens], 1)
 
 
 class Trie:

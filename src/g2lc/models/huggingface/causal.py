@@ -8,11 +8,11 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from g2lc.errors import ModelError
-from g2lc.models.batch_cache import BatchLRU
 from g2lc.models.huggingface.packed_decoder import KVCache, PackedDecoder, agree, try_packing, warn_of_slow_path
 from g2lc.models.huggingface.pretrained import Pretrained
 from g2lc.models.huggingface.prompt_layout import PromptLayout
-from g2lc.models.language_model import PROMPT_TOKENS_KEPT, Habits, LanguageModel
+from g2lc.models.huggingface.tree_attention import Prefix
+from g2lc.models.language_model import Habits, LanguageModel
 from g2lc.models.prompt import Prompt
 from g2lc.models.token_masks import TokenMasks
 from g2lc.models.tokens import WordTokens
@@ -56,7 +56,7 @@ class CausalModel(LanguageModel):
         self.subwords, self.head, self.end = layout.subwords, layout.head, layout.end
         self.hand_over = layout.hand_over
         self.tail = lru_cache(maxsize=1024)(layout.tail)
-        self._tail_caches = BatchLRU(self._prefill_tails, PROMPT_TOKENS_KEPT, lambda prompt: len(self.tail(prompt)))
+        self._pretrained = pretrained
 
     @torch.no_grad()
     def _check_plain_path(self) -> None:
@@ -76,7 +76,7 @@ class CausalModel(LanguageModel):
         return self.subwords.joined_text(tokens)
 
     def _token_masks(self) -> TokenMasks:
-        return self.subwords.token_masks(len(self.network.get_output_embeddings().weight), self.device)
+        return self.subwords.token_masks(self.network.get_output_embeddings().out_features, self.device)
 
     def start(self, prompt: str) -> int:
         return self.tail(prompt)[-1]
@@ -92,7 +92,7 @@ class CausalModel(LanguageModel):
         return self._longest - len(self.head) - len(self.tail(prompt))
 
     @torch.no_grad()
-    def _prefill(self, before: KVCache, sequences: Sequence[Sequence[int]]) -> list[KVCache]:
+    def _prefill(self, before: Prefix | None, sequences: Sequence[Sequence[int]]) -> list[KVCache]:
         decoder = PackedDecoder(self.network, [[]] * len(sequences), before, self.exact)
         nodes = [(row, depth, token) for row, ids in enumerate(sequences) for depth, token in enumerate(ids)]
         if nodes:
@@ -103,16 +103,26 @@ class CausalModel(LanguageModel):
         return [[parts[row].contiguous() for parts in layers if ids] for row, ids in enumerate(sequences)]
 
     @cached_property
-    def _head_cache(self) -> KVCache:
-        if self._kept is None or len(self.head) < _SHORTEST_KEPT:
-            return self._prefill([], [self.head])[0]
-        layers = self._kept.kv_cache(self.head, lambda: self._prefill([], [self.head])[0])
-        return [layer.to(self.device, torch.float32) for layer in layers]
+    def _head_cache(self) -> Prefix | None:
+        def read() -> dict[str, Tensor]:
+            return vars(Prefix.of(self._prefill(None, [self.head])[0]))
+
+        if not self.head:
+            return None
+        found = read() if self._kept is None or len(self.head) < _SHORTEST_KEPT else self._kept.prefix(self.head, read)
+        return Prefix(**{name: tensor.to(self.device) for name, tensor in found.items()})
 
     def _prefill_tails(self, prompts: list[str]) -> list[KVCache]:
-        return self._prefill(self._head_cache, [self.tail(prompt)[:-1] for prompt in prompts])
+        """A chunk at a time, which keeps the activations small."""
+        tails = [self.tail(prompt)[:-1] for prompt in prompts]
+        size = max(1, self.chunk // max(1, *map(len, tails)))
+        return [
+            one for at in range(0, len(tails), size) for one in self._prefill(self._head_cache, tails[at : at + size])
+        ]
 
     def decoder(self, prompts: Sequence[str]) -> TreeDecoder:
         if not self.packed:
             return _PaddedDecoder(self, prompts)
-        return PackedDecoder(self.network, self._tail_caches(prompts), self._head_cache, self.exact)
+        return PackedDecoder(
+            self.network, self._pretrained.read_once(self, prompts, self._prefill_tails), self._head_cache, self.exact
+        )

@@ -24,6 +24,7 @@ class HubClassifier(Classifier):
         self.network, self.tokenizer = pretrained.network, pretrained.tokenizer
         self.subwords = Subwords(self.tokenizer)
         self._templates = {1: self._template("a"), 2: self._template("a", "a")}
+        self._typed = any(kind for *_, kind in self._templates[2])
         config = self.network.config
         self.labels = {str(label).lower(): int(index) for index, label in config.id2label.items()}
         self._longest = min(self.tokenizer.model_max_length, getattr(config, "max_position_embeddings", 10**9))
@@ -46,18 +47,21 @@ class HubClassifier(Classifier):
 
     def _framed(self, parts: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
         template = self._templates[len(parts)]
-        blocks = [self.embedding_matrix[token, None] if which is None else parts[which] for which, token, _ in template]
+        special = self.embedding(self.tensor([token for _, token, _ in template])).split(1)
+        blocks = [own if which is None else parts[which] for (which, *_), own in zip(template, special, strict=True)]
         types = [kind for block, (*_, kind) in zip(blocks, template, strict=True) for _ in range(len(block))]
         if len(types) > self._longest:
             raise RequestError(f"the text is {len(types) - self._longest} tokens too long for {self.name}")
         return torch.cat(blocks), self.tensor(types)
 
     def _logits(self, framed: list[tuple[Tensor, Tensor]]) -> Tensor:
+        if own := getattr(self.network, "text_logits", None):
+            return own([vectors for vectors, _ in framed])
         if self.network.config.is_encoder_decoder or "score" in dict(self.network.named_children()):
             return torch.cat([self._logits_at_last_token(vectors) for vectors, _ in framed])
         vectors, types = (pad_sequence(list(side), batch_first=True) for side in zip(*framed, strict=True))
         mask = pad_sequence([torch.ones_like(kinds) for _, kinds in framed], batch_first=True)
-        typed = {"token_type_ids": types} if types.any() else {}
+        typed = {"token_type_ids": types} if self._typed else {}
         return self.network(inputs_embeds=vectors, attention_mask=mask, **typed).logits
 
     def _logits_at_last_token(self, vectors: Tensor) -> Tensor:

@@ -12,8 +12,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from g2lc.models.huggingface.tree_attention import Tiles
-from g2lc.models.tree_decoder import ROOT, TreeDecoder
+from g2lc.models.huggingface.tree_attention import Prefix, Tiles
+from g2lc.models.tokens import send
+from g2lc.models.tree_decoder import ROOT, TreeDecoder, of_tokens
 
 ATTENTION = "g2lc_decoder"
 KVCache = list[Tensor]  # for each layer, keys and values [2, heads, tokens, head width]
@@ -45,7 +46,7 @@ class TreeAttentionDecoder(TreeDecoder):
     rows is left in a result's 32 bits.
     """
 
-    def __init__(self, prompts: Sequence[KVCache], shared: KVCache, exact: bool = False) -> None:
+    def __init__(self, prompts: Sequence[KVCache], shared: Prefix | None, exact: bool = False) -> None:
         self.prompts, self.shared, self.exact = prompts, shared, exact
         self.cache: KVCache = []  # the prompts' tokens, and then the nodes' slots
         self._roots = spans(prompts)
@@ -62,50 +63,71 @@ class TreeAttentionDecoder(TreeDecoder):
         self._paths = {node: path for node, path in paths.items() if node >= self._count}
         self._count += len(rows)
         seen = [[*self._roots[row], *path] for row, path in zip(rows, self._paths.values(), strict=True)]
-        self._slots, self._needed, self._layer = torch.tensor(slots, device=device), slots[-1] + 1, 0
-        self.tiles = Tiles.of(rows, seen, device)
+        self.seen, self._rows, self._slots, self._device, self._layer = seen, rows, slots, device, 0
+        self._tiled: tuple[Tiles, Tensor] | None = None
         return list(map(len, seen))
+
+    @property
+    def tiles(self) -> Tiles:
+        return self._tiles_and_slots()[0]
+
+    def _tiles_and_slots(self) -> tuple[Tiles, Tensor]:
+        if self._tiled is None:
+            self._tiled = Tiles.of(self._rows, self.seen, self._device), send(torch.tensor(self._slots), self._device)
+        return self._tiled
+
+    def next_layer(self, heads: int, width: int, dtype: torch.dtype) -> tuple[Tensor, tuple[Tensor, Tensor] | None]:
+        """Its store, with room for the new nodes, and its shared keys and values."""
+        layer, self._layer, count = self._layer, self._layer + 1, len(self._slots)
+        if layer == len(self.cache):
+            new = torch.empty(2, heads, count, width, dtype=dtype, device=self._device)
+            self.cache.append(torch.cat([*layer_of(self.prompts, layer), new], 2))
+        elif (size := self.cache[layer].shape[2]) <= self._slots[-1]:
+            room = self._slots[-1] + 1 - size + max(4 * count, size // 8)
+            self.cache[layer] = torch.nn.functional.pad(self.cache[layer], (0, 0, 0, room))
+        return self.cache[layer], self.shared and self.shared.layer(layer)
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
         """One layer: [nodes, heads, head width] each."""
-        layer, self._layer = self._layer, self._layer + 1
-        new = torch.stack([keys, values]).transpose(1, 2)
-        if layer == len(self.cache):
-            self.cache.append(torch.cat([*layer_of(self.prompts, layer), new], 2))
-        else:
-            if (size := self.cache[layer].shape[2]) < self._needed:
-                room = self._needed - size + max(4 * len(keys), size // 4)
-                self.cache[layer] = torch.nn.functional.pad(self.cache[layer], (0, 0, 0, room))
-            self.cache[layer][:, :, self._slots] = new
-        return self.tiles.attend(
-            queries, self.cache[layer], bias, self.shared[layer] if self.shared else None, self.exact
-        )
+        (store, shared), (tiles, slots) = self.next_layer(*keys.shape[1:], keys.dtype), self._tiles_and_slots()
+        store[:, :, slots] = torch.stack([keys, values]).transpose(1, 2).to(store.dtype)
+        return tiles.attend(queries, store, bias, shared, self.exact)
 
 
 class PackedDecoder(TreeAttentionDecoder):
     """Runs a causal network on all new nodes as one sequence."""
 
-    def __init__(self, network: Any, prompts: Sequence[KVCache], shared: KVCache, exact: bool = False) -> None:
+    def __init__(self, network: Any, prompts: Sequence[KVCache], shared: Prefix | None, exact: bool = False) -> None:
         super().__init__(prompts, shared, exact)
         self.network = network
 
     def extend(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor) -> Tensor:
         return self.features_at(rows, parents, vectors, range(len(rows)))
 
-    def features_at(self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, nodes: Sequence[int]) -> Tensor:
-        wanted = torch.tensor(nodes, dtype=torch.long, device=vectors.device)
-        before = len(spans([self.shared])[0]) - 1
-        seen = self.plan(rows, parents, vectors.device)
-        positions, self.bias = torch.tensor(seen, device=vectors.device) + before, self.tiles.bias()
+    def features_at(
+        self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, nodes: Sequence[int],
+        tokens: Sequence[int] | None = None,
+    ) -> Tensor:  # fmt: skip
+        before = (self.shared.tokens if self.shared else 0) - 1
+        positions = [before + seen for seen in self.plan(rows, parents, vectors.device)]
+        self._bias: Tensor | None = None
         if own := getattr(self.network, "packed_logits", None):
-            return own(vectors, positions, self, wanted)
-        return self.network(
+            return own(vectors, positions, self, nodes, tokens)
+        wanted, places = (send(torch.tensor(one, dtype=torch.long), vectors.device) for one in (nodes, positions))
+        logits = self.network(
             inputs_embeds=vectors[None],
-            position_ids=positions[None],
+            position_ids=places[None],
             use_cache=False,
-            logits_to_keep=wanted if nodes else 1,  # an integer kernel takes no empty product
+            logits_to_keep=wanted if nodes else 1,
             g2lc_decoder=self,
         ).logits[0, : len(nodes)]
+        return of_tokens(logits, tokens)
+
+    @property
+    def bias(self) -> Tensor:
+        if self._bias is None:
+            self._bias = self.tiles.bias()
+        return self._bias
 
 
 def _attention(
@@ -129,7 +151,7 @@ def try_packing(network: Any) -> bool:
     try:
         network.set_attn_implementation(ATTENTION)
         vectors = network.get_input_embeddings()(torch.cat([ids[0], ids[1, 1:]]))
-        found = PackedDecoder(network, [[]], []).extend([0] * 7, [ROOT, 0, 1, 2, 0, 4, 5], vectors)
+        found = PackedDecoder(network, [[]], None).extend([0] * 7, [ROOT, 0, 1, 2, 0, 4, 5], vectors)
         if agree(network, found, expected):
             return True
     except (TypeError, ValueError, KeyError, RuntimeError, IndexError):

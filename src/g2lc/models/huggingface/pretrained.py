@@ -1,24 +1,30 @@
 """Loads a Hugging Face model in the arithmetic that is asked for, and never runs code from it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from torch import Tensor
+
 from g2lc.errors import G2LCError, ModelError, first_line
-from g2lc.hardware import Precision
+from g2lc.hardware import Precision, scale_of
+from g2lc.models.batch_cache import Recent
 from g2lc.models.huggingface.hub import architecture, locate
 from g2lc.models.huggingface.linear import prepare, widen_activations
 from g2lc.models.huggingface.tokenizer_file import TokenizerFile
 from g2lc.models.int8.cache import ModelCache
 from g2lc.models.int8.checkpoint import Checkpoint
 from g2lc.models.int8.conversion import convert_in_place, widen_attention
+from g2lc.models.int8.deberta import DebertaShape, Int8Deberta, convert_deberta
 from g2lc.models.int8.llama import Int8Llama, LlamaShape, convert_llama
+from g2lc.models.tokens import TokenModel
 from g2lc.models.trained.folder import read_config
 
 _SMALLEST_BYTES = 5 * 10**7  # a smaller model is no faster in 8 bits
 _FIRST_TOKENS = 32  # the most special tokens whose pass as a first token is stored
+_PROMPT_BYTES, _ENTRY_BYTES = 16 * 10**7, 10**4  # of all the prompts that are kept, so a batch's; and for keeping one
 _LOADED_AS = {8: "auto", 16: "bfloat16", 32: "float32", "auto": "float32"}  # by precision; there "auto" is as stored
 _LOADERS = {
     "causal": "AutoModelForCausalLM",
@@ -37,6 +43,18 @@ class Pretrained:
     network: Any
     tokenizer: Any
     cache: ModelCache | None = None
+    _prompts: Recent[Any, list[Tensor]] = field(default_factory=Recent)
+
+    def read_once(
+        self, role: TokenModel, prompts: Sequence[str], read: Callable[[list[str]], Sequence[list[Tensor]]]
+    ) -> list[list[Tensor]]:
+        """What `read` makes of each prompt. The latest are kept, within one limit for all roles and tasks."""
+        return self._prompts.get(
+            [(role, prompt) for prompt in prompts],
+            lambda keys: read([prompt for _, prompt in keys]),
+            _PROMPT_BYTES * scale_of(role.device),
+            lambda key, tensors: _ENTRY_BYTES + sum(tensor.nbytes for tensor in tensors),
+        )
 
 
 def load_pretrained(name: str, precision: Precision = 32) -> Pretrained:
@@ -64,10 +82,14 @@ def load_pretrained(name: str, precision: Precision = 32) -> Pretrained:
 
 def _own_network(name: str, folder: Path) -> Pretrained | None:
     """The model in 8 bits, if its architecture is one that is implemented here."""
-    shape = LlamaShape.of(read_config(folder))
+    config = read_config(folder)
+    shape = LlamaShape.of(config) or DebertaShape.of(config)
     if shape is None or not all((folder / file).exists() for file in ("tokenizer.json", "tokenizer_config.json")):
         return None
     tokenizer, cache = TokenizerFile(folder), ModelCache(name, folder)
+    if isinstance(shape, DebertaShape):
+        tensors = cache.weights(lambda: convert_deberta(Checkpoint(name, folder), shape))
+        return Pretrained(name, Int8Deberta(tensors, shape), tokenizer, cache)
     firsts = sorted(tokenizer.all_special_ids)[:_FIRST_TOKENS] or [0]
     tensors = cache.weights(lambda: convert_llama(Checkpoint(name, folder), shape, firsts))
     return Pretrained(name, Int8Llama(tensors, shape), tokenizer, cache)

@@ -1,6 +1,6 @@
 """A chat model that is asked yes-or-no questions about a text, and is never let to write an answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -53,12 +53,15 @@ class QuestionedModel(CausalModel):
             places.append(len(tokens) - 1)
         return tokens, places
 
-    def _odds(self, logits: Tensor) -> Tensor:
-        return logits[:, self._yes].float() - logits[:, self._no].float()
+    def _odds(
+        self, prompts: Iterable[str], rows: list[int], parents: list[int], vectors: Tensor, nodes: list[int]
+    ) -> Tensor:
+        logits = self.decoder(list(prompts)).features_at(rows, parents, vectors, nodes, (self._yes, self._no)).float()
+        return logits[:, 0] - logits[:, 1]
 
     @torch.no_grad()
     def log_odds(self, inquiries: Sequence[Inquiry], sentences: Sequence[Sentence]) -> list[Tensor]:
-        """[questions] for each sentence. What several sentences start with is read once."""
+        """[questions] for each sentence, on the CPU. What several sentences start with is read once."""
         found, waiting = list[Tensor](), list(zip(inquiries, sentences, strict=True))
         while waiting:
             trie, rows, wanted = Trie(), dict[str, int](), list[list[int]]()
@@ -69,8 +72,7 @@ class QuestionedModel(CausalModel):
                 path = trie.add(rows.setdefault(prompt, len(rows)), (self.start(prompt), *ids, *after))
                 wanted.append([path[1 + len(ids) + place] for place in places])
             vectors, nodes = self.embedding(self.tensor(trie.tokens)), [node for own in wanted for node in own]
-            logits = self.decoder(list(rows)).features_at(trie.rows, trie.parents, vectors, nodes)
-            found += self._odds(logits).split(list(map(len, wanted)))
+            found += self._odds(rows, trie.rows, trie.parents, vectors, nodes).cpu().split(list(map(len, wanted)))
         return found
 
     def vector_log_odds(self, inquiries: Sequence[Inquiry], sentences: Sequence[Vectors]) -> list[Tensor]:
@@ -85,5 +87,5 @@ class QuestionedModel(CausalModel):
             row_of += [rows[prompt]] * (size + 1)
             parents += [ROOT, *range(first, first + size)]
             nodes += [first + 1 + len(vectors.values) + place for place in places]
-        logits = self.decoder(list(rows)).features_at(row_of, parents, torch.cat(inputs), nodes)
-        return list(self._odds(logits).split([len(questions) for _, questions in inquiries]))
+        odds = self._odds(rows, row_of, parents, torch.cat(inputs), nodes)
+        return list(odds.split([len(questions) for _, questions in inquiries]))

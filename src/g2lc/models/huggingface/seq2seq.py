@@ -10,12 +10,11 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from g2lc.errors import RequestError
-from g2lc.models.batch_cache import BatchLRU
 from g2lc.models.huggingface.packed_decoder import warn_of_slow_path
 from g2lc.models.huggingface.pretrained import Pretrained
 from g2lc.models.huggingface.t5_decoder import T5TreeDecoder, cross_attention_caches, output_scale
 from g2lc.models.huggingface.tokenizer import Subwords
-from g2lc.models.language_model import PROMPT_TOKENS_KEPT, Habits, LanguageModel
+from g2lc.models.language_model import Habits, LanguageModel
 from g2lc.models.prompt import Prompt
 from g2lc.models.token_masks import TokenMasks
 from g2lc.models.tokens import WordTokens
@@ -80,7 +79,7 @@ class Seq2SeqModel(LanguageModel):
         # BART is made to write <s> first, and mBART and NLLB their language's token.
         *self._opening, self._start = [first] if own.forced_bos_token_id is None else [first, own.forced_bos_token_id]
         self.prompt, self.exact = prompt, pretrained.cache is not None
-        self._encoded = BatchLRU(self._encode_prompts, PROMPT_TOKENS_KEPT, lambda prompt: len(self._ids(prompt)))
+        self._pretrained = pretrained
 
     @cached_property
     def t5_scale(self) -> float | None:
@@ -101,7 +100,7 @@ class Seq2SeqModel(LanguageModel):
         return self.subwords.joined_text(tokens)
 
     def _token_masks(self) -> TokenMasks:
-        return self.subwords.token_masks(len(self.network.get_output_embeddings().weight), self.device)
+        return self.subwords.token_masks(self.network.get_output_embeddings().out_features, self.device)
 
     def start(self, prompt: str) -> int:
         return self._start
@@ -121,14 +120,15 @@ class Seq2SeqModel(LanguageModel):
         return self.tokenizer.encode(as_read(prompt), split_special_tokens=True, verbose=False)
 
     @torch.no_grad()
-    def _encode_prompts(self, prompts: list[str]) -> Sequence[Any]:
+    def _encode_prompts(self, prompts: list[str]) -> Sequence[list[Tensor]]:
         ids = [self.tensor(self._ids(prompt)) for prompt in prompts]
         mask = pad_sequence([torch.ones_like(one) for one in ids], batch_first=True)
         states = self.network.get_encoder()(input_ids=pad_sequence(ids, batch_first=True), attention_mask=mask)[0]
         encoded = [state[: len(one)].clone() for state, one in zip(states, ids, strict=True)]
-        return cross_attention_caches(self.network, encoded) if self.t5_scale else encoded
+        return cross_attention_caches(self.network, encoded) if self.t5_scale else [[one] for one in encoded]
 
     def decoder(self, prompts: Sequence[str]) -> TreeDecoder:
+        encoded = self._pretrained.read_once(self, prompts, self._encode_prompts)
         if self.t5_scale:
-            return T5TreeDecoder(self.network, self._encoded(prompts), self.t5_scale, self.exact)
-        return _CachingDecoder(self.network, self._encoded(prompts), self.embedding(self.tensor(self._opening)))
+            return T5TreeDecoder(self.network, encoded, self.t5_scale, self.exact)
+        return _CachingDecoder(self.network, [one for (one,) in encoded], self.embedding(self.tensor(self._opening)))

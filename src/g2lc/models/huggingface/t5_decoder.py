@@ -28,7 +28,7 @@ class T5TreeDecoder(TreeAttentionDecoder):
     """Runs T5's own decoder layers, with tree attention in place of theirs."""
 
     def __init__(self, network: Any, encoded: Sequence[KVCache], scale: float, exact: bool = False) -> None:
-        super().__init__([[] for _ in encoded], [], exact)
+        super().__init__([[] for _ in encoded], None, exact)
         self._across: tuple[list[int], KVCache] = ([], [])  # the rows that are still going, and their prompts
         self.network, self.encoded, self.scale = network, encoded, scale
 

@@ -12,6 +12,14 @@ from tokenizers import Tokenizer
 _TRAINING_MARKS = re.compile(r"(?<=\{%)([-+]?\s*)(end)?generation\b")  # transformers' own tag, which renders its body
 
 
+class _Framed(dict[str, list[int]]):
+    """A text or a pair among its special tokens."""
+
+    def __init__(self, encoding: Any) -> None:
+        super().__init__(input_ids=encoding.ids)
+        self.sequence_ids = lambda: encoding.sequence_ids
+
+
 class TokenizerFile:
     """As much of a transformers tokenizer as g2lc uses, under the same names."""
 
@@ -22,6 +30,7 @@ class TokenizerFile:
         self._backend.no_truncation()
         self.added_tokens_decoder = self._backend.get_added_tokens_decoder()
         self.all_special_ids = [index for index, token in self.added_tokens_decoder.items() if token.special]
+        self.model_max_length = config.get("model_max_length") or 10**9
         named = {role: config.get(f"{role}_token") for role in ("bos", "eos", "unk")}
         texts = {role: token["content"] if isinstance(token, dict) else token for role, token in named.items()}
         self.bos_token, self.eos_token = texts["bos"], texts["eos"]
@@ -32,6 +41,9 @@ class TokenizerFile:
         if isinstance(template, list):
             template = next(one["template"] for one in template if one["name"] == "default")
         self.chat_template = beside.read_text(encoding="utf-8") if beside.exists() else template
+
+    def __call__(self, *texts: str) -> _Framed:
+        return _Framed(self._backend.encode(*texts))
 
     def __len__(self) -> int:
         return self._backend.get_vocab_size()

@@ -13,7 +13,31 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from g2lc.models.kernels.attention import COLUMNS
+from g2lc.models.tokens import send
+
 _TILE = 16  # nodes, or more where the paths are long
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """The keys and values of the tokens that all nodes see, laid out for a product with many queries."""
+
+    keys: Tensor  # [layers, heads, head width, tokens up to a multiple of COLUMNS]
+    values: Tensor  # [layers, heads, tokens, head width]
+
+    @classmethod
+    def of(cls, layers: Sequence[Tensor]) -> "Prefix":
+        """From each layer's keys and values [2, heads, tokens, head width]."""
+        keys, values = (torch.stack([layer[side] for layer in layers]) for side in (0, 1))
+        return cls(torch.nn.functional.pad(keys.mT, (0, -keys.shape[2] % COLUMNS)).contiguous(), values)
+
+    @property
+    def tokens(self) -> int:
+        return self.values.shape[2]
+
+    def layer(self, index: int) -> tuple[Tensor, Tensor]:
+        return self.keys[index], self.values[index]
 
 
 @dataclass(frozen=True)
@@ -42,7 +66,7 @@ class Tiles:
                 distances[index, seat, seen.searchsorted(paths[node])] = np.arange(len(paths[node]))[::-1]
             distances[index, len(tile) :] = distances[index, 0]
         nodes = np.array([tile + tile[:1] * (size - len(tile)) for tile in tiles])
-        return cls(*(torch.from_numpy(array).to(device) for array in (nodes, seats, tokens, distances)))
+        return cls(*(send(torch.from_numpy(array), device) for array in (nodes, seats, tokens, distances)))
 
     def bias(self, by_distance: Tensor | None = None) -> Tensor:
         """To add to the scores: [heads or 1, tiles, seats, columns], from [heads, distances] if given."""
@@ -51,11 +75,12 @@ class Tiles:
         return by_distance[:, self.distances].masked_fill(self.distances < 0, -torch.inf)
 
     def attend(
-        self, queries: Tensor, store: Tensor, bias: Tensor, shared: Tensor | None = None, exact: bool = False
-    ) -> Tensor:
+        self, queries: Tensor, store: Tensor, bias: Tensor, shared: tuple[Tensor, Tensor] | None = None,
+        exact: bool = False,
+    ) -> Tensor:  # fmt: skip
         """[nodes, heads, head width] in and out. The queries are scaled already.
 
-        The `store`, and what is `shared` by all nodes, are keys and values [2, their heads, tokens, head width].
+        The `store` is keys and values [2, their heads, tokens, head width], and what is `shared` a layer of a `Prefix`.
         Several heads of the queries may have one of theirs. If `exact`, the sums are made in float64.
         """
         (tiles, seats), groups, width = self.nodes.shape, store.shape[1], queries.shape[-1]
@@ -95,17 +120,17 @@ def _log_mass(scores: Tensor, weights: Tensor) -> Tensor:
     return best.to(wide) - peak.to(wide).log()
 
 
-def _attend_to_shared(queries: Tensor, shared: Tensor, exact: bool) -> tuple[Tensor, Tensor]:
+def _attend_to_shared(queries: Tensor, shared: tuple[Tensor, Tensor], exact: bool) -> tuple[Tensor, Tensor]:
     """Each node's attention to the tokens that all see, and the logarithm of its mass: [nodes, heads, width or 1]."""
-    (count, heads, width), groups = queries.shape, shared.shape[1]
+    (count, heads, width), groups = queries.shape, len(shared[0])
     wide = (
         torch.float64
         if exact and not (queries.is_cpu and _rows_are_independent()) and not queries.is_mps
         else queries.dtype
     )
     padded = torch.nn.functional.pad(queries, (0, 0, 0, 0, 0, -count % _TILE)) if exact else queries
-    keys, values = shared.to(wide)
-    scores = padded.view(len(padded), groups, -1).transpose(0, 1).reshape(groups, -1, width).to(wide) @ keys.mT
+    keys, values = shared[0][:, :, : shared[1].shape[1]].to(wide), shared[1].to(wide)
+    scores = padded.view(len(padded), groups, -1).transpose(0, 1).reshape(groups, -1, width).to(wide) @ keys
     weights = scores.softmax(-1)
     found, mass = (
         part.view(groups, len(padded), -1).transpose(0, 1)[:count].reshape(count, heads, -1)

@@ -12,17 +12,15 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
 from g2lc.files import replacing
-from g2lc.models.int8.kernels import best_kernel
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _INDEX = "index.json"
-_PROMPTS_KEPT = 16
+_PROMPTS_KEPT = 24
 _ANNOUNCED_BYTES = 10**8
 
 Tensors = dict[str, Tensor]
@@ -38,8 +36,7 @@ class ModelCache:
     def __init__(self, name: str, source: Path) -> None:
         from huggingface_hub import constants
 
-        self.name, kernel = name, best_kernel()
-        place = _digest((str(source.resolve()), kernel.unsigned))
+        self.name, place = name, _digest(str(source.resolve()))
         self.folder = Path(constants.HF_ASSETS_CACHE, "g2lc", f"{Path(name).name}-{place}")
         files = [source / "config.json", *sorted(source.glob("*.safetensors"))]
         sources = [[file.name, file.stat().st_size, file.stat().st_mtime_ns] for file in files]
@@ -84,18 +81,18 @@ class ModelCache:
             shutil.rmtree(self.folder, ignore_errors=True)
             raise
 
-    def kv_cache(self, prompt: list[int], compute: Callable[[], list[Tensor]]) -> list[Tensor]:
-        """The keys and values of a prompt's tokens, for each layer. Only those of the latest prompts are kept."""
-        path = self.folder / f"prompt-{_digest((prompt, self._stamp, best_kernel().levels))}.safetensors"
-        with suppress(OSError, KeyError, SafetensorError):
-            return list(load_file(path)["layers"])
-        layers = compute()
+    def prefix(self, prompt: list[int], compute: Callable[[], Tensors]) -> Tensors:
+        """The keys and values of a prompt's tokens. Only those of the latest prompts are kept."""
+        path = self.folder / f"prompt-{_digest((prompt, self._stamp))}.safetensors"
+        with suppress(OSError, SafetensorError):
+            return load_file(path)
+        tensors = compute()
         with suppress(OSError):
             older = sorted(self.folder.glob("prompt-*"), key=lambda file: -file.stat().st_mtime)
             for file in older[_PROMPTS_KEPT - 1 :]:
                 file.unlink()
-            _save(path, {"layers": torch.stack(layers)})
-        return layers
+            _save(path, tensors)
+        return tensors
 
 
 def _save(path: Path, tensors: Mapping[str, Tensor]) -> None:

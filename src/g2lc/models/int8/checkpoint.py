@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import torch
 from safetensors import safe_open
 from torch import Tensor
 
@@ -29,14 +30,14 @@ class Checkpoint:
             return tensors.get_tensor(key)
 
 
-def converted(name: str, weight: Tensor, bias: Tensor | None = None) -> Tensors:
+def converted(name: str, weight: Tensor, bias: Tensor | None = None, bits: int = 7) -> Tensors:
     """What the cache holds of a linear layer."""
-    values, scale = quantize_weights(weight)
-    return {f"{name}.weight": values, f"{name}.scale": scale} | (
-        {} if bias is None else {f"{name}.bias": bias.float().clone()}
-    )
+    values, scale = quantize_weights(weight, bits)
+    found = {f"{name}.weight": values, f"{name}.scale": scale, f"{name}.outputs": torch.tensor(len(weight))}
+    return found | ({} if bias is None else {f"{name}.bias": bias.float().clone()})
 
 
 def cached_linear(tensors: Tensors, name: str) -> Int8Linear:
     """The layer that `converted` stored under this name."""
-    return Int8Linear(tensors[f"{name}.weight"], tensors[f"{name}.scale"], tensors.get(f"{name}.bias"))
+    weight, scale, outputs = (tensors[f"{name}.{part}"] for part in ("weight", "scale", "outputs"))
+    return Int8Linear(weight, scale, int(outputs), tensors.get(f"{name}.bias"))

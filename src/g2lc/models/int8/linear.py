@@ -1,94 +1,98 @@
-"""A frozen linear layer in 8 bits, with rotated activations (as in QuaRot, Ashkboos et al. 2024).
+"""A frozen linear layer that multiplies bytes: activations of 8 bits, and weights of 7 or 6.
 
-A few channels of a transformer's activations are huge, and would leave the others no bits. Rotating each block of
-channels by a Hadamard matrix, in the activations and the weights alike, spreads them and leaves the product as it is.
-
-Rounding to 8 bits turns the least difference into a large one. So each row has its own scale, and every step
-is exact or goes element by element: a row's result is the same, bit for bit, in any batch.
+Rounding turns the least difference into a large one, so the kernels give a row the same bits in any batch. Where they
+cannot run, as on a GPU, PyTorch widens the weights for each product.
 """
 
-import math
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from g2lc.models.huggingface.linear import frozen_product
-from g2lc.models.int8.kernels import best_kernel, widening_product
+from g2lc.models.kernels.compiler import is_native
+from g2lc.models.kernels.product import GROUP, QUADS, bits_of, product, widened
+from g2lc.models.kernels.rounding import BLOCK, TINY, rounded
 
-_BLOCK = 64  # channels that are rotated together
-_FIXED_POINT = 2.0**17  # a sum of 64 such integers is exact in float32, in whatever order it is made
-_ROWS = 256  # in one product, so that its results stay in the processor's cache
-_WEIGHT_ROWS = 1024  # that are held in floating point at once
-_TINY = 1e-20
+_WIDENED = 2**19  # weights that are held in floating point at once
 
 
 @cache
-def _hadamard(size: int, device: torch.device) -> Tensor:
+def _hadamard(device: torch.device, dtype: torch.dtype) -> Tensor:
     matrix = torch.ones(1, 1)
-    while len(matrix) < size:
+    while len(matrix) < BLOCK:
         matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
-    return matrix.to(device)
+    return matrix.to(device, dtype)
 
 
 def _rotated(rows: Tensor) -> Tensor:
-    """Rotating twice multiplies by the size of the block."""
-    size = math.gcd(rows.shape[1], _BLOCK)
-    return frozen_product(rows.reshape(-1, size), _hadamard(size, rows.device)).view(rows.shape)
+    """Filled up to whole blocks. Rotating twice multiplies by the size of a block."""
+    blocks = pad(rows, (0, -rows.shape[1] % BLOCK)).view(len(rows), -1, BLOCK)
+    return (blocks @ _hadamard(rows.device, rows.dtype)).flatten(1)
 
 
-def _step(rows: Tensor, levels: float) -> Tensor:
-    """For each row, the step at which its largest value is `levels` steps."""
-    return rows.abs().amax(1, keepdim=True).clamp_(min=_TINY).div_(levels)
+def quantize_weights(weights: Tensor, bits: int) -> tuple[Tensor, Tensor]:
+    """[outputs, inputs] -> the packed weights and their scales, as `product` reads them."""
+    parts = [_packed(part.float().contiguous(), bits) for part in weights.split(16 * GROUP)]
+    return torch.cat([packed for packed, _ in parts]), torch.cat([scales for _, scales in parts])
 
 
-def quantize_weights(weights: Tensor) -> tuple[Tensor, Tensor]:
-    """[outputs, inputs] -> the bytes that this machine's kernel reads, and a scale for each output."""
-    blocks, scales = [], []
-    for block in weights.split(_WEIGHT_ROWS):
-        rotated = _rotated(block.float().contiguous())
-        scales.append(step := _step(rotated, 127))
-        blocks.append(best_kernel().stored(rotated.div_(step).round_().to(torch.int8)))
-    return torch.cat(blocks), torch.cat(scales)[:, 0] / math.gcd(weights.shape[1], _BLOCK)
+def _packed(weights: Tensor, bits: int) -> tuple[Tensor, Tensor]:
+    weights, levels = pad(weights, (0, 0, 0, -len(weights) % GROUP)), 2 ** (bits - 1) - 1
+    if is_native(weights):
+        values, steps, _ = rounded(weights, levels)
+    else:
+        blocks = _rotated(weights).view(len(weights), -1, BLOCK).transpose(0, 1)
+        steps = blocks.abs().amax(2).clamp(min=TINY) / levels
+        values = (blocks / steps[..., None]).round().to(torch.int8).contiguous()
+    quads = (values + (levels + 1)).view(torch.int32).view(len(values), -1, GROUP, QUADS).permute(1, 0, 3, 2)
+    packed = quads.contiguous().view(torch.int8).unflatten(3, (4, -1))
+    if bits == 6:
+        last = packed[..., 3, :]
+        packed = packed[..., :3, :] | torch.stack([last >> shift for shift in (4, 2, 0)], 3) << 6
+    return packed, (steps.view(len(steps), -1, GROUP).transpose(0, 1) / BLOCK).contiguous()
 
 
-def _product(rows: Tensor, weight: Tensor, scale: Tensor) -> Tensor:
-    kernel, count = best_kernel(), len(rows)
-    # oneDNN compiles a kernel for each size that it sees, and keeps it, so it is shown only a few.
-    if count > 1 and (spare := -count % (4 if count < 32 else 8)):
-        rows = nn.functional.pad(rows, (0, 0, 0, spare))
-    fine = _step(rows, _FIXED_POINT)
-    rotated = _rotated((rows / fine).round_())
-    coarse = _step(rotated, kernel.levels)
-    activations = rotated.div_(coarse).round_().to(torch.int8)
-    sums = kernel.product(activations, weight) if rows.is_cpu else widening_product(activations, kernel.stored(weight))
-    return sums[:count].mul_(scale).mul_(fine.mul_(coarse)[:count])
+def widened_by_torch(weights: Tensor, scales: Tensor) -> Tensor:
+    """What the kernel `widened` gives, on any device."""
+    bits = bits_of(weights)
+    if bits == 6:
+        first, second, third = (weights >> 6 & 3).split(1, 3)
+        weights = torch.cat([weights & 63, first << 4 | second << 2 | third], 3)
+    values = (weights.view(*weights.shape[:3], GROUP, 4) - 2 ** (bits - 1)) * scales[:, :, None, :, None]
+    return values.permute(1, 2, 4, 0, 3).reshape(-1, len(weights) * GROUP)
 
 
-def _in_blocks(rows: Tensor, weight: Tensor, scale: Tensor) -> Tensor:
-    if len(rows) <= 1.5 * _ROWS:
-        return _product(rows, weight, scale)
-    return torch.cat([_product(block, weight, scale) for block in rows.chunk(round(len(rows) / _ROWS))])
+def _in_parts(weights: Tensor, scales: Tensor, widen: Callable[[Tensor, Tensor], Tensor]) -> Iterator[Tensor]:
+    groups = max(1, _WIDENED // (weights.shape[1] * BLOCK * GROUP))
+    return map(widen, weights.split(groups), scales.split(groups))
+
+
+def _product(rows: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
+    if is_native(rows):
+        return product(rounded(rows.contiguous()), weights, scales)
+    rotated = _rotated(rows if rows.is_mps else rows.double())
+    return torch.cat([rotated @ part.to(rotated) for part in _in_parts(weights, scales, widened_by_torch)], 1).float()
 
 
 class _StraightThrough(torch.autograd.Function):
     """The gradient passes the rounding as if it were not there, and is multiplied in 32 bits."""
 
     @staticmethod
-    def forward(context: Any, rows: Tensor, weight: Tensor, scale: Tensor) -> Tensor:
-        context.weights = weight, scale
-        return _in_blocks(rows, weight, scale).clone()
+    def forward(context: Any, rows: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
+        context.weights, context.width = (weights, scales), rows.shape[1]
+        return _product(rows, weights, scales)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        weight, scale = context.weights
-        total = gradient.new_zeros(len(gradient), weight.shape[1])
-        for part, block in zip(
-            (gradient * scale).split(_WEIGHT_ROWS // 4, 1), weight.split(_WEIGHT_ROWS // 4), strict=True
-        ):
-            total.addmm_(part, best_kernel().stored(block).float())
-        return _rotated(total), None, None
+        (weights, scales), done = context.weights, 0
+        total = gradient.new_zeros(len(gradient), weights.shape[1] * BLOCK)
+        for part in _in_parts(weights, scales, widened if is_native(gradient) else widened_by_torch):
+            total += frozen_product(gradient[:, done : (done := done + part.shape[1])].contiguous(), part)
+        return _rotated(total)[:, : context.width], None, None
 
 
 class Int8Linear(nn.Module):
@@ -98,14 +102,39 @@ class Int8Linear(nn.Module):
     scale: Tensor
     bias: Tensor | None
 
-    def __init__(self, weight: Tensor, scale: Tensor, bias: Tensor | None = None) -> None:
+    def __init__(self, weight: Tensor, scale: Tensor, outputs: int, bias: Tensor | None = None) -> None:
         super().__init__()
-        self.out_features, self.in_features = weight.shape
+        self.out_features = outputs
         for name, tensor in (("weight", weight), ("scale", scale), ("bias", bias)):
             self.register_buffer(name, tensor)
 
     def forward(self, input: Tensor) -> Tensor:
-        rows = input.reshape(-1, self.in_features).float()
-        found = (_StraightThrough.apply if rows.requires_grad else _in_blocks)(rows, self.weight, self.scale)
-        found = found if self.bias is None else found.add_(self.bias)
-        return found.view(*input.shape[:-1], self.out_features)
+        rows = input.flatten(0, -2).float() if input.dim() > 1 else input[None].float()
+        found = (_StraightThrough.apply if rows.requires_grad else _product)(rows, self.weight, self.scale)
+        found = found[:, : self.out_features].contiguous()
+        return (found if self.bias is None else found + self.bias).view(*input.shape[:-1], self.out_features)
+
+    def fused(self, rows: Tensor, onto: Tensor | None = None, **before: Any) -> Tensor:
+        """The kernels alone, with no bias and no gradient. `before` goes to `rounded`, and `onto` may be changed."""
+        fits = self.out_features % GROUP == 0
+        found = product(rounded(rows, **before), self.weight, self.scale, onto if fits else None)
+        if fits:
+            return found
+        return found[:, : self.out_features].contiguous() if onto is None else onto + found[:, : self.out_features]
+
+    def columns(self, rows: Tensor, outputs: Sequence[int]) -> Tensor:
+        """Only these outputs of a layer with no bias."""
+        groups = [output // GROUP for output in outputs]
+        part = Int8Linear(self.weight[groups], self.scale[groups], len(groups) * GROUP)
+        return part(rows)[:, [at * GROUP + output % GROUP for at, output in enumerate(outputs)]]
+
+
+class StoredEmbedding(nn.Module):
+    """A table of word vectors that stays as it was stored, mostly in 16 bits. Only the rows that are asked for are widened."""
+
+    def __init__(self, weight: Tensor) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(weight, requires_grad=False)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return nn.functional.embedding(ids, self.weight).float()

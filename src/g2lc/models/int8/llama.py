@@ -3,11 +3,13 @@
 Layers that read the same input are fused into one product. A text's first token is an attention sink, whose huge
 activations suffer most from rounding, and whose error every other token inherits. So each special token's pass
 as a first token is made once, at conversion, in 32 bits.
+
+A layer is written twice: in PyTorch, for gradients and for any device, and as a few calls of the CPU's kernels.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +18,10 @@ from torch.nn.functional import linear, rms_norm, silu
 from g2lc.models.huggingface.packed_decoder import PackedDecoder
 from g2lc.models.int8.cache import Tensors
 from g2lc.models.int8.checkpoint import Checkpoint, cached_linear, converted
+from g2lc.models.int8.linear import StoredEmbedding
+from g2lc.models.kernels.attention import Paths, attend, keep
+from g2lc.models.kernels.compiler import is_native
+from g2lc.models.tokens import send
 
 _FUSED = {
     "attend": ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
@@ -24,6 +30,7 @@ _FUSED = {
     "contract": ("mlp.down_proj",),
 }
 _ARCHITECTURES = (["LlamaForCausalLM"], ["SmolLM3ForCausalLM"])
+_LARGE = 10**9  # weights, roughly, from which 6 bits do no harm
 _NORMS = {"first_norm": "input_layernorm", "second_norm": "post_attention_layernorm"}
 
 
@@ -70,6 +77,7 @@ class LlamaShape:
 def convert_llama(checkpoint: Checkpoint, shape: LlamaShape, first_tokens: list[int]) -> Iterator[Tensors]:
     """Each layer's weights, with the exact queries, keys and values of the tokens that may stand first."""
     stream = checkpoint["model.embed_tokens.weight"][first_tokens].float()
+    bits = 6 if 12 * shape.layers * stream.shape[1] ** 2 >= _LARGE else 7
     yield {"embedding": checkpoint["model.embed_tokens.weight"], "first_inputs": stream}
     for index in range(shape.layers):
         prefix = f"model.layers.{index}"
@@ -84,21 +92,13 @@ def convert_llama(checkpoint: Checkpoint, shape: LlamaShape, first_tokens: list[
         stream = stream + linear(silu(gate) * up, own["contract"])
         tensors = {f"{index}.{key}": tensor for key, tensor in (norms | {"first_heads": heads}).items()}
         for key, weight in own.items():
-            tensors |= converted(f"{index}.{key}", weight)
+            tensors |= converted(f"{index}.{key}", weight, bits=bits)
         yield tensors
     head = checkpoint["lm_head.weight" if "lm_head.weight" in checkpoint else "model.embed_tokens.weight"]
-    yield converted("head", head) | {"norm": checkpoint["model.norm.weight"].float(), "first_outputs": stream}
-
-
-class _Embedding(nn.Module):
-    """The table stays as it was stored, mostly in 16 bits, and only the rows that are asked for are widened."""
-
-    def __init__(self, weight: Tensor) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(weight, requires_grad=False)
-
-    def forward(self, ids: Tensor) -> Tensor:
-        return nn.functional.embedding(ids, self.weight).float()
+    yield converted("head", head, bits=bits) | {
+        "norm": checkpoint["model.norm.weight"].float(),
+        "first_outputs": stream,
+    }
 
 
 class _Firsts(NamedTuple):
@@ -109,6 +109,22 @@ class _Firsts(NamedTuple):
 
     def put(self, rounded: Tensor, exact: Tensor) -> Tensor:
         return rounded.index_copy(0, self.nodes, exact[self.tokens]) if len(self.nodes) else rounded
+
+
+class _SwiGLU(torch.autograd.Function):
+    """It keeps only its input for the backward pass, and that in 16 bits."""
+
+    @staticmethod
+    def forward(context: Any, both: Tensor) -> Tensor:
+        context.both, (gate, up) = both.bfloat16(), both.chunk(2, 1)
+        # SiLU, spelt out: PyTorch's own rounds an element differently at the end of a thread's share.
+        return (gate * up).div_(gate.clamp(min=-60).neg_().exp_() + 1)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> Tensor:
+        gate, up = context.both.float().chunk(2, 1)
+        opened = (gate.clamp(min=-60).neg_().exp_() + 1).reciprocal_()
+        return torch.cat([gradient * up * opened * (1 + gate * (1 - opened)), gradient * gate * opened], 1)
 
 
 class _Layer(nn.Module):
@@ -123,19 +139,35 @@ class _Layer(nn.Module):
         for key in (*_NORMS, "first_heads"):
             self.register_buffer(key, tensors[f"{index}.{key}"])
 
-    def forward(self, stream: Tensor, rotary: tuple[Tensor, Tensor], firsts: _Firsts, decoder: PackedDecoder) -> Tensor:
-        shape, (cosines, sines) = self.shape, rotary
+    def forward(self, stream: Tensor, rotary: Tensor, firsts: _Firsts, decoder: PackedDecoder) -> Tensor:
+        shape, (cosines, sines) = self.shape, rotary.split(1, 1)
         heads = firsts.put(self.attend(shape.normed(stream, self.first_norm)), self.first_heads)
         turning, values = heads.view(len(stream), -1, shape.head_width).split(
             [shape.heads + shape.kv_heads, shape.kv_heads], 1
         )
-        turned = turning * cosines + turning.roll(shape.head_width // 2, 2) * sines if self.rotates else turning
+        first, second = turning.chunk(2, 2)
+        turned = torch.cat([first * cosines - second * sines, second * cosines + first * sines], 2)
         queries, keys = turned.split([shape.heads, shape.kv_heads], 1)
         found = decoder.attend(queries * shape.head_width**-0.5, keys.half(), values.half(), decoder.bias)
         stream = stream + self.mix(found.flatten(1))
-        gate, up = self.expand(shape.normed(stream, self.second_norm)).chunk(2, 1)
-        # SiLU, spelt out: PyTorch's own rounds an element differently at the end of a thread's share.
-        return stream + self.contract((gate * up).div_(gate.clamp(min=-60).neg_().exp_() + 1))
+        return stream + self.contract(_SwiGLU.apply(self.expand(shape.normed(stream, self.second_norm))))
+
+    def fused(
+        self, stream: Tensor, rotary: Tensor, firsts: _Firsts, decoder: PackedDecoder, paths: Paths,
+        wanted: Sequence[int] | None = None,
+    ) -> Tensor:  # fmt: skip
+        """As `forward`, by the kernels, which change the `stream`. The last layer goes on only with the `wanted` nodes."""
+        shape = self.shape
+        heads = firsts.put(self.attend.fused(stream, norm=(self.first_norm, shape.epsilon)), self.first_heads)
+        heads = heads.view(len(stream), -1, shape.head_width)
+        store, shared = decoder.next_layer(shape.kv_heads, shape.head_width, torch.float16)
+        keep(heads, rotary, paths, store)
+        if wanted is not None:
+            heads, stream, paths = heads[wanted], stream[wanted], Paths.of([decoder.seen[node] for node in wanted])
+        stream = self.mix.fused(attend(heads, paths, store, shared), stream)
+        return self.contract.fused(
+            self.expand.fused(stream, norm=(self.second_norm, shape.epsilon)), stream, gated=True
+        )
 
 
 class Int8Llama(nn.Module):
@@ -148,7 +180,7 @@ class Int8Llama(nn.Module):
     def __init__(self, tensors: Tensors, shape: LlamaShape) -> None:
         super().__init__()
         self.config = shape
-        self.embedding, self.head = _Embedding(tensors["embedding"]), cached_linear(tensors, "head")
+        self.embedding, self.head = StoredEmbedding(tensors["embedding"]), cached_linear(tensors, "head")
         self.layers = nn.ModuleList(_Layer(tensors, index, shape) for index in range(shape.layers))
         for key in ("norm", "first_inputs", "first_outputs"):
             self.register_buffer(key, tensors[key])
@@ -159,18 +191,40 @@ class Int8Llama(nn.Module):
     def get_output_embeddings(self) -> nn.Module:
         return self.head
 
-    def _rotary(self, positions: Tensor) -> tuple[Tensor, Tensor]:
+    def _rotary(self, positions: Sequence[int], device: torch.device) -> list[Tensor]:
+        """The cosines and sines [nodes, 2, head width / 2] of a layer without rotary positions, and of one with."""
         width = self.config.head_width
-        angles = positions.cpu()[:, None, None] * self.config.theta ** -(torch.arange(0, width, 2).double() / width)
-        cosines, sines = angles.cos().float().to(positions.device), angles.sin().float().to(positions.device)
-        return torch.cat([cosines, cosines], 2), torch.cat([-sines, sines], 2)
+        angles = torch.tensor(positions)[:, None] * self.config.theta ** -(torch.arange(0, width, 2).double() / width)
+        return [send(torch.stack([one.cos(), one.sin()], 1).float(), device) for one in (0 * angles, angles)]
 
-    def packed_logits(self, vectors: Tensor, positions: Tensor, decoder: PackedDecoder, wanted: Tensor) -> Tensor:
-        """[nodes, width] -> the logits [wanted, vocabulary] after the nodes that are `wanted`."""
-        (starts,) = (positions == 0).nonzero(as_tuple=True)
+    def _firsts(self, vectors: Tensor, positions: Sequence[int]) -> _Firsts:
+        starts = send(
+            torch.tensor([node for node, at in enumerate(positions) if not at], dtype=torch.long), vectors.device
+        )
+        if not len(starts):
+            return _Firsts(starts, starts)
         nodes, tokens = (vectors[starts, None] == self.first_inputs).all(2).nonzero(as_tuple=True)
-        stream, rotary, firsts = vectors, self._rotary(positions), _Firsts(starts[nodes], tokens)
-        for layer in self.layers:
-            stream = layer(stream, rotary, firsts, decoder)
-        stream = firsts.put(stream, self.first_outputs)[wanted]
-        return self.head(self.config.normed(stream, self.norm)) if len(wanted) else stream
+        return _Firsts(starts[nodes], tokens)
+
+    def packed_logits(
+        self, vectors: Tensor, positions: Sequence[int], decoder: PackedDecoder, wanted: Sequence[int],
+        tokens: Sequence[int] | None,
+    ) -> Tensor:  # fmt: skip
+        """[nodes, width] -> the logits of the `tokens`, or of all, after the nodes that are `wanted`."""
+        rotary, firsts, wanted = self._rotary(positions, vectors.device), self._firsts(vectors, positions), list(wanted)
+        layers, stream = cast(list[_Layer], list(self.layers)), vectors
+        if is_native(vectors) and not (vectors.requires_grad and torch.is_grad_enabled()):
+            stream, paths = vectors.detach().float().clone(), Paths.of(decoder.seen)
+            spares = len(wanted) < len(vectors) and not len(firsts.nodes)
+            for layer in layers:
+                last = wanted if spares and layer is layers[-1] else None
+                stream = layer.fused(stream, rotary[layer.rotates], firsts, decoder, paths, last)
+            stream = stream if spares else firsts.put(stream, self.first_outputs)[wanted]
+        else:
+            for layer in layers:
+                stream = layer(stream, rotary[layer.rotates], firsts, decoder)
+            stream = firsts.put(stream, self.first_outputs)[wanted]
+        if not wanted:
+            return stream
+        stream = self.config.normed(stream, self.norm)
+        return self.head(stream) if tokens is None else self.head.columns(stream, tokens)

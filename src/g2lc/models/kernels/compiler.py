@@ -1,0 +1,101 @@
+"""Builds a kernel at its first call, and runs it on PyTorch's own threads."""
+
+import ctypes
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import torch
+from llvmlite import binding, ir
+from torch import Tensor
+
+from g2lc.models.kernels import processors
+from g2lc.models.kernels.processors import InstructionSet
+from g2lc.models.kernels.simd import F16, F32, I8, I32, I64, Code, Pointer, Value
+
+_ELEMENTS = {
+    torch.int8: I8, torch.uint8: I8, torch.int32: I32, torch.int64: I64, torch.float16: F16, torch.float32: F32,
+}  # fmt: skip
+_BUILDING = threading.Lock()
+
+
+def is_native(tensor: Tensor) -> bool:
+    """Whether the kernels can work on it."""
+    return tensor.is_cpu and processors.best() is not None
+
+
+@cache
+def _parallel_for() -> Any:
+    """From PyTorch's stable C interface. Threads of our own would spin against its threads."""
+    libraries = Path(torch.__file__).with_name("lib").glob("*torch_cpu.*")
+    function = ctypes.CDLL(str(next(file for file in libraries if file.suffix != ".lib"))).torch_parallel_for
+    function.argtypes = [ctypes.c_int64] * 3 + [ctypes.c_void_p] * 2
+    return function
+
+
+@cache
+def _machine(target: InstructionSet) -> Callable[[], Any]:
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    features = ",".join(f"+{feature}" for feature in target.features)
+    return lambda: binding.Target.from_default_triple().create_target_machine(features=features, jit=True)
+
+
+class Kernel:
+    """A function `write(code, target, index, *arguments, **constants)`, which writes the work for one index.
+
+    `kernel(count, *arguments, **constants)` does that work for each index below the count. The arguments are whole
+    numbers, and contiguous tensors on the CPU, whose sizes are not checked. Each set of constants is built apart.
+    """
+
+    def __init__(self, write: Callable[..., None]) -> None:
+        self._write, self.__doc__ = write, write.__doc__
+        self._built: dict[tuple[Any, ...], tuple[int, Any]] = {}
+
+    def __call__(self, count: int, *arguments: Tensor | int, **constants: Any) -> None:
+        kinds, words = list[torch.dtype | None](), list[int]()
+        for argument in arguments:
+            if isinstance(argument, int):
+                kinds.append(None)
+                words.append(argument)
+            else:
+                assert argument.is_cpu and argument.is_contiguous()
+                kinds.append(argument.dtype)
+                words.append(argument.data_ptr())
+        target = processors.best()
+        assert target is not None
+        if (key := (target.name, *kinds, *constants.items())) not in self._built:
+            with _BUILDING:
+                self._built.setdefault(key, self._build(target, kinds, constants))
+        _parallel_for()(0, count, 1, self._built[key][0], (ctypes.c_int64 * len(words))(*words))
+
+    def module(
+        self, target: InstructionSet, machine: Any, kinds: Sequence[torch.dtype | None], constants: Mapping[str, Any]
+    ) -> Any:
+        """The optimised LLVM module of `void kernel(first, stop, arguments)`."""
+        module = ir.Module()
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        function = ir.Function(module, ir.FunctionType(ir.VoidType(), [I64] * 3), "kernel")
+        code = Code(function)
+        first, stop, given = (Value(code, argument) for argument in function.args)
+        words = [(Pointer(given, I64) + at).load() for at in range(len(kinds))]
+        arguments = [Pointer(word, _ELEMENTS[kind]) if kind else word for word, kind in zip(words, kinds, strict=True)]
+        for index in code.range(first, stop):
+            self._write(code, target, index, *arguments, **constants)
+        code.finish()
+        parsed, tuning = binding.parse_assembly(str(module)), binding.create_pipeline_tuning_options(speed_level=1)
+        tuning.loop_unrolling = tuning.loop_vectorization = False
+        passes = binding.create_pass_builder(machine, tuning)
+        passes.getModulePassManager().run(parsed, passes)
+        return parsed
+
+    def _build(
+        self, target: InstructionSet, kinds: Sequence[torch.dtype | None], constants: Mapping[str, Any]
+    ) -> tuple[int, Any]:
+        """The function's address, and the engine that owns its memory."""
+        machine = _machine(target)()
+        engine = binding.create_mcjit_compiler(self.module(target, machine, kinds, constants), machine)
+        engine.finalize_object()
+        return engine.get_function_address("kernel"), engine
