@@ -42,7 +42,7 @@ class GradientEditor(Searcher):
     regrow: Count = 0  # how many times in each step the writer goes on from a place
 
     async def search(self, problem: Problem) -> Sentence:
-        pool = Pool(problem)
+        pool = Pool(problem, self.enough)
         steps = (30 if self.start == "bare" else 3) if self.steps is None else self.steps
         for name in (self.start,) if isinstance(self.start, str) else self.start:
             if name == "beam" and self.enough is not None and any(map(problem.rules.allows, pool.drafts)):
@@ -50,7 +50,7 @@ class GradientEditor(Searcher):
             if drafts := await pool.better_than(await self.drafter(name).draft(problem)):
                 pool.add(name, drafts[0])
                 steps -= await self._edit(pool, drafts[0], steps)
-            if pool.suffices(self.enough) or (problem.spent() >= 1 and pool.obeys):
+            if pool.suffices or (problem.spent() >= 1 and pool.obeys):
                 break
         return await pool.outcome()
 
@@ -60,7 +60,7 @@ class GradientEditor(Searcher):
         picker = PlacePicker(problem, self.places, self.by_gradient, self.by_surprise)
         (violations,) = await problem.violations([draft])
         for _ in problem.steps(steps + len(violations) + _REPAIRS):
-            if pool.suffices(self.enough) or spent >= steps + bool(violations):
+            if pool.suffices or spent >= steps + bool(violations):
                 break
             site = Site(draft, await picker.pick(draft, violations), violations)
             if site.places or violations:

@@ -20,7 +20,6 @@ from g2lc.models.huggingface.prompt_layout import PromptLayout
 from g2lc.models.huggingface.tokenizer_file import TokenizerFile
 from g2lc.models.prompt import Prompt
 from g2lc.objectives.orders import question_for
-from g2lc.searchers.editing.drafters import ANEW
 from g2lc.text.english.conventions import Convention
 
 TRIES = 3
@@ -49,8 +48,9 @@ class Peer:
     def __init__(self, task: str, threads: int) -> None:
         recipe = settings.read(task, "search")
         name = recipe["models"]["generator"]
-        prompt = next(term["prompt"] for term in recipe["terms"].values() if "prompt" in term)
-        self._task, self._prompt = task, settings.build(Prompt, prompt)
+        writer = next(term for term in recipe["terms"].values() if "prompt" in term)
+        self._task, self._prompt = task, settings.build(Prompt, writer["prompt"])
+        self._told = {"novelty": writer["novelty"]} if "novelty" in writer else {}
         self._layout = PromptLayout(TokenizerFile(locate(name)), self._prompt)
         path = str(quantized(locate(name), name))
         self._model = llama_cpp.Llama(path, n_ctx=2048, n_threads=threads, n_threads_batch=threads, verbose=False)
@@ -58,7 +58,7 @@ class Peer:
     def answer(self, row: Mapping[str, Any]) -> dict[str, Any]:
         """The first try that obeys, or else an error. The first is greedy, and the others are sampled."""
         task = self._task
-        fields = read_fields(row) | ({"novelty": ANEW} if task == "paraphrase" else {})
+        fields = read_fields(row) | self._told
         convention = Convention.of(fields.get("source", ""), casual=False)
         source = convention.ordinary(fields.pop("source", ""))
         request = Request(source, **fields, writes_freely=task == "generate", readings=(source,) * (task == "revise"))

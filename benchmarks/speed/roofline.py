@@ -11,7 +11,7 @@ from g2lc.models.int8.linear import Int8Linear
 from g2lc.models.kernels import processors
 from g2lc.models.kernels.compiler import Kernel
 from g2lc.models.kernels.processors import InstructionSet
-from g2lc.models.kernels.product import bits_of
+from g2lc.models.kernels.panels import bits_of
 from g2lc.models.kernels.simd import I8, I32, LANES, Code, Pointer, Value, Variable
 from g2lc.models.tree_decoder import ROOT
 from g2lc.studies.tables import Table

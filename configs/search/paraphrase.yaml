@@ -5,6 +5,7 @@ models: {recognizer: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli}
 keep: [names, numbers, negation, kind, markup, quantities]
 terms:
   generator:
+    novelty: 0.7  # just asked for a paraphrase, a chat model swaps a few synonyms
     prompt:
       instruction: >-
         Paraphrase the text in quotes. Rebuild the sentence: start it differently, and change its order and its everyday words. Keep each

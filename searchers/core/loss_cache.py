@@ -21,7 +21,6 @@ class LossCache:
         self._partial: dict[Sentence, dict[str, float]] = {}
         self._unverified: set[tuple[Sentence, str]] = set()  # the terms that a searcher handed in
         self._lowest, self._terms = math.inf, dict[Sentence, dict[str, float]]()  # of the drafts that may be results
-        self._judged: dict[Sentence, tuple[bool, float]] = {}  # whether the critics pass it, and their probability
 
     def drafts(self) -> list[Sentence]:
         """All that have been looked at."""
@@ -29,30 +28,42 @@ class LossCache:
 
     def passes(self, draft: Sentence) -> bool:
         """Whether a draft is scored, and every critic passes it."""
-        return self._judged.get(draft, (False,))[0]
+        return draft in self.scored and not self.refuses(draft)
+
+    def refuses(self, draft: Sentence) -> bool:
+        """Whether a critic has failed it."""
+        return any(loss > self._objective.critics[critic] for critic, loss in self.verdicts(draft).items())
+
+    def verdicts(self, draft: Sentence) -> dict[Weighted, float]:
+        """The unweighted loss of each critic that has been asked."""
+        parts = self._terms.get(draft) or self._partial.get(draft, {})
+        asked = (critic for critic in self._objective.critics if critic.name in parts)
+        return {critic: parts[critic.name] / critic.weight_for(self._request) for critic in asked}
 
     def confidence(self, draft: Sentence) -> float | None:
-        """The critics' probability that a draft is good: 1 if there is none, and None if it is not scored."""
-        return self._judged[draft][1] if draft in self._judged else None
+        """The critics' probability that a draft is good: 1 if there is none, and None until it is scored or refused."""
+        return math.exp(-sum(self.verdicts(draft).values())) if draft in self.scored or self.refuses(draft) else None
 
     def partial_loss(self, draft: Sentence) -> float:
         """A draft's loss, or as much of it as is known."""
         return self.scored[draft] if draft in self.scored else sum(self._partial.get(draft, {}).values())
 
-    async def score(self, drafts: Sequence[Sentence], bound: float = math.inf, judge: bool = True) -> None:
+    async def score(self, drafts: Sequence[Sentence], bound: float = math.inf, judges: int | None = None) -> None:
         """Term by term, the quick ones first. A draft drops out once the terms left cannot bring it under the bound.
 
-        Unless it is to `judge` them, the critics are not asked, and drafts are left half scored.
+        Given a number of `judges`, only so many critics are asked, and none about a draft that another has refused.
+        Drafts are then left half scored.
         """
-        critics = self._objective.critics
+        stages, critics = self._objective.stages, self._objective.critics
         live = {draft: self._partial.setdefault(draft, {}) for draft in drafts if draft not in self.scored}
-        for stage in self._objective.stages:
-            if stage in critics and not judge:
-                return
+        asked = stages if judges is None else stages[: len(stages) - len(critics) + judges]
+        for stage in asked:
             if bound < math.inf and not stage.term.quick:
                 live = {draft: parts for draft, parts in live.items() if self._least(parts) < bound + 1 / RESOLUTION}
+            if judges is not None and stage in critics:
+                live = {draft: parts for draft, parts in live.items() if not self.refuses(draft)}
             await self._add(stage, {draft: parts for draft, parts in live.items() if stage.name not in parts})
-        for draft in live:
+        for draft in live if len(asked) == len(stages) else ():
             self._close(draft, self._partial.pop(draft))
 
     def _least(self, parts: Mapping[str, float]) -> float:
@@ -67,8 +78,6 @@ class LossCache:
 
     def _close(self, draft: Sentence, parts: dict[str, float]) -> None:
         critics = self._objective.critics
-        own = {critic: parts[critic.name] / critic.weight_for(self._request) for critic in critics}
-        self._judged[draft] = all(own[critic] <= most for critic, most in critics.items()), math.exp(-sum(own.values()))
         self.scored[draft] = round(math.fsum(parts.values()) * RESOLUTION) / RESOLUTION
         if critics or self.scored[draft] < self._lowest:  # a chain's many sentences are not all worth the memory
             self._lowest, self._terms[draft] = min(self._lowest, self.scored[draft]), parts

@@ -34,14 +34,14 @@ def _differ(problem: Problem, one: Sentence, other: Sentence) -> bool:
 async def _passing(problem: Problem, best: Sentence, wishes: bool = True) -> list[Sentence]:
     """The different drafts that may be results, best first. The best of those that were left half scored count too."""
     cache, found, count = problem.cache, list[Sentence](), problem.request.n_best
-    drafts = [draft for draft in cache.drafts() if not _is_only_a_start(problem, draft, best)]
+    drafts = [draft for draft in cache.drafts() if not (cache.refuses(draft) or _is_only_a_start(problem, draft, best))]
     drafts.sort(key=lambda d: (d != best, d not in cache.scored, cache.partial_loss(d)))
     waiting, looks = filter(problem.rules.allows, drafts), _UNJUDGED * count if problem.objective.critics else math.inf
     while len(found) < count + count // 2 and (batch := list(islice(waiting, count))):
         batch = [draft for draft in await _unbarred(problem, batch, wishes) if _is_new(problem, draft, found)]
         if looks > 0:
             looks -= sum(draft not in cache.scored for draft in batch)
-            await cache.score(batch)
+            await cache.score(batch, judges=len(problem.objective.critics))
         for draft in filter(cache.passes, batch):
             found += [draft] if _is_new(problem, draft, found) else []
     return found

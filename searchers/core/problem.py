@@ -74,12 +74,12 @@ class Problem:
         await self.cache.score(unique, bound if self.request.n_best == 1 else math.inf)
         return sorted((d for d in unique if self.scored.get(d, math.inf) < bound), key=self.scored.__getitem__)
 
-    async def roughly_ranked(self, drafts: Iterable[Sentence]) -> list[Sentence]:
-        """The different drafts, best first by all terms but the critics, which are not asked."""
+    async def roughly_ranked(self, drafts: Iterable[Sentence], judges: int = 0) -> list[Sentence]:
+        """The different drafts, best first by all terms but the critics, of which only so many are asked."""
         unique = list(dict.fromkeys(drafts))
         self.evaluations += len(unique)
-        await self.cache.score(unique, judge=False)
-        return sorted(unique, key=self.cache.partial_loss)
+        await self.cache.score(unique, judges=judges)
+        return sorted(unique, key=lambda draft: (bool(judges) and self.cache.refuses(draft), self.cache.partial_loss(draft)))
 
     async def violations(self, drafts: Sequence[Sentence]) -> list[list[Violation]]:
         """All that bars each draft short of the critics: the rules, the label, and under a critic the task's flaws."""
@@ -128,8 +128,11 @@ class Problem:
         return self._shortlists.setdefault(gap, list(dict.fromkeys([*likeliest, *ours])))
 
     async def saliency(self, draft: Sentence, gradient: bool = True) -> Saliency:
+        """Of several critics, only the one that doubts the draft most gives its gradient."""
         self.evaluations += 1
-        function = self.objective.saliency if gradient else self.objective.surprisals
+        verdicts, guided = self.cache.verdicts(draft), self.objective.guided_by
+        objective = guided[max(verdicts, key=verdicts.__getitem__)] if verdicts and guided else self.objective
+        function = objective.saliency if gradient else self.objective.surprisals
         (found,) = await ask(function, [(self.request, self.rules.finish(draft))])
         padding = [0.0] * (len(draft) - len(found.surprisal))  # a doubled full stop that `finish` dropped
         return Saliency(found.surprisal + padding, found.gradient + padding)

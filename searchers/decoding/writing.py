@@ -47,7 +47,7 @@ async def write(
         one_line=not rules.style.open_ended or request.max_sentences == 1,
         known=source,
         stale=trigrams(source),
-        fresh=_FRESH * max(0.0, 2 * ((told or request).novelty or 0) - 1),
+        fresh=_FRESH * max(0.0, 2 * (term.told(told or request).novelty or 0) - 1),
         taken=problem.sampled,
     )  # fmt: skip
     problem.evaluations += len(openings)

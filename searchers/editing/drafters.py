@@ -16,7 +16,6 @@ from g2lc.text.english.inflection import uncapitalised
 from g2lc.text.sentence import Sentence, straightened
 
 _SAMPLES = 2  # beyond the number of results that are wanted
-ANEW = 0.7  # the novelty that a writer is told, where a paraphrase asks for none
 _PHRASES = 4
 _EVERYDAY = 9.2  # nats: the surprisal of a word that comes once in 10,000
 _GAP = "..."  # stands for the source, where a phrase is asked for
@@ -66,7 +65,7 @@ class Suggestion:
             return await self.beams.draft(problem)
         if not isinstance(term, Generator) or (problem.request.readings and not all(await problem.violations(seeds))):
             return seeds
-        answers = await write(problem, [opening(problem, problem.request.prefix)], told=_anew(problem))
+        answers = await write(problem, [opening(problem, problem.request.prefix)])
         if not problem.segment.minimal:
             return answers
         drafts = [*(_with_needed_changes(problem, seeds[0], answer) for answer in answers), *answers]
@@ -127,18 +126,9 @@ class Samples:
 def _varied(problem: Problem) -> Request | None:
     """A writer follows the order of the keywords, so it is told another."""
     request = problem.request
-    if not request.source:
-        shuffles = len(request.keywords) > 2 and not request.ordered
-        keywords = problem.random.sample(request.keywords, len(request.keywords)) if shuffles else ()
-        return replace(request, keywords=tuple(keywords)) if keywords else None
-    return _anew(problem)
-
-
-def _anew(problem: Problem) -> Request | None:
-    """A chat model that is just asked for a paraphrase swaps a few synonyms, so it is told to build it anew."""
-    request, chats = problem.request, problem.objective.proposal_term.model.chats
-    rewords = request.source and not (problem.segment.minimal or request.writes_freely)
-    return replace(request, novelty=ANEW) if chats and rewords and request.novelty is None else None
+    if request.source or request.ordered or len(request.keywords) < 3:
+        return None
+    return replace(request, keywords=tuple(problem.random.sample(request.keywords, len(request.keywords))))
 
 
 class Phrases:

@@ -9,7 +9,7 @@ from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.editing.edit import EditOutcome
 from g2lc.text.sentence import Sentence
 
-_FINALISTS = 2  # of a batch, that a critic is asked about
+_SCREENED, _FINALISTS = 6, 2  # of a batch, that the cheaper critics are asked about, and the last one
 
 
 @dataclass
@@ -17,6 +17,7 @@ class Pool:
     """The drafts that one search has held."""
 
     problem: Problem
+    enough: float | None = None  # the critics' probability at which a draft that obeys ends the search
     drafts: list[Sentence] = field(default_factory=list)
     _violation: dict[Sentence, float] = field(default_factory=dict)
     _steps: int = 0
@@ -57,12 +58,15 @@ class Pool:
             self.add("start", start)
         return self.best or start
 
-    def suffices(self, enough: float | None) -> bool:
-        """Whether the best draft obeys, and the critics pass it with that probability."""
-        best, cache = self.best, self.problem.cache
-        if enough is None or best is None or self._violation[best] or not cache.passes(best):
-            return False
-        return (cache.confidence(best) or 0.0) >= enough
+    @property
+    def suffices(self) -> bool:
+        """Whether the best draft obeys, and is good enough."""
+        best = self.best
+        return best is not None and not self._violation[best] and self._is_enough(best)
+
+    def _is_enough(self, draft: Sentence) -> bool:
+        cache = self.problem.cache
+        return self.enough is not None and cache.passes(draft) and (cache.confidence(draft) or 0.0) >= self.enough
 
     async def better_than(self, drafts: Iterable[Sentence], rival: Sentence | None = None) -> list[Sentence]:
         """Of the drafts that violate least, those that beat the rival, best first. Only those that obey are judged."""
@@ -82,7 +86,14 @@ class Pool:
         return [draft for draft in drafts if rival is None or self.rank(draft) < self.rank(rival)]
 
     async def _judged(self, drafts: list[Sentence]) -> list[Sentence]:
-        """The critic costs most, so it sees only the best by the other terms."""
-        if len(drafts) > _FINALISTS:
-            drafts = (await self.problem.roughly_ranked(drafts))[: _FINALISTS + self.problem.request.n_best - 1]
-        return await self.problem.ranked(drafts)
+        """The critics cost most, so each sees only the best by the terms before it, and none once one is enough."""
+        problem, critics, more = self.problem, len(self.problem.objective.critics), self.problem.request.n_best - 1
+        if len(drafts) > 1:
+            drafts = await problem.roughly_ranked(drafts)
+        if len(drafts) > 1 and critics > 1:
+            drafts = await problem.roughly_ranked(drafts[: _SCREENED + more], critics - 1)
+        finalists = drafts[: _FINALISTS + more]
+        first = await problem.roughly_ranked(finalists[: 1 + more], critics)
+        if any(map(self._is_enough, first)):
+            return first
+        return first + await problem.roughly_ranked(finalists[1 + more :], critics)

@@ -40,7 +40,8 @@ def test_a_product_and_its_gradient_are_near_the_true_ones_in_spite_of_huge_chan
     assert (found - expected).norm() < error * expected.norm()
     ours, theirs = (torch.autograd.grad(out.square().sum(), rows)[0] for out in (found, expected))
     assert torch.cosine_similarity(ours, theirs).min() > 0.998
-    assert all(torch.equal(layer(rows[-count:].detach()), found[-count:]) for count in (*range(8), 121) if count)
+    assert torch.equal(torch.autograd.grad(layer(rows[:3]).square().sum(), rows)[0][:3], ours[:3])
+    assert all(torch.equal(layer(rows[-count:].detach()), found[-count:]) for count in (*range(1, 8), 121))
     assert torch.equal(layer.columns(rows.detach(), [149, 3, 4]), found[:, [149, 3, 4]])
     assert torch.equal(by_the_fastest(lambda: layer_of(weights, bits)(rows)), found)
 
@@ -52,8 +53,8 @@ def test_the_sums_are_exact_even_of_the_largest_values(target, bits):
     weights, scales = torch.randint(128, (2, 1, 64, bits - 3, 64), dtype=torch.int8), torch.ones(2, 1, 64)
     weights[0] = -1 if bits == 6 else 127
     rows = rounding.Rounded(values, torch.ones(1, 9), values.sum(2, dtype=torch.int32))
-    wide = linear.widened_by_torch(weights, scales)
-    assert wide.max() == 2 ** (bits - 1) - 1 and torch.equal(product.widened(weights, scales), wide)
+    wide = linear.widened(weights, scales)
+    assert wide.max() == 2 ** (bits - 1) - 1
     assert torch.equal(product.product(rows, weights, scales), values[0].float() @ wide)
 
 
@@ -125,6 +126,7 @@ def test_the_product_builds_for_arm():
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     machine = binding.Target.from_triple("aarch64-unknown-linux-gnu").create_target_machine(features="+dotprod")
-    kinds = [torch.int8, torch.float32, torch.int32, None, None, torch.int8, torch.float32, torch.float32, None]
-    module = product._multiply.module(processors.INSTRUCTION_SETS[-1], machine, kinds, {"bits": 6, "adds": False})
+    kinds = [torch.int8, torch.float32, torch.int32, None, None, torch.int8, torch.float32, None, None]
+    kinds += [torch.float32, None, None]
+    module = product._multiply.module(processors.INSTRUCTION_SETS[-1], machine, kinds, {"bits": 6, "transposed": False})
     assert "sdot" in machine.emit_assembly(module)

@@ -19,6 +19,7 @@ from g2lc.errors import ConfigError, ModelError, RequestError
 from g2lc.models.language_model import Gap, LanguageModel
 from g2lc.models.tokens import Fuzzy, Vectors
 from g2lc.objectives.term import Term, VectorTerm
+from g2lc.objectives.terms.critic import Critic
 from g2lc.objectives.terms.likelihood import Generator, Likelihood
 from g2lc.objectives.terms.toward import RequestedLabel, Toward
 from g2lc.text.sentence import Sentence
@@ -126,8 +127,17 @@ class Objective:
 
     @cached_property
     def stages(self) -> list[Weighted]:
-        """The terms in the order in which they are asked: the quick ones first, and the critics last."""
-        return sorted(self.terms, key=lambda t: (t in self.critics, not t.term.quick))
+        """The terms in the order in which they are asked: the quick ones first, then the critics, and a chat model last."""
+        return sorted(self.terms, key=lambda t: (t in self.critics, isinstance(t.term, Critic), not t.term.quick))
+
+    @cached_property
+    def guided_by(self) -> dict[Weighted, "Objective"]:
+        """For each critic, this objective with no backward pass through the others."""
+        found = {critic: copy.copy(self) for critic in self.critics}
+        for critic, objective in found.items():
+            others = [other.term for other in self.critics if other != critic]
+            objective.guides = [term for term in self.guides if term not in others]
+        return found
 
     @cached_property
     def shares_prefixes(self) -> bool:
@@ -151,7 +161,7 @@ class Objective:
         """This objective for a request with `toward`, where the label's gradient guides the edits."""
         turned = copy.copy(self)
         turned.differentiable = [*self.differentiable, (self._toward[0], self.label)]
-        turned.guides = [self.label]
+        turned.guides, turned.guided_by = [self.label], {}
         return turned
 
     def writers(self, request: Request) -> list[Writer]:

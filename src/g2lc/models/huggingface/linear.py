@@ -77,11 +77,6 @@ def _block(rows: Tensor, weight: Tensor) -> Tensor:
     return torch.ops.mkldnn._linear_pointwise(rows, weight, None, "none", [], "")
 
 
-def frozen_product(rows: Tensor, weight: Tensor) -> Tensor:
-    """`rows` times the transposed `weight`, with no gradient. On many processors oneDNN takes half of MKL's time."""
-    return _block(rows, weight).contiguous() if rows.is_cpu and _has_kernel() else nn.functional.linear(rows, weight)
-
-
 @cache
 def _has_kernel() -> bool:
     """The operator is private, so a later PyTorch may have dropped or changed it."""

@@ -4,7 +4,7 @@ Rounding turns the least difference into a large one, so the kernels give a row 
 cannot run, as on a GPU, PyTorch widens the weights for each product.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -12,26 +12,30 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from g2lc.models.huggingface.linear import frozen_product
 from g2lc.models.kernels.compiler import is_native
-from g2lc.models.kernels.product import GROUP, QUADS, bits_of, product, widened
+from g2lc.models.kernels.panels import GROUP, QUADS, bits_of
+from g2lc.models.kernels.product import product
 from g2lc.models.kernels.rounding import BLOCK, TINY, rounded
 
-_WIDENED = 2**19  # weights that are held in floating point at once
+_WIDENED = 2**21  # weights that are held in floating point at once
 
 
 @cache
 def _hadamard(device: torch.device, dtype: torch.dtype) -> Tensor:
+    """Its Kronecker product with itself is a block's."""
     matrix = torch.ones(1, 1)
-    while len(matrix) < BLOCK:
+    while len(matrix) ** 2 < BLOCK:
         matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
     return matrix.to(device, dtype)
 
 
 def _rotated(rows: Tensor) -> Tensor:
-    """Filled up to whole blocks. Rotating twice multiplies by the size of a block."""
-    blocks = pad(rows, (0, -rows.shape[1] % BLOCK)).view(len(rows), -1, BLOCK)
-    return (blocks @ _hadamard(rows.device, rows.dtype)).flatten(1)
+    """In whole blocks, and in float64 where there is that. Rotating twice multiplies by the size of a block."""
+    blocks = pad(rows if rows.is_mps else rows.double(), (0, -rows.shape[1] % BLOCK))
+    matrix = _hadamard(rows.device, blocks.dtype)
+    for _ in range(2):
+        blocks = (blocks.reshape(-1, len(matrix)) @ matrix).view(-1, *matrix.shape).mT
+    return blocks.reshape(len(rows), -1)
 
 
 def quantize_weights(weights: Tensor, bits: int) -> tuple[Tensor, Tensor]:
@@ -45,7 +49,7 @@ def _packed(weights: Tensor, bits: int) -> tuple[Tensor, Tensor]:
     if is_native(weights):
         values, steps, _ = rounded(weights, levels)
     else:
-        blocks = _rotated(weights).view(len(weights), -1, BLOCK).transpose(0, 1)
+        blocks = _rotated(weights).float().view(len(weights), -1, BLOCK).transpose(0, 1)
         steps = blocks.abs().amax(2).clamp(min=TINY) / levels
         values = (blocks / steps[..., None]).round().to(torch.int8).contiguous()
     quads = (values + (levels + 1)).view(torch.int32).view(len(values), -1, GROUP, QUADS).permute(1, 0, 3, 2)
@@ -56,8 +60,8 @@ def _packed(weights: Tensor, bits: int) -> tuple[Tensor, Tensor]:
     return packed, (steps.view(len(steps), -1, GROUP).transpose(0, 1) / BLOCK).contiguous()
 
 
-def widened_by_torch(weights: Tensor, scales: Tensor) -> Tensor:
-    """What the kernel `widened` gives, on any device."""
+def widened(weights: Tensor, scales: Tensor) -> Tensor:
+    """Packed weights in float32, still rotated: [blocks * BLOCK, groups * GROUP]."""
     bits = bits_of(weights)
     if bits == 6:
         first, second, third = (weights >> 6 & 3).split(1, 3)
@@ -66,20 +70,29 @@ def widened_by_torch(weights: Tensor, scales: Tensor) -> Tensor:
     return values.permute(1, 2, 4, 0, 3).reshape(-1, len(weights) * GROUP)
 
 
-def _in_parts(weights: Tensor, scales: Tensor, widen: Callable[[Tensor, Tensor], Tensor]) -> Iterator[Tensor]:
+def _in_parts(weights: Tensor, scales: Tensor) -> Iterator[Tensor]:
     groups = max(1, _WIDENED // (weights.shape[1] * BLOCK * GROUP))
-    return map(widen, weights.split(groups), scales.split(groups))
+    return map(widened, weights.split(groups), scales.split(groups))
 
 
 def _product(rows: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
     if is_native(rows):
         return product(rounded(rows.contiguous()), weights, scales)
-    rotated = _rotated(rows if rows.is_mps else rows.double())
-    return torch.cat([rotated @ part.to(rotated) for part in _in_parts(weights, scales, widened_by_torch)], 1).float()
+    rotated = _rotated(rows)
+    return torch.cat([rotated @ part.to(rotated) for part in _in_parts(weights, scales)], 1).float()
+
+
+def _transposed_product(rows: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
+    if is_native(rows):
+        return product(rounded(rows.contiguous(), rotated=False), weights, scales, transposed=True)
+    total, done = rows.new_zeros(len(rows), weights.shape[1] * BLOCK), 0
+    for part in _in_parts(weights, scales):
+        total.addmm_(rows[:, done : (done := done + part.shape[1])], part.T)
+    return total
 
 
 class _StraightThrough(torch.autograd.Function):
-    """The gradient passes the rounding as if it were not there, and is multiplied in 32 bits."""
+    """The gradient passes the rounding as if it were not there."""
 
     @staticmethod
     def forward(context: Any, rows: Tensor, weights: Tensor, scales: Tensor) -> Tensor:
@@ -88,11 +101,7 @@ class _StraightThrough(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        (weights, scales), done = context.weights, 0
-        total = gradient.new_zeros(len(gradient), weights.shape[1] * BLOCK)
-        for part in _in_parts(weights, scales, widened if is_native(gradient) else widened_by_torch):
-            total += frozen_product(gradient[:, done : (done := done + part.shape[1])].contiguous(), part)
-        return _rotated(total)[:, : context.width], None, None
+        return _rotated(_transposed_product(gradient, *context.weights))[:, : context.width].float(), None, None
 
 
 class Int8Linear(nn.Module):
@@ -130,7 +139,7 @@ class Int8Linear(nn.Module):
 
 
 class StoredEmbedding(nn.Module):
-    """A table of word vectors that stays as it was stored, mostly in 16 bits. Only the rows that are asked for are widened."""
+    """A table of word vectors as it was stored, mostly in 16 bits. Only the rows that are asked for are widened."""
 
     def __init__(self, weight: Tensor) -> None:
         super().__init__()

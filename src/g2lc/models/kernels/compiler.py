@@ -18,6 +18,7 @@ from g2lc.models.kernels.simd import F16, F32, I8, I32, I64, Code, Pointer, Valu
 _ELEMENTS = {
     torch.int8: I8, torch.uint8: I8, torch.int32: I32, torch.int64: I64, torch.float16: F16, torch.float32: F32,
 }  # fmt: skip
+_SHARES = 12  # of the work, for each thread. It takes them one by one, so a slow core takes fewer
 _BUILDING = threading.Lock()
 
 
@@ -69,21 +70,24 @@ class Kernel:
         if (key := (target.name, *kinds, *constants.items())) not in self._built:
             with _BUILDING:
                 self._built.setdefault(key, self._build(target, kinds, constants))
-        _parallel_for()(0, count, 1, self._built[key][0], (ctypes.c_int64 * len(words))(*words))
+        threads = min(count, torch.get_num_threads())
+        words += [count, max(1, count // (_SHARES * threads or 1)), 0]
+        _parallel_for()(0, threads, 1, self._built[key][0], (ctypes.c_int64 * len(words))(*words))
 
     def module(
         self, target: InstructionSet, machine: Any, kinds: Sequence[torch.dtype | None], constants: Mapping[str, Any]
     ) -> Any:
-        """The optimised LLVM module of `void kernel(first, stop, arguments)`."""
+        """The optimised LLVM module of one thread's work. After the arguments come the count, a share, and how many are taken."""
         module = ir.Module()
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         function = ir.Function(module, ir.FunctionType(ir.VoidType(), [I64] * 3), "kernel")
         code = Code(function)
-        first, stop, given = (Value(code, argument) for argument in function.args)
-        words = [(Pointer(given, I64) + at).load() for at in range(len(kinds))]
+        given = Pointer(Value(code, function.args[2]), I64)
+        *words, count, share = ((given + at).load() for at in range(len(kinds) + 2))
         arguments = [Pointer(word, _ELEMENTS[kind]) if kind else word for word, kind in zip(words, kinds, strict=True)]
-        for index in code.range(first, stop):
-            self._write(code, target, index, *arguments, **constants)
+        for first in code.loop(lambda: (given + len(kinds) + 2).fetch_and_add(share), count):
+            for index in code.range(first, (first + share).minimum(count)):
+                self._write(code, target, index, *arguments, **constants)
         code.finish()
         parsed, tuning = binding.parse_assembly(str(module)), binding.create_pipeline_tuning_options(speed_level=1)
         tuning.loop_unrolling = tuning.loop_vectorization = False

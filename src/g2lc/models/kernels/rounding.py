@@ -27,7 +27,9 @@ class Rounded(NamedTuple):
     sums: Tensor  # [blocks, rows], of the values
 
 
-def rounded(rows: Tensor, levels: int = 127, norm: tuple[Tensor, float] | None = None, gated: bool = False) -> Rounded:
+def rounded(
+    rows: Tensor, levels: int = 127, norm: tuple[Tensor, float] | None = None, gated: bool = False, rotated: bool = True
+) -> Rounded:
     """[rows, width] in float32, with each block's largest value at `levels`.
 
     On the way the rows may go through an RMS `norm` (its weight and epsilon) or, if `gated`, through SwiGLU.
@@ -37,17 +39,9 @@ def rounded(rows: Tensor, levels: int = 127, norm: tuple[Tensor, float] | None =
     kinds = ((*shape, BLOCK), torch.int8), (shape, torch.float32), (shape, torch.int32)
     found = Rounded(*(torch.empty(size, dtype=kind) for size, kind in kinds))
     _round(
-        count,
-        rows,
-        weight,
-        count,
-        width,
-        *found,
-        lanes=math.gcd(width, LANES),
-        levels=levels,
-        epsilon=epsilon,
-        gated=gated,
-    )
+        count, rows, weight, count, width, *found,
+        lanes=math.gcd(width, LANES), levels=levels, epsilon=epsilon, gated=gated, rotated=rotated,
+    )  # fmt: skip
     return found
 
 
@@ -55,6 +49,7 @@ def rounded(rows: Tensor, levels: int = 127, norm: tuple[Tensor, float] | None =
 def _round(
     code: Code, target: InstructionSet, row: Value, rows: Pointer, weight: Pointer, count: Value, width: Value,
     values: Pointer, steps: Pointer, sums: Pointer, *, lanes: int, levels: int, epsilon: float | None, gated: bool,
+    rotated: bool,
 ) -> None:  # fmt: skip
     source, line = rows + row * width * (1 + gated), code.scratch(F32, width, more=BLOCK)
     factor = None if epsilon is None else _inverse_rms(code, source, width, lanes, epsilon)
@@ -68,7 +63,8 @@ def _round(
     (line + width).store(code.constant(F32, 0.0, BLOCK))
     for start in code.range(0, width, BLOCK):
         place = start // BLOCK * count + row
-        block = _rotated(code, [(line + start + at).load(LANES) for at in range(0, BLOCK, LANES)])
+        block = [(line + start + at).load(LANES) for at in range(0, BLOCK, LANES)]
+        block = _rotated(code, block) if rotated else block
         largest = reduce(Value.maximum, (part.math("fabs") for part in block)).reduce(Value.maximum).maximum(TINY)
         per_unit, total = largest.like(float(levels)) / largest, code.constant(I32, 0, LANES)
         for at, part in enumerate(block):

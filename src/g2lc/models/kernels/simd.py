@@ -12,7 +12,7 @@ F16, F32 = ir.HalfType(), ir.FloatType()
 LANES = 16  # of a vector that is summed up. It is the same on every processor, and so is the order of the sum
 ROUNDER = 1.5 * 2**23  # a float that this is added to has the nearest integer in its low bits
 _BYTES = {I8: 1, I32: 4, I64: 8, F16: 2, F32: 4}
-_LINE = 64  # bytes of the processor's cache
+LINE = 64  # bytes of the processor's cache
 _EXP_SERIES = (1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0)
 
 
@@ -124,6 +124,10 @@ class Pointer:
         value = value.cast("fptrunc", F16) if self.element == F16 else value
         value.code.builder.store(value.ir, self._typed(value.lanes), align=1)
 
+    def fetch_and_add(self, amount: Value) -> Value:
+        """Atomically."""
+        return Value(amount.code, amount.code.builder.atomic_rmw("add", self._typed(0), amount.ir, "monotonic"))
+
     def prefetch(self) -> None:
         """Ask for its line to be brought into the second cache. It may lie outside any array."""
         code = self.address.code
@@ -166,17 +170,23 @@ class Code:
         function = module.globals.get(name) or ir.Function(module, signature, name)
         return Value(self, self.builder.call(function, [value.ir for value in arguments]))
 
-    def range(self, start: Value | int, stop: Value | int, step: int = 1) -> Iterator[Value]:
-        builder, counter = self.builder, Variable(self.constant(I64, 0).like(start))
+    def loop(self, take: Callable[[], Value], stop: Value | int) -> Iterator[Value]:
+        """Goes round while what it takes is below `stop`."""
+        builder = self.builder
         test, body, after = (builder.append_basic_block() for _ in range(3))
         builder.branch(test)
         builder.position_at_end(test)
-        builder.cbranch(((index := counter.value) < stop).ir, body, after)
+        builder.cbranch(((index := take()) < stop).ir, body, after)
         builder.position_at_end(body)
         yield index
-        counter.value = index + step
         builder.branch(test)
         builder.position_at_end(after)
+
+    def range(self, start: Value | int, stop: Value | int, step: int = 1) -> Iterator[Value]:
+        counter = Variable(self.constant(I64, 0).like(start))
+        for index in self.loop(lambda: counter.value, stop):
+            yield index
+            counter.value = index + step
 
     def when(self, condition: Value) -> AbstractContextManager[Any]:
         return self.builder.if_then(condition.ir)
@@ -184,9 +194,9 @@ class Code:
     def scratch(self, element: Any, count: Value | int, times: int = 1, more: int = 0) -> Pointer:
         """An array of the thread's own, of `count * times + more`. The count is a number or a kernel's argument."""
         with self.builder.goto_entry_block():
-            size = (self.constant(I64, 0).like(count) * times + more) * _BYTES[element] + _LINE
+            size = (self.constant(I64, 0).like(count) * times + more) * _BYTES[element] + LINE
             self._allocated.append(block := self.call("malloc", I8.as_pointer(), size))
-            return Pointer((block.cast("ptrtoint", I64) + _LINE - 1) & -_LINE, element)
+            return Pointer((block.cast("ptrtoint", I64) + LINE - 1) & -LINE, element)
 
     def finish(self) -> None:
         for block in self._allocated:

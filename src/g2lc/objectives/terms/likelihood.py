@@ -1,6 +1,7 @@
 """The terms that are a sentence's likelihood under a left-to-right model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from torch import Tensor
@@ -13,6 +14,7 @@ from g2lc.models.prompt import Prompt
 from g2lc.models.tokens import Encoding, Vectors
 from g2lc.objectives.orders import keywords_of, question_for
 from g2lc.objectives.term import VectorTerm
+from g2lc.settings import Share
 from g2lc.text.sentence import Sentence
 
 
@@ -30,6 +32,10 @@ class Likelihood(VectorTerm):
 
     def prompt(self, request: Request) -> str:
         return ""
+
+    def told(self, request: Request) -> Request:
+        """The request as the model is told it."""
+        return request
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         sums = self.model.nll(list(map(self.prompt, requests)), sentences)
@@ -57,19 +63,25 @@ class Fluency(Likelihood):
 class Generator(Likelihood):
     """Equation 7: the negative log-likelihood under a generator that is shown the request.
 
-    A chat model is also told the request's rules, in words.
+    A chat model is also told the request's rules, in words, and the `novelty` where the request names none.
     """
 
-    def __init__(self, library: ModelLoader, model: str, prompt: Prompt | None = None, mean: bool = False) -> None:
-        self._prompt = prompt or Prompt("{keywords} {source}")
+    def __init__(
+        self, library: ModelLoader, model: str, prompt: Prompt | None = None, mean: bool = False,
+        novelty: Share | None = None,
+    ) -> None:  # fmt: skip
+        self._prompt, self._novelty = prompt or Prompt("{keywords} {source}"), novelty
         super().__init__(library.generator(model, self._prompt), mean)
         self._asking = lru_cache(maxsize=1024)(self._ask)
 
     def prompt(self, request: Request) -> str:
         return self._asking(request)
 
+    def told(self, request: Request) -> Request:
+        return replace(request, novelty=self._novelty) if self.model.chats and request.novelty is None else request
+
     def _ask(self, request: Request) -> str:
         if self.model.chats:
-            return question_for(request, self._prompt)
+            return question_for(self.told(request), self._prompt)
         asked = self.model.format_prompt(keywords_of(request), request.source.strip())
         return f"{request.instruction.strip()}\n{asked}" if request.instruction and self.model.takes_orders else asked
