@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import takewhile
 from typing import Annotated
 
@@ -17,6 +17,7 @@ from g2lc.recipe import Budget
 from g2lc.result import Step
 from g2lc.searchers.core.batching import Stopwatch, ask
 from g2lc.searchers.core.loss_cache import LossCache
+from g2lc.searchers.decoding.guessing import Guesser
 from g2lc.settings import Range
 from g2lc.tasks.plan import Segment
 from g2lc.text.sentence import Sentence
@@ -53,6 +54,13 @@ class Problem:
         single = (form for form in rules.forms if len(Sentence(form)) == 1)
         self.own_words = tuple(dict.fromkeys([*single, *self.given]))  # candidates that a model might never propose
 
+    @cached_property
+    def guesser(self) -> Guesser:
+        """The writer's answer is likely to hold the keywords and much of the source."""
+        model, words = self.objective.proposal_term.model, [group[0] for group in self.request.keywords]
+        keywords = (token for word in words for token in model.token_ids_at(1, word))
+        return Guesser([*model.encode(self.request.sentence).ids, *keywords])
+
     def spent(self) -> float:
         """The share of the budget that is gone."""
         budget, seconds = self.budget, self.watch.seconds - self._began
@@ -79,7 +87,7 @@ class Problem:
         unique = list(dict.fromkeys(drafts))
         self.evaluations += len(unique)
         await self.cache.score(unique, judges=judges)
-        return sorted(unique, key=lambda draft: (bool(judges) and self.cache.refuses(draft), self.cache.partial_loss(draft)))
+        return sorted(unique, key=lambda d: (bool(judges) and self.cache.refuses(d), self.cache.partial_loss(d)))
 
     async def violations(self, drafts: Sequence[Sentence]) -> list[list[Violation]]:
         """All that bars each draft short of the critics: the rules, the label, and under a critic the task's flaws."""

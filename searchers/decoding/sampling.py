@@ -1,28 +1,29 @@
 """A writer's own text, greedy or sampled, from nothing or from a given opening. The model ends it, so it is whole.
 
 A step of a large network takes about as long for a few tokens as for one. So a step that has room to spare also reads
-guesses from a known text, and takes all that the network would itself have chosen (prompt-lookup speculative decoding).
+a tree of guesses, and takes all that the network would itself have chosen (speculative decoding).
 """
 
 import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import torch
 
 from g2lc.models.huggingface.packed_decoder import TreeAttentionDecoder
-from g2lc.models.language_model import LanguageModel, NextTokens
+from g2lc.models.language_model import LanguageModel
 from g2lc.models.token_masks import Boundary
-from g2lc.models.tree_decoder import ROOT
+from g2lc.models.tree_decoder import ROOT, TreeDecoder
+from g2lc.searchers.decoding.guessing import Guesser, Path, likeliest
 
 _TOP_K = 12
 _APART = 2.5  # nats against a token that one other sample has taken after the same start; more if many have
 _MARGIN = 5.0  # nats behind the likeliest token, past which none is drawn
 _AT_ONCE = 96  # samples
-_FREE_NODES = 8  # that a step reads in the time of one
+_FREE_NODES = 14  # that a step reads in little more than the time of one
 
 
 class Opening(NamedTuple):
@@ -51,7 +52,7 @@ class Sampling:
     seed: int = 0
     rules_out: Callable[[str, str], bool] = lambda text, token: False  # whether a token may not follow a text
     one_line: bool = True  # whether a line break ends a text
-    known: Sequence[int] = ()  # a text that the answer may be much like
+    guesser: Guesser = field(default_factory=Guesser)  # it is updated
     stale: Container[tuple[int, ...]] = ()  # runs of three tokens, each of which costs `fresh` nats
     fresh: float = 0.0
     taken: Counter[tuple[int, ...]] = field(default_factory=Counter)  # the starts of earlier samples; it is updated
@@ -68,23 +69,31 @@ class _Branch:
     path: tuple[int, ...] = ()
     nll: float = 0.0
 
-    def due(self, ahead: int = 0) -> list[int]:
-        """The tokens that its openings force next, or so many steps later."""
-        at = len(self.path) + ahead
+    def due(self, path: Path) -> list[int]:
+        """The tokens that its openings force after a path of this length."""
+        at = len(path)
         return list(dict.fromkeys(opening.tokens[at] for opening in self.openings if at < len(opening.tokens)))
 
 
-def _guesses(branch: _Branch, known: Sequence[int], count: int) -> Sequence[int]:
-    """The rest of its longest opening, or else what follows its last tokens in the known text."""
-    path = branch.path
-    if forced := max((opening.tokens[len(path) :] for opening in branch.openings), key=len):
-        return forced
-    for size in (2, 1):
-        last = path[-size:]
-        for at in range(len(known)):
-            if tuple(known[at : at + len(last)]) == last:
-                return known[at + len(last) :][:count]
-    return ()
+class _Offer(NamedTuple):
+    """A node that was read, and the log-probabilities of some tokens after it."""
+
+    node: int
+    scores: dict[int, float]
+
+
+def _with_guesses(items: Sequence[Sampling], live: Sequence[_Branch]) -> list[dict[Path, None]]:
+    """For each branch, the paths to read: its own, the rest of its openings, and guesses while the step has room."""
+    trees, owners, starts = [{branch.path: None} for branch in live], list[int](), list[tuple[Guesser, Path]]()
+    for index, branch in enumerate(live):
+        for forced in dict.fromkeys(max(opening.tokens, branch.path, key=len) for opening in branch.openings):
+            trees[index] |= {forced[:size]: None for size in range(len(branch.path), len(forced) + 1)}
+            owners.append(index)
+            starts.append((items[branch.row].guesser, forced))
+    for start, path in likeliest(starts, _FREE_NODES - sum(map(len, trees))):
+        if len(path) < items[live[owners[start]].row].longest:
+            trees[owners[start]][path] = None
+    return trees
 
 
 @dataclass(frozen=True)
@@ -105,54 +114,56 @@ class Sampler:
         decoder = model.decoder([item.prompt for item in items])
         live = [_Branch(row, item.openings, model.start(item.prompt)) for row, item in enumerate(items)]
         while live:
-            chains = [[branch.unread] for branch in live]
-            for branch, chain in zip(live, chains, strict=True) if isinstance(decoder, TreeAttentionDecoder) else ():
-                chain += _guesses(branch, items[branch.row].known, max(0, _FREE_NODES // len(live) - 1))
-            offers = iter(self._read(decoder.extend, live, chains, first))
             branches, live = live, []
-            for branch, chain in zip(branches, chains, strict=True):
-                own = [next(offers) for _ in chain]
-                live += self._follow(items[branch.row], branch, chain[1:], own, first, found[branch.row])
-                first += len(chain)
+            guesses = isinstance(decoder, TreeAttentionDecoder)
+            trees = _with_guesses(items, branches) if guesses else [{branch.path: None} for branch in branches]
+            seen = defaultdict[int, dict[Path, dict[int, float]]](dict)
+            for branch, offers in zip(branches, self._read(decoder, branches, trees, first), strict=True):
+                live += self._follow(items[branch.row], branch, offers, found[branch.row])
+                seen[branch.row] |= {path: offer.scores for path, offer in offers.items()}
+            for row, scores in seen.items() if guesses else ():
+                items[row].guesser.note(scores, model.end)
+            first += sum(map(len, trees))
         return [sorted(samples, key=lambda sample: (sample.nll, sample.tokens)) for samples in found]
 
     def _read(
-        self, extend: Callable[..., torch.Tensor], live: Sequence[_Branch], chains: Sequence[Sequence[int]], first: int
-    ) -> list[NextTokens]:
-        """What may follow each token of each chain. The end and the forced tokens are always among it."""
-        model, rows, parents, asked = self.model, list[int](), list[int](), list[list[int]]()
-        for branch, chain in zip(live, chains, strict=True):
-            for ahead in range(len(chain)):
-                parents.append(first + len(rows) - 1 if ahead else branch.parent)
+        self, decoder: TreeDecoder, live: Sequence[_Branch], trees: Sequence[Iterable[Path]], first: int
+    ) -> list[dict[Path, _Offer]]:
+        """What may follow each path of each tree. The end and the forced tokens are always among it."""
+        model, nodes, rows, parents, tokens = self.model, list[dict[Path, int]](), list[int](), list[int](), list[int]()
+        asked = list[list[int]]()
+        for branch, tree in zip(live, trees, strict=True):
+            nodes.append(own := {path: first + len(rows) + at for at, path in enumerate(tree)})
+            for path in tree:
                 rows.append(branch.row)
-                asked.append([*branch.due(ahead), *([] if model.end is None else [model.end])])
-        features = extend(rows, parents, model.embedding(model.tensor([token for own in chains for token in own])))
-        offers = model.next_tokens(features, [(Boundary.ANY, tokens) for tokens in asked], _TOP_K)
-        return [
-            NextTokens(offer.tokens + tokens, offer.scores + offer.asked, [])
-            for offer, tokens in zip(offers, asked, strict=True)
+                parents.append(branch.parent if path == branch.path else own[path[:-1]])
+                tokens.append(branch.unread if path == branch.path else path[-1])
+                asked.append([*branch.due(path), *([] if model.end is None else [model.end])])
+        features = decoder.extend(rows, parents, model.embedding(model.tensor(tokens)))
+        offers = model.next_tokens(features, [(Boundary.ANY, own) for own in asked], _TOP_K)
+        scores = [
+            dict(zip(offer.tokens + own, offer.scores + offer.asked, strict=True))
+            for offer, own in zip(offers, asked, strict=True)
         ]
+        return [{path: _Offer(node, scores[node - first]) for path, node in own.items()} for own in nodes]
 
     def _follow(
-        self, item: Sampling, branch: _Branch, guesses: Sequence[int], offers: Sequence[NextTokens], node: int,
-        found: list[Sample],
-    ) -> Iterator[_Branch]:  # fmt: skip
-        """Go along the guesses while some sample takes them. Yields the branches that are still to be read."""
-        for ahead, offer in enumerate(offers):
-            scores, follower = dict(zip(offer.tokens, offer.scores, strict=True)), None
+        self, item: Sampling, start: _Branch, offers: Mapping[Path, _Offer], found: list[Sample]
+    ) -> Iterator[_Branch]:
+        """Go along what was read while some sample takes it. Yields the branches that are still to be read."""
+        known = [start]
+        for branch in known:
+            node, scores = offers[branch.path]
             for token, openings in self._draw(item, branch, scores).items():
                 path, nll = (*branch.path, token), branch.nll - scores[token]
-                child = replace(branch, openings=openings, unread=token, parent=node + ahead, path=path, nll=nll)
+                child = replace(branch, openings=openings, unread=token, parent=node, path=path, nll=nll)
                 if self._ends(item, token):
                     if text := self._text(item, path):
                         found.append(Sample(text, path, nll))
-                elif token in guesses[ahead : ahead + 1] and len(path) < item.longest:
-                    follower = child
+                elif len(path) < item.longest and path in offers:
+                    known.append(child)
                 elif len(path) < item.longest:
                     yield child
-            if follower is None:
-                return
-            branch = follower
 
     def _ends(self, item: Sampling, token: int) -> bool:
         return token == self.model.end or (item.one_line and "\n" in self.model.text(item.prompt, token))

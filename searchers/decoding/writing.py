@@ -45,7 +45,7 @@ async def write(
     sampling = Sampling(
         prompt, openings, longest, temperature, problem.random.getrandbits(48), partial(_rules_out, rules),
         one_line=not rules.style.open_ended or request.max_sentences == 1,
-        known=source,
+        guesser=problem.guesser,
         stale=trigrams(source),
         fresh=_FRESH * max(0.0, 2 * (term.told(told or request).novelty or 0) - 1),
         taken=problem.sampled,

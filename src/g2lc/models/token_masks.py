@@ -46,30 +46,35 @@ class Boundary(IntEnum):
         return cls.WORD if token[-1].isalnum() else cls.MARK
 
 
+def allowed_tokens(texts: Sequence[str], spaced_start: bool, cased_start: bool) -> torch.Tensor:
+    """[boundaries, tokens]: whether each token may follow."""
+    wordy = torch.tensor([is_word(text) for text in texts])
+    spaced = torch.tensor([text[:1] == " " for text in texts])
+    lower = torch.tensor([text.lstrip()[:1].islower() for text in texts])
+    comma, space = (torch.tensor([text == mark for text in texts]) for mark in ", ")
+    joiner = torch.tensor([text in ("-", "'") or _CLITIC.fullmatch(text) is not None for text in texts])
+    fresh, glued = wordy & spaced, wordy & ~spaced
+    start = fresh if spaced_start else glued
+    allowed = {
+        Boundary.START: start | (space & spaced_start),
+        Boundary.CAPITAL: start & ~lower if cased_start else start,
+        Boundary.WORD: fresh | glued | joiner | comma | space,
+        Boundary.WHOLE: fresh | comma | space,
+        Boundary.MARK: fresh | space,
+        Boundary.INSIDE: glued,
+        Boundary.GAP: fresh | comma,
+        Boundary.ANY: torch.tensor(list(map(bool, texts))),
+    }
+    return torch.stack([allowed[place] for place in Boundary])
+
+
 class TokenMasks:
     """For each kind of boundary, a mask of the tokens that may follow it.
 
     `texts` holds each token's text, with the space that it brings; "" for a special token.
     """
 
-    def __init__(self, texts: Sequence[str], spaced_start: bool, cased_start: bool, device: torch.device) -> None:
+    def __init__(self, texts: Sequence[str], allowed: torch.Tensor, device: torch.device) -> None:
         self.texts = texts
-        wordy = torch.tensor([is_word(text) for text in texts])
-        spaced = torch.tensor([text[:1] == " " for text in texts])
-        lower = torch.tensor([text.lstrip()[:1].islower() for text in texts])
-        comma, space = (torch.tensor([text == mark for text in texts]) for mark in ", ")
-        joiner = torch.tensor([text in ("-", "'") or _CLITIC.fullmatch(text) is not None for text in texts])
-        fresh, glued = wordy & spaced, wordy & ~spaced
-        start = fresh if spaced_start else glued
-        allowed = {
-            Boundary.START: start | (space & spaced_start),
-            Boundary.CAPITAL: start & ~lower if cased_start else start,
-            Boundary.WORD: fresh | glued | joiner | comma | space,
-            Boundary.WHOLE: fresh | comma | space,
-            Boundary.MARK: fresh | space,
-            Boundary.INSIDE: glued,
-            Boundary.GAP: fresh | comma,
-            Boundary.ANY: torch.tensor(list(map(bool, texts))),
-        }
         # A row for each place, to add to log-probabilities: 0 where a token may come, and -inf elsewhere.
-        self.allowed = torch.stack([allowed[place] for place in Boundary]).float().log().to(device)
+        self.allowed = allowed.float().log().to(device)

@@ -40,7 +40,8 @@ class CausalModel(LanguageModel):
     The prompt's `head` is the same for every row, and is read once; each row has its own `tail`.
     """
 
-    _chunk = 192
+    _chunk = 160
+    _softmax_rows = 8
     joins_marks = True
 
     def __init__(self, pretrained: Pretrained, prompt: Prompt | None = None, judged: bool = False) -> None:
@@ -76,7 +77,7 @@ class CausalModel(LanguageModel):
         return self.subwords.joined_text(tokens)
 
     def _token_masks(self) -> TokenMasks:
-        return self.subwords.token_masks(self.network.get_output_embeddings().out_features, self.device)
+        return self.subwords.token_masks(self.network.get_output_embeddings().out_features, self.device, self._kept)
 
     def start(self, prompt: str) -> int:
         return self.tail(prompt)[-1]
@@ -109,7 +110,8 @@ class CausalModel(LanguageModel):
 
         if not self.head:
             return None
-        found = read() if self._kept is None or len(self.head) < _SHORTEST_KEPT else self._kept.prefix(self.head, read)
+        kept = self._kept if len(self.head) >= _SHORTEST_KEPT else None
+        found = kept.derived("prompt", self.head, read) if kept else read()
         return Prefix(**{name: tensor.to(self.device) for name, tensor in found.items()})
 
     def _prefill_tails(self, prompts: list[str]) -> list[KVCache]:

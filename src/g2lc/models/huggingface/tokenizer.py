@@ -1,17 +1,19 @@
 """A Hugging Face tokenizer, used word by word."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
 
+from g2lc.models.int8.cache import ModelCache
 from g2lc.models.language_model import UNKNOWN_CHARACTER_NATS
-from g2lc.models.token_masks import TokenMasks
+from g2lc.models.token_masks import TokenMasks, allowed_tokens
 from g2lc.models.tokens import WordTokens
 from g2lc.text.sentence import as_read
 
-_TEXTS = WeakKeyDictionary[Any, list[str]]()  # of each tokenizer, which a prompted and an unprompted model may share
+_MASKS = WeakKeyDictionary[Any, dict[Any, TokenMasks]]()  # of each tokenizer, which a model's roles share
 
 
 class Subwords:
@@ -53,8 +55,17 @@ class Subwords:
     def joined_text(self, tokens: Sequence[int]) -> str:
         return self.tokenizer.decode([*self.text("a"), *tokens], clean_up_tokenization_spaces=False).lstrip()[1:]
 
-    def token_masks(self, size: int, device: torch.device) -> TokenMasks:
-        known = _TEXTS.get(self.tokenizer) or _TEXTS.setdefault(self.tokenizer, self._texts())
-        texts = [*known[:size], *[""] * (size - len(known))]
-        spaced_start = texts[self.tokenize_word("The", True)[0][0]].startswith(" ")
-        return TokenMasks(texts, spaced_start, cased_start=True, device=device)
+    def token_masks(self, size: int, device: torch.device, cache: ModelCache | None = None) -> TokenMasks:
+        """A large vocabulary takes a second, so they are kept in the model's `cache`."""
+        spaced_start = self.joined_text(self.tokenize_word("The", True)[0][:1]).startswith(" ")
+
+        def made() -> dict[str, torch.Tensor]:
+            texts = (self._texts() + [""] * size)[:size]
+            written = torch.frombuffer(bytearray(json.dumps(texts).encode()), dtype=torch.uint8)
+            return {"texts": written, "allowed": allowed_tokens(texts, spaced_start, cased_start=True)}
+
+        known = _MASKS.setdefault(self.tokenizer, {})
+        if (key := (size, spaced_start, device)) not in known:
+            found = cache.derived("tokens", (size, spaced_start), made) if cache else made()
+            known[key] = TokenMasks(json.loads(found["texts"].numpy().tobytes()), found["allowed"], device)
+        return known[key]

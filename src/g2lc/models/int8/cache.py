@@ -20,7 +20,7 @@ from g2lc.files import replacing
 
 FORMAT_VERSION = 2
 _INDEX = "index.json"
-_PROMPTS_KEPT = 24
+_LATEST = 24
 _ANNOUNCED_BYTES = 10**8
 
 Tensors = dict[str, Tensor]
@@ -38,7 +38,7 @@ class ModelCache:
 
         self.name, place = name, _digest(str(source.resolve()))
         self.folder = Path(constants.HF_ASSETS_CACHE, "g2lc", f"{Path(name).name}-{place}")
-        files = [source / "config.json", *sorted(source.glob("*.safetensors"))]
+        files = [source / "config.json", *sorted(source.glob("*.safetensors")), *source.glob("tokenizer.json")]
         sources = [[file.name, file.stat().st_size, file.stat().st_mtime_ns] for file in files]
         self._stamp = {"format_version": FORMAT_VERSION, "sources": sources}
         self._bytes = sum(file.stat().st_size for file in files)
@@ -81,15 +81,15 @@ class ModelCache:
             shutil.rmtree(self.folder, ignore_errors=True)
             raise
 
-    def prefix(self, prompt: list[int], compute: Callable[[], Tensors]) -> Tensors:
-        """The keys and values of a prompt's tokens. Only those of the latest prompts are kept."""
-        path = self.folder / f"prompt-{_digest((prompt, self._stamp))}.safetensors"
+    def derived(self, kind: str, key: object, compute: Callable[[], Tensors]) -> Tensors:
+        """What takes a while to make from the model, such as a prompt's KV cache. The latest of each kind are kept."""
+        path = self.folder / f"{kind}-{_digest((key, self._stamp))}.safetensors"
         with suppress(OSError, SafetensorError):
             return load_file(path)
         tensors = compute()
         with suppress(OSError):
-            older = sorted(self.folder.glob("prompt-*"), key=lambda file: -file.stat().st_mtime)
-            for file in older[_PROMPTS_KEPT - 1 :]:
+            older = sorted(self.folder.glob(f"{kind}-*"), key=lambda file: -file.stat().st_mtime)
+            for file in older[_LATEST - 1 :]:
                 file.unlink()
             _save(path, tensors)
         return tensors

@@ -11,9 +11,10 @@ from torch import Tensor
 
 from g2lc.models.kernels.compiler import Kernel
 from g2lc.models.kernels.processors import InstructionSet
-from g2lc.models.kernels.simd import F32, LANES, Code, Pointer, Value, Variable
+from g2lc.models.kernels.simd import F32, LANES, LINE, Code, Pointer, Value, Variable
 
 COLUMNS = 64  # the shared keys are filled up to a multiple of this many tokens
+_AHEAD = 24  # rows of a matrix, that are fetched before they are needed
 _QUERIES = 4  # that read the shared tokens together
 
 
@@ -138,6 +139,8 @@ def _products(
     for column in code.range(0, outer, breadth):
         totals = [Variable(code.constant(F32, 0.0, breadth)) for _ in rows]
         for at in code.range(0, inner):
+            for ahead in range(0, breadth, LINE // 2):
+                (matrix + (at + _AHEAD) * outer + column + ahead).prefetch()
             line = (matrix + at * outer + column).load(breadth)
             for row, total in zip(rows, totals, strict=True):
                 total.value = line.math("fma", (row + at).load(), total.value)

@@ -1,12 +1,16 @@
 """Builds a kernel at its first call, and runs it on PyTorch's own threads."""
 
 import ctypes
+import inspect
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import torch
 from llvmlite import binding, ir
 from torch import Tensor
@@ -36,12 +40,11 @@ def _parallel_for() -> Any:
     return function
 
 
-@cache
-def _machine(target: InstructionSet) -> Callable[[], Any]:
+def _machine(target: InstructionSet) -> Any:
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     features = ",".join(f"+{feature}" for feature in target.features)
-    return lambda: binding.Target.from_default_triple().create_target_machine(features=features, jit=True)
+    return binding.Target.from_default_triple().create_target_machine(features=features, jit=True)
 
 
 class Kernel:
@@ -99,7 +102,25 @@ class Kernel:
         self, target: InstructionSet, kinds: Sequence[torch.dtype | None], constants: Mapping[str, Any]
     ) -> tuple[int, Any]:
         """The function's address, and the engine that owns its memory."""
-        machine = _machine(target)()
-        engine = binding.create_mcjit_compiler(self.module(target, machine, kinds, constants), machine)
+        machine, source = _machine(target), Path(inspect.getfile(self._write))
+        recipe = [llvmlite.__version__, machine.triple, target.name, self._write.__name__, kinds, constants]
+        recipe += [file.read_bytes() for file in (source, *sorted(Path(__file__).parent.glob("*.py")))]
+        path = source.parent / "__pycache__" / f"kernel-{sha256(repr(recipe).encode()).hexdigest()[:24]}.o"
+        built = _kept(path, lambda: machine.emit_object(self.module(target, machine, kinds, constants)))
+        engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
+        engine.add_object_file(binding.ObjectFileRef.from_data(built))
         engine.finalize_object()
         return engine.get_function_address("kernel"), engine
+
+
+def _kept(path: Path, build: Callable[[], bytes]) -> bytes:
+    """Machine code is kept beside Python's own, after its checksum. Where that cannot be written, it is built anew."""
+    with suppress(OSError):
+        stored = path.read_bytes()
+        if sha256(stored[32:]).digest() == stored[:32]:
+            return stored[32:]
+    built = build()
+    with suppress(OSError):
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(sha256(built).digest() + built)
+    return built

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from g2lc import settings
 from g2lc.errors import ConfigError, ModelError, first_line
 from g2lc.models.language_model import UNKNOWN_CHARACTER_NATS, Gap, LanguageModel
-from g2lc.models.token_masks import TokenMasks
+from g2lc.models.token_masks import TokenMasks, allowed_tokens
 from g2lc.models.tokens import WordTokens
 from g2lc.models.trained.folder import SavedModel
 from g2lc.models.trained.recurrent_decoder import RecurrentDecoder
@@ -49,7 +49,7 @@ class WordModel(LanguageModel):
 
     def _token_masks(self) -> TokenMasks:
         texts = [""] * len(SPECIALS) + [spaced(token) for token in self.vocabulary.tokens[len(SPECIALS) :]]
-        return TokenMasks(texts, spaced_start=True, cased_start=False, device=self.device)
+        return TokenMasks(texts, allowed_tokens(texts, spaced_start=True, cased_start=False), self.device)
 
     def start(self, prompt: str) -> int:
         return BOUNDARY
