@@ -1,3 +1,4 @@
 # The default recipe on a model of half the size.
 base: correct
 models: {generator: HuggingFaceTB/SmolLM2-1.7B-Instruct}
+batch: 8  # its KV cache is nearly three times as large

@@ -125,7 +125,7 @@ def test_random_trees_give_each_node_what_its_path_gives_alone_and_forget_the_re
             chain = [0] * len(path), range(ROOT, len(path) - 1), model.embedding(model.tensor(path))
             assert torch.allclose(features, model.decoder([ASKS[row]]).extend(*chain)[-1], atol=1e-3)
             read_alone += len(path) > 3
-    assert read_alone > 5 and decoder._needed - decoder._roots[-1].stop < 40
+    assert read_alone > 5 and decoder._slots[-1] + 1 - decoder._roots[-1].stop < 40
 
 
 def test_vector_loss_equals_word_loss_at_real_words(model):

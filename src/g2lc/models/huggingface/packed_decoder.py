@@ -93,6 +93,10 @@ class TreeAttentionDecoder(TreeDecoder):
         store[:, :, slots] = torch.stack([keys, values]).transpose(1, 2).to(store.dtype)
         return tiles.attend(queries, store, bias, shared, self.exact)
 
+    def go_back(self, layer: int) -> None:
+        """The next layer to attend is this one of the last call, once more."""
+        self._layer, self.cache[layer] = layer, self.cache[layer].detach()
+
 
 class PackedDecoder(TreeAttentionDecoder):
     """Runs a causal network on all new nodes as one sequence."""

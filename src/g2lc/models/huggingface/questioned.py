@@ -31,7 +31,7 @@ class QuestionedModel(CausalModel):
     """Gives the log-odds of "Yes" over "No" for each question, in one pass in which each earlier answer was "Yes"."""
 
     _chunk = 256
-    _gradient_words = 16
+    _gradient_words = 40
 
     def __init__(self, pretrained: Pretrained, prompt: Prompt) -> None:
         super().__init__(pretrained, prompt, judged=True)

@@ -111,20 +111,12 @@ class _Firsts(NamedTuple):
         return rounded.index_copy(0, self.nodes, exact[self.tokens]) if len(self.nodes) else rounded
 
 
-class _SwiGLU(torch.autograd.Function):
-    """It keeps only its input for the backward pass, and that in 16 bits."""
+class _Call(NamedTuple):
+    """What each layer needs to know of the nodes that are read together."""
 
-    @staticmethod
-    def forward(context: Any, both: Tensor) -> Tensor:
-        context.both, (gate, up) = both.bfloat16(), both.chunk(2, 1)
-        # SiLU, spelt out: PyTorch's own rounds an element differently at the end of a thread's share.
-        return (gate * up).div_(gate.clamp(min=-60).neg_().exp_() + 1)
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> Tensor:
-        gate, up = context.both.float().chunk(2, 1)
-        opened = (gate.clamp(min=-60).neg_().exp_() + 1).reciprocal_()
-        return torch.cat([gradient * up * opened * (1 + gate * (1 - opened)), gradient * gate * opened], 1)
+    rotary: list[Tensor]
+    firsts: _Firsts
+    decoder: PackedDecoder
 
 
 class _Layer(nn.Module):
@@ -139,8 +131,8 @@ class _Layer(nn.Module):
         for key in (*_NORMS, "first_heads"):
             self.register_buffer(key, tensors[f"{index}.{key}"])
 
-    def forward(self, stream: Tensor, rotary: Tensor, firsts: _Firsts, decoder: PackedDecoder) -> Tensor:
-        shape, (cosines, sines) = self.shape, rotary.split(1, 1)
+    def forward(self, stream: Tensor, call: _Call) -> Tensor:
+        shape, (cosines, sines), firsts, decoder = self.shape, call.rotary[self.rotates].split(1, 1), call.firsts, call.decoder
         heads = firsts.put(self.attend(shape.normed(stream, self.first_norm)), self.first_heads)
         turning, values = heads.view(len(stream), -1, shape.head_width).split(
             [shape.heads + shape.kv_heads, shape.kv_heads], 1
@@ -150,14 +142,13 @@ class _Layer(nn.Module):
         queries, keys = turned.split([shape.heads, shape.kv_heads], 1)
         found = decoder.attend(queries * shape.head_width**-0.5, keys.half(), values.half(), decoder.bias)
         stream = stream + self.mix(found.flatten(1))
-        return stream + self.contract(_SwiGLU.apply(self.expand(shape.normed(stream, self.second_norm))))
+        gate, up = self.expand(shape.normed(stream, self.second_norm)).chunk(2, 1)
+        # SiLU, spelt out: PyTorch's own rounds an element differently at the end of a thread's share.
+        return stream + self.contract((gate * up).div_(gate.clamp(min=-60).neg_().exp_() + 1))
 
-    def fused(
-        self, stream: Tensor, rotary: Tensor, firsts: _Firsts, decoder: PackedDecoder, paths: Paths,
-        wanted: Sequence[int] | None = None,
-    ) -> Tensor:  # fmt: skip
-        """As `forward`, by the kernels, which change the `stream`. The last layer goes on only with the `wanted` nodes."""
-        shape = self.shape
+    def fused(self, stream: Tensor, call: _Call, paths: Paths, wanted: list[int] | None = None) -> Tensor:
+        """As `forward`, by the kernels, which change the `stream`. After attention only the `wanted` nodes go on."""
+        shape, rotary, firsts, decoder = self.shape, call.rotary[self.rotates], call.firsts, call.decoder
         heads = firsts.put(self.attend.fused(stream, norm=(self.first_norm, shape.epsilon)), self.first_heads)
         heads = heads.view(len(stream), -1, shape.head_width)
         store, shared = decoder.next_layer(shape.kv_heads, shape.head_width, torch.float16)
@@ -168,6 +159,29 @@ class _Layer(nn.Module):
         return self.contract.fused(
             self.expand.fused(stream, norm=(self.second_norm, shape.epsilon)), stream, gated=True
         )
+
+
+class _Checkpointed(torch.autograd.Function):
+    """All layers by the kernels. The backward pass runs each again in PyTorch, so only their inputs are kept."""
+
+    @staticmethod
+    def forward(context: Any, vectors: Tensor, layers: Sequence[_Layer], call: _Call) -> Tensor:
+        context.inputs, context.layers, context.call = vectors.new_empty(len(layers), *vectors.shape), layers, call
+        stream, paths = vectors.clone(), Paths.of(call.decoder.seen)
+        for kept, layer in zip(context.inputs, layers, strict=True):
+            kept.copy_(stream)
+            stream = layer.fused(stream, call, paths)
+        return stream
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        for index in reversed(range(len(context.layers))):
+            context.call.decoder.go_back(index)
+            with torch.enable_grad():
+                stream = context.inputs[index].requires_grad_()
+                (gradient,) = torch.autograd.grad((context.layers[index](stream, context.call) * gradient).sum(), stream)
+            context.call.decoder.go_back(index)
+        return gradient, None, None
 
 
 class Int8Llama(nn.Module):
@@ -206,24 +220,30 @@ class Int8Llama(nn.Module):
         nodes, tokens = (vectors[starts, None] == self.first_inputs).all(2).nonzero(as_tuple=True)
         return _Firsts(starts[nodes], tokens)
 
+    def _states(self, stream: Tensor, call: _Call, wanted: list[int]) -> Tensor:
+        """Of the `wanted` nodes, after the last layer."""
+        layers = cast(list[_Layer], list(self.layers))
+        if not is_native(stream):
+            for layer in layers:
+                stream = layer(stream, call)
+        elif stream.requires_grad and torch.is_grad_enabled():
+            stream = _Checkpointed.apply(stream, layers, call)
+        else:
+            stream, paths = stream.detach().clone(), Paths.of(call.decoder.seen)
+            for layer in layers[:-1]:
+                stream = layer.fused(stream, call, paths)
+            if not len(call.firsts.nodes):
+                return layers[-1].fused(stream, call, paths, wanted)
+            stream = layers[-1].fused(stream, call, paths)
+        return call.firsts.put(stream, self.first_outputs)[wanted]
+
     def packed_logits(
         self, vectors: Tensor, positions: Sequence[int], decoder: PackedDecoder, wanted: Sequence[int],
         tokens: Sequence[int] | None,
     ) -> Tensor:  # fmt: skip
         """[nodes, width] -> the logits of the `tokens`, or of all, after the nodes that are `wanted`."""
-        rotary, firsts, wanted = self._rotary(positions, vectors.device), self._firsts(vectors, positions), list(wanted)
-        layers, stream = cast(list[_Layer], list(self.layers)), vectors
-        if is_native(vectors) and not (vectors.requires_grad and torch.is_grad_enabled()):
-            stream, paths = vectors.detach().float().clone(), Paths.of(decoder.seen)
-            spares = len(wanted) < len(vectors) and not len(firsts.nodes)
-            for layer in layers:
-                last = wanted if spares and layer is layers[-1] else None
-                stream = layer.fused(stream, rotary[layer.rotates], firsts, decoder, paths, last)
-            stream = stream if spares else firsts.put(stream, self.first_outputs)[wanted]
-        else:
-            for layer in layers:
-                stream = layer(stream, rotary[layer.rotates], firsts, decoder)
-            stream = firsts.put(stream, self.first_outputs)[wanted]
+        call = _Call(self._rotary(positions, vectors.device), self._firsts(vectors, positions), decoder)
+        stream = self._states(vectors.float(), call, list(wanted))
         if not wanted:
             return stream
         stream = self.config.normed(stream, self.norm)
