@@ -1,4 +1,4 @@
-"""How near a step of the default model comes to the machine's limits: its memory for thin steps, and its integers for wide."""
+"""How near a step of the default model comes to the machine's limits: memory if it is thin, and integers if wide."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -10,8 +10,8 @@ from g2lc.constraints.request import Request
 from g2lc.models.int8.linear import Int8Linear
 from g2lc.models.kernels import processors
 from g2lc.models.kernels.compiler import Kernel
-from g2lc.models.kernels.processors import InstructionSet
 from g2lc.models.kernels.panels import bits_of
+from g2lc.models.kernels.processors import InstructionSet
 from g2lc.models.kernels.simd import I8, I32, LANES, Code, Pointer, Value, Variable
 from g2lc.models.tree_decoder import ROOT
 from g2lc.studies.tables import Table
@@ -79,5 +79,6 @@ def tables() -> Iterator[Table]:
         step = _seconds(lambda d=decoder, v=vectors: d.extend([0] * len(v), [ROOT] * len(v), v))
         shares = stored / step / bandwidth, count * weights / step / peak
         lines.append([str(count), f"{1000 * step:.0f}", *(f"{100 * share:.0f}" for share in shares)])
-    title = f"One step, by {target.name}. The machine reads {bandwidth / 1e9:.0f} GB, or makes {peak / 1e9:.0f} billion products of bytes, in a second."
+    title = f"One step, by {target.name}. In a second the machine reads {bandwidth / 1e9:.0f} GB, "
+    title += f"or makes {peak / 1e9:.0f} billion products of bytes."
     yield Table(title, ["tokens", "ms", "share of the bandwidth, %", "share of the integer peak, %"], lines)

@@ -7,6 +7,7 @@ is done. A function that is marked `defer` costs much however few ask, so it wai
 
 import time
 import types
+from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -19,6 +20,7 @@ from g2lc.errors import G2LCError, RequestError
 A = TypeVar("A")
 B = TypeVar("B")
 _QUORUM = 0.75  # of the rows: a deferred function that so many want is served
+_PATIENCE = 12  # calls, after which a function is served however few want it, so that no row holds a file up
 _Function = Callable[[Sequence[Any]], Sequence[Any]]
 
 
@@ -70,6 +72,7 @@ class Scheduler(Generic[A, B]):
     def __init__(self) -> None:
         self._ready: dict[_Running, Any] = {}  # with the answer that each is to get
         self._waiting: dict[_Function, dict[_Running, Sequence[Any]]] = {}
+        self._passed_over = Counter[_Function]()
 
     def __len__(self) -> int:
         return len(self._ready) + sum(map(len, self._waiting.values()))
@@ -96,11 +99,12 @@ class Scheduler(Generic[A, B]):
         return ended
 
     def _serve_most_wanted(self) -> None:
-        def urgency(function: _Function) -> tuple[bool, int]:
-            askers = len(self._waiting[function])
-            return not getattr(function, "defer", False) or askers >= _QUORUM * len(self), askers
+        def urgency(function: _Function) -> tuple[bool, bool, int]:
+            askers, overdue = len(self._waiting[function]), self._passed_over[function] >= _PATIENCE
+            return overdue, not getattr(function, "defer", False) or askers >= _QUORUM * len(self), askers
 
         wanted, began = max(self._waiting, key=urgency), time.perf_counter()
+        self._passed_over = Counter({other: self._passed_over[other] + 1 for other in self._waiting if other != wanted})
         self._ready = _serve(wanted, calls := self._waiting.pop(wanted))
         for_an_item = (time.perf_counter() - began) / sum(map(len, calls.values()))
         for row, items in calls.items():

@@ -38,7 +38,7 @@ class Guesser:
                 self._copied[end].append(token)
 
     def note(self, offers: Mapping[Path, Mapping[int, float]], end: int | None) -> None:
-        """Remember the log-probabilities that one step gave after these paths, the likeliest first. The `end` needs no guess."""
+        """Remember one step's log-probabilities after these paths, the likeliest first. The `end` needs no guess."""
         chances = {
             path: {token: math.exp(score) for token, score in islice(scores.items(), _OFFERS) if token != end}
             for path, scores in offers.items()

@@ -22,7 +22,7 @@ from g2lc.searchers.decoding.guessing import Guesser, Path, likeliest
 _TOP_K = 12
 _APART = 2.5  # nats against a token that one other sample has taken after the same start; more if many have
 _MARGIN = 5.0  # nats behind the likeliest token, past which none is drawn
-_AT_ONCE = 96  # samples
+_AT_ONCE = 96  # samples, on a CPU
 _FREE_NODES = 14  # that a step reads in little more than the time of one
 
 
@@ -105,7 +105,7 @@ class Sampler:
 
     def __call__(self, items: Sequence[Sampling]) -> list[list[Sample]]:
         """For each row, the different samples that the model brought to an end, the likeliest first."""
-        size = max(1, _AT_ONCE // max(len(item.openings) for item in items))
+        size = max(1, _AT_ONCE * self.model.scale // max(len(item.openings) for item in items))
         return [found for at in range(0, len(items), size) for found in self._sample(items[at : at + size])]
 
     @torch.no_grad()

@@ -106,7 +106,7 @@ class Waits(TorchFunctionMode):
 
 
 def test_more_candidates_bring_no_more_waits_for_the_device(models, monkeypatch):
-    monkeypatch.setattr(TokenModel, "_scale", 4)  # as on a GPU of 16 GB
+    monkeypatch.setattr(TokenModel, "scale", 4)  # as on a GPU of 16 GB
     objective = assemble({"fluency": {}, "generator": {}, "recognizer": {}}, models, ModelLoader())
     request, sentence = Request(ROWS[0]["source"]), Sentence(next(toy_sentences(1)))
 

@@ -1,7 +1,6 @@
 """Models in 8 bits: against float32, in any batch, and from a cache in any state."""
 
 import json
-import os
 import shutil
 import subprocess
 from dataclasses import replace
@@ -13,6 +12,10 @@ from conftest import QUICK, command, toy_sentences
 
 import g2lc
 from g2lc.constraints.request import Request
+from g2lc.models.int8 import llama_weights
+from g2lc.models.int8.deberta import Int8Deberta
+from g2lc.models.kernels import processors
+from g2lc.models.kernels.panels import bits_of
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Example, Prompt
 from g2lc.models.roles import Models
@@ -74,9 +77,64 @@ def test_a_loss_does_not_depend_on_the_batch(hub, name):
     assert alone == pytest.approx(together, abs=1e-4)
 
 
+def losses_and_gradients(model, count):
+    read = model.embed_all(SENTENCES[:count])
+    inputs = [vectors.values.requires_grad_() for vectors in read]
+    losses = torch.stack([own.sum() for own in model.vector_nll(ASKS[:count], read)])
+    return losses.tolist(), torch.autograd.grad(losses.sum(), inputs)
+
+
+def test_a_gradient_does_not_depend_on_the_batch(hub):
+    alone, together = (losses_and_gradients(generator(hub["llama"]), count)[1][0] for count in (1, 5))
+    assert torch.equal(alone, together)
+
+
+@pytest.mark.parametrize("bits", [6, 7])
+def test_the_kernels_and_pytorch_run_the_same_llama(hub, assets, bits, monkeypatch):
+    monkeypatch.setattr(llama_weights, "_LARGE", 0 if bits == 6 else 10**9)
+    model = generator(hub["llama"])
+    assert bits_of(model.network.head.weight) == bits
+    losses, gradients = losses_and_gradients(model, 3)
+    assert model.nll(ASKS[:3], SENTENCES[:3]) == pytest.approx(losses, abs=1e-4)
+    monkeypatch.setattr(processors, "best", lambda: None)
+    plain, plain_gradients = losses_and_gradients(model, 3)
+    assert losses == pytest.approx(plain, rel=0.01) and losses != plain
+    assert torch.cosine_similarity(torch.cat(gradients).flatten(), torch.cat(plain_gradients).flatten(), 0) > 0.99
+
+
+def test_deberta_runs_on_our_own_network_as_on_that_of_transformers(hub, tmp_path):
+    import transformers
+
+    torch.manual_seed(0)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(hub["bert"])
+    config = transformers.DebertaV2Config(
+        vocab_size=len(tokenizer), hidden_size=32, num_hidden_layers=2, num_attention_heads=2, intermediate_size=48,
+        pooler_hidden_size=32, max_position_embeddings=64, position_buckets=8, relative_attention=True,
+        share_att_key=True, norm_rel_ebd="layer_norm", pos_att_type=["p2c", "c2p"], position_biased_input=False,
+        initializer_range=0.25, id2label={0: "entailment", 1: "neutral", 2: "contradiction"},
+    )  # fmt: skip
+    transformers.DebertaV2ForSequenceClassification(config).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    found = []
+    for precision in (32, 8):
+        model = ModelLoader().at(lambda name, own=precision: own).recognizer(str(tmp_path))
+        texts = [vectors.values.requires_grad_() for vectors in model.embed_all(SENTENCES)]
+        pairs = list(zip(texts[::2], texts[1::2], strict=True))
+        log_probs = model.log_probs(pairs)
+        found.append((log_probs, torch.cat(torch.autograd.grad(log_probs[:, 0].sum(), texts)).flatten()))
+    (theirs, their_gradient), (ours, our_gradient) = found
+    assert isinstance(model.network, Int8Deberta) and torch.equal(model.log_probs(pairs[2:3]), ours[2:3])
+    assert (ours - theirs).norm() < 0.15 * (theirs - theirs.mean(0)).norm()
+    assert torch.cosine_similarity(our_gradient, their_gradient, 0) > 0.98
+
+
 def cut(folder):
     path = next(folder.glob("*/*/weights-1*"))
     path.write_bytes(path.read_bytes()[:-9])
+
+
+def overwritten(kind):
+    return lambda folder: next(folder.glob(f"*/*/{kind}-*")).write_text("x")
 
 
 def older(folder):
@@ -84,10 +142,11 @@ def older(folder):
     path.write_text(path.read_text().replace('"format_version": 2', '"format_version": 1'))
 
 
-@pytest.mark.parametrize("damage", [cut, older, lambda folder: next(folder.glob("*/*/prompt-*")).write_text("x")])
+@pytest.mark.parametrize("damage", [cut, older, *map(overwritten, ("prompt", "tokens"))])
 def test_a_damaged_cache_is_made_again_and_a_whole_one_is_not(hub, assets, damage, monkeypatch):
-    expected = generator(hub["llama"]).nll(ASKS, SENTENCES)
+    expected, texts = (model := generator(hub["llama"])).nll(ASKS, SENTENCES), model.token_masks.texts
     damage(assets)
+    assert generator(hub["llama"]).token_masks.texts == texts
     assert generator(hub["llama"]).nll(ASKS, SENTENCES) == expected
     monkeypatch.setattr("g2lc.models.huggingface.pretrained.convert_llama", None)
     model = generator(hub["llama"])
@@ -111,10 +170,9 @@ def test_a_home_that_cannot_be_written_changes_no_result(hub, assets):
     assert generator(hub["llama"]).nll(ASKS, SENTENCES) == found
 
 
-def test_two_processes_may_convert_at_once_and_avx2_alone_is_right_too(hub, assets, quick):
+def test_two_processes_may_convert_at_once(hub, assets, quick):
     arguments = command("keywords", "dog", "--generator", hub["llama"], "--config", quick, "--precision", 8, "--json")
-    plain = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
-    processes = [subprocess.Popen(arguments, stdout=subprocess.PIPE, env=plain) for _ in range(2)]
+    processes = [subprocess.Popen(arguments, stdout=subprocess.PIPE) for _ in range(2)]
     first, second = (json.loads(process.communicate()[0]) for process in processes)
     assert (first["output"], first["loss"]) == (second["output"], second["loss"])
     term = g2lc.load(generator=hub["llama"], config=QUICK)._engine("keywords").objective.proposal_term

@@ -1,21 +1,25 @@
 """The CPU's kernels against plain PyTorch, in any batch, on any number of threads, and with each instruction set."""
 
 import random
+import sys
 
+import emulated_arm
 import pytest
 import torch
-from llvmlite import binding
 
 from g2lc.models.huggingface.tree_attention import Prefix
 from g2lc.models.int8 import linear
-from g2lc.models.kernels import attention, processors, product, rounding
+from g2lc.models.kernels import attention, compiler, processors, product, rounding
 
 pytestmark = pytest.mark.skipif(not processors.available(), reason="no kernel suits this processor")
+NATIVE = {name: getattr(compiler, name) for name in ("_machine", "_parallel_for")}
 
 
 @pytest.fixture(params=processors.INSTRUCTION_SETS, ids=lambda target: target.name)
 def target(request, monkeypatch):
-    if request.param not in processors.available():
+    if request.param.name == "NEON" and request.param not in processors.available() and sys.platform == "linux":
+        emulated_arm.emulate(monkeypatch)
+    elif request.param not in processors.available():
         pytest.skip("not on this processor")
     monkeypatch.setattr(processors, "best", lambda: request.param)
     torch.manual_seed(0)
@@ -24,6 +28,8 @@ def target(request, monkeypatch):
 def by_the_fastest(function):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(processors, "best", lambda: processors.available()[0])
+        for name, own in NATIVE.items():
+            patch.setattr(compiler, name, own)
         return function()
 
 
@@ -33,7 +39,7 @@ def layer_of(weights, bits):
 
 @pytest.mark.parametrize(("bits", "error"), [(7, 0.02), (6, 0.035)])
 def test_a_product_and_its_gradient_are_near_the_true_ones_in_spite_of_huge_channels(target, bits, error):
-    weights, rows = torch.randn(150, 600), torch.randn(253, 600)
+    weights, rows = torch.randn(150, 300), torch.randn(253, 300)
     rows[:, 7] *= 30
     layer, rows = layer_of(weights, bits), rows.requires_grad_()
     found, expected = layer(rows), rows @ weights.T
@@ -122,11 +128,9 @@ def test_without_a_kernel_pytorch_converts_and_multiplies(monkeypatch):
     assert torch.cosine_similarity(*(torch.autograd.grad(y.sum(), rows)[0] for y in (found, expected))).min() > 0.999
 
 
-def test_the_product_builds_for_arm():
-    binding.initialize_all_targets()
-    binding.initialize_all_asmprinters()
-    machine = binding.Target.from_triple("aarch64-unknown-linux-gnu").create_target_machine(features="+dotprod")
-    kinds = [torch.int8, torch.float32, torch.int32, None, None, torch.int8, torch.float32, None, None]
-    kinds += [torch.float32, None, None]
-    module = product._multiply.module(processors.INSTRUCTION_SETS[-1], machine, kinds, {"bits": 6, "transposed": False})
-    assert "sdot" in machine.emit_assembly(module)
+def test_machine_code_is_kept_unless_it_is_damaged_or_cannot_be_written(tmp_path):
+    path, builds = tmp_path / "kept" / "kernel.o", iter([b"first", b"second", b"third"])
+    assert [compiler._kept(path, builds.__next__) for _ in range(2)] == [b"first", b"first"]
+    path.write_bytes(path.read_bytes()[:-1] + b"?")
+    assert compiler._kept(path, builds.__next__) == b"second"
+    assert compiler._kept(path / "under a file" / "kernel.o", builds.__next__) == b"third"

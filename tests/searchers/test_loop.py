@@ -1,10 +1,16 @@
 """The one loop, and what a result may be: on a writer and a critic that follow a script."""
 
+import math
+
 import pytest
 import torch
 
 import g2lc
+from g2lc.constraints.request import Request
 from g2lc.objectives.objective import Objective, Saliency
+from g2lc.objectives.terms.classifiers import Recognizer
+from g2lc.objectives.terms.critic import Critic
+from g2lc.searchers.core.batching import Scheduler, ask
 from g2lc.searchers.registry import GENERAL
 
 DOSE = "Do not double the dose."
@@ -197,3 +203,56 @@ def test_two_synonyms_in_a_short_sentence_are_too_close(script):
     answers = ["Have you ever encountered paranormal events?", "Did anything paranormal ever happen to you?"]
     result = script.editor(answers, answers).paraphrase("Have you ever experienced paranormal activities?")
     assert result.output == answers[1]
+
+
+@pytest.fixture
+def entailing(hub, monkeypatch):
+    """The options for a recognizer that passes the texts of a list, and that list."""
+    passed = []
+    losses = lambda self, requests, texts: [0.0 if str(text) in passed else 3.0 for text in texts]  # noqa: E731
+    monkeypatch.setattr(Recognizer, "losses", losses)
+    return {"recognizer": hub["bert"]}, passed
+
+
+def test_the_chat_critic_is_asked_only_about_what_the_recognizer_passes_and_until_one_is_enough(script, entailing):
+    answers = ["A cat sees the dog.", "My river is old.", "A cat is seen by the dog.", "It is a cat that the dog sees."]
+    options, passed = entailing
+    passed += answers[2:]
+    result = script.editor(answers, answers, steps=0, **options).paraphrase("The dog sees a cat.", trace=True)
+    assert script.judged == [result.output] and result.output in passed
+    assert result.trace[0].critic == pytest.approx(math.exp(-3), abs=0.01)
+
+
+@pytest.mark.parametrize("doubter", [Recognizer, Critic])
+def test_only_the_critic_that_doubts_a_draft_gives_its_gradient(script, entailing, doubter, monkeypatch):
+    (options, passed), answers = entailing, ["A cat is seen by the dog."]
+    passed += answers if doubter is Critic else []
+    monkeypatch.setattr(Recognizer if doubter is Critic else Critic, "vector_losses", None)
+    result = script.editor(answers, [], **options).paraphrase("The dog sees a cat.", trace=True)
+    assert result.trace[1].gradient
+
+
+@pytest.mark.parametrize(("novelty", "order"), [(None, "wholly different"), (0.2, "only a word or two")])
+def test_a_paraphrase_is_written_and_scored_under_one_prompt(script, novelty, order):
+    editor = script.editor(["A cat is seen by the dog."], [])
+    editor.paraphrase("The dog sees a cat.", novelty=novelty)
+    (prompt,) = set(script.prompts)
+    scored = editor._engine("paraphrase").objective.proposal_term.prompt(
+        Request("The dog sees a cat.", novelty=novelty)
+    )
+    assert order in prompt and prompt == scored
+
+
+def test_a_row_that_wants_what_no_other_does_is_not_kept_waiting():
+    def common(items):
+        return items
+
+    async def row(function, calls):
+        for _ in range(calls):
+            await ask(function, [0])
+
+    scheduler = Scheduler()
+    for key, coroutine in enumerate([row(list, 1), row(common, 50), row(common, 50)]):
+        scheduler.add(key, coroutine)
+    ended = [key for _ in range(60) for key, _ in scheduler.step()]
+    assert ended == [0, 1, 2]

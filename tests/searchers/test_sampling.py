@@ -1,6 +1,7 @@
 """A writer's own text: greedy, sampled, from an opening, and with guesses."""
 
 import math
+import random
 from collections import Counter
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from conftest import toy_sentences
 
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
-from g2lc.searchers.decoding.guessing import Guesser
+from g2lc.searchers.decoding.guessing import Guesser, likeliest
 from g2lc.searchers.decoding.sampling import Opening, Sampler, Sampling
 from g2lc.text.sentence import Sentence
 
@@ -82,3 +83,22 @@ def test_guesses_save_steps_and_change_nothing(rambler, temperature):
         steps.clear()
         ((guessed,),) = Sampler(model)([replace(item, guesser=Guesser(known), taken=Counter())])
         assert guessed.tokens == plain.tokens and len(steps) <= most
+
+
+def test_guesses_form_trees_of_the_size_that_is_asked_for():
+    rng = random.Random(0)
+    for count in range(12):
+        guesser = Guesser(known := rng.choices(range(6), k=12))
+        guesser.note({(one,): {token: -rng.random() - 1 for token in rng.sample(range(9), 3)} for one in range(6)}, 8)
+        starts = [(guesser, ()), (guesser, tuple(known[:2]))]
+        read = {(index, path) for index, (_, path) in enumerate(starts)}
+        for index, path in likeliest(starts, count):
+            assert (index, path[:-1]) in read and (index, path) not in read and 8 not in path
+            read.add((index, path))
+        assert len(read) == 2 + count
+
+
+def test_after_a_wrong_guess_what_followed_that_guess_is_tried():
+    guesser = Guesser([1, 2])
+    guesser.note({(1,): {7: -0.1, 2: -3.0}, (1, 2): {9: -0.1}}, None)
+    assert next(likeliest([(guesser, (1, 7))], 1)) == (0, (1, 7, 9))

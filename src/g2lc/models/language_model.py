@@ -115,7 +115,7 @@ class LanguageModel(TokenModel):
 
     def target_nll(self, features: Tensor, nodes: Tensor, targets: Tensor) -> Tensor:
         """-log p of `targets[i]` after node `nodes[i]`."""
-        totals = torch.cat([_wide(part).logsumexp(-1) for part in features.split(self._softmax_rows * self._scale)])
+        totals = torch.cat([_wide(part).logsumexp(-1) for part in features.split(self._softmax_rows * self.scale)])
         return totals[nodes] - features[nodes, targets]
 
     def max_new_tokens(self, prompt: str) -> int:
@@ -212,19 +212,20 @@ class LanguageModel(TokenModel):
         return *_largest(log_probs, min(count, log_probs.shape[1])), wanted
 
     def next_tokens(self, features: Tensor, queries: Sequence[NextTokenQuery], count: int) -> list[NextTokens]:
-        found, size = [], self._softmax_rows * self._scale
+        parts, size = list[Tensor](), self._softmax_rows * self.scale
         for start in range(0, len(queries), size):
             part = queries[start : start + size]
             places = self.tensor([place for place, _ in part])
             edges = self.tensor([(row, token) for row, (_, tokens) in enumerate(part) for token in tokens])
-            best, scores, answers = self.top_k(features[start : start + size], places, count, edges.view(-1, 2).T)
-            best, scores, answers = _fetched(best, scores, answers)
-            if scores.isnan().any():
-                raise ModelError(f"the model {self.name} gave the loss nan")
-            asked = iter(rounded(answers))
-            for (_, wanted), tokens, row in zip(part, best.long().tolist(), rounded(scores), strict=True):
-                possible = len(row) - row.count(-math.inf)
-                found.append(NextTokens(tokens[:possible], row[:possible], list(islice(asked, len(wanted)))))
+            parts += self.top_k(features[start : start + size], places, count, edges.view(-1, 2).T)
+        best, scores, answers = (parts := _fetched(parts))[::3], parts[1::3], parts[2::3]
+        if any(part.isnan().any() for part in scores):
+            raise ModelError(f"the model {self.name} gave the loss nan")
+        best_tokens = chain.from_iterable(part.long().tolist() for part in best)
+        rows, asked, found = chain.from_iterable(map(rounded, scores)), chain.from_iterable(map(rounded, answers)), []
+        for (_, wanted), tokens, row in zip(queries, best_tokens, rows, strict=True):
+            possible = len(row) - row.count(-math.inf)
+            found.append(NextTokens(tokens[:possible], row[:possible], list(islice(asked, len(wanted)))))
         return found
 
     @torch.no_grad()
@@ -264,10 +265,10 @@ def _largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
     return columns.gather(1, best), scores
 
 
-def _fetched(*tensors: Tensor) -> list[Tensor]:
+def _fetched(tensors: list[Tensor]) -> list[Tensor]:
     """On the CPU, after one wait for their device. Float32 holds any token's number."""
-    if tensors[0].is_cpu:
-        return list(tensors)
+    if all(tensor.is_cpu for tensor in tensors):
+        return tensors
     flat = torch.cat([tensor.flatten().float() for tensor in tensors]).cpu()
     return [part.view(one.shape) for part, one in zip(flat.split([t.numel() for t in tensors]), tensors, strict=True)]
 

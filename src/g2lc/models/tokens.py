@@ -67,19 +67,19 @@ class TokenModel(ABC):
         return cast(Tensor, self.embedding.weight).device
 
     @property
-    def _scale(self) -> int:
+    def scale(self) -> int:
         """A GPU takes more at once, by its memory. A call that still does not fit is split."""
         return scale_of(self.device)
 
     @property
     def chunk(self) -> int:
         """About how many tokens, or a classifier's texts, go through the network at once."""
-        return self._chunk * self._scale
+        return self._chunk * self.scale
 
     @property
     def gradient_words(self) -> int:
         """In one backward pass, which keeps every layer's activations."""
-        return self._gradient_words * self._scale
+        return self._gradient_words * self.scale
 
     @cached_property
     def embedding_matrix(self) -> Tensor:

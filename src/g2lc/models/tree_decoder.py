@@ -29,7 +29,7 @@ class TreeDecoder(ABC):
         self, rows: Sequence[int], parents: Sequence[int], vectors: Tensor, nodes: Sequence[int],
         tokens: Sequence[int] | None = None,
     ) -> Tensor:  # fmt: skip
-        """As `extend`, but only for these nodes of the call, and these tokens. A decoder may then spare its output layer."""
+        """As `extend`, for only these nodes of the call and these tokens. A decoder may then spare its output layer."""
         return of_tokens(self.extend(rows, parents, vectors)[list(nodes)], tokens)
 
 

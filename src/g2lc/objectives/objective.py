@@ -127,7 +127,7 @@ class Objective:
 
     @cached_property
     def stages(self) -> list[Weighted]:
-        """The terms in the order in which they are asked: the quick ones first, then the critics, and a chat model last."""
+        """The terms in the order of asking: the quick ones first, and the critics last, a chat model at the end."""
         return sorted(self.terms, key=lambda t: (t in self.critics, isinstance(t.term, Critic), not t.term.quick))
 
     @cached_property

@@ -7,6 +7,8 @@ from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.models.prompt import Prompt
 from g2lc.text.english.inflection import is_function_word
+from g2lc.text.english.negation import NEGATIONS
+from g2lc.text.english.quantities import unstated_bounds
 from g2lc.text.sentence import Sentence, count_words
 
 _CHARACTERS_IN_A_WORD = 6.2  # with its space
@@ -33,7 +35,9 @@ def _words(matcher: Matcher, keywords_told: bool) -> Iterator[str]:
     if request.ordered and len(request.keywords) > 1:
         yield "Keep those words in their order."
     broken = [request.source[start:stop] for start, stop, _ in matcher.avoid.spans(request.source)]
-    banned = list(dict.fromkeys(broken or request.avoid))[:_BANS_TOLD]
+    rewrites = request.source and not request.writes_freely
+    unsaid = {*NEGATIONS, *unstated_bounds(request.source)} if rewrites else set()  # a paraphrase bans these by itself
+    banned = list(dict.fromkeys(broken or (ban for ban in request.avoid if ban not in unsaid)))[:_BANS_TOLD]
     needed = list(filter(_has_content, banned)) if broken and request.readings else []
     if needed:  # told only to do without such a word, a writer mostly deletes it
         yield f"Replace {_quoted(needed, ' and ')} with other words of the same meaning."

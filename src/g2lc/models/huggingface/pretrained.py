@@ -9,7 +9,7 @@ from typing import Any
 from torch import Tensor
 
 from g2lc.errors import G2LCError, ModelError, first_line
-from g2lc.hardware import Precision, scale_of
+from g2lc.hardware import Precision
 from g2lc.models.batch_cache import Recent
 from g2lc.models.huggingface.hub import architecture, locate
 from g2lc.models.huggingface.linear import prepare, widen_activations
@@ -18,7 +18,8 @@ from g2lc.models.int8.cache import ModelCache
 from g2lc.models.int8.checkpoint import Checkpoint
 from g2lc.models.int8.conversion import convert_in_place, widen_attention
 from g2lc.models.int8.deberta import DebertaShape, Int8Deberta, convert_deberta
-from g2lc.models.int8.llama import Int8Llama, LlamaShape, convert_llama
+from g2lc.models.int8.llama import Int8Llama
+from g2lc.models.int8.llama_weights import LlamaShape, convert_llama
 from g2lc.models.tokens import TokenModel
 from g2lc.models.trained.folder import read_config
 
@@ -52,7 +53,7 @@ class Pretrained:
         return self._prompts.get(
             [(role, prompt) for prompt in prompts],
             lambda keys: read([prompt for _, prompt in keys]),
-            _PROMPT_BYTES * scale_of(role.device),
+            _PROMPT_BYTES * role.scale,
             lambda key, tensors: _ENTRY_BYTES + sum(tensor.nbytes for tensor in tensors),
         )
 

@@ -74,7 +74,7 @@ class DebertaShape:
         return layer_norm(stream, stream.shape[-1:], norm[0], norm[1], self.epsilon)
 
     def distances(self, tokens: int) -> Tensor:
-        """[tokens, tokens]: the bucket of each query's distance from each key. Far ones are on a scale of logarithms."""
+        """[tokens, tokens]: the bucket of each query's distance from each key. Far ones share buckets."""
         apart, near = torch.arange(tokens)[:, None] - torch.arange(tokens), self.buckets // 2
         far = ((apart.abs() / near).log() / math.log((self.max_position_embeddings - 1) / near) * (near - 1)).ceil()
         buckets = torch.where(apart.abs() <= near, apart, (far + near) * apart.sign()).long()

@@ -1,104 +1,22 @@
 """The Llama architecture in 8 bits, which the default models have. It starts without importing transformers.
 
-Layers that read the same input are fused into one product. A text's first token is an attention sink, whose huge
-activations suffer most from rounding, and whose error every other token inherits. So each special token's pass
-as a first token is made once, at conversion, in 32 bits.
-
 A layer is written twice: in PyTorch, for gradients and for any device, and as a few calls of the CPU's kernels.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear, rms_norm, silu
 
 from g2lc.models.huggingface.packed_decoder import PackedDecoder
 from g2lc.models.int8.cache import Tensors
-from g2lc.models.int8.checkpoint import Checkpoint, cached_linear, converted
+from g2lc.models.int8.checkpoint import cached_linear
 from g2lc.models.int8.linear import StoredEmbedding
+from g2lc.models.int8.llama_weights import FUSED, NORMS, LlamaShape
 from g2lc.models.kernels.attention import Paths, attend, keep
 from g2lc.models.kernels.compiler import is_native
 from g2lc.models.tokens import send
-
-_FUSED = {
-    "attend": ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
-    "mix": ("self_attn.o_proj",),
-    "expand": ("mlp.gate_proj", "mlp.up_proj"),
-    "contract": ("mlp.down_proj",),
-}
-_ARCHITECTURES = (["LlamaForCausalLM"], ["SmolLM3ForCausalLM"])
-_LARGE = 10**9  # weights, roughly, from which 6 bits do no harm
-_NORMS = {"first_norm": "input_layernorm", "second_norm": "post_attention_layernorm"}
-
-
-@dataclass(frozen=True)
-class LlamaShape:
-    """What a Llama's `config.json` says of its sizes."""
-
-    layers: int
-    heads: int
-    kv_heads: int
-    head_width: int
-    epsilon: float
-    theta: float
-    max_position_embeddings: int
-    rotary: tuple[bool, ...]  # for each layer, whether it has rotary positions. In SmolLM3 every fourth has none
-
-    @classmethod
-    def of(cls, config: Mapping[str, Any]) -> "LlamaShape | None":
-        """None for another architecture, or for a variant that this file does not implement."""
-        rope = config.get("rope_parameters") or config.get("rope_scaling") or {}
-        plain = rope.get("rope_type", rope.get("type", "default")) == "default" and config.get("hidden_act") == "silu"
-        if config.get("architectures") not in _ARCHITECTURES or not plain:
-            return None
-        if any(config.get(key) for key in ("attention_bias", "mlp_bias", "quantization_config", "use_sliding_window")):
-            return None
-        layers, interval = config["num_hidden_layers"], config.get("no_rope_layer_interval")
-        rotary = config.get("no_rope_layers") or [not interval or (index + 1) % interval for index in range(layers)]
-        heads = config["num_attention_heads"]
-        return cls(
-            layers,
-            heads,
-            config.get("num_key_value_heads") or heads,
-            config.get("head_dim") or config["hidden_size"] // heads,
-            config["rms_norm_eps"],
-            rope.get("rope_theta", config.get("rope_theta", 10_000.0)),
-            config["max_position_embeddings"],
-            tuple(map(bool, rotary)),
-        )
-
-    def normed(self, stream: Tensor, weight: Tensor) -> Tensor:
-        return rms_norm(stream, weight.shape, weight, self.epsilon)
-
-
-def convert_llama(checkpoint: Checkpoint, shape: LlamaShape, first_tokens: list[int]) -> Iterator[Tensors]:
-    """Each layer's weights, with the exact queries, keys and values of the tokens that may stand first."""
-    stream = checkpoint["model.embed_tokens.weight"][first_tokens].float()
-    bits = 6 if 12 * shape.layers * stream.shape[1] ** 2 >= _LARGE else 7
-    yield {"embedding": checkpoint["model.embed_tokens.weight"], "first_inputs": stream}
-    for index in range(shape.layers):
-        prefix = f"model.layers.{index}"
-        own = {
-            key: torch.cat([checkpoint[f"{prefix}.{n}.weight"] for n in names]).float() for key, names in _FUSED.items()
-        }
-        norms = {key: checkpoint[f"{prefix}.{name}.weight"].float() for key, name in _NORMS.items()}
-        heads = linear(shape.normed(stream, norms["first_norm"]), own["attend"])
-        values = heads.view(len(stream), -1, shape.head_width)[:, -shape.kv_heads :]  # it attends only to itself
-        stream = stream + linear(values.repeat_interleave(shape.heads // shape.kv_heads, 1).flatten(1), own["mix"])
-        gate, up = linear(shape.normed(stream, norms["second_norm"]), own["expand"]).chunk(2, 1)
-        stream = stream + linear(silu(gate) * up, own["contract"])
-        tensors = {f"{index}.{key}": tensor for key, tensor in (norms | {"first_heads": heads}).items()}
-        for key, weight in own.items():
-            tensors |= converted(f"{index}.{key}", weight, bits=bits)
-        yield tensors
-    head = checkpoint["lm_head.weight" if "lm_head.weight" in checkpoint else "model.embed_tokens.weight"]
-    yield converted("head", head, bits=bits) | {
-        "norm": checkpoint["model.norm.weight"].float(),
-        "first_outputs": stream,
-    }
 
 
 class _Firsts(NamedTuple):
@@ -127,12 +45,17 @@ class _Layer(nn.Module):
     def __init__(self, tensors: Tensors, index: int, shape: LlamaShape) -> None:
         super().__init__()
         self.shape, self.rotates = shape, shape.rotary[index]
-        self.attend, self.mix, self.expand, self.contract = (cached_linear(tensors, f"{index}.{key}") for key in _FUSED)
-        for key in (*_NORMS, "first_heads"):
+        self.attend, self.mix, self.expand, self.contract = (cached_linear(tensors, f"{index}.{key}") for key in FUSED)
+        for key in (*NORMS, "first_heads"):
             self.register_buffer(key, tensors[f"{index}.{key}"])
 
     def forward(self, stream: Tensor, call: _Call) -> Tensor:
-        shape, (cosines, sines), firsts, decoder = self.shape, call.rotary[self.rotates].split(1, 1), call.firsts, call.decoder
+        shape, (cosines, sines), firsts, decoder = (
+            self.shape,
+            call.rotary[self.rotates].split(1, 1),
+            call.firsts,
+            call.decoder,
+        )
         heads = firsts.put(self.attend(shape.normed(stream, self.first_norm)), self.first_heads)
         turning, values = heads.view(len(stream), -1, shape.head_width).split(
             [shape.heads + shape.kv_heads, shape.kv_heads], 1
@@ -179,7 +102,9 @@ class _Checkpointed(torch.autograd.Function):
             context.call.decoder.go_back(index)
             with torch.enable_grad():
                 stream = context.inputs[index].requires_grad_()
-                (gradient,) = torch.autograd.grad((context.layers[index](stream, context.call) * gradient).sum(), stream)
+                (gradient,) = torch.autograd.grad(
+                    (context.layers[index](stream, context.call) * gradient).sum(), stream
+                )
             context.call.decoder.go_back(index)
         return gradient, None, None
 

@@ -74,7 +74,7 @@ def attend(heads: Tensor, paths: Paths, store: Tensor, shared: tuple[Tensor, Ten
     """
     (count, all_heads, width), (_, groups, tokens, _) = heads.shape, store.shape
     (keys, values), common = shared or (store, store), shared[1].shape[1] if shared else 0
-    found, each = torch.empty(count, (all_heads - 2 * groups) * width), all_heads // groups - 2
+    found, each = heads.new_empty(count, (all_heads - 2 * groups) * width), all_heads // groups - 2
     columns = common + -common % COLUMNS
     stride = (columns + paths.longest + 2 * LANES) // LANES * LANES  # of a query's scores
     _attend(

@@ -80,7 +80,7 @@ class Kernel:
     def module(
         self, target: InstructionSet, machine: Any, kinds: Sequence[torch.dtype | None], constants: Mapping[str, Any]
     ) -> Any:
-        """The optimised LLVM module of one thread's work. After the arguments come the count, a share, and how many are taken."""
+        """One thread's work, optimised. After the arguments come the count, a share, and how many are taken."""
         module = ir.Module()
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         function = ir.Function(module, ir.FunctionType(ir.VoidType(), [I64] * 3), "kernel")

@@ -67,17 +67,21 @@ class Packed(NamedTuple):
         return Panel(room, scales, self.bits)
 
     def transposed_panel(self, code: Code, group: Value, block: Value) -> Panel:
-        """Of the transposed layer. Its inputs cannot each have a scale, so they are rounded to 7 bits under the largest."""
+        """Of the transposed layer. Its inputs cannot each have a scale, so all get 7 bits under the largest."""
         room, scale, each = code.scratch(I8, GROUP * BLOCK), code.scratch(F32, GROUP), BLOCK // GROUP
         sources = [self.stored((block * each + at).minimum(self.groups - 1), group // each) for at in range(each)]
         largest = reduce(Value.maximum, (scales.load(GROUP) for _, scales in sources)).reduce(Value.maximum)
         scale.store((unit := largest / 2.0 ** (7 - self.bits)).splat(GROUP))
         for source, (stored, scales) in enumerate(sources):
-            ratios = [((scales + at).load(LANES) / unit * 256.0 + 0.5).cast("fptosi", I32) for at in range(0, GROUP, LANES)]
+            ratios = [
+                ((scales + at).load(LANES) / unit * 256.0 + 0.5).cast("fptosi", I32) for at in range(0, GROUP, LANES)
+            ]
             for step in code.range(0, QUADS // each):
                 quad = group % each * (QUADS // each) + step
                 for line in range(self.bits - 3):
-                    (stored + self.blocks * (each * panel_bytes(self.bits)) + (quad * (self.bits - 3) + line) * LINE).prefetch()
+                    (
+                        stored + self.blocks * (each * panel_bytes(self.bits)) + (quad * (self.bits - 3) + line) * LINE
+                    ).prefetch()
                 for at, (part, ratio) in enumerate(zip(self._quad(stored, quad), ratios, strict=True)):
                     turned = self._rescaled(part, ratio).cast("bitcast", I8, LINE).pick(_FOUR_BY_FOUR)
                     for piece in range(4):

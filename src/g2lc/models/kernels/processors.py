@@ -39,7 +39,6 @@ class InstructionSet:
     """What a processor must have, and the tile of results that its registers hold: `rows` of `vectors` of `lanes`."""
 
     name: str
-    triple: str
     features: tuple[str, ...]
     dot: Dot
     lanes: int
@@ -58,10 +57,10 @@ class InstructionSet:
 
 _X86 = ("avx2", "fma", "f16c")
 INSTRUCTION_SETS = (  # the fastest first
-    InstructionSet("AVX512-VNNI", "x86_64", (*_X86, "avx512bw", "avx512vl", "avx512vnni"), _vnni, 16, 4, 6),
-    InstructionSet("AVX-VNNI", "x86_64", (*_X86, "avxvnni"), _vnni, 8, 2, 5),
-    InstructionSet("AVX2", "x86_64", _X86, _avx2, 8, 2, 4, paired=True),
-    InstructionSet("NEON", "aarch64", ("dotprod",), _neon, 4, 4, 5),
+    InstructionSet("AVX512-VNNI", (*_X86, "avx512bw", "avx512vl", "avx512vnni"), _vnni, 16, 4, 6),
+    InstructionSet("AVX-VNNI", (*_X86, "avxvnni"), _vnni, 8, 2, 5),
+    InstructionSet("AVX2", _X86, _avx2, 8, 2, 4, paired=True),
+    InstructionSet("NEON", ("dotprod",), _neon, 4, 4, 5),
 )
 
 

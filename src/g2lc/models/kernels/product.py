@@ -18,12 +18,18 @@ _ROWS = 240  # that are multiplied by a panel once it is laid out; a multiple of
 _AT_ONCE = 2  # quads in one turn of the innermost loop
 
 
-def product(rows: Rounded, weights: Tensor, scales: Tensor, onto: Tensor | None = None, transposed: bool = False) -> Tensor:
+def product(
+    rows: Rounded, weights: Tensor, scales: Tensor, onto: Tensor | None = None, transposed: bool = False
+) -> Tensor:
     """[rows, groups * GROUP], which may be added `onto` a tensor. If `transposed`, from the outputs to the inputs."""
     (blocks, count), (groups, own_blocks) = rows.steps.shape, weights.shape[:2]
     inputs, outputs = (groups * GROUP, own_blocks * BLOCK) if transposed else (own_blocks * BLOCK, groups * GROUP)
-    found = torch.empty(count, outputs) if onto is None else onto
-    assert blocks == -(-inputs // BLOCK) and found.shape == (count, outputs)
+    found = torch.empty(count, outputs, dtype=torch.float32) if onto is None else onto
+    assert (
+        blocks == -(-inputs // BLOCK)
+        and found.shape == (count, outputs)
+        and scales.shape == (groups, own_blocks, GROUP)
+    )
     _multiply(
         outputs // GROUP, *rows, count, blocks, weights, scales, groups, own_blocks, found, outputs,
         int(onto is not None), bits=bits_of(weights), transposed=transposed,
