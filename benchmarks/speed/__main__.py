@@ -18,7 +18,7 @@ from g2lc.errors import G2LCError
 from g2lc.studies.tables import Table
 from speed import files, lone, lstm, memory, start
 from speed.bench import SYSTEMS, Bench
-from speed.processes import apart, machine, roofline_tables
+from speed.processes import apart, machine, tables_of
 from speed.works import WORKS
 
 PARTS: dict[str, Callable[[Bench], Iterable[Table]]] = {
@@ -27,8 +27,9 @@ PARTS: dict[str, Callable[[Bench], Iterable[Table]]] = {
     "start": start.tables,
     "memory": memory.tables,
     "lstm": lstm.tables,
-    "roofline": lambda bench: apart(roofline_tables),
+    "roofline": lambda bench: apart(tables_of, "roofline", bench),
     "growth": lstm.growth,
+    "fidelity": lambda bench: tables_of("fidelity", bench),
 }
 
 
@@ -45,8 +46,8 @@ def _arguments() -> Namespace:
     add("--out", type=Path, default=Path("runs/bench"))
     add("--test", action="store_true", default=True, help="the rows that are not tuned on (the default)")
     add("--validation", action="store_false", dest="test", help="the rows to tune on")
-    usual = [part for part in PARTS if part != "growth"]
-    add("--only", nargs="+", choices=PARTS, default=usual, help="the parts to run (default: all but growth)")
+    usual = [part for part in PARTS if part not in ("growth", "fidelity")]
+    add("--only", nargs="+", choices=PARTS, default=usual, help="the parts to run (default: all but the last two)")
     add("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS, help="fast is the recipes TASK-fast, in `files`")
     add("--works", nargs="+", choices=WORKS, default=list(WORKS), help="of `files`, `lone` and `start`")
     add("--rows", type=_size, default=32, help="of a file; of briefs, which are long, a quarter (default: %(default)s)")

@@ -5,12 +5,14 @@ import resource
 import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:  # it imports PyTorch, which would count in the peer's memory
     from g2lc.studies.tables import Table
+    from speed.bench import Bench
 
 G2LC = (sys.executable, "-m", "g2lc")
 _Value = TypeVar("_Value")
@@ -41,7 +43,6 @@ def machine() -> tuple[str, int]:
     return describe_machine(Hardware()), torch.get_num_threads()
 
 
-def roofline_tables() -> list["Table"]:
-    from speed import roofline
-
-    return list(roofline.tables())
+def tables_of(part: str, bench: "Bench") -> list["Table"]:
+    """Of a part that imports PyTorch."""
+    return list(import_module(f"speed.{part}").tables(bench))

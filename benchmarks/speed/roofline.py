@@ -12,9 +12,11 @@ from g2lc.models.kernels import processors
 from g2lc.models.kernels.compiler import Kernel
 from g2lc.models.kernels.panels import bits_of
 from g2lc.models.kernels.processors import InstructionSet
+from g2lc.models.kernels.rounding import BLOCK
 from g2lc.models.kernels.simd import I8, I32, LANES, Code, Pointer, Value, Variable
 from g2lc.models.tree_decoder import ROOT
 from g2lc.studies.tables import Table
+from speed.bench import Bench
 
 _WORDS = 2**28  # of four bytes, that are read
 _TURNS = 10**7
@@ -59,7 +61,7 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 @torch.no_grad()
-def tables() -> Iterator[Table]:
+def tables(bench: Bench) -> Iterator[Table]:
     """Whole steps after the prompt of `keywords`, with attention and the output layer."""
     term, target = g2lc.load(accelerator="cpu")._engine("keywords").objective.proposal_term, processors.best()
     model, threads = term.model, torch.get_num_threads()
@@ -67,7 +69,7 @@ def tables() -> Iterator[Table]:
     if target is None or not layers:
         return
     bits, stored = bits_of(layers[0].weight), sum(layer.weight.nbytes + layer.scale.nbytes for layer in layers)
-    weights = sum(layer.scale.numel() * 256 for layer in layers)
+    weights = sum(layer.scale.numel() * BLOCK for layer in layers)
     words, sums = torch.ones(_WORDS, dtype=torch.int32), torch.zeros(threads, dtype=torch.int32)
     size = _WORDS // threads // LANES * LANES
     bandwidth = 4 * size * threads / _seconds(lambda: _read(threads, words, size, sums))

@@ -111,11 +111,11 @@ def machine(monkeypatch, tmp_path):
         (8, 10, "auto", {}, None),
         (16, 7, 32, {}, None),
         (8, 7, 32, {"dtype": "float32"}, None),
-        (4, 10, "auto", {}, "about 4.5 GB of memory in 8 bits, and this machine has 4.0 GB"),
+        (3, 10, "auto", {}, "about 3.7 GB of memory in 8 bits, and this machine has 3.0 GB"),
         (8, 10, 32, {}, "about 12.3 GB of memory in 32 bits .`--precision 8` .*, and this machine has 8.0 GB"),
         (8, 10, "auto", {"architectures": ["OtherForCausalLM"]}, "in 32 bits"),
-        (8, 9, 8, {}, r"6.2 GB to download and 3.7 GB for its copy in 8 bits, and \S+ has 9.0 GB free"),
-        (2, 2, 8, {}, "has 2.0 GB free.*it also needs about 4.5 GB"),
+        (8, 9, 8, {}, r"6.2 GB to download and 2.9 GB for its copy in 8 bits, and \S+ has 9.0 GB free"),
+        (2, 2, 8, {}, "has 2.0 GB free.*it also needs about 3.7 GB"),
     ],
 )
 def test_the_needs_follow_from_the_files_and_the_precision(machine, memory, disk, precision, config, message):
@@ -147,7 +147,7 @@ def test_the_command_stops_before_the_weights_and_names_its_tasks_recipe(
     monkeypatch.setattr("huggingface_hub.snapshot_download", snapshot_download)
     assert main([*arguments, "--generator", "owner/model", "--precision", "8"]) == 2
     assert capsys.readouterr().err == (
-        "g2lc: owner/model needs about 4.5 GB of memory in 8 bits, and this machine has 3.0 GB; "
+        "g2lc: owner/model needs about 3.7 GB of memory in 8 bits, and this machine has 3.0 GB; "
         f"use a smaller model, as `--config {arguments[0]}-fast` does\n"
     )
 

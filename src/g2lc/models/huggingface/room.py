@@ -37,7 +37,8 @@ class Needs:
         count = _weight_count(weights, config)
         if not _runs_in_8_bits(config, precision):
             return cls(16, 2 * count) if precision == 16 else cls(32, 4 * count)
-        copy = count + min(0.2 * count, 1e9)  # the table of word vectors is not rounded
+        shape = _shape(config)
+        copy = count * (0.75 if shape and shape.bits == 6 else 1) + min(0.2 * count, 1e9)  # with the word vectors
         return cls(8, copy + min(0.25 * count, 8e8), copy)  # with PyTorch, the activations and the KV cache
 
 
@@ -69,13 +70,17 @@ def _weight_count(weights: int, config: Mapping[str, Any]) -> float:
     return weights / (2 if stored in ("float16", "bfloat16") else 4)
 
 
+def _shape(config: Mapping[str, Any]) -> LlamaShape | None:
+    with suppress(KeyError, TypeError):  # loading will say what is wrong with the config
+        return LlamaShape.of(config)
+    return None
+
+
 def _runs_in_8_bits(config: Mapping[str, Any], precision: Precision) -> bool:
     """Under "auto", a causal model does so only on our own network."""
     if precision != "auto":
         return precision == 8
-    with suppress(KeyError, TypeError):  # loading will say what is wrong with the config
-        return "CausalLM" not in str(config.get("architectures")) or LlamaShape.of(config) is not None
-    return True
+    return "CausalLM" not in str(config.get("architectures")) or _shape(config) is not None
 
 
 @dataclass(frozen=True)

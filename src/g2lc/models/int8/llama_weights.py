@@ -23,7 +23,7 @@ FUSED = {
     "contract": ("mlp.down_proj",),
 }
 _ARCHITECTURES = (["LlamaForCausalLM"], ["SmolLM3ForCausalLM"])
-_LARGE = 10**9  # weights, roughly, from which 6 bits do no harm
+_LARGE = 10**9  # weights, roughly, from which a model takes 6 bits: a smaller one needs the memory less
 NORMS = {"first_norm": "input_layernorm", "second_norm": "post_attention_layernorm"}
 
 
@@ -39,6 +39,7 @@ class LlamaShape:
     theta: float
     max_position_embeddings: int
     rotary: tuple[bool, ...]  # for each layer, whether it has rotary positions. In SmolLM3 every fourth has none
+    bits: int  # of a weight
 
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> "LlamaShape | None":
@@ -61,6 +62,7 @@ class LlamaShape:
             rope.get("rope_theta", config.get("rope_theta", 10_000.0)),
             config["max_position_embeddings"],
             tuple(map(bool, rotary)),
+            6 if 12 * layers * config["hidden_size"] ** 2 >= _LARGE else 7,
         )
 
     def normed(self, stream: Tensor, weight: Tensor) -> Tensor:
@@ -70,7 +72,6 @@ class LlamaShape:
 def convert_llama(checkpoint: Checkpoint, shape: LlamaShape, first_tokens: list[int]) -> Iterator[Tensors]:
     """Each layer's weights, with the exact queries, keys and values of the tokens that may stand first."""
     stream = checkpoint["model.embed_tokens.weight"][first_tokens].float()
-    bits = 6 if 12 * shape.layers * stream.shape[1] ** 2 >= _LARGE else 7
     yield {"embedding": checkpoint["model.embed_tokens.weight"], "first_inputs": stream}
     for index in range(shape.layers):
         prefix = f"model.layers.{index}"
@@ -85,10 +86,10 @@ def convert_llama(checkpoint: Checkpoint, shape: LlamaShape, first_tokens: list[
         stream = stream + linear(silu(gate) * up, own["contract"])
         tensors = {f"{index}.{key}": tensor for key, tensor in (norms | {"first_heads": heads}).items()}
         for key, weight in own.items():
-            tensors |= converted(f"{index}.{key}", weight, bits=bits)
+            tensors |= converted(f"{index}.{key}", weight, bits=shape.bits)
         yield tensors
     head = checkpoint["lm_head.weight" if "lm_head.weight" in checkpoint else "model.embed_tokens.weight"]
-    yield converted("head", head, bits=bits) | {
+    yield converted("head", head, bits=shape.bits) | {
         "norm": checkpoint["model.norm.weight"].float(),
         "first_outputs": stream,
     }
