@@ -85,11 +85,12 @@ class TreeAttentionDecoder(TreeDecoder):
         elif (size := self.cache[layer].shape[2]) <= self._slots[-1]:
             room = self._slots[-1] + 1 - size + max(4 * count, size // 8)
             self.cache[layer] = torch.nn.functional.pad(self.cache[layer], (0, 0, 0, room))
-        return self.cache[layer], self.shared and self.shared.layer(layer)
+        return self.cache[layer], self.shared.layer(layer) if self.shared else None
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
         """One layer: [nodes, heads, head width] each."""
-        (store, shared), (tiles, slots) = self.next_layer(*keys.shape[1:], keys.dtype), self._tiles_and_slots()
+        store, shared = self.next_layer(keys.shape[1], keys.shape[2], keys.dtype)
+        tiles, slots = self._tiles_and_slots()
         store[:, :, slots] = torch.stack([keys, values]).transpose(1, 2).to(store.dtype)
         return tiles.attend(queries, store, bias, shared, self.exact)
 

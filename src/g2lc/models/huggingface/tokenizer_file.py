@@ -42,8 +42,8 @@ class TokenizerFile:
             template = next(one["template"] for one in template if one["name"] == "default")
         self.chat_template = beside.read_text(encoding="utf-8") if beside.exists() else template
 
-    def __call__(self, *texts: str) -> _Framed:
-        return _Framed(self._backend.encode(*texts))
+    def __call__(self, text: str, pair: str | None = None) -> _Framed:
+        return _Framed(self._backend.encode(text, pair))
 
     def __len__(self) -> int:
         return self._backend.get_vocab_size()

@@ -84,8 +84,8 @@ class DebertaShape:
 def convert_deberta(checkpoint: Checkpoint, shape: DebertaShape) -> Iterator[Tensors]:
     """The weights, a layer at a time."""
 
-    def parts(name: str) -> list[Tensor]:
-        return [checkpoint[f"{name}.{part}"].float() for part in ("weight", "bias")]
+    def parts(name: str) -> tuple[Tensor, Tensor]:
+        return checkpoint[f"{name}.weight"].float(), checkpoint[f"{name}.bias"].float()
 
     tensors = {"embedding": checkpoint["deberta.embeddings.word_embeddings.weight"]}
     tensors["norm"] = torch.stack(parts("deberta.embeddings.LayerNorm"))

@@ -27,10 +27,9 @@ class Paths(NamedTuple):
 
     @classmethod
     def of(cls, paths: Sequence[Sequence[int]]) -> "Paths":
-        places, starts = chain.from_iterable(paths), accumulate(map(len, paths), initial=0)
-        return cls(
-            *(torch.from_numpy(np.fromiter(one, np.int64)) for one in (places, starts)), max(map(len, paths), default=0)
-        )
+        places = np.fromiter(chain.from_iterable(paths), np.int64)
+        starts = np.fromiter(accumulate(map(len, paths), initial=0), np.int64)
+        return cls(torch.from_numpy(places), torch.from_numpy(starts), max(map(len, paths), default=0))
 
 
 def keep(heads: Tensor, rotary: Tensor, paths: Paths, store: Tensor) -> None:
@@ -121,13 +120,13 @@ def _attend(
         (masses + at).store(_exponentiate(code, row, common + seen))
     _products(code, rows, values + group * common * width, common, width, sums, math.gcd(width, breadth))
     for at in code.range(0, (count * each - first).minimum(_QUERIES)):
-        node, total = query(at)[0], Variable((mixed + at * width).load(width))
+        node, mixture = query(at)[0], Variable((mixed + at * width).load(width))
         start, weights = (starts + node).load(), scores + stride * at + common
         for step in code.range(0, (starts + node + 1).load() - start):
             value = store + ((group + groups) * tokens + (places + start + step).load()) * width
-            total.value = value.load(width).math("fma", (weights + step).load(), total.value)
+            mixture.value = value.load(width).math("fma", (weights + step).load(), mixture.value)
         (found + ((node * groups + group) * each + (first + at) % each) * width).store(
-            total.value / (masses + at).load()
+            mixture.value / (masses + at).load()
         )
 
 

@@ -6,6 +6,7 @@ two top bits of the other three. Each output has a scale in each panel.
 """
 
 from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from torch import Tensor
@@ -54,7 +55,7 @@ class Packed(NamedTuple):
         if self.bits == 7:
             return parts
         spread = ((part >> 2 + 2 * at) & (0x30303030 >> 2 * at) for at, part in enumerate(parts))
-        return [*(part & 0x3F3F3F3F for part in parts), reduce(Value.__or__, spread)]
+        return [*(part & 0x3F3F3F3F for part in parts), reduce(or_, spread)]
 
     def panel(self, code: Code, group: Value, block: Value) -> Panel:
         stored, scales = self.stored(group, block)

@@ -67,9 +67,9 @@ def _round(
         block = _rotated(code, block) if rotated else block
         largest = reduce(Value.maximum, (part.math("fabs") for part in block)).reduce(Value.maximum).maximum(TINY)
         per_unit, total = largest.like(float(levels)) / largest, code.constant(I32, 0, LANES)
-        for at, part in enumerate(block):
+        for index, part in enumerate(block):
             whole = part.math("fma", per_unit, ROUNDER).cast("bitcast", I32).cast("trunc", I8)
-            (values + place * BLOCK + at * LANES).store(whole)
+            (values + place * BLOCK + index * LANES).store(whole)
             total = total + whole.cast("sext", I32)
         (steps + place).store(largest / float(levels))
         (sums + place).store(total.reduce())
