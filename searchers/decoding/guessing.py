@@ -17,7 +17,6 @@ Chances = Mapping[int, float]  # of some tokens
 _COPIED = (0.45, 0.7, 0.85)
 _RECYCLED = (0.45, 0.75, 0.9)
 _AFTER_A_MISS, _PASSED_OVER, _UNUSED = 0.5, 0.2, 0.5
-_LEAST = 0.02  # chance at which a guess is worth its reading
 _OFFERS = 6  # that are remembered
 
 
@@ -73,13 +72,13 @@ class Guesser:
         return {token: (1 - miss) / total for token, miss in misses.items()}
 
 
-def likeliest(starts: Sequence[tuple[Guesser, Path]], count: int) -> Iterator[tuple[int, Path]]:
-    """Up to `count` paths that go on from the starts, each with its start's index, and each after its own parent."""
+def likeliest(starts: Sequence[tuple[Guesser, Path]], count: int, least: float) -> Iterator[tuple[int, Path]]:
+    """Up to `count` paths from the starts, of at least that chance: each with its start's index, after its parent."""
     waiting = list[tuple[float, int, Path]]()
 
     def offer(index: int, path: Path, chance: float) -> None:
         for token, own in starts[index][0].after(path).items():
-            if chance * own >= _LEAST:
+            if chance * own >= least:
                 heapq.heappush(waiting, (-chance * own, index, (*path, token)))
 
     for index, (_, path) in enumerate(starts if count > 0 else ()):

@@ -1,6 +1,6 @@
 """A writer's own text, greedy or sampled, from nothing or from a given opening. The model ends it, so it is whole.
 
-A step of a large network takes about as long for a few tokens as for one. So a step that has room to spare also reads
+A step of a large network takes little longer for a few tokens than for one. So a step that has room to spare also reads
 a tree of guesses, and takes all that the network would itself have chosen (speculative decoding).
 """
 
@@ -23,7 +23,7 @@ _TOP_K = 12
 _APART = 2.5  # nats against a token that one other sample has taken after the same start; more if many have
 _MARGIN = 5.0  # nats behind the likeliest token, past which none is drawn
 _AT_ONCE = 96  # samples, on a CPU
-_FREE_NODES = 14  # that a step reads in little more than the time of one
+_NODES = 14  # of a step, past which a guess costs as much as it would save
 
 
 class Opening(NamedTuple):
@@ -82,15 +82,19 @@ class _Offer(NamedTuple):
     scores: dict[int, float]
 
 
-def _with_guesses(items: Sequence[Sampling], live: Sequence[_Branch]) -> list[dict[Path, None]]:
-    """For each branch, the paths to read: its own, the rest of its openings, and guesses while the step has room."""
+def _with_guesses(items: Sequence[Sampling], live: Sequence[_Branch], cost: float) -> list[dict[Path, None]]:
+    """For each branch, the paths to read: its own, the rest of its openings, and guesses while the step has room.
+
+    A guess takes `cost` of a lone token's time. If it is right, it saves one branch's share of a step.
+    """
     trees, owners, starts = [{branch.path: None} for branch in live], list[int](), list[tuple[Guesser, Path]]()
     for index, branch in enumerate(live):
         for forced in dict.fromkeys(max(opening.tokens, branch.path, key=len) for opening in branch.openings):
             trees[index] |= {forced[:size]: None for size in range(len(branch.path), len(forced) + 1)}
             owners.append(index)
             starts.append((items[branch.row].guesser, forced))
-    for start, path in likeliest(starts, _FREE_NODES - sum(map(len, trees))):
+    saved = (1 + cost * (len(live) - 1)) / len(live)
+    for start, path in likeliest(starts, _NODES - sum(map(len, trees)), cost / saved):
         if len(path) < items[live[owners[start]].row].longest:
             trees[owners[start]][path] = None
     return trees
@@ -116,7 +120,7 @@ class Sampler:
         while live:
             branches, live = live, []
             guesses = isinstance(decoder, TreeAttentionDecoder)
-            trees = _with_guesses(items, branches) if guesses else [{branch.path: None} for branch in branches]
+            trees = _with_guesses(items, branches, model.token_cost) if guesses else [{b.path: None} for b in branches]
             seen = defaultdict[int, dict[Path, dict[int, float]]](dict)
             for branch, offers in zip(branches, self._read(decoder, branches, trees, first), strict=True):
                 live += self._follow(items[branch.row], branch, offers, found[branch.row])

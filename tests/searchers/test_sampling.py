@@ -85,6 +85,19 @@ def test_guesses_save_steps_and_change_nothing(rambler, temperature):
         assert guessed.tokens == plain.tokens and len(steps) <= most
 
 
+def test_where_a_token_costs_much_fewer_are_guessed(rambler, monkeypatch):
+    model, _ = rambler
+    item, read, sizes, found = Sampling("A dog.", [Opening()], 20, one_line=False), Sampler._read, [], {}
+    ((plain,),) = Sampler(model)([item])
+    monkeypatch.setattr(Sampler, "_read", lambda *given: sizes.append(len(given[3][0])) or read(*given))
+    for cost in (0.02, 0.35, 1):
+        monkeypatch.setattr(model, "token_cost", cost)
+        sizes.clear()
+        assert Sampler(model)([replace(item, guesser=Guesser(plain.tokens))])[0][0].tokens == plain.tokens
+        found[cost] = max(sizes)
+    assert found[0.02] > found[0.35] > found[1] == 1
+
+
 def test_guesses_form_trees_of_the_size_that_is_asked_for():
     rng = random.Random(0)
     for count in range(12):
@@ -92,7 +105,7 @@ def test_guesses_form_trees_of_the_size_that_is_asked_for():
         guesser.note({(one,): {token: -rng.random() - 1 for token in rng.sample(range(9), 3)} for one in range(6)}, 8)
         starts = [(guesser, ()), (guesser, tuple(known[:2]))]
         read = {(index, path) for index, (_, path) in enumerate(starts)}
-        for index, path in likeliest(starts, count):
+        for index, path in likeliest(starts, count, 0.02):
             assert (index, path[:-1]) in read and (index, path) not in read and 8 not in path
             read.add((index, path))
         assert len(read) == 2 + count
@@ -101,4 +114,4 @@ def test_guesses_form_trees_of_the_size_that_is_asked_for():
 def test_after_a_wrong_guess_what_followed_that_guess_is_tried():
     guesser = Guesser([1, 2])
     guesser.note({(1,): {7: -0.1, 2: -3.0}, (1, 2): {9: -0.1}}, None)
-    assert next(likeliest([(guesser, (1, 7))], 1)) == (0, (1, 7, 9))
+    assert next(likeliest([(guesser, (1, 7))], 1, 0.02)) == (0, (1, 7, 9))

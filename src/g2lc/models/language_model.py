@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from g2lc.errors import ModelError, RequestError
+from g2lc.models.int8.token_cost import token_cost
 from g2lc.models.token_masks import Boundary, TokenMasks
 from g2lc.models.tokens import FUZZY, TokenModel, Vectors
 from g2lc.models.tree_decoder import ROOT, TreeDecoder, Trie
@@ -87,6 +88,11 @@ class LanguageModel(TokenModel):
     @cached_property
     def token_masks(self) -> TokenMasks:
         return self._token_masks()
+
+    @cached_property
+    def token_cost(self) -> float:
+        """What one more token adds to a step's time, as a share of a step for one."""
+        return token_cost(self.network)
 
     def format_prompt(self, keywords: str, source: str) -> str:
         """The prompt for a request."""
