@@ -68,6 +68,7 @@ class LanguageModel(TokenModel):
     A `prompt` is the row's own text to condition on. A model for fluency takes "" and ignores it.
     """
 
+    network: Any
     end: int | None  # the token after a finished sentence
     prunes = False  # whether the best tokens that it finds depend on how many are asked for
     takes_orders = chats = False  # whether its prompt may be any text, and whether that is a turn of a chat
