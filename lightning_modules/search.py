@@ -29,8 +29,8 @@ class SearchModule(LightningModule):
 
     Those need gradients, so the Trainer must have `inference_mode=False`.
 
-    The networks are no submodules, or DDP would overwrite each rank's with those of rank 0. The bytes of weights in
-    8 bits depend on the processor's kernel, so a node of another kind would then compute nonsense.
+    The networks are no submodules, or DDP would overwrite each rank's with those of rank 0, which may have
+    loaded them in another precision.
     """
 
     def __init__(self, engine: Engine, defaults: Mapping[str, Any] | None = None, trace: bool = False) -> None:

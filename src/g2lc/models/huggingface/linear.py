@@ -62,7 +62,7 @@ class FrozenLinear(nn.Linear):
 
 def _product(rows: Tensor, weight: Tensor) -> Tensor:
     """oneDNN keeps half a megabyte for each size that it has seen, so it is shown only a few."""
-    fits = rows.is_cpu and rows.dtype != torch.float64 and _has_kernel()
+    fits = rows.is_cpu and _has_kernel(rows.dtype)
     if not fits or len(rows) < _STEP // 2:
         return nn.functional.linear(rows, weight)
     padded = nn.functional.pad(rows, (0, 0, 0, -len(rows) % _STEP)) if len(rows) % _STEP else rows
@@ -78,9 +78,9 @@ def _block(rows: Tensor, weight: Tensor) -> Tensor:
 
 
 @cache
-def _has_kernel() -> bool:
-    """The operator is private, so a later PyTorch may have dropped or changed it."""
-    rows = torch.eye(_STEP)
+def _has_kernel(dtype: torch.dtype) -> bool:
+    """There is none for float64, nor for bfloat16 with AVX2 alone. And a later PyTorch may drop a private operator."""
+    rows = torch.eye(_STEP, dtype=dtype)
     try:
         return torch.equal(_block(rows, rows), rows)
     except (AttributeError, NotImplementedError, RuntimeError):
