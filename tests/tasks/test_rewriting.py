@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import g2lc
+from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.objectives.terms.correction import Edits, Misspelt
 from g2lc.objectives.terms.paraphrase import Dropped, Question
@@ -64,6 +65,20 @@ def test_an_abbreviations_stop_is_not_part_of_a_questions_ending():
 def test_rare_words_are_kept_in_lower_case_too():
     kept = list(facts("Is the bhagavad gita a good book on quora or an anachronism?", ["rare"]))
     assert kept == [("bhagavad gita",), ("quora",), ("anachronism", "anachronisms")]
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        ("Two things matter here.", "What matters is two things.", "What matters is Two things."),
+        ("About 30 people came.", "We had around 30 people.", "We had About 30 people."),
+        ("Up to five days are needed.", "It takes up to five days.", "It takes Up to five days."),
+        ("Two Rivers is a town.", "One town is Two Rivers.", "One town is Rivers."),
+    ],
+)
+def test_a_quantity_that_starts_the_source_takes_no_capital_into_the_sentence(source, right, wrong):
+    allows = Matcher(Request(source, kept=tuple(facts(source, ["quantities"])))).allows
+    assert allows(source) and allows(right) and not allows(wrong)
 
 
 def losses(term, source, *texts):

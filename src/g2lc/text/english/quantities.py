@@ -55,16 +55,22 @@ def numbers(text: str) -> Iterator[tuple[re.Match[str], tuple[str, ...]]]:
             yield match, (re.sub(r"\D", "", word), re.sub(r"[.,:]0+$", "", word))
 
 
+def _cases(match: re.Match[str], part: str) -> tuple[str, ...]:
+    """A quantity's first words. A capital that only starts the text is not theirs, as it is in "Two Rivers"."""
+    only_starts = not match.start() and not match.string[match.end() :].lstrip()[:1].isupper()
+    return (match[part].lower(),) if only_starts else tuple(dict.fromkeys([match[part], match[part].lower()]))
+
+
 def quantities(text: str) -> Iterator[tuple[str, ...]]:
-    """Each quantity as it stands in the text, and then the other ways to write the same."""
+    """Each quantity as the text has it, and then the other ways to write the same."""
     for match in _QUANTITY.finditer(text):
         parts: list[tuple[str, ...]] = [(match["number"],)]
         at = match.end()
         if hedge := match["hedge"]:
             group = next(group for group in HEDGES if hedge.lower() in group)
-            parts.insert(0, (hedge, *(other for other in group[:3] if other != hedge)))
+            parts.insert(0, (*_cases(match, "hedge"), *(other for other in group[:3] if other != hedge.lower())))
         elif match["number"].lower() in _SPELT:
-            parts = [tuple(dict.fromkeys([match["number"], match["number"].lower()]))]
+            parts = [_cases(match, "number")]
         while (unit := _NEXT.match(text, at)) and not _UNITS.isdisjoint(forms := inflections(unit[1].lower(), "NOUN")):
             parts.append((unit[1], *(forms[1:2] if len(unit[1]) > 2 else ())))
             at = unit.end()
