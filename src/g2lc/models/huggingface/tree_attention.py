@@ -29,8 +29,11 @@ class Prefix:
     @classmethod
     def of(cls, layers: Sequence[Tensor]) -> "Prefix":
         """From each layer's keys and values [2, heads, tokens, head width]."""
-        keys, values = (torch.stack([layer[side] for layer in layers]) for side in (0, 1))
-        return cls(torch.nn.functional.pad(keys.mT, (0, -keys.shape[2] % COLUMNS)).contiguous(), values)
+        _, heads, tokens, width = layers[0].shape
+        keys = layers[0].new_zeros(len(layers), heads, width, tokens + -tokens % COLUMNS)
+        for own, layer in zip(keys, layers, strict=True):  # a layer at a time, since a prompt's are large
+            own[..., :tokens] = layer[0].mT
+        return cls(keys, torch.stack([layer[1] for layer in layers]))
 
     @property
     def tokens(self) -> int:
