@@ -3,6 +3,7 @@
 It gets the model and the prompt of the task's default recipe, so it is told the same rules and shown the same examples.
 """
 
+import logging
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -33,6 +34,7 @@ def quantized(folder: Path, name: str) -> Path:
         wide, part = _BUILD / "wide.gguf", _BUILD / "part.gguf"
         convert = [sys.executable, _BUILD / "convert_hf_to_gguf.py", folder, "--outtype", "bf16", "--outfile", wide]
         subprocess.run(convert, check=True, capture_output=True)
+        logging.getLogger("llama-cpp-python").setLevel(logging.ERROR)
         options = llama_cpp.llama_model_quantize_default_params()
         options.ftype = llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_0
         if llama_cpp.llama_model_quantize(bytes(wide), bytes(part), options):
