@@ -3,7 +3,7 @@
 A layer is written twice: in PyTorch, for gradients and for any device, and as a few calls of the CPU's kernels.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
 import torch
@@ -35,6 +35,22 @@ class _Call(NamedTuple):
     rotary: list[Tensor]
     firsts: _Firsts
     decoder: PackedDecoder
+
+
+class _Buffers(NamedTuple):
+    """What the kernels use in all layers of a call.
+
+    It is allocated before the first. A KV store that came between two layers would split the space that their
+    activations share, and the heap would grow by that much in each layer.
+    """
+
+    paths: Paths
+    stores: Iterator[tuple[Tensor, tuple[Tensor, Tensor] | None]]
+
+    @classmethod
+    def of(cls, decoder: PackedDecoder, shape: LlamaShape) -> "_Buffers":
+        stores = [decoder.next_layer(shape.kv_heads, shape.head_width, torch.float16) for _ in range(shape.layers)]
+        return cls(Paths.of(decoder.seen), iter(stores))
 
 
 class _Layer(nn.Module):
@@ -69,12 +85,12 @@ class _Layer(nn.Module):
         # SiLU, spelt out: PyTorch's own rounds an element differently at the end of a thread's share.
         return stream + self.contract((gate * up).div_(gate.clamp(min=-60).neg_().exp_() + 1))
 
-    def fused(self, stream: Tensor, call: _Call, paths: Paths, wanted: list[int] | None = None) -> Tensor:
+    def fused(self, stream: Tensor, call: _Call, buffers: _Buffers, wanted: list[int] | None = None) -> Tensor:
         """As `forward`, by the kernels, which change the `stream`. After attention only the `wanted` nodes go on."""
         shape, rotary, firsts, decoder = self.shape, call.rotary[self.rotates], call.firsts, call.decoder
         heads = firsts.put(self.attend.fused(stream, norm=(self.first_norm, shape.epsilon)), self.first_heads)
         heads = heads.view(len(stream), -1, shape.head_width)
-        store, shared = decoder.next_layer(shape.kv_heads, shape.head_width, torch.float16)
+        paths, (store, shared) = buffers.paths, next(buffers.stores)
         keep(heads, rotary, paths, store)
         if wanted is not None:
             heads, stream, paths = heads[wanted], stream[wanted], Paths.of([decoder.seen[node] for node in wanted])
@@ -90,10 +106,10 @@ class _Checkpointed(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, vectors: Tensor, layers: Sequence[_Layer], call: _Call) -> Tensor:
         context.inputs, context.layers, context.call = vectors.new_empty(len(layers), *vectors.shape), layers, call
-        stream, paths = vectors.clone(), Paths.of(call.decoder.seen)
+        stream, buffers = vectors.clone(), _Buffers.of(call.decoder, layers[0].shape)
         for kept, layer in zip(context.inputs, layers, strict=True):
             kept.copy_(stream)
-            stream = layer.fused(stream, call, paths)
+            stream = layer.fused(stream, call, buffers)
         return stream
 
     @staticmethod
@@ -154,12 +170,12 @@ class Int8Llama(nn.Module):
         elif stream.requires_grad and torch.is_grad_enabled():
             stream = _Checkpointed.apply(stream, layers, call)
         else:
-            stream, paths = stream.detach().clone(), Paths.of(call.decoder.seen)
+            stream, buffers = stream.detach().clone(), _Buffers.of(call.decoder, self.config)
             for layer in layers[:-1]:
-                stream = layer.fused(stream, call, paths)
+                stream = layer.fused(stream, call, buffers)
             if not len(call.firsts.nodes):
-                return layers[-1].fused(stream, call, paths, wanted)
-            stream = layers[-1].fused(stream, call, paths)
+                return layers[-1].fused(stream, call, buffers, wanted)
+            stream = layers[-1].fused(stream, call, buffers)
         return call.firsts.put(stream, self.first_outputs)[wanted]
 
     def packed_logits(
