@@ -63,7 +63,7 @@ class Peer:
         fields = read_fields(row) | self._told
         convention = Convention.of(fields.get("source", ""), casual=False)
         source = convention.ordinary(fields.pop("source", ""))
-        request = Request(source, **fields, writes_freely=task == "generate", readings=(source,) * (task == "revise"))
+        request = Request(source, **fields, writes_freely=task == "generate", revises=task == "revise")
         tokens = [*self._layout.head, *self._layout.tail(question_for(request, self._prompt))]
         for attempt in range(TRIES):
             temperature = 0.8 * bool(attempt)

@@ -1,4 +1,4 @@
-"""A glossary from a file: a table of two columns in any input format, or one JSON object."""
+"""A glossary from a file: a table of two columns in any input format, a JSON or YAML mapping, or Vale's rules."""
 
 import csv
 import re
@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from g2lc.constraints.glossary import Glossary
+from g2lc.data.io import vale
 from g2lc.data.io.json_values import parse_values
 from g2lc.data.io.lines import kind_of, read_lines
 from g2lc.data.io.parquet import is_parquet, read_parquet
 from g2lc.data.io.row import Cell
 from g2lc.data.io.tables import HEADER_WITHIN, split_line
 from g2lc.data.io.workbooks import is_workbook, read_sheets, shown
+from g2lc.data.io.yaml_values import read_yaml
 from g2lc.errors import DataError
 from g2lc.limits import GLOSSARY_ENTRIES, LONG_LINE_CHARACTERS
 
@@ -30,15 +32,45 @@ _REPLACEMENTS = re.compile(
 )
 
 
+_YES, _NO = ("true", "yes", "y", "x", "1", "1.0", "always"), ("", "none", "false", "no", "n", "0", "0.0")
+
+
 def read_glossary(path: Path) -> Glossary:
+    """The glossary of a file, or of a Vale style's folder."""
+    if path.is_dir():
+        return vale.read_style(path)
+    if kind_of(path) not in ("yml", "yaml"):
+        return _read_table(path)
+    values = read_yaml(path)
+    return vale.read_rule(path, values) if vale.is_rule(values) else glossary_of_mapping(values, str(path))
+
+
+def glossary_of_mapping(values: object, name: str) -> Glossary:
+    """From YAML, where `~` and `null` leave a term with no replacement."""
+    if not isinstance(values, Mapping) or not values:
+        raise DataError(f"{name} must map terms to their replacements")
+    pairs = ((term, None if new in ("~", "null") else new) for term, new in values.items())
+    return Glossary(Glossary.entry(term, new, f"{name}, entry {number}") for number, (term, new) in enumerate(pairs, 1))
+
+
+def _is_always(path: Path, line: int, cells: Sequence[Any]) -> bool:
+    if (cell := str([*cells, None][0]).strip().lower()) not in (*_YES, *_NO):
+        raise DataError(f"{path}, line {line}: `always` must be yes or no, not {cell!r}")
+    return cell in _YES
+
+
+def _read_table(path: Path) -> Glossary:
     """A row of the usual names for such columns is a header, if nothing but a title stands above it."""
     found = ((line, cells) for line, cells in _rows(path) if any(cell not in (None, "") for cell in cells))
     if len(rows := list(islice(found, GLOSSARY_ENTRIES + HEADER_WITHIN))) == GLOSSARY_ENTRIES + HEADER_WITHIN:
         raise DataError(f"{path} has too many glossary entries; the limit is {GLOSSARY_ENTRIES:,}")
     first = next((at for at, (_, cells) in enumerate(rows[:HEADER_WITHIN]) if any(cells[1:])), 0)
+    always: set[int] = set()
     for at in dict.fromkeys([first, 0]) if rows else ():
         if all(isinstance(cell, str) and _HEADINGS.fullmatch(cell.strip().lower()) for cell in rows[at][1][:2]):
             step = -1 if _is_reversed(rows[at][1][:2]) else 1  # under a header, further columns are notes
+            for column in (n for n, cell in enumerate(rows[at][1]) if str(cell).strip().lower() == "always"):
+                always = {line for line, cells in rows[at + 1 :] if _is_always(path, line, cells[column:])}
             rows = [(line, [*cells, None][:2][::step]) for line, cells in rows[at + 1 :]]
             break
     if not rows:
@@ -46,7 +78,9 @@ def read_glossary(path: Path) -> Glossary:
     for line, cells in rows:
         if any(cells[2:]):
             raise DataError(f"{path}, line {line}: more than a term and its replacement; put | between replacements")
-    return Glossary(Glossary.entry(cells[0], [*cells, None][1], f"{path}, line {line}") for line, cells in rows)
+    return Glossary(
+        Glossary.entry(cells[0], [*cells, None][1], f"{path}, line {line}", line in always) for line, cells in rows
+    )
 
 
 def _is_reversed(headings: Sequence[str]) -> bool:

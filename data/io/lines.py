@@ -100,7 +100,7 @@ def read_lines(
         raise DataError(f"cannot read {name}: {cause}") from None
 
 
-class Document(NamedTuple):
+class StoredText(NamedTuple):
     """A whole file's text, with its own line ends, and the encoding that gives its bytes back."""
 
     text: str
@@ -108,13 +108,19 @@ class Document(NamedTuple):
     mark: str  # a byte-order mark, or nothing
 
     def encoded(self, text: str) -> bytes:
+        """Raises `UnicodeError` if the text has a character that the file's encoding lacks."""
+        return (self.mark + text).encode(self.encoding)
+
+    def lacks(self, text: str) -> str | None:
+        """The first character of a text that the file's encoding cannot write."""
         try:
-            return (self.mark + text).encode(self.encoding)
-        except UnicodeError:
-            return text.encode()
+            self.encoded(text)
+        except UnicodeEncodeError as error:
+            return error.object[error.start]
+        return None
 
 
-def read_document(path: Path, name: str, encoding: str | None = None) -> Document:
+def read_document(path: Path, name: str, encoding: str | None = None) -> StoredText:
     """A file as one text."""
     lines, size = [], 0
     for line in read_lines(path, name, DOCUMENT_CHARACTERS, newline="", encoding=encoding):
@@ -123,7 +129,9 @@ def read_document(path: Path, name: str, encoding: str | None = None) -> Documen
             raise DataError(f"{name} is longer than the limit of {DOCUMENT_CHARACTERS:,} characters for a document")
     text, content = "".join(lines), path.read_bytes()
     ways = (
-        Document(text, *way)
+        StoredText(text, *way)
         for way in product((encoding or "utf-8", "cp1252", "utf-16-le", "utf-16-be"), ("", "\ufeff"))
     )
-    return next((way for way in ways if way.encoded(text) == content), Document(text, "utf-8", ""))
+    return next(
+        (way for way in ways if not way.lacks(text) and way.encoded(text) == content), StoredText(text, "utf-8", "")
+    )

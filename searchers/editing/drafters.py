@@ -6,7 +6,6 @@ from difflib import SequenceMatcher
 from typing import Protocol
 
 from g2lc.constraints.request import Request
-from g2lc.objectives.rewrites import meant_source
 from g2lc.objectives.terms.likelihood import Generator
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.beam import BeamSearch
@@ -63,13 +62,13 @@ class Suggestion:
         term, seeds = problem.objective.proposal_term, list(problem.segment.seeds)
         if not (term.model.chats or problem.segment.minimal):
             return await self.beams.draft(problem)
-        if not isinstance(term, Generator) or (problem.request.readings and not all(await problem.violations(seeds))):
+        if not isinstance(term, Generator) or (problem.request.revises and not all(await problem.violations(seeds))):
             return seeds
         answers = await write(problem, [opening(problem, problem.request.prefix)])
         if not problem.segment.minimal:
             return answers
         drafts = [*(_with_needed_changes(problem, seeds[0], answer) for answer in answers), *answers]
-        if problem.request.readings:
+        if problem.request.revises:
             return drafts or seeds
         # The source passes any critic, so it must first beat its correction by the other terms.
         obeying = filter(problem.rules.allows, [*seeds, *drafts])
@@ -94,7 +93,7 @@ def _with_needed_changes(problem: Problem, source: Sentence, answer: Sentence) -
     A revision takes those to words, and only those at its violations where these have places. A correction takes
     each that breaks no rule.
     """
-    rules, words, revises = problem.rules, list(source.words), bool(problem.request.readings)
+    rules, words, revises = problem.rules, list(source.words), problem.request.revises
     spans = [rules.positions(source, one.span) if one.span else range(len(source)) for one in rules.violations(source)]
     for old, new in _changes(source, answer, singly=not revises):
         changed = [*words[: old.start], *answer.words[new], *words[old.stop :]]
@@ -139,7 +138,7 @@ class Phrases:
 
     async def draft(self, problem: Problem) -> list[Sentence]:
         rules, chats = problem.rules, problem.objective.proposal_term.model.chats
-        source = Sentence(meant_source(problem.request))
+        source = problem.request.sentence
         missing = [rules.matcher.keywords.items[at].forms for at in rules.missing(source.text)]
         if not (chats and missing and source.words) or unigram_surprisal(missing[0][0]) > _EVERYDAY:
             return []

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from g2lc.text.english.agreement import article_for
+from g2lc.text.english.articles import article_for
 from g2lc.text.english.inflection import uncapitalised
 from g2lc.text.sentence import STOPS, Sentence, capitalised, is_mark
 

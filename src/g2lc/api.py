@@ -124,12 +124,12 @@ class Editor:
         defaults = stated(engine.task, {"keywords": keywords, **constraints})
         return engine.in_order((as_row(row, TASKS[task].main_field) for row in rows), defaults, trace)
 
-    def _one(self, task: str, given: Mapping[str, Any], trace: bool) -> Result:
+    def _one(self, task: str, given: Mapping[str, Any], trace: bool, format: str = "text") -> Result:
         recipe = self._engines[task].recipe if task in self._engines else self._options.recipe(task)
         # A conflict shows before any model is loaded.
         request = RequestReader(recipe, stated(TASKS[task], given)).read({})
-        planned = plan(TASKS[task], recipe.keeping, request)
-        answer = self._engine(task).answer(planned, trace) if planned.segments else assembled(planned, recipe)
+        planned = plan(TASKS[task], recipe.keeping, replace(request, format=format))
+        answer = self._engine(task).answer(planned, trace) if planned.needs_model else assembled(planned, recipe)
         return replace(
             answer,
             input={

@@ -28,6 +28,10 @@ class RejectedError(RequestError):
         return type(self), (str(self), self.rejected, self.field)
 
 
+class ParseError(RequestError):
+    """A document is not of the format that its name says."""
+
+
 class ConfigError(G2LCError, ValueError):
     """A recipe or a run option is wrong."""
 

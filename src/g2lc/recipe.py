@@ -11,7 +11,7 @@ from g2lc.hardware import Precision
 from g2lc.migrations.recipes import without_retired
 from g2lc.models.roles import Models
 from g2lc.settings import Config, Positive, Shipped, Size
-from g2lc.tasks.plan import Keeping
+from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.registry import TASKS
 from g2lc.tasks.task import Task
 
@@ -41,6 +41,7 @@ class Recipe:
     keep: tuple[Kept, ...] = ()  # what survives of a source
     protect: tuple[str, ...] = ()  # regular expressions, whose matches survive as markup does
     constraints: Mapping[str, Any] = field(default_factory=dict)  # the user's own rules
+    sense: Mapping[str, Any] | None = None  # how the critic is asked whether a glossary's replacement fits
     budget: Budget = field(default_factory=Budget)
     batch: Size = 16  # rows that are searched together on a CPU
     precision: Precision = 32

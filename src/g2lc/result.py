@@ -51,6 +51,13 @@ class ReportedViolation:
 
 
 @dataclass(frozen=True)
+class Skipped(ReportedViolation):
+    """A glossary's term that a revision left in the source, and why."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
 class Result:
     """The answer to one request. `output` obeys every constraint, or is None, and then `error` says why."""
 
@@ -61,13 +68,14 @@ class Result:
     seconds: float = 0.0
     evaluations: int = 0
     alternatives: tuple[Alternative, ...] = ()
-    changes: tuple[Change, ...] | None = None  # of a correction
+    changes: tuple[Change, ...] | None = None  # of a correction or a revision
     trace: tuple[Step, ...] | None = None
     error: str | None = None
     input: Mapping[str, Any] = field(default_factory=dict)
     caveat: str | None = None  # what a reader of a good row should know
     violations: tuple[ReportedViolation, ...] | None = None  # of a check
     rejected: str | None = None  # beside an `error`: the nearest text that obeys the rules, which the critic rejects
+    skipped: tuple[Skipped, ...] | None = None  # of a revision
 
     @classmethod
     def of_error(cls, error: G2LCError) -> "Result":
@@ -78,7 +86,7 @@ class Result:
         """The input's fields, then ours."""
         row = passed_through(self.input)
         row |= {name: getattr(self, name) for name in OUTPUT_FIELDS[:6]}
-        for name in ("alternatives", "changes", "trace", "violations"):
+        for name in ("alternatives", "changes", "skipped", "trace", "violations"):
             items = getattr(self, name)
             if items is not None:
                 row[name] = [{k: v for k, v in asdict(item).items() if k != "rule" or v} for item in items]
@@ -107,6 +115,7 @@ OUTPUT_FIELDS = (
     "evaluations",
     "alternatives",
     "changes",
+    "skipped",
     "trace",
     "error",
     "rejected",

@@ -90,7 +90,7 @@ def _parse(name: str, folder: str) -> dict[str, Any]:
     else:
         raise ConfigError(f"no recipe or file is named {name!r}; {suggest(name, shipped(folder))}")
     try:
-        _count_values(yaml.compose(content, yaml.SafeLoader), {})
+        count_values(yaml.compose(content, yaml.SafeLoader), {})
         recipe = yaml.safe_load(content) or {}
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise ConfigError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from None
@@ -99,7 +99,7 @@ def _parse(name: str, folder: str) -> dict[str, Any]:
     return recipe
 
 
-def _count_values(node: yaml.Node | None, known: dict[int, int]) -> int:
+def count_values(node: yaml.Node | None, known: dict[int, int]) -> int:
     """How many values a node expands to. Raises ValueError for too many, and for a key that is given twice."""
     if id(node) not in known and isinstance(node, yaml.CollectionNode):
         is_mapping = isinstance(node, yaml.MappingNode)
@@ -109,7 +109,7 @@ def _count_values(node: yaml.Node | None, known: dict[int, int]) -> int:
                 raise ValueError(f"the key {key.value!r} is given twice, at line {key.start_mark.line + 1}")
             keys.add(str(key.value))
         inner = [value for _, value in node.value] if is_mapping else node.value
-        known[id(node)] = 1 + sum(_count_values(value, known) for value in inner)
+        known[id(node)] = 1 + sum(count_values(value, known) for value in inner)
         if known[id(node)] > limits.RECIPE_VALUES:
             raise ValueError(f"it expands to more than the limit of {limits.RECIPE_VALUES:,} values")
     return known.get(id(node), 1)

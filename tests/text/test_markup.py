@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 import g2lc
 from g2lc.searchers.registry import GENERAL
-from g2lc.tasks.plan import Keeping
+from g2lc.tasks.keeping import Keeping
 from g2lc.text.english.inflection import phrase_inflections
 
 KEEPING = Keeping(("markup",))

@@ -24,6 +24,8 @@ def make_parser() -> ArgumentParser:
     for name, task in TASKS.items():
         _add_task(commands.add_parser(name, help=task.summary, description=task.summary, allow_abbrev=False), task)
     for name, summary, add_options in (
+        ("check", "list where documents break a house style; exit 1 if any does", _add_check),
+        ("fix", "bring documents under a house style, in place", _add_fix),
         ("serve", "answer requests over HTTP, with a page to try them", _add_serve),
         ("data", "fetch the papers' data sets", _add_data),
         ("train", "train a model", _add_train),
@@ -49,6 +51,32 @@ def _encoding(name: str) -> str:
     except LookupError:
         raise ArgumentTypeError(f"there is no text encoding named {name!r}") from None
     return name
+
+
+def _add_check(parser: ArgumentParser) -> None:
+    add = _add_style(parser)
+    add("--format", choices=("text", "json", "github", "sarif"), default="text", help="default: FILE:LINE:COLUMN lines")
+    add("--sense", action="store_true", help="ask the critic, and drop the terms that have another sense")
+
+
+def _add_fix(parser: ArgumentParser) -> None:
+    _add_style(parser)("--diff", action="store_true", help="print a patch and write nothing; exit 1 if it is not empty")
+
+
+def _add_style(parser: ArgumentParser) -> Any:
+    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files, and folders less what git ignores")
+    add = parser.add_argument_group("rules (they add to those of the nearest .g2lc.yaml)").add_argument
+    add("--glossary", action="append", default=[], type=Path, metavar="FILE", help="a table, a mapping or Vale's rules")
+    add("--avoid", nargs="+", action="extend", default=[], metavar="WORD", help=FIELDS["avoid"].help)
+    add("--inflect", action="store_true", help="any inflection of a term counts")
+    add("--rules", type=Path, metavar="FILE", help="a rules file to use in place of .g2lc.yaml")
+    add = parser.add_argument_group("models (loaded only where there is doubt)").add_argument
+    _add_models(add)
+    _add_recipe(add)
+    _add_precision(add, "auto for the default models, and 32 for those that you name")
+    add("--accelerator", help="auto, cpu, gpu or mps")
+    parser.add_argument("--encoding", type=_encoding, help="of documents that are not in UTF-8, UTF-16 or Windows-1252")
+    return parser.add_argument
 
 
 def _add_evaluate(parser: ArgumentParser) -> None:

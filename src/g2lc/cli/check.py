@@ -1,8 +1,6 @@
 """`g2lc revise --check`: each violation with its place, as a linter prints them."""
 
-import re
 from argparse import Namespace
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,11 +13,13 @@ from g2lc.constraints.request import Request
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import read_document
 from g2lc.data.io.row import Row
+from g2lc.documents.formats import format_of
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import RequestError
 from g2lc.result import ReportedViolation, Result
 from g2lc.tasks.checking import violations
 from g2lc.tasks.revise import REVISE
+from g2lc.text.positions import Positions
 from g2lc.text.sentence import Sentence
 
 
@@ -27,12 +27,13 @@ def check(given: Namespace, editor: Editor, fields: dict[str, Any]) -> int:
     """The exit status is 1 if there is a violation, or a row that cannot be read."""
     recipe, failed = editor._options.recipe(REVISE.name), False
     reader = RequestReader(recipe, stated(REVISE, fields))
+    format = format_of(given.input).name if given.input and given.input_format == "document" else "text"
     with scratch_folder() as scratch:
         for name, row in _rows(given, fields, reader.columns(), scratch):
             try:
                 if row.error:
                     raise RequestError(row.error)
-                request = reader.read(row.fields)
+                request = replace(reader.read(row.fields), format=format)
                 if not (row.blank or request.source.strip()):
                     raise RequestError("the request has no source")
                 found = [] if row.blank else [*violations(recipe.keeping, request), *_label(editor, request)]
@@ -76,8 +77,8 @@ def _lines(name: str, first: int, result: Result) -> Iterator[str]:
     """In a table or JSON, the column counts from the start of the source."""
     if result.error:
         yield f"{name}:{first}:1: {result.error}\n"
-    starts = [0, *(match.end() for match in re.finditer(r"\r\n|\r|\n", result.output or ""))]
+    positions = Positions(result.output or "")
     for one in result.violations or ():
-        line = bisect_right(starts, one.start) - 1
+        line, column = positions[one.start]
         what = f"{' '.join(one.text.split())!r} breaks " if one.text else ""
-        yield f"{name}:{first + line}:{one.start - starts[line] + 1}: {what}{one.rule}\n"
+        yield f"{name}:{first + line - 1}:{column}: {what}{one.rule}\n"

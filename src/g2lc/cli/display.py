@@ -36,7 +36,12 @@ class Display:
             return
         for change in row.get("changes", ()):
             rule = f"  ({change['rule']})" if "rule" in change else ""
-            print(f"  {change['before'] or '(nothing)'} -> {change['after'] or '(nothing)'}{rule}", file=sys.stderr)
+            print(
+                f"  {change['before'].strip() or '(nothing)'} -> {change['after'].strip() or '(nothing)'}{rule}",
+                file=sys.stderr,
+            )
+        for left in row.get("skipped") or ():
+            print(f"  {left['text']} stays: {left['reason']}  ({left['rule']})", file=sys.stderr)
         if texts:
             print("\n".join(one["output"] for one in row["alternatives"]) if self.single else to_line(row), flush=True)
 

@@ -9,7 +9,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from g2lc import __version__, api
-from g2lc.cli import evaluate, studies
+from g2lc.cli import evaluate, house_style, studies
 from g2lc.cli.arguments import make_parser
 from g2lc.cli.display import REJECTED
 from g2lc.cli.search import search
@@ -39,7 +39,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print(f"g2lc: {REJECTED}: {error.rejected}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        resumes = options.command in ("data", "train", "compare", "reproduce") or getattr(options, "output", None)
+        resumes = options.command in ("fix", "data", "train", "compare", "reproduce") or getattr(
+            options, "output", None
+        )
         print(f"\ng2lc: interrupted{'; the same command goes on from here' if resumes else ''}", file=sys.stderr)
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has had enough
@@ -76,6 +78,8 @@ def _train(options: Namespace) -> int:
 
 
 _COMMANDS = {
+    "check": house_style.check,
+    "fix": house_style.fix,
     "serve": serve,
     "data": _data,
     "train": _train,

@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import kind_of, read_document
 from g2lc.data.io.requests import ARGUMENTS, RowFile
 from g2lc.data.io.results import check_output_name
+from g2lc.documents.formats import TEXT, format_of, known_format, naming
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import ConfigError, DataError
 from g2lc.files import replacing
@@ -49,6 +51,8 @@ def search(given: Namespace) -> int:
     fields = _fields(given)
     output = None if given.output in (None, "-", "/dev/stdout") else Path(given.output).expanduser()
     as_json = given.json or (given.output is not None and output is None)
+    if _is_document(given, output):
+        given.input_format = "document"
     if getattr(given, "check", False):
         return check(given, Editor(options, hardware), fields)
     if given.input and given.input_format == "document":
@@ -92,19 +96,31 @@ def search(given: Namespace) -> int:
     return 1 if counts["failed"] else 0
 
 
+def _is_document(given: Namespace, output: Path | None) -> bool:
+    """A file whose name says that it is prose with markup is one source, unless its results are to be rows."""
+    format = known_format(given.input) if given.input and not given.input_format else None
+    gives_rows = output is not None and kind_of(output) in ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
+    return bool(
+        format and format is not TEXT and not format.is_data and TASKS[given.command].rewrites and not gives_rows
+    )
+
+
 def _document(given: Namespace, editor: Editor, fields: dict[str, Any], output: Path | None) -> int:
     """The whole file is one source, and the result is written as the file was."""
+    format = format_of(given.input) if TASKS[given.command].rewrites else TEXT
     with scratch_folder() as scratch:
         file = input_rows(given.input, "source", None, scratch)
         document = read_document(file.path, file.name, given.encoding)
     if output and output.exists() and not given.overwrite:
         raise DataError(f"{output} exists; pass --overwrite to replace it, or name another output")
-    result = editor._one(given.command, fields | {"source": document.text}, given.trace)
+    with naming(file.name):
+        result = editor._one(given.command, fields | {"source": document.text}, given.trace, format.name)
     if given.json:
         Display(as_json=True).show(result.to_row())
     else:
         Display(as_json=False, single=True).show(result.to_row(), texts=False)
-    content = document.encoded(result.output or "")
+    text = result.output or ""
+    content = text.encode() if document.lacks(text) else document.encoded(text)
     if output:
         try:
             with replacing(output) as draft:
@@ -121,7 +137,7 @@ def _fields(given: Namespace) -> dict[str, Any]:
     keywords = [*(given.text if main == "keywords" else ()), *given.keywords]
     # The comma of `g2lc keywords dog, park` is not part of the word.
     fields["keywords"] = [split_alternatives(word.rstrip(",;") or word) for word in keywords]
-    fields["avoid"] = [word for text in given.avoid for word in _avoided(text)]
+    fields["avoid"] = avoided(given.avoid)
     if main != "keywords" and given.text:
         if fields[main]:
             raise ConfigError(f"give the {main} as an argument or with --{main}, not both")
@@ -129,8 +145,9 @@ def _fields(given: Namespace) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value not in (None, "", [])}
 
 
-def _avoided(text: str) -> list[Any]:
-    return (split_cell(text) if "," in text or ";" in text else []) or [text]
+def avoided(arguments: Sequence[str]) -> list[Any]:
+    """The phrases of `--avoid`. An argument may be a list with commas."""
+    return [word for text in arguments for word in (split_cell(text) if "," in text or ";" in text else []) or [text]]
 
 
 def _rows(given: Namespace, fields: dict[str, Any], scratch: Path) -> RowFile:

@@ -4,14 +4,16 @@ import hashlib
 import json
 import re
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from g2lc import limits
 from g2lc.constraints.constraint import RequestConstraint, Violation
+from g2lc.constraints.entries import Entry, Occurrence
+from g2lc.constraints.patterns import PatternRule
 from g2lc.errors import LimitError, RequestError
 from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_common, phrase_inflections, regular_stems
 from g2lc.text.sentence import as_read, capitalised, folded
@@ -21,72 +23,96 @@ _SEPARATOR = re.compile(r"\s+|-|")
 _PAIR = re.compile(r"\s*(?:=>|->|→|=)\s*")
 
 
-class Entry(NamedTuple):
-    """A term and its replacements. With none, the term is just to be avoided. `place` is for messages."""
-
-    term: str
-    replacements: tuple[str, ...]
-    place: str
-
-    @property
-    def rule(self) -> str:
-        return f"glossary: {self.term}" + (f" → {' | '.join(self.replacements)}" if self.replacements else "")
-
-
-class Occurrence(NamedTuple):
-    """An entry's term in a text. `inflected` is the index of the word that has another form there, if one has."""
-
-    start: int
-    stop: int
-    entry: Entry
-    inflected: int | None = None
-
-
 def _key(phrase: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(folded(as_read(phrase))))
 
 
-class Glossary:
-    """Entries by their words, so that a text is looked up word by word and the glossary's size costs nothing."""
+def corrects_case(entry: Entry) -> bool:
+    """Whether the entry is there to give its term other capitals."""
+    return any(folded(one) == folded(entry.term) and one != entry.term for one in entry.replacements)
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self._entries: dict[tuple[str, ...], Entry] = {}
+
+def _has_case_of(written: str, entry: Entry) -> bool:
+    """A term in lower case matches any case. Another matches only its own, as far as an inflection leaves it."""
+    if entry.term == entry.term.lower() or corrects_case(entry):
+        return True
+    ours, theirs = (re.findall(r"[^\W_]+", as_read(text)) for text in (written, entry.term))
+    pairs = zip(ours, theirs, strict=True) if len(ours) == len(theirs) else [("".join(ours), "".join(theirs))]
+    return all(a == b or a.lower() != b.lower() for words in pairs for a, b in zip(*words, strict=False))
+
+
+class Glossary:
+    """Entries by their words, so that a text is looked up word by word and the glossary's size costs nothing.
+
+    `unread` names the Vale rules that are of no kind that it can hold.
+    """
+
+    def __init__(
+        self, entries: Iterable[Entry], patterns: Iterable[PatternRule] = (), unread: Iterable[str] = ()
+    ) -> None:
+        self.entries: list[Entry] = []
+        self.patterns, self.unread = tuple(patterns), tuple(unread)
+        self._by_key: dict[tuple[str, ...], list[Entry]] = {}  # terms with capitals of their own come first
         for entry in entries:
             self._add(entry)
-        self._allowed: set[tuple[str, ...]] = set()  # the replacements, inside which no term counts
-        for own, entry in self._entries.items():
-            for replacement in entry.replacements:
-                other = self._entries.get(key := _key(replacement))
-                if other and key != own and replacement not in other.replacements:
-                    raise RequestError(
-                        f"{entry.place}: the replacement {replacement!r} is itself a term, at {other.place}"
-                    )
-                self._allowed.add(key)
-        self._sizes = sorted({*map(len, self._entries), *map(len, self._allowed), 2}, reverse=True)
-        self._digest = hashlib.sha256(repr([entry[:2] for entry in self._entries.values()]).encode()).hexdigest()
+        for entry in self.entries:
+            self._refuse_chain(entry)
+        everything = (*self.entries, *(entry for rule in self.patterns for entry in rule.entries))
+        # The replacements, inside which no term counts.
+        self._allowed = {_key(text) for entry in everything for text in entry.replacements} - {()}
+        self._sizes = sorted({*map(len, self._by_key), *map(len, self._allowed), 2}, reverse=True)
+        self._first_words = {key[0] for key in (*self._by_key, *self._allowed)}
+        stated = [(*entry[:2], True) if entry.always else entry[:2] for entry in self.entries]
+        self._digest = hashlib.sha256(repr([*stated, *self.patterns]).encode()).hexdigest()
 
     def _add(self, entry: Entry) -> None:
         if not (key := _key(entry.term)) or max(map(len, (entry.term, *entry.replacements))) > limits.PHRASE_CHARACTERS:
             raise RequestError(
                 f"{entry.place}: a term or a replacement must have 1 to {limits.PHRASE_CHARACTERS} characters"
             )
-        if (first := self._entries.setdefault(key, entry)).replacements != entry.replacements:
-            raise RequestError(f"{entry.place}: {entry.term!r} has another replacement at {first.place}")
-        if len(self._entries) > limits.GLOSSARY_ENTRIES:
+        if entry.replacements and not all(map(_key, entry.replacements)):
+            raise RequestError(f"{entry.place}: a replacement needs a letter or a mark; leave it empty to ban the term")
+        alike = self._by_key.setdefault(key, [])
+        twin = next((one for one in alike if _has_case_of(one.term, entry) and _has_case_of(entry.term, one)), None)
+        if twin and twin.replacements != entry.replacements:
+            raise RequestError(f"{entry.place}: {entry.term!r} has another replacement at {twin.place}")
+        if not any(one.replacements == entry.replacements and _has_case_of(entry.term, one) for one in alike):
+            alike.insert(0 if entry.term != entry.term.lower() else len(alike), entry)
+            self.entries.append(entry)
+        if len(self.entries) > limits.GLOSSARY_ENTRIES:
             raise LimitError(f"{entry.place}: too many glossary entries; the limit is {limits.GLOSSARY_ENTRIES:,}")
+
+    def _refuse_chain(self, entry: Entry) -> None:
+        for replacement in entry.replacements:
+            other = self._entry_for(_key(replacement), replacement)
+            if other and _key(other.term) != _key(entry.term) and replacement not in other.replacements:
+                raise RequestError(f"{entry.place}: the replacement {replacement!r} is itself a term, at {other.place}")
+
+    def _entry_for(self, key: tuple[str, ...], written: str) -> Entry | None:
+        return next((entry for entry in self._by_key.get(key, ()) if _has_case_of(written, entry)), None)
+
+    @classmethod
+    def joined(cls, parts: Iterable["Glossary"]) -> "Glossary":
+        """One glossary with the entries of them all."""
+        entries, patterns, unread = list[Entry](), list[PatternRule](), list[str]()
+        for part in parts:
+            entries += part.entries
+            patterns += [rule for rule in part.patterns if rule not in patterns]
+            unread += part.unread
+        return cls(entries, patterns, dict.fromkeys(unread))
 
     def __repr__(self) -> str:
         return f"Glossary({self._digest})"
 
     @staticmethod
-    def entry(term: object, value: object, place: str) -> Entry:
+    def entry(term: object, value: object, place: str, always: bool = False) -> Entry:
         """In a text, `|` separates replacements."""
         options = value.split("|") if isinstance(value, str) else value if isinstance(value, list | tuple) else [value]
         options = [option for option in options if option is not None]
         if not all(isinstance(text, str | int | float) and not isinstance(text, bool) for text in (term, *options)):
             raise RequestError(f"{place}: a term and its replacements must be text")
         texts = (" ".join(str(option).split()) for option in options)
-        return Entry(" ".join(str(term).split()), tuple(dict.fromkeys(filter(None, texts))), place)
+        return Entry(" ".join(str(term).split()), tuple(dict.fromkeys(filter(None, texts))), place, always)
 
     @classmethod
     def of(cls, value: object) -> "Glossary":
@@ -102,24 +128,51 @@ class Glossary:
             raise RequestError(f"glossary must map terms to replacements, not {reprlib.repr(value)}")
         return cls(cls.entry(term, new, f"glossary, entry {n}") for n, (term, new) in enumerate(value.items(), 1))
 
-    def occurrences(self, text: str, inflect: bool, settled: bool = False) -> Iterator[Occurrence]:
-        """The terms in a text, the longest first. Those that stand as the glossary wants count only if `settled`."""
+    def occurrences(
+        self, text: str, inflect: bool, settled: bool = False, is_heading: bool = False
+    ) -> list[Occurrence]:
+        """The terms in a text, in order. Those that stand as the glossary wants count only if `settled`."""
+        line = text.replace("\n", " ")
+        matched = [one for rule in self.patterns for one in rule.occurrences(line, inflect, is_heading)]
+        if not (self.entries or matched):
+            return []
+        found, allowed = list[Occurrence](), dict[int, tuple[int, int]]()
+        for start, stop, entry, inflected in self._phrases(text, inflect, settled):
+            if entry:
+                found.append(Occurrence(start, stop, entry, inflected))
+            else:
+                allowed |= dict.fromkeys(range(start, stop), (start, stop))
+        for one in matched:
+            start, stop = allowed.get(one.start, one[:2])
+            found += [] if one.stop <= stop and one[:2] != (start, stop) else [one]
+        wanted = (one for one in found if settled or not _is_as_wanted(text[one.start : one.stop], one.entry, inflect))
+        return sorted(wanted, key=lambda one: (one.start, -one.stop))
+
+    def _phrases(self, text: str, inflect: bool, settled: bool) -> Iterator[tuple[int, int, Entry | None, int | None]]:
+        """Each term, the longest first, and with no entry each replacement that is there already."""
         words = list(_WORD.finditer(folded(text)))
-        plain, at = [as_read(word[0]) for word in words], 0
-        joined = [_SEPARATOR.fullmatch(text, a.end(), b.start()) is not None for a, b in pairwise(words)]
+        plain = [word[0] for word in words] if text.isascii() else [as_read(word[0]) for word in words]
+        at = 0
         while at < len(words):
-            sizes = (n for n in self._sizes if at + n <= len(words) and all(joined[at : at + n - 1]))
-            for size in sizes:
-                start, stop = words[at].start(), words[at + size - 1].end()
+            for size in self._sizes if self._may_start(plain[at : at + 2], inflect) else ():
+                run = words[at : at + size]
+                if len(run) < size or not all(_SEPARATOR.fullmatch(text, a.end(), b.start()) for a, b in pairwise(run)):
+                    continue
+                start, stop = run[0].start(), run[-1].end()
                 keys = list(_readings(tuple(plain[at : at + size]), inflect, text[start:stop]))
-                found = next(((self._entries[key], where) for key, where in keys if key in self._entries), None)
-                replaced = found and found[1] is not None and keys[0][0] in self._allowed  # as "data" is for "datum"
-                if found and not replaced and (settled or not _is_as_wanted(text[start:stop], found[0], inflect)):
-                    yield Occurrence(start, stop, *found)
-                if found or (not settled and any(key in self._allowed for key, _ in keys)):
+                entries = ((self._entry_for(key, text[start:stop]), where) for key, where in keys)
+                entry, where = next((pair for pair in entries if pair[0]), (None, None))
+                if entry or (not settled and any(key in self._allowed for key, _ in keys)):
+                    is_replaced = where is not None and keys[0][0] in self._allowed  # as "data" is for "datum"
+                    yield start, stop, None if is_replaced else entry, where
                     at += size - 1
                     break
             at += 1
+
+    def _may_start(self, pair: list[str], inflect: bool) -> bool:
+        """Whether a term or a replacement may start with the first of two words, or with both written as one."""
+        firsts, lasts = ((word, *(_other_forms(word) if inflect else ())) for word in (pair[0], pair[-1]))
+        return not self._first_words.isdisjoint([*firsts, *(pair[0] + last for last in lasts)])
 
 
 def _readings(words: tuple[str, ...], inflect: bool, written: str) -> Iterator[tuple[tuple[str, ...], int | None]]:
@@ -145,16 +198,25 @@ def _other_forms(word: str) -> tuple[str, ...]:
 
 
 def _is_as_wanted(written: str, entry: Entry, inflect: bool) -> bool:
+    if written == entry.term:
+        return written in entry.replacements
     forms = (form for text in entry.replacements for form in (phrase_inflections(text) if inflect else (text,)))
     return any(as_read(written) in (form, capitalised(form), form.upper()) for form in map(as_read, forms))
 
 
 class GlossaryTerms(RequestConstraint):
-    """No term of the glossary is left in the text."""
+    """No term of the glossary is in the text more often than in what `left` gives: those that were left on purpose."""
 
-    def __init__(self, glossary: Glossary, inflect: bool) -> None:
-        self._glossary, self._inflect = glossary, inflect
+    def __init__(self, glossary: Glossary, inflect: bool, left: Callable[[], str]) -> None:
+        self._glossary, self._inflect, self._left = glossary, inflect, left
+
+    @cached_property
+    def _allowance(self) -> Counter[str]:
+        return Counter(one.entry.rule for one in self._glossary.occurrences(self._left(), self._inflect))
 
     def violations(self, text: str) -> Iterator[Violation]:
+        seen = Counter[str]()
         for start, stop, entry, _ in self._glossary.occurrences(text, self._inflect):
-            yield Violation("glossary", f"it holds the term {entry.term!r} ({entry.place})", (start, stop))
+            seen[entry.rule] += 1
+            if seen[entry.rule] > self._allowance[entry.rule]:
+                yield Violation("glossary", f"it holds the term {entry.term!r} ({entry.place})", (start, stop))

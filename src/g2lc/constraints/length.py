@@ -74,3 +74,13 @@ class LengthBounds(RequestConstraint):
             {f"min_{self.unit}": least, f"max_{self.unit}": self.most and max(1, most)}
             for least, most in zip(parts(self.least), parts(self.most or 0), strict=True)
         ]
+
+
+def bounds_less(request: Request, taken: Callable[[Callable[[str], int]], int]) -> dict[str, Any]:
+    """The request's bounds as fields, less what is `taken` up elsewhere, which is counted by each bound's unit."""
+    fields: dict[str, Any] = {}
+    for bounds in LengthBounds.of(request):
+        less = taken(bounds.count)
+        fields |= {f"min_{bounds.unit}": max(0, bounds.least - less)} if bounds.least else {}
+        fields |= {f"max_{bounds.unit}": max(1, bounds.most - less)} if bounds.most else {}
+    return fields

@@ -27,9 +27,14 @@ class Matcher:
         affixes = Affixes(request.prefix, request.suffix, self.avoid)
         self.words = LengthBounds.in_words(request)
         self.lengths = LengthBounds.of(request)
-        self._terms = [GlossaryTerms(request.glossary, request.inflect)] if request.glossary else []
+        self._terms = [GlossaryTerms(request.glossary, request.inflect, self._left)] if request.glossary else []
         self._of_the_whole: list[RequestConstraint] = [affixes, *self.lengths]
         self.constraints = [self.keywords, self.avoid, *self._terms, *self._of_the_whole]
+
+    def _left(self) -> str:
+        """A source to revise has had its glossary applied, so what terms it still has are meant to stay."""
+        source = self.request.source if self.request.revises else ""
+        return self._prose(source) if self._prose else source
 
     def violations(self, text: str) -> Iterator[Violation]:
         """Spans are places in the prose."""

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from g2lc.constraints.constraint import RequestConstraint
     from g2lc.constraints.glossary import Glossary
 
-_UNSEEDED = ("n_best", "allow_fewer", "glossary", "rules")
+_UNSEEDED = ("n_best", "allow_fewer", "glossary", "rules", "format")
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,8 @@ class Request:
     toward: str = ""
     allow_fewer: bool = False
     writes_freely: bool = False  # set by the task: a source is to write from, and not to edit
-    readings: tuple[str, ...] = ()  # set by the task: the source with the glossary applied, in each possible way
+    revises: bool = False  # set by the task: the source, with its glossary applied, changes only where it must
+    format: str = "text"  # of a source that is a whole file
     rules: "tuple[RequestConstraint, ...]" = ()  # the user's own, made for this row
 
     @cached_property
@@ -53,8 +54,8 @@ class Request:
         return "?" in closing(self.sentence.text)
 
     def is_own_text(self, text: str) -> bool:
-        """Whether a text is the source to edit, as it is or with its glossary applied."""
-        return not self.writes_freely and (text in self.readings or text == self.sentence.text)
+        """Whether a text is the source to edit."""
+        return not self.writes_freely and text == self.sentence.text
 
     def seed(self, run_seed: int) -> int:
         """A seed that depends on nothing but the run's seed and these fields.

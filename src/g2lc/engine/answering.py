@@ -40,7 +40,7 @@ async def _fallback(problem: Problem, best: Sentence) -> Findings:
     """Where no draft passes: the source if it will do, or else the nearest, rejected if a fact is at stake."""
     request = problem.request
     source = problem.rules.draft(request.sentence.text)
-    if request.source and not (request.writes_freely or request.readings) and problem.rules.allows(source):
+    if request.source and not (request.writes_freely or request.revises) and problem.rules.allows(source):
         return Findings(await _options(problem, [source]), "unchanged")
     nearest = await _nearest(problem, best)
     if request.source.strip():

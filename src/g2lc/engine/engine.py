@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from g2lc.constraints.request import Request
@@ -12,10 +13,11 @@ from g2lc.engine.reading import RequestReader
 from g2lc.errors import G2LCError, RequestError
 from g2lc.hardware import scale_of
 from g2lc.models.loader import ModelLoader
+from g2lc.objectives.arbiter import Arbiter
 from g2lc.objectives.registry import KINDS, assemble
 from g2lc.recipe import Recipe
 from g2lc.result import Result
-from g2lc.searchers.core.batching import Scheduler, Stopwatch
+from g2lc.searchers.core.batching import Scheduler, Stopwatch, ask
 from g2lc.searchers.registry import make_searcher
 from g2lc.tasks.plan import Plan
 from g2lc.tasks.registry import TASKS
@@ -34,6 +36,7 @@ class Engine:
         self.library = library.at(recipe.precision_of, recipe.task, _models_of(recipe))
         self.objective = assemble(recipe.terms, asdict(recipe.models), self.library)
         self.searcher.check(self.objective)
+        self.arbiter = Arbiter(self.library, self.objective, recipe.sense)
 
     @property
     def batch(self) -> int:
@@ -45,13 +48,20 @@ class Engine:
 
     def answer(self, plan: Plan, trace: bool) -> Result:
         """The result of one plan. Raises the error that it ends in."""
-        batch = RollingBatch[None](self, {}, trace)
-        batch.add_plan(None, plan)
-        while not (ended := batch.outcomes()):
-            pass
-        if isinstance(outcome := ended[0][1], G2LCError):
+        ((_, outcome),) = self.answers([plan], trace)
+        if isinstance(outcome, G2LCError):
             raise outcome
         return outcome
+
+    def answers(self, plans: Iterable[Plan], trace: bool = False) -> Iterator[tuple[int, Result | G2LCError]]:
+        """Each plan's number with its result or its error, as soon as it ends."""
+        batch, waiting = RollingBatch[int](self, {}, trace), enumerate(plans)
+        while True:
+            for number, own in islice(waiting, self.batch - len(batch)):
+                batch.add_plan(number, own)
+            if not batch:
+                return
+            yield from ((number, outcome) for (number, _), outcome in batch.outcomes())
 
     def as_they_end(
         self, rows: Iterable[tuple[K, Row]], defaults: Mapping[str, Any], trace: bool, ready: Ready = lambda: True
@@ -147,5 +157,8 @@ class RollingBatch(Generic[K]):
 
     async def _answer(self, plan: Plan, watch: Stopwatch) -> Result:
         engine = self._engine
+        while plan.doubts and plan.resumed:
+            verdicts = await ask(engine.arbiter.verdicts, plan.doubts)
+            plan = plan.resumed(dict(zip(plan.doubts, verdicts, strict=True)))
         result = await answer(plan, engine.recipe, engine.objective, engine.searcher, watch, self._trace)
         return replace(result, method=engine.recipe.method, seconds=watch.seconds)

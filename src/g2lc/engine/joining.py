@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -12,6 +13,7 @@ from g2lc.result import Alternative, Result
 from g2lc.tasks.plan import Plan
 from g2lc.tasks.registry import TASKS
 from g2lc.text.changes import word_changes
+from g2lc.text.stand_ins import STAND_IN
 
 _LENGTHS = ("min_words", "max_words", "min_chars", "max_chars", "max_sentences")
 _RULES = ("keywords", "avoid", "glossary", "prefix", "suffix", "toward", *_LENGTHS)
@@ -48,16 +50,22 @@ def assembled(plan: Plan, recipe: Recipe, findings: Sequence[Findings] = ()) -> 
         broken = next(plan.matcher.violations(firsts))
         cause = "the sentences do not fit together" if len(findings) > 1 else "no text was found that obeys"
         raise RequestError(f"{cause}: {broken.message}", broken.field)
-    alternatives = tuple(Alternative(text, sum((option.loss for option in parts), 0.0)) for text, parts in chosen)
-    output, first = chosen[0]
+    finished = [plan.written(text) for text, _ in chosen]
+    losses = (sum((option.loss for option in parts), 0.0) for _, parts in chosen)
+    alternatives = [Alternative(one.output, loss) for one, loss in zip(finished, losses, strict=True)]
+    alternatives += [Alternative(text, 0.0) for text in plan.others[: request.n_best - len(chosen)]]
+    (output, changes, skipped, caveat), first = finished[0], chosen[0][1]
+    if changes is None:
+        changes = word_changes(request.source, output) if TASKS[recipe.task].reports_changes else None
     return Result(
         output=output,
         loss=alternatives[0].loss,
         terms={name: sum(option.terms[name] for option in first) for name in (first[0].terms if first else ())},
         method=recipe.method,
-        alternatives=alternatives,
-        changes=plan.explain(word_changes(request.source, output)) if TASKS[recipe.task].reports_changes else None,
-        caveat=_caveat(plan, findings, len(chosen)),
+        alternatives=tuple(alternatives),
+        changes=changes if TASKS[recipe.task].reports_changes else None,
+        skipped=skipped,
+        caveat="; ".join(filter(None, [caveat, _caveat(plan, findings, len(alternatives))])) or None,
     )
 
 
@@ -67,15 +75,17 @@ def _rejection(plan: Plan, findings: Sequence[Findings], nearest: str) -> Reject
     fields = [] if request.writes_freely else [one.field for one in plan.matcher.violations(request.source)]
     fields = fields or [name for name in _RULES if getattr(request, name)] or ["instruction"]
     failed = [segment for segment, own in zip(plan.segments, findings, strict=True) if own.failure == "rejected"]
-    sentence = failed[0].rules.request.source
+    sentence = STAND_IN.sub("", failed[0].rules.request.source)
     where = "" if request.writes_freely or len(sentence) >= len(request.source) // 2 else f" for {sentence[:60]!r}"
     cause = f"every text that was found to obey{where} breaks the grammar, or changes or adds a fact"
+    with suppress(RequestError):
+        nearest = plan.written(nearest).output
     return RejectedError(f"{cause}; loosen {' or '.join(dict.fromkeys(fields))}", nearest, fields[0])
 
 
 def _caveat(plan: Plan, findings: Sequence[Findings], given: int) -> str | None:
     request, failures = plan.matcher.request, [own.failure for own in findings if own.failure]
-    is_short = findings and given < request.n_best and not request.allow_fewer
+    is_short = given < request.n_best and not request.allow_fewer
     short = [f"only {given} of the {request.n_best} options could be found"] if is_short else []
     if "doubtful" in failures:
         return "; ".join(["no text passed the critic, so this one may not make sense", *short])

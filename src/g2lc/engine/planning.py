@@ -1,10 +1,13 @@
 """From a request to its plan. Planning needs no model, and finds every conflict."""
 
+from functools import partial
+
 from g2lc import limits
 from g2lc.constraints.request import Request
 from g2lc.errors import RequestError
+from g2lc.tasks.keeping import Keeping
+from g2lc.tasks.on_prose import plan_on_prose
 from g2lc.tasks.plan import (
-    Keeping,
     Plan,
     as_one,
     check_length,
@@ -22,8 +25,11 @@ def plan(task: Task, keeping: Keeping, request: Request) -> Plan:
     """The plan for a request. Raises `RequestError` if it lacks what the task needs, or no text can obey it."""
     if not any(str(getattr(request, name) or "").strip() for name in task.needs):
         raise RequestError(f"the request has no {', and no '.join(task.needs)}")
+    keeping = keeping.of_format(request.format)
     if task.planner:
         return task.planner(task, keeping, request)
+    if task.rewrites and request.format != "text":
+        return plan_on_prose(keeping.parse(request.source), request, partial(_plan_rewrite, task, keeping))
     if task.rewrites:
         return _plan_rewrite(task, keeping, request)
     check_length("min_words", request.min_words)

@@ -21,7 +21,7 @@ from g2lc.evaluation.judge import Judge
 from g2lc.evaluation.metrics import Gleu, paper_bleu, rouge, treebank_tokens
 from g2lc.limits import LONG_LINE_CHARACTERS
 from g2lc.objectives.terms.surface import repeated_bigrams
-from g2lc.tasks.plan import Keeping
+from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.registry import TASKS, columns_of
 from g2lc.tasks.task import Task
 from g2lc.text.bleu import paper_tokens

@@ -38,7 +38,7 @@ def _words(matcher: Matcher, keywords_told: bool) -> Iterator[str]:
     rewrites = request.source and not request.writes_freely
     unsaid = {*NEGATIONS, *unstated_bounds(request.source)} if rewrites else set()  # a paraphrase bans these by itself
     banned = list(dict.fromkeys(broken or (ban for ban in request.avoid if ban not in unsaid)))[:_BANS_TOLD]
-    needed = list(filter(_has_content, banned)) if broken and request.readings else []
+    needed = list(filter(_has_content, banned)) if broken and request.revises else []
     if needed:  # told only to do without such a word, a writer mostly deletes it
         yield f"Replace {_quoted(needed, ' and ')} with other words of the same meaning."
     if others := [phrase for phrase in banned if phrase not in needed]:
@@ -50,12 +50,6 @@ def _has_content(phrase: str) -> bool:
     return any(
         word.isalpha() and not (is_function_word(word) or word.endswith("ly")) for word in Sentence(phrase).wording
     )
-
-
-def _replacements(request: Request) -> Iterator[str]:
-    found = request.glossary.occurrences(request.source, request.inflect) if request.glossary else ()
-    for entry in dict.fromkeys(one.entry for one in found if one.entry.replacements):
-        yield f'Write {_quoted(list(entry.replacements), " or ")} for "{entry.term}".'
 
 
 def _length(bounds: LengthBounds, request: Request) -> Iterator[str]:
@@ -78,14 +72,14 @@ def _length(bounds: LengthBounds, request: Request) -> Iterator[str]:
 def orders(request: Request, keywords_told: bool = False) -> str:
     """The rules as sentences. What a task keeps of a source by itself, such as its names, goes without saying."""
     matcher = Matcher(request)
-    told = [*_words(matcher, keywords_told), *_replacements(request)]
+    told = list(_words(matcher, keywords_told))
     for bounds in matcher.lengths:
         told += _length(bounds, request)
     if request.suffix:
         told.append(f'End with "{request.suffix}"')
     if request.toward:
         told.append(f"Make it {request.toward}.")
-    if request.readings and not (request.toward or matcher.too_long(request.source)):
+    if request.revises and not (request.toward or matcher.too_long(request.source)):
         told.append("Keep every detail.")
     if request.novelty is not None:
         told.append(next(wish for most, wish in _NOVELTY if request.novelty <= most))

@@ -15,14 +15,9 @@ def case_of(request: Request) -> Case:
     return "toward" if request.toward else "cut" if Matcher(request).too_long(request.source) else "whole"
 
 
-def meant_source(request: Request) -> str:
-    """The source with its glossary applied."""
-    return (request.readings or (request.source,))[0].strip()
-
-
 def brought_in(request: Request) -> list[tuple[str, ...]]:
     """The keywords, prefix and suffix that the source lacks, each in all its forms."""
-    if not (source := meant_source(request)):
+    if not (source := request.source.strip()):
         return []
     keywords = Matcher(request).keywords.items[: len(request.keywords)]
     edges = [(text,) for text in (request.prefix, request.suffix) if text not in source]

@@ -108,7 +108,7 @@ class Worker:
         recipe = self.recipes[call.task]
         try:
             planned = plan(TASKS[call.task], recipe.keeping, request)
-            if not planned.segments:  # it needs no model
+            if not planned.needs_model:
                 return self._end(call, index, assembled(planned, recipe))
             if call.task not in self._batches:
                 self._batches[call.task] = RollingBatch(self._editor._engine(call.task), {}, False)

@@ -1,24 +1,13 @@
 """Where a source breaks a request. This takes no model."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
 
-from g2lc.constraints.avoid import Avoid
 from g2lc.constraints.request import Request
 from g2lc.result import ReportedViolation
-from g2lc.tasks.plan import Keeping, whole_matcher
-
-
-def _in_sentence(
-    keeping: Keeping, request: Request, avoid: Avoid, sentence: str, offset: int
-) -> list[ReportedViolation]:
-    view = keeping.view(sentence, lambda atom: True)
-    terms = request.glossary.occurrences(view.plain, request.inflect) if request.glossary else ()
-    spans = {(one.start, one.stop): one.entry.rule for one in terms}
-    spans = {(start, stop): f"avoid: {phrase}" for start, stop, phrase in avoid.spans(view.plain)} | spans
-    places = ((view.place(start), view.place(stop - 1) + 1, rule) for (start, stop), rule in sorted(spans.items()))
-    return [ReportedViolation(offset + start, sentence[start:stop], rule) for start, stop, rule in places]
+from g2lc.style.finding import finds_in
+from g2lc.tasks.keeping import Keeping
+from g2lc.tasks.on_prose import on_flat_text
+from g2lc.tasks.plan import whole_matcher
 
 
 def violations_of_the_whole(keeping: Keeping, request: Request) -> list[ReportedViolation]:
@@ -27,20 +16,10 @@ def violations_of_the_whole(keeping: Keeping, request: Request) -> list[Reported
     return [ReportedViolation(0, "", f"{one.field}: {one.message.removeprefix(f'{one.field}: ')}") for one in found]
 
 
-def violations_by_sentence(
-    keeping: Keeping, request: Request, sentences: Sequence[str], spaces: Sequence[str]
-) -> list[list[ReportedViolation]]:
-    """For each sentence, its banned words and glossary terms, with their places in the source."""
-    avoid, ends = (
-        Avoid(request.avoid, request.inflect),
-        accumulate(len(a + b) for a, b in zip(spaces, sentences, strict=False)),
-    )
-    return [
-        _in_sentence(keeping, request, avoid, text, end - len(text)) for text, end in zip(sentences, ends, strict=True)
-    ]
-
-
 def violations(keeping: Keeping, request: Request) -> list[ReportedViolation]:
     """Each way in which the source breaks the request, but for its label, which takes a model."""
-    local = violations_by_sentence(keeping, request, *keeping.split(request.source))
-    return [*violations_of_the_whole(keeping, request), *chain.from_iterable(local)]
+    keeping = keeping.of_format(request.format)
+    document = keeping.parse(request.source)
+    finds = (find for find in finds_in(document, request, keeping.markup) if not find.exemption)
+    local = (ReportedViolation(find.start, request.source[find.start : find.end], find.rule) for find in finds)
+    return [*violations_of_the_whole(keeping, on_flat_text(document, request)), *local]

@@ -25,7 +25,7 @@ _PERSONS = {
 def _given(request: Request) -> str:
     """All the text of a request, from which a result may take its facts."""
     keywords = (form for group in (*request.keywords, *request.kept) for form in group)
-    texts = (request.source, *request.readings, request.instruction, request.prefix, request.suffix)
+    texts = (request.source, request.instruction, request.prefix, request.suffix)
     return "\n".join([*texts, *keywords])
 
 

@@ -8,12 +8,13 @@ from dataclasses import replace
 from g2lc import limits
 from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.draft_rules import Style
-from g2lc.constraints.glossary import Entry
+from g2lc.constraints.entries import Entry
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.errors import LimitError, RequestError
 from g2lc.tasks.flaws import new_numbers
-from g2lc.tasks.plan import Keeping, Plan, plan_new_text
+from g2lc.tasks.keeping import Keeping
+from g2lc.tasks.plan import Plan, plan_new_text
 from g2lc.tasks.task import Task
 from g2lc.text.english.inflection import phrase_inflections
 from g2lc.text.markup import UNNUMBERED, placeholders

@@ -4,46 +4,25 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 from g2lc import limits
 from g2lc.constraints.constraint import RequestConstraint
 from g2lc.constraints.draft_rules import DraftRules, Style
 from g2lc.constraints.initial_draft import initial_draft, repaired
-from g2lc.constraints.length import LengthBounds
+from g2lc.constraints.length import LengthBounds, bounds_less
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.errors import LimitError, RequestError
+from g2lc.result import Skipped
+from g2lc.style.doubts import Doubt, Verdicts
+from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.task import Flaws, Task
 from g2lc.text.changes import Change
 from g2lc.text.english.conventions import Convention
-from g2lc.text.markup import Span, inline_markup
 from g2lc.text.plain_view import PlainView
 from g2lc.text.sentence import Sentence
-from g2lc.text.splitting import split_sentences
-
-
-@dataclass(frozen=True)
-class Keeping:
-    """What a recipe says must survive of a source: kinds of thing, and the user's own patterns."""
-
-    keep: tuple[str, ...] = ()
-    protect: tuple[str, ...] = ()
-
-    def view(self, text: str, hide: Callable[[str], object] = lambda atom: False) -> PlainView:
-        return PlainView(text, self.spans(text), hide)
-
-    def spans(self, text: str) -> tuple[Span, ...]:
-        return inline_markup(text, self.protect, "markup" in self.keep)
-
-    def split(self, text: str) -> tuple[list[str], list[str]]:
-        return split_sentences(text, "markup" in self.keep, self.protect)
-
-    def prose(self, text: str) -> str:
-        """The words of a text that a reader sees as such: with no markup, and with a blank for each atom."""
-        if "markup" not in self.keep and not self.protect:
-            return text
-        return " ".join(self.view(sentence, lambda atom: True).plain for sentence in self.split(text)[0])
+from g2lc.text.stand_ins import STAND_IN
 
 
 @dataclass(frozen=True)
@@ -55,7 +34,7 @@ class Segment:
     variants: Callable[[str], Sequence[str]] = lambda word: ()  # the task's own replacements for a word
     restore: Callable[[str], str | None] = lambda text: text  # a finished text as the source is written
     flaws: Flaws = lambda request, text: ()
-    seeds: Sequence[Sentence] = ()  # where the fewest edits are the aim: the source, with any glossary applied each way
+    seeds: Sequence[Sentence] = ()  # where the fewest edits are the aim: the source as a draft
     makeshift: bool = False  # whether `start` obeys only by filler words or a blind cut, and is no result
 
     @property
@@ -69,15 +48,33 @@ class Segment:
         return self.restore(finished) or finished
 
 
+class Written(NamedTuple):
+    """A finished text as the user gets it."""
+
+    output: str
+    changes: tuple[Change, ...] | None = None  # as splices, where the plan knows them
+    skipped: tuple[Skipped, ...] | None = None
+    caveat: str | None = None
+
+
 @dataclass(frozen=True)
 class Plan:
-    """A request's segments, and how their results are put together."""
+    """A request's segments, and how their results are put together.
+
+    One with `doubts` is not final: `resumed` gives the next, once a model has settled them.
+    """
 
     matcher: Matcher  # of the whole text
     segments: Sequence[Segment]
     spaces: Sequence[str] = ("", "")  # what stays as it is, before each segment and after the last
-    # Says, for a result's changes, which rule asked for each.
-    explain: Callable[[Sequence[Change]], tuple[Change, ...]] = tuple
+    written: Callable[[str], Written] = Written  # from the joined text
+    doubts: Sequence[Doubt] = ()
+    resumed: "Callable[[Verdicts], Plan] | None" = None
+    others: Sequence[str] = ()  # more outputs that need no search
+
+    @property
+    def needs_model(self) -> bool:
+        return bool(self.segments or self.doubts)
 
     def joined(self, texts: Sequence[str]) -> str:
         return "".join(space + text for space, text in zip(self.spaces, [*texts, ""], strict=True))
@@ -118,13 +115,8 @@ def _inside(request: Request, view: PlainView, convention: Convention) -> Reques
         phrase = view.stand_ins.get(phrase, phrase)
         return phrase.lower() if convention.upper and phrase not in source else phrase
 
-    bounds: dict[str, Any] = {}
-    for own in LengthBounds.of(request) if view.plain != view.source or request.max_chars or request.min_chars else ():
-        markup = own.count(view.source) - own.count(source)
-        bounds |= {
-            f"min_{own.unit}": max(0, own.least - markup),
-            f"max_{own.unit}": own.most and max(1, own.most - markup),
-        }
+    differs = view.plain != view.source or request.max_chars or request.min_chars
+    bounds = bounds_less(request, lambda count: count(view.source) - count(source)) if differs else {}
     keywords = tuple(tuple(map(written, group)) for group in request.keywords)
     typed = Counter(group[0] for group in keywords if len(group) == 1)
     kept = tuple((phrase,) for phrase in (Counter(map(written, view.fixed)) - typed).elements())
@@ -158,6 +150,8 @@ def make_segment(
         restored = restore(text)
         if restored is None or (restored != text and not whole.allows(restored)):
             return False
+        if STAND_IN.findall(restored) != STAND_IN.findall(request.source):  # a file's markup keeps its order
+            return False
         return not any(True for rule in own for _ in rule.violations(restored))
 
     inside = task.keeping(_inside(replace(request, rules=()), view, convention), keeping.keep)
@@ -187,13 +181,7 @@ def sentences_of(keeping: Keeping, request: Request) -> tuple[list[str], list[st
 
 def shares_of(matcher: Matcher, sentences: Sequence[str], spaces: Sequence[str]) -> list[Request]:
     """Each sentence's part of the request. What lies between the sentences counts towards the bounds too."""
-    bounds: dict[str, Any] = {}
-    for own in matcher.lengths:
-        between = own.count("".join(spaces))
-        bounds |= {
-            f"min_{own.unit}": max(0, own.least - between),
-            f"max_{own.unit}": own.most and max(1, own.most - between),
-        }
+    bounds = bounds_less(matcher.request, lambda count: count("".join(spaces)))
     return Matcher(replace(matcher.request, **bounds)).share(sentences)
 
 

@@ -11,7 +11,8 @@ from g2lc.models.roles import Models
 from g2lc.text.sentence import Sentence
 
 if TYPE_CHECKING:
-    from g2lc.tasks.plan import Keeping, Plan
+    from g2lc.tasks.keeping import Keeping
+    from g2lc.tasks.plan import Plan
 
 Flaws = Callable[[Request, Sentence], Iterable[Violation]]
 

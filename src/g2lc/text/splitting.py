@@ -1,9 +1,10 @@
 """A text of several sentences, cut so that joining the parts gives it back."""
 
 import re
+from collections.abc import Sequence
 
 from g2lc.text.english.inflection import FUNCTION_WORDS
-from g2lc.text.markup import Span, inline_markup, structure
+from g2lc.text.markup import Span
 from g2lc.text.sentence import split_words
 
 _STOP = re.compile(r"[.!?]")
@@ -16,32 +17,38 @@ _SHORTENED = frozenset(
     "fig figs eq eqs approx cf al dept univ ave blvd rd assn bros govt resp incl excl viz messrs".split()
 )
 _WRAPPED = 45  # characters: a shorter line was not broken for its length
-_BLOCK, _INVISIBLE = "\v", "\f"  # white space that stands in for markup
+_INVISIBLE = "\f"  # white space that stands in for markup
+QUOTED_LINE = re.compile(r"(?<=\n)[ \t]*>[ \t>]*")  # the margin of a quotation that is wrapped
 
 
-def split_sentences(text: str, markup: bool = False, protect: tuple[str, ...] = ()) -> tuple[list[str], list[str]]:
-    """The sentences, and what lies before each and after the last: white space, and `markup` that is no prose.
+def split_sentences(text: str) -> tuple[list[str], list[str]]:
+    """The sentences of a text with no markup, and the white space before each and after the last."""
+    return cut(text, sentence_places(text))
 
-    A sentence ends at a stop that is no abbreviation's before a capital, a digit or a quote, and at a line break
-    unless the line was only wrapped.
-    """
-    spans = inline_markup(text, protect, markup) if markup or protect else ()
-    places = _sentence_places(_masked(text, spans, structure(text) if markup else []))
-    places = _with_wrappers(places, spans)
+
+def cut(text: str, places: Sequence[tuple[int, int]]) -> tuple[list[str], list[str]]:
+    """The text at these places, and what lies before each and after the last."""
     edges = [0, *(edge for place in places for edge in place), len(text)]
     gaps = zip(edges[::2], edges[1::2], strict=True)
     return [text[start:stop] for start, stop in places], [text[start:stop] for start, stop in gaps]
 
 
-def _masked(text: str, spans: tuple[Span, ...], blocks: list[tuple[int, int]]) -> str:
+def sentence_places(text: str, spans: Sequence[Span] = ()) -> list[tuple[int, int]]:
+    """Where each sentence of a passage starts and stops, given its markup.
+
+    A sentence ends at a stop that is no abbreviation's before a capital, a digit or a quote, and at a line break
+    unless the line was only wrapped.
+    """
+    return _with_wrappers(_sentence_places(_masked(text, spans)), spans)
+
+
+def _masked(text: str, spans: Sequence[Span]) -> str:
     """The text with every piece of markup as a plain word or as white space of the same length."""
-    characters = list(text.replace(_BLOCK, "\n").replace(_INVISIBLE, "\n"))
+    characters = list(re.sub("[\v\f]", "\n", text))
+    for start, stop in (match.span() for match in QUOTED_LINE.finditer(text)):
+        characters[start:stop] = " " * (stop - start)
     for start, stop, kind, *_ in spans:
-        characters[start:stop] = ("X" if kind in ("atom", "annotation") else _INVISIBLE) * (stop - start)
-    for start, stop in blocks:
-        quoted = set(text[start:stop]) <= set("> \t")  # a quotation's lines may be wrapped too
-        if characters[start] != "X" or stop - start > 1:
-            characters[start:stop] = (" " if quoted else _BLOCK) * (stop - start)
+        characters[start:stop] = (_INVISIBLE if kind in ("open", "close", "ornament") else "X") * (stop - start)
     return "".join(characters)
 
 
@@ -57,7 +64,7 @@ def _sentence_places(text: str) -> list[tuple[int, int]]:
         )
         broken = "\n" in space and not _is_wrapped(text, at, space, last, bare)
         at += len(word)
-        if not places or broken or _BLOCK in space or (stopped and opens and not shortened):
+        if not places or broken or (stopped and opens and not shortened):
             places.append((start, at))
         else:
             places[-1] = places[-1][0], at
@@ -78,7 +85,7 @@ def _is_wrapped(text: str, end: int, space: str, last: str, following: str) -> b
     )
 
 
-def _with_wrappers(places: list[tuple[int, int]], spans: tuple[Span, ...]) -> list[tuple[int, int]]:
+def _with_wrappers(places: list[tuple[int, int]], spans: Sequence[Span]) -> list[tuple[int, int]]:
     """Each sentence, widened so that emphasis or a link that has one end inside it has both."""
     closers = {span.start: span for span in spans if span.kind == "close"}
     opening = {span.stop: span for span in spans if span.kind == "open"}

@@ -11,7 +11,7 @@ from g2lc.constraints.request import Request
 from g2lc.models.classifier import Classifier
 from g2lc.models.loader import ModelLoader
 from g2lc.models.tokens import Vectors
-from g2lc.objectives.rewrites import brought_in, case_of, meant_source
+from g2lc.objectives.rewrites import brought_in, case_of
 from g2lc.objectives.term import VectorTerm
 from g2lc.settings import Share
 from g2lc.text.sentence import Sentence
@@ -90,9 +90,9 @@ class Recognizer(_Classified):
         return -log_probs if self.log else 1 - log_probs.exp()
 
     def _sources(self, requests: Sequence[Request]) -> list[Vectors]:
-        texts = list(dict.fromkeys(map(meant_source, requests)))
+        texts = list(dict.fromkeys(request.source.strip() for request in requests))
         read = dict(zip(texts, self.model.embed_all(list(map(Sentence, texts))), strict=True))
-        return [read[meant_source(request)] for request in requests]
+        return [read[request.source.strip()] for request in requests]
 
     def _entailed(self, pairs: Sequence[tuple[Vectors, Vectors]]) -> Tensor:
         return self.model.log_probs([[first.values, second.values] for first, second in pairs])[:, self.label]

@@ -17,7 +17,7 @@ from g2lc.models.huggingface.questioned import Inquiry, QuestionedModel, answere
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Example, Prompt
 from g2lc.models.tokens import Vectors
-from g2lc.objectives.rewrites import Case, brought_in, case_of, meant_source
+from g2lc.objectives.rewrites import Case, brought_in, case_of
 from g2lc.objectives.term import VectorTerm
 from g2lc.settings import Positive, Share
 from g2lc.text.sentence import Sentence
@@ -57,7 +57,7 @@ class Critic(VectorTerm):
     """-log P(a yes to every question). A draft passes if that probability reaches the `guard`.
 
     The model only ever reads a user's text inside a turn of the user's, and its answers are read from its logits. The
-    source itself, with its glossary applied, is the user's own word, and passes unasked.
+    source itself is the user's own word, and passes unasked.
     """
 
     model: QuestionedModel
@@ -124,7 +124,7 @@ class Critic(VectorTerm):
     def _inquire(self, request: Request) -> Inquiry:
         """Words that a rewrite had to bring in are named, or they would count as facts that it added."""
         new = ", ".join(forms[0] for forms in brought_in(request))
-        return Inquiry(self._opening(request.instruction, meant_source(request), new), self._asked(case_of(request)))
+        return Inquiry(self._opening(request.instruction, request.source, new), self._asked(case_of(request)))
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         pairs = list(zip(requests, sentences, strict=True))

@@ -1,17 +1,13 @@
-"""Putting one phrase in the place of another, with the grammar around it: form, capitals, article and possessive."""
+"""Putting one phrase in the place of another, with the grammar around it: form, capitals, possessive and number."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
-from g2lc.text.english.confusions import confusion_set
-from g2lc.text.english.inflection import is_common
+from g2lc.text.changes import Change
+from g2lc.text.english.inflection import is_common, other_person
 from g2lc.text.sentence import capitalised
 
-_SILENT_H = re.compile(r"hour|honest|honou?r|heir")
-_CONSONANT_SOUND = re.compile(r"eu|ewe|one\b|once|u[bfklrst][aeiou]|uk\b|uni(?!n|m|d[e])|unan|url")
-_BEFORE = re.compile(r"(?<![\w'’-])(an?)(\s+[\"“‘'(]?)$", re.IGNORECASE)
 _POSSESSIVE = re.compile(r"(['’])(s\b|(?<=s['’])(?=\s+\w))", re.IGNORECASE)
 _NOUN_CUES = frozenset(
     "the a an my your our their his her its these those some many all no two three several of for".split()
@@ -21,16 +17,6 @@ _SUBJECTS = frozenset("he she it who that which this".split())
 _NUMBERED = {"this": "these", "that": "those", "is": "are", "was": "were", "has": "have", "does": "do", "much": "many"}
 _NUMBERED |= {plural: singular for singular, plural in _NUMBERED.items()}
 _PREPOSITIONS = ("of", "in", "for", "at", "with")
-
-
-def article_for(word: str) -> str:
-    """Gives "a" or "an", by the word's first sound. Capitals are read letter by letter unless they make a word."""
-    head = re.split(r"[\s-]", word)[0]
-    if head.isupper() and (len(head) < 4 or not re.fullmatch(r"(?:[^AEIOU]{0,2}[AEIOU]+)+[^AEIOU]{0,2}", head)):
-        return "an" if head[0] in "AEFHILMNORSX8" else "a"
-    lower = unicodedata.normalize("NFD", word.lower())
-    vowel = lower[:1] in "aeiou8" or re.match(r"1[18](?!\d)|[fhlmnrsx]-", lower)
-    return "an" if _SILENT_H.match(lower) or (vowel and not _CONSONANT_SOUND.match(lower)) else "a"
 
 
 def _table(lemma: str, part: str) -> dict[str, tuple[str, ...]]:
@@ -101,43 +87,35 @@ def forms_like(replacement: str, written: str, term: str, before: str) -> list[s
     return list(dict.fromkeys(filter(None, forms))) or [replacement]
 
 
-def cased_like(replacement: str, written: str, term: str, opens: bool) -> str:
+def cased_like(replacement: str, written: str, term: str, opens: bool, in_title: bool) -> str:
     """The capitals that the place gave the term, but not those that the term has by itself."""
     if written.isupper() and not term.isupper() and len(written) > 1:
         return replacement.upper()
-    if written[0].isupper() and (opens or not term[0].isupper()):
-        titled = not opens or (written.istitle() and " " in written and not term.istitle())
-        return " ".join(map(capitalised, replacement.split(" "))) if titled else capitalised(replacement)
+    if written[0].isupper() and (opens or in_title or not term[0].isupper()):
+        titled = in_title or not opens or (written.istitle() and " " in written and not term.istitle())
+        return re.sub(r"[^ -]+", lambda word: capitalised(word[0]), replacement) if titled else capitalised(replacement)
     return replacement
 
 
-def substituted(text: str, start: int, stop: int, new: str) -> str:
-    """The text with `new` in place of a span, and with the article before it and the possessive after it to match."""
-    before, after = text[:start], text[stop:]
-    if article := _BEFORE.search(before):
-        wanted = article_for(new) if not (new.isupper() and is_common(new)) else article_for(new.lower())
-        wanted = wanted.upper() if text.isupper() else wanted.capitalize() if article[1][0] == "A" else wanted
-        before = before[: article.start()] + wanted + article[2]
-    if (possessive := _POSSESSIVE.match(text, stop)) and (possessive[2] or not re.search(r"(?<!\w)['‘]", before)):
-        bare = new.lower().endswith("s") and is_plural(new)
-        after = possessive[1] + ("" if bare else "S" if text.isupper() else "s") + text[possessive.end() :]
-    return before + new + after
+def possessive_after(text: str, start: int, stop: int, new: str) -> list[Change]:
+    """The change that the possessive ending of a span needs, once `new` stands there."""
+    ending = _POSSESSIVE.match(text, stop)
+    if not ending or (not ending[2] and re.search(r"(?<!\w)['‘]", text[:start])):  # it closes a quotation
+        return []
+    is_bare = new.lower().endswith("s") and is_plural(new)
+    wanted = ending[1] + ("" if is_bare else "S" if text.isupper() else "s")
+    return [Change(stop, ending[0], wanted)] if wanted != ending[0] else []
 
 
-def renumbered(text: str, start: int, stop: int) -> Iterator[str]:
+def renumbered(text: str, start: int, stop: int) -> Iterator[list[Change]]:
     """The ways in which the determiner before a span and a verb after it might follow a change of its number."""
-    before, after = text[:start], text[stop:]
-    befores = [before]
-    if determiner := re.search(r"(?<!\S)(an?|this|that|these|those|much|many) ((?:\w+ )?)$", before, re.IGNORECASE):
-        other = _NUMBERED.get(determiner[1].lower(), "")
-        changed = before[: determiner.start()] + f"{other} {determiner[2]}".lstrip()
-        befores.insert(0, changed)
-    afters = [after]
-    for word in islice(re.finditer(r"[\w']+", after), 5):
-        for other in (
-            [_NUMBERED[word[0]]] if word[0] in _NUMBERED else confusion_set(word[0])[:1] if word.start() < 2 else ()
-        ):
-            afters.insert(len(afters) - 1, after[: word.start()] + other + after[word.end() :])
-    for new_before, new_after in product(befores, afters):
-        joined = new_before + text[start:stop] + new_after
-        yield capitalised(joined) if text[0].isupper() else joined
+    determiners: list[list[Change]] = [[]]
+    if found := re.search(r"(?<!\S)(an?|this|that|these|those|much|many)\s(?:\w+\s)?$", text[:start], re.IGNORECASE):
+        other = _NUMBERED.get(found[1].lower(), "some")
+        determiners.insert(0, [Change(found.start(), found[1], other.capitalize() if found[1].istitle() else other)])
+    verbs: list[list[Change]] = []
+    for word in islice(re.compile(r"[\w']+").finditer(text, stop), 5):
+        others = [_NUMBERED[word[0]]] if word[0] in _NUMBERED else other_person(word[0]) * (word.start() < stop + 2)
+        verbs += [[Change(word.start(), word[0], other)] for other in others[:1]]
+    for determiner, verb in product(determiners, [*verbs, []]):
+        yield determiner + verb

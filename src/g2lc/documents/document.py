@@ -1,0 +1,66 @@
+"""A parsed document: its passages of prose, its structure, and what depends on the wording of its prose."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from g2lc.documents.excerpt import Excerpt
+from g2lc.text.changes import Change
+
+Escape = Callable[[str], str]  # how a format writes a text so that it is read as just that text
+
+
+class Passage(NamedTuple):
+    """The prose of one block, with a stand-in for each piece of markup, and "\\n" for each line break."""
+
+    excerpt: Excerpt
+    escape: Escape = str
+    is_heading: bool = False
+
+
+class Dependent(NamedTuple):
+    """Markup that must change with the source from `start` to `stop`. `follow` gives its changes, given those."""
+
+    start: int
+    stop: int
+    follow: Callable[[Sequence[Change]], Sequence[Change]]
+
+
+class Link(NamedTuple):
+    """A link that may lead to a heading: by its `anchor`, which stands at `start`, or by its title."""
+
+    path: str  # "" for the document itself
+    anchor: str
+    start: int
+    written: str
+    kind: str = "fragment"  # or "title", or "label": Sphinx's name for a heading in any document
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file."""
+
+    name: str
+    read: "Callable[[Document], None]"  # fills in an empty document
+    suffixes: tuple[str, ...] = ()
+    parses_inline: bool = True  # or else patterns find the markup inside a passage
+    is_data: bool = False  # whether files of this kind mostly hold no prose
+
+    def parse(self, source: str) -> "Document":
+        """Raises `ParseError` if the source is not of this format."""
+        self.read(document := Document(source, self))
+        return document
+
+
+@dataclass
+class Document:
+    """What a format's parser says of a source."""
+
+    source: str
+    format: Format
+    passages: list[Passage] = field(default_factory=list)
+    outline: list[object] | None = None  # equal for two sources of the same structure. Plain text has none
+    dependents: list[Dependent] = field(default_factory=list)
+    titles: list[str] = field(default_factory=list)  # of the headings whose anchors are made from them
+    labels: set[str] = field(default_factory=set)  # anchors that are written out
+    links: list[Link] = field(default_factory=list)

@@ -1,0 +1,65 @@
+"""Whether a term can be replaced without a look at its sense, and whether a word can simply go."""
+
+import re
+
+from g2lc.text.english.frequency import unigram_surprisal
+from g2lc.text.english.inflection import FUNCTION_WORDS
+
+_VARIANTS = re.compile(r"(?<=\w{2}o)u(?=r)|(?<=og)ue|(?<=m)me\b|[ao](?=e\w)|(?<=dg)e(?=m)")
+_RESPELT = (("ll", "l"), ("is", "iz"), ("ys", "yz"), ("re", "er"), ("ence", "ense"), ("grey", "gray"))
+_PARTICLES = frozenset("up in out on off over down".split())
+_DERIVED = re.compile(r"(?:[st]ion|ment|ure|[ae]nc[ey]|ing|al|ive|ate)$")  # an act or its result, or a figure of speech
+_LONG, _SELDOM, _RARE = 8, 9.5, 13.0  # letters, and nats
+_FILLERS = frozenset(
+    "very, just, please, quite, rather, indeed, so, pretty, somewhat, kind of, sort of, of course, in fact, a bit, "
+    "note that, please note that, needless to say, as you know".split(", ")
+)
+_LIMITING = frozenset(
+    "only hardly barely scarcely nearly rarely approximately roughly partly partially mostly usually probably "
+    "possibly likely unlikely occasionally optionally daily weekly monthly yearly hourly early".split()
+)
+
+
+def _spelling(text: str) -> str:
+    """The letters of a phrase, the same for its British and its American spelling."""
+    letters = _VARIANTS.sub("", re.sub(r"[\W_]", "", text.lower()))
+    for british, american in _RESPELT:
+        letters = letters.replace(british, american)
+    return letters
+
+
+def is_respelling(term: str, replacement: str) -> bool:
+    """Whether two phrases differ only in spelling. "Setup" and "set up" are a noun and a verb, and "Go" is a name."""
+    lasts = {re.split(r"[\s-]", phrase.lower())[-1] for phrase in (term, replacement)}
+    is_recased = term.lower() == replacement.lower()
+    return _spelling(term) == _spelling(replacement) and lasts.isdisjoint(_PARTICLES) and not is_recased
+
+
+def has_one_sense(term: str) -> bool:
+    """A guess: that a compound has, and jargon, and a long or rare word of one part of speech.
+
+    The commoner and shorter a word, the more senses it has (Zipf 1945).
+    """
+    words = re.split(r"[\s-]+", term)
+    if term.isupper() or not "".join(words).replace("'", "").isalpha():
+        return True
+    if not FUNCTION_WORDS.isdisjoint(word.lower() for word in words):
+        return False
+    import lemminflect
+
+    word = term.lower()
+    parts = {} if len(words) > 1 else lemminflect.getAllLemmas(word)
+    if len(parts) != 1:
+        return not parts
+    surprisal = unigram_surprisal(word)
+    return surprisal > _RARE or (len(word) >= _LONG and surprisal > _SELDOM and not _DERIVED.search(word))
+
+
+def may_simply_go(phrase: str) -> bool:
+    """Whether a phrase is of the kind that only adds emphasis: "very", "simply", "of course"."""
+    words = phrase.lower().split()
+    if len(words) == 1 and words[0].endswith("ly"):
+        import lemminflect
+
+        return words[0] not in _LIMITING and set(lemminflect.getAllLemmas(words[0])) <= {"ADV"}
+    return " ".join(words) in _FILLERS
