@@ -84,7 +84,10 @@ class Mender:
             outcome.skipped.append(Left(find, find.exemption))
             return None
         options: Sequence[Option] = options_for(find) if find.replacements or self.deletes else ()
-        doubt = doubt_about(find, options, outcome.document.source) if options else None
+        if not options:
+            self._give_up(outcome, find, "its replacement would repeat the word beside it")
+            return None
+        doubt = doubt_about(find, options, outcome.document.source)
         if doubt and doubt not in self.verdicts:
             outcome.doubts[find] = doubt
             return None

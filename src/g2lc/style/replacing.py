@@ -9,7 +9,7 @@ from g2lc.constraints.glossary import corrects_case
 from g2lc.style.finding import Find
 from g2lc.style.setting import Setting
 from g2lc.text.changes import Change, in_order
-from g2lc.text.english.agreement import cased_like, forms_like, is_plural, possessive_after, renumbered
+from g2lc.text.english.agreement import cased_like, forms_like, is_plural, possessive_after, renumbered, verb_of
 from g2lc.text.english.articles import article_before
 from g2lc.text.english.inflection import FUNCTION_WORDS
 from g2lc.text.english.senses import has_one_sense, is_respelling, may_simply_go
@@ -23,7 +23,7 @@ _EITHER_NUMBER = re.compile(r"\((e?s)\)$")  # as style guides write "pilot(s)"
 
 
 def options_for(find: Find) -> list[Option]:
-    """The likeliest first. There is none for a ban that takes a search."""
+    """The likeliest first. There is none for a ban that takes a search, or a replacement that would stutter."""
     found = _replaced(find) if find.replacements else _deleted(find.setting)
     ordered = (tuple(replace(change, rule=find.rule) for change in in_order(option)) for option in found)
     return list(islice(dict.fromkeys(ordered), _OPTIONS))
@@ -40,11 +40,29 @@ def is_in_doubt(find: Find) -> bool:
         return True
     if all(is_respelling(entry.term, one) for one in entry.replacements):
         return False
-    neighbours = {*re.findall(r"\w+", setting.before.lower())[-3:], *re.findall(r"\w+", setting.after.lower())[:2]}
-    repeats = any(neighbours & set(re.findall(r"\w+", one.lower())) - FUNCTION_WORDS for one in entry.replacements)
+    neighbours = {*_stems(setting.before)[-3:], *_stems(setting.after)[:2]}
+    repeats = any(neighbours & {*_stems(one)} - {*_stems(entry.term)} - {""} for one in entry.replacements)
     is_glossed = setting.before.endswith("(") and setting.after.startswith(")")
     is_participle = find.inflected is not None and setting.written.lower().endswith("ing")
     return repeats or is_glossed or is_participle or setting.is_compounded or not has_one_sense(entry.term)
+
+
+def _stems(text: str) -> list[str]:
+    """Each word less a plural's s. A function word may be repeated, so it is left empty."""
+    return ["" if word in FUNCTION_WORDS else word.removesuffix("s") for word in re.findall(r"\w+", text.lower())]
+
+
+def _without_stutter(setting: Setting, form: str) -> str | None:
+    """The form less a word that is there already: "CLI tool" takes "command-line". None if one would still recur."""
+    before = re.search(r"(\w*) ?$", setting.before[-40:])[1]  # type: ignore[index]
+    after = re.match(r" ?(\w*)", setting.after)[1]  # type: ignore[index]
+    words, own = form.split(" "), {"", *_stems(setting.written)}
+    beside = {*_stems(before), *_stems(after)} - own
+    if len(words) > 1 and _stems(words[-1]) == _stems(after) and beside.issuperset(_stems(after)):
+        words = words[:-1]
+    if len(words) > 1 and _stems(words[0]) == _stems(before) and beside.issuperset(_stems(before)):
+        words = words[1:]
+    return " ".join(words) if beside.isdisjoint(_stems(" ".join(words))) else None
 
 
 def _forms(find: Find, term: str) -> Iterator[str]:
@@ -53,7 +71,13 @@ def _forms(find: Find, term: str) -> Iterator[str]:
         if either := _EITHER_NUMBER.search(replacement):
             yield replacement[: either.start()] + either[1] * is_plural(written)
         elif find.inflected is None:
-            yield replacement
+            # A pattern such as "disabled?" has one replacement for several forms of a verb.
+            is_pattern = find.entry is not None and find.entry.origin != "glossary"
+            lemma = verb_of(written) if is_pattern and written.endswith(("ed", "ing")) else None
+            if lemma and verb_of(replacement.split()[0]) == replacement.split()[0]:
+                yield from forms_like(replacement, written, lemma, find.setting.before)
+            else:
+                yield replacement
         else:
             ours, theirs = (re.split(r"[\s-]+", phrase) for phrase in (written, term))
             at = -1 if find.inflected else 0
@@ -65,7 +89,8 @@ def _replaced(find: Find) -> Iterator[list[Change]]:
     setting, entry = find.setting, find.entry
     assert entry is not None
     sentence, start, stop, written = setting.sentence, setting.start, setting.stop, setting.written
-    for form in _forms(find, entry.term):
+    forms = list(_forms(find, entry.term))
+    for form in list(filter(None, (_without_stutter(setting, one) for one in forms))) or forms * entry.always:
         is_as_given = corrects_case(entry) and (written.isupper() or not setting.opens)
         new = form if is_as_given else cased_like(form, written, entry.term, setting.opens, setting.in_title)
         new = new.replace("'", "’") if "’" in sentence and "'" not in sentence else new

@@ -74,6 +74,12 @@ def _inflected(phrase: str, part: str, tag: str) -> str | None:
     return "".join([*words[:at], form, *words[at + 1 :]])
 
 
+def verb_of(word: str) -> str | None:
+    """The verb of which the word is a form, if it is one."""
+    lemmas = _lemmas(word.lower(), "VERB")
+    return word.lower() if word.lower() in lemmas else next(iter(lemmas), None)
+
+
 def is_plural(phrase: str) -> bool:
     last = re.split(r"[ -]", re.split(r" (?:of|in|for|with) ", phrase.lower())[0])[-1]
     lemmas = _lemmas(last, "NOUN")
