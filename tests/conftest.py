@@ -272,6 +272,12 @@ def offline(cache, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
 
 
+@pytest.fixture
+def no_model(monkeypatch):
+    monkeypatch.setattr("g2lc.models.loader.locate", lambda name: pytest.fail(f"{name} was loaded"))
+    return g2lc.load()
+
+
 @pytest.fixture(scope="module")
 def browser():
     """The system's Chromium. It is told to look up no name, and to call nowhere by itself."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pytest
 
 import g2lc
+from g2lc.objectives.arbiter import Arbiter
 from g2lc.objectives.terms.critic import Critic
 from g2lc.searchers.decoding.sampling import Sample, Sampler
 from g2lc.text.sentence import Sentence
@@ -47,10 +48,15 @@ class Script:
         self.judged.append(text)
         return 0.0 if text in self.good else -math.log(0.01)
 
+    def fits(self, doubt):
+        self.judged += doubt.options
+        return [99 if option in self.good else -99 for option in doubt.options]
+
 
 @pytest.fixture
 def script(hub, monkeypatch):
     own = Script(hub["llama"])
     monkeypatch.setattr(Sampler, "__call__", lambda self, items: [list(own.write(self.model, item)) for item in items])
     monkeypatch.setattr(Critic, "losses", lambda self, asked, texts: list(map(own.judge, asked, map(str, texts))))
+    monkeypatch.setattr(Arbiter, "scores", lambda self, doubts: list(map(own.fits, doubts)))
     return own

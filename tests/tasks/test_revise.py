@@ -12,12 +12,6 @@ from g2lc.cli.main import main
 from g2lc.searchers.registry import GENERAL
 
 
-@pytest.fixture
-def no_model(monkeypatch):
-    monkeypatch.setattr("g2lc.models.loader.locate", lambda name: pytest.fail(f"{name} was loaded"))
-    return g2lc.load()
-
-
 @pytest.mark.parametrize(
     ("source", "glossary", "expected"),
     [

@@ -5,7 +5,6 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import accumulate
 
 from g2lc.api import Editor
@@ -24,7 +23,9 @@ from g2lc.tasks.revise import REVISE, refuse_conflicts
 from g2lc.text.changes import source_places
 from g2lc.text.positions import Positions
 
-_tell = partial(print, file=sys.stderr)
+
+def _tell(message: object) -> None:
+    print(f"g2lc: {message}", file=sys.stderr)
 
 
 class _Run:
@@ -34,10 +35,10 @@ class _Run:
         book = RuleBook(given.glossary, avoided(given.avoid), given.inflect, given.rules)
         self.targets, self.unusable = targets_of(given.paths, book)
         for error in self.unusable:
-            _tell(f"g2lc: {error}")
+            _tell(error)
         if book.unread:
             _tell(
-                f"g2lc: {len(book.unread)} Vale rules are of other kinds, and are not applied: {', '.join(book.unread)}"
+                f"Vale rules of other kinds are not applied ({len(book.unread)}): {', '.join(book.unread)}"
             )
         options, hardware = run_options(given)
         editor = Editor(options, hardware)
@@ -126,9 +127,9 @@ def fix(given: Namespace) -> int:
     finally:
         sys.stdout.buffer.writelines(run.workspace.patch() if given.diff else ())
     if run.counsel.failure:
-        _tell(f"g2lc: {run.counsel.failure}")
+        _tell(run.counsel.failure)
     changed = f"{counts['changes']} changes {'for' if given.diff else 'in'} {len(run.workspace.changed)}"
-    _tell(f"g2lc: {changed} of {len(run.targets)} files; {counts['skipped']} skipped, {counts['unmended']} not mended")
+    _tell(f"{changed} of {len(run.targets)} files; {counts['skipped']} skipped, {counts['unmended']} not mended")
     return run.status(bool(counts["unmended"] or counts["failed"] or (given.diff and run.workspace.changed)))
 
 

@@ -76,7 +76,7 @@ def _tried(document: Document, amendments: Sequence[Amendment], objection: Objec
         new = document.format.parse(applied(source, changes))
     except ParseError:
         return CHANGES_STRUCTURE
-    if document.outline is not None and not _reads_as_meant(document, new, amendments):
+    if len(new.titles) != len(document.titles):
         return CHANGES_STRUCTURE
     renaming = Renaming(document, new)
     links = [renaming.followed(link) for link in document.links if not link.path and renaming.breaks(link)]
@@ -86,6 +86,8 @@ def _tried(document: Document, amendments: Sequence[Amendment], objection: Objec
         followed = (replace(link, rule="a link follows its heading") for link in links if link)
         changes = _with_dependents(document, in_order([*prose, *followed]))
         new = document.format.parse(applied(source, changes))
+    if document.outline is not None and not _reads_as_meant(document, new, amendments):
+        return CHANGES_STRUCTURE
     return objection(new) or Amended(new, changes, {})
 
 

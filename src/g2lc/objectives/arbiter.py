@@ -8,40 +8,40 @@ from typing import Any
 
 from g2lc import settings
 from g2lc.constraints.request import Request
-from g2lc.models.huggingface.questioned import Inquiry, QuestionedModel, answered
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
-from g2lc.models.prompt import Example, Prompt
+from g2lc.models.prompt import Prompt
 from g2lc.objectives.objective import Objective
 from g2lc.objectives.terms.critic import Critic
 from g2lc.style.doubts import Doubt, Verdict
+from g2lc.text.changes import shared_start
 from g2lc.text.sentence import Sentence
 
-
-@dataclass(frozen=True)
-class Fit:
-    """An example for the critic: a sentence, the same with a term replaced, and whether the replacement fits."""
-
-    sentence: str
-    term: str
-    replacement: str
-    edited: str
-    fits: bool
+_WORDS_AFTER = 4  # of a replacement, that count for its likelihood. Later ones tell more of the topic than of the fit
 
 
 @dataclass(frozen=True)
 class Sense:
-    """How the critic is asked. A replacement fits if its log-odds, plus `by_likelihood` times its gain, reach `least`."""
+    """The test of a replacement. It fits if the critic's log-odds, plus `by_likelihood` times its gain, reach `least`.
 
-    instruction: str
-    question: str
-    examples: tuple[Fit, ...] = ()
+    `critic` is set out as the term of that name is, and `prompt` is what the likelihood is taken under.
+    """
+
+    critic: dict[str, Any]
+    prompt: Prompt
     by_likelihood: settings.Amount = 0.0
     least: float = 0.0
 
 
-def _opening(sentence: str, term: str, replacement: str) -> str:
-    return f'Original: {sentence}\nChange: "{term}" to "{replacement}"\nEdited:'
+def _openings(doubt: Doubt) -> list[str]:
+    """The sentence and its options, up to a few words after they last differ."""
+    texts = [text.split(" ") for text in (doubt.sentence, *doubt.options)]
+    shared = min(shared_start(texts[0][::-1], words[::-1]) for words in texts[1:])
+    return [" ".join(words[: len(words) - max(0, shared - _WORDS_AFTER)]) for words in texts]
+
+
+def _log_odds(loss: float) -> float:
+    return -math.log(max(-math.expm1(-loss), 1e-9)) - loss
 
 
 class Arbiter:
@@ -49,33 +49,22 @@ class Arbiter:
 
     def __init__(self, library: ModelLoader, objective: Objective, sense: Mapping[str, Any] | None) -> None:
         self._library, self._objective = library, objective
-        self._critic = next((part.term for part in objective.terms if isinstance(part.term, Critic)), None)
-        self._sense = settings.build(Sense, sense, "sense") if sense and self._critic else None
+        self._of_rewrites = next((part.term for part in objective.terms if isinstance(part.term, Critic)), None)
+        self._sense = settings.build(Sense, sense, "sense") if sense and self._of_rewrites else None
 
     @cached_property
-    def _questioned(self) -> QuestionedModel:
-        assert self._critic and self._sense
-        sense = self._sense
-        examples = (
-            Example(
-                answered([sense.question], [one.fits]),
-                source=f"{_opening(one.sentence, one.term, one.replacement)} {one.edited}",
-            )
-            for one in sense.examples
-        )
-        prompt = Prompt("{source}", instruction=sense.instruction, examples=tuple(examples))
-        return self._library.critic(self._critic.model.name, prompt)
-
-    @cached_property
-    def _unprompted(self) -> LanguageModel:
-        assert self._critic
-        return self._library.language_model(self._critic.model.name)
+    def _judges(self) -> tuple[Critic, LanguageModel]:
+        """The critic's model, under the two prompts of `sense`."""
+        assert self._of_rewrites and self._sense
+        library, name = self._library, self._of_rewrites.model.name
+        critic = settings.build(Critic, self._sense.critic, "sense.critic", library=library, model=name)
+        return critic, library.generator(name, self._sense.prompt)
 
     def verdicts(self, doubts: Sequence[Doubt]) -> list[Verdict]:
         deletions = [doubt for doubt in doubts if doubt.kind == "deletion"]
         found = dict(zip(deletions, self._deletions(deletions), strict=True))
         terms = [doubt for doubt in doubts if doubt.kind != "deletion"]
-        for doubt, scores in zip(terms, self.scores(terms), strict=True):
+        for doubt, scores in zip(terms, self.scores(terms) if terms else (), strict=True):
             least = self._sense.least if self._sense and doubt.kind == "sense" else -math.inf
             ranked = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
             found[doubt] = tuple(at for at in ranked if scores[at] >= least)
@@ -83,37 +72,24 @@ class Arbiter:
 
     def _deletions(self, doubts: Sequence[Doubt]) -> list[Verdict]:
         """One look by the critic, as at any rewrite."""
-        if not self._critic:
+        if not (critic := self._of_rewrites):
             return [()] * len(doubts)
-        texts = [Sentence(doubt.options[0]) for doubt in doubts]
-        losses = self._critic.losses([Request(doubt.sentence) for doubt in doubts], texts)
-        return [(0,) if loss <= self._critic.most else () for loss in losses]
-
-    def gains(self, doubts: Sequence[Doubt]) -> list[list[float]]:
-        """How much likelier each option is than its sentence, in nats."""
-        pairs = [(doubt, Sentence(text)) for doubt in doubts for text in (doubt.sentence, *doubt.options)]
-        texts = [text for _, text in pairs]
-        if self._critic:
-            losses = iter(self._unprompted.nll([""] * len(texts), texts))
-        else:
-            losses = iter(self._objective.proposal_term.losses([Request(doubt.sentence) for doubt, _ in pairs], texts))
-        return [[first - next(losses) for _ in doubt.options] for doubt, first in zip(doubts, losses, strict=False)]
-
-    def log_odds(self, doubts: Sequence[Doubt]) -> list[list[float]]:
-        """The critic's, that each option fits."""
-        assert self._sense
-        asked = [(doubt, at) for doubt in doubts for at in range(len(doubt.options))]
-        inquiries = [
-            Inquiry(_opening(d.sentence, d.term, d.replacements[at]), (self._sense.question,)) for d, at in asked
-        ]
-        odds = iter(self._questioned.log_odds(inquiries, [Sentence(doubt.options[at]) for doubt, at in asked]))
-        return [[float(next(odds)) for _ in doubt.options] for doubt in doubts]
+        losses = critic.losses([Request(one.sentence) for one in doubts], [Sentence(one.options[0]) for one in doubts])
+        return [(0,) if loss <= critic.most else () for loss in losses]
 
     def scores(self, doubts: Sequence[Doubt]) -> list[list[float]]:
         """For each option of each doubt: the higher, the better it fits."""
-        if not doubts:
-            return []
-        if not self._sense:
-            return self.gains(doubts)
-        pairs = zip(self.log_odds(doubts), self.gains(doubts), strict=True)
-        return [[one + self._sense.by_likelihood * gain for one, gain in zip(*pair, strict=True)] for pair in pairs]
+        requests = [Request(doubt.sentence) for doubt in doubts for _ in doubt.options]
+        options = [Sentence(option) for doubt in doubts for option in doubt.options]
+        if self._sense:
+            pairs = zip(self._judges[0].losses(requests, options), self._gains(doubts), strict=True)
+            found = (_log_odds(loss) + self._sense.by_likelihood * gain for loss, gain in pairs)
+        else:
+            found = (-loss for loss in self._objective.proposal_term.losses(requests, options))
+        return [[next(found) for _ in doubt.options] for doubt in doubts]
+
+    def _gains(self, doubts: Sequence[Doubt]) -> list[float]:
+        """How much likelier each option is than its sentence, in nats."""
+        model, texts = self._judges[1], [Sentence(text) for doubt in doubts for text in _openings(doubt)]
+        losses = iter(model.nll([model.format_prompt("", "")] * len(texts), texts))
+        return [first - next(losses) for doubt, first in zip(doubts, losses, strict=False) for _ in doubt.options]

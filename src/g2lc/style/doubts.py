@@ -20,7 +20,6 @@ class Doubt(NamedTuple):
 
     kind: Kind
     sentence: str
-    term: str
     options: tuple[str, ...]
     replacements: tuple[str, ...]  # what stands for the term in each option
 
@@ -45,4 +44,4 @@ def doubt_about(find: Find, options: Sequence[Option], source: str) -> Doubt | N
 
     kind: Kind = "deletion" if not find.replacements else "sense" if in_doubt else "choice"
     new = (next((change.after for change in option if change.start == setting.start), "") for option in options)
-    return Doubt(kind, shown(()), find.text, tuple(map(shown, options)), tuple(new))
+    return Doubt(kind, shown(()), tuple(map(shown, options)), tuple(new))

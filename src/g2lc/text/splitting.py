@@ -43,12 +43,12 @@ def sentence_places(text: str, spans: Sequence[Span] = ()) -> list[tuple[int, in
 
 
 def _masked(text: str, spans: Sequence[Span]) -> str:
-    """The text with every piece of markup as a plain word or as white space of the same length."""
+    """The text with every piece of markup as a number, which no stop shortens, or as white space of its length."""
     characters = list(re.sub("[\v\f]", "\n", text))
     for start, stop in (match.span() for match in QUOTED_LINE.finditer(text)):
         characters[start:stop] = " " * (stop - start)
     for start, stop, kind, *_ in spans:
-        characters[start:stop] = (_INVISIBLE if kind in ("open", "close", "ornament") else "X") * (stop - start)
+        characters[start:stop] = (_INVISIBLE if kind in ("open", "close", "ornament") else "0") * (stop - start)
     return "".join(characters)
 
 

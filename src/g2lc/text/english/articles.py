@@ -14,6 +14,7 @@ _CONSONANT_SOUND = re.compile(
 _VOWEL_NAMES = "aefhilmnorsx"  # the letters whose names start with a vowel
 _ONSET = re.compile(r"(?:f[jlr]?|h|ll?|m[cn]?|n|rh?|s(?:c[hlr]?|h[lmnr]?|[klmnqvw]|p[hlr]?|tr?|ch[lmnrw])?|x)[aeiouy]")
 _SPOKEN = re.compile(r"(?:[^AEIOU]{0,2}[AEIOU]+)+[^AEIOU]{0,2}")
+_SAID_AS_WORDS = frozenset("FAT LAN MAC NAS NAT NIC RAM ROM SAN SIM SIP".split())
 _ARTICLE = re.compile(r"(?<![\w'’./-])(an?)\s+[\"“‘'(\[]?$", re.IGNORECASE)
 _LETTERED = frozenset(
     "annex appendix category class column exhibit figure grade group item level model option part plan point row "
@@ -26,6 +27,8 @@ def _is_spelt_out(head: str) -> bool:
     if len(head) == 1 or re.match(r"[a-z][A-Z\d]|[A-Z][A-Z]+[a-z]{2}|[A-Za-z]\d", head):
         return True
     capitals = head.removesuffix("s")
+    if capitals in _SAID_AS_WORDS:
+        return False
     if capitals.isupper() and not (len(capitals) > 2 and is_common(capitals) and capitals not in ("LED", "USA")):
         return len(capitals) < 4 or not _SPOKEN.fullmatch(capitals) or not _is_sayable(head.lower())
     return not _is_sayable(head.lower())

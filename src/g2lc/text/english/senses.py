@@ -9,7 +9,7 @@ _VARIANTS = re.compile(r"(?<=\w{2}o)u(?=r)|(?<=og)ue|(?<=m)me\b|[ao](?=e\w)|(?<=
 _RESPELT = (("ll", "l"), ("is", "iz"), ("ys", "yz"), ("re", "er"), ("ence", "ense"), ("grey", "gray"))
 _PARTICLES = frozenset("up in out on off over down".split())
 _DERIVED = re.compile(r"(?:[st]ion|ment|ure|[ae]nc[ey]|ing|al|ive|ate)$")  # an act or its result, or a figure of speech
-_LONG, _SELDOM, _RARE = 8, 9.5, 13.0  # letters, and nats
+_LONG, _SELDOM, _RARE = 8, 9.0, 13.0  # letters, and nats
 _FILLERS = frozenset(
     "very, just, please, quite, rather, indeed, so, pretty, somewhat, kind of, sort of, of course, in fact, a bit, "
     "note that, please note that, needless to say, as you know".split(", ")

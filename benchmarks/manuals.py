@@ -1,0 +1,163 @@
+"""`check` and `fix` on three real manuals under Google's word list.
+
+    .venv/bin/python benchmarks/manuals.py fix|speed FOLDER [--out runs/manuals] [--vale PROGRAM]
+
+FOLDER holds the manuals as flask, formatjs and mkdocs, and Vale's style as vale-google/Google. `fix` works on a copy,
+compares it with the original by parsers that g2lc does not use, and writes what changed and what was left, to be
+labelled. Files whose names have an even CRC-32 are for tuning. Run `speed` on a quiet machine.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+
+from docutils import nodes
+from docutils.core import publish_doctree
+from markdown_it import MarkdownIt
+
+import g2lc
+from g2lc.text.changes import splices
+
+MANUALS = ("flask", "formatjs", "mkdocs")
+RULE = "vale-google/Google/WordList.yml"
+G2LC = Path(sys.executable).with_name("g2lc")
+# Ten finds, each of which is put to the critic: seven terms of several senses, and three words that can go.
+FINDS = (
+    "The firm sends a report each month. Hit Enter to go on. Each client gets an invoice. You can purchase more seats. "
+    "The issue is known. Simply open the file. It is very fast. Kill the job if it hangs. Just wait. Touch the icon."
+)
+TERMS = {"firm": "company", "hit": "press", "client": "customer", "purchase": "buy", "issue": "problem"}
+TERMS |= {"kill": "stop", "touch": "tap"}
+
+
+def copied(folder: Path, to: Path) -> Path:
+    shutil.rmtree(to, ignore_errors=True)
+    for name in MANUALS:
+        shutil.copytree(folder / name, to / name)
+    (to / ".git").mkdir()  # or the ignore rules of the folder above would hide the copy
+    return to
+
+
+def documents(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.suffix in (".md", ".mdx", ".rst"))
+
+
+def structure(path: Path) -> list[object]:
+    """Every element, with the content of those that are code."""
+    if path.suffix == ".rst":
+        tree = publish_doctree(path.read_text(), settings_overrides={"report_level": 5, "file_insertion_enabled": 0})
+        elements = tree.findall(nodes.Element)
+        return [(one.tagname, one.astext() if isinstance(one, nodes.literal) else "") for one in elements]
+    blocks = MarkdownIt("commonmark").enable("table").parse(path.read_text())
+    tokens = (token for block in blocks for token in (block, *(block.children or ())))
+    return [(one.type, one.content if one.tag == "code" else "") for one in tokens if one.type != "text"]
+
+
+def broken_links(folder: Path) -> int:
+    """Links in Markdown to a heading that is not there. In reStructuredText, docutils puts those in the structure."""
+    pages = {path: path.read_text() for path in documents(folder) if path.suffix != ".rst"}
+    anchors = {
+        (path.stem, re.sub(r"[^\w -]", "", title.lower()).strip().replace(" ", "-"))
+        for path, text in pages.items()
+        for title in re.findall(r"(?m)^#+ (.*)", text)
+    }
+    links = (
+        (Path(page).stem or path.stem, anchor)
+        for path, text in pages.items()
+        for page, anchor in re.findall(r"(?:\]\(|\]: )([^\s:#)]*)#([\w-]+)", text)
+    )
+    return sum(link not in anchors for link in links)
+
+
+def _shown(text: str, start: int, stop: int, mark: str) -> str:
+    return " ".join(f"{text[max(0, start - 90) : start]}[[{mark}]]{text[stop : stop + 70]}".split())
+
+
+def _rows(folder: Path, copy: Path, left: str) -> Iterator[tuple[str, str, str]]:
+    """The file, the outcome and the context of each change, and of each find that was left."""
+    for path in documents(copy):
+        name = path.relative_to(copy).as_posix()
+        old = (folder / name).read_text()
+        for one in splices(old, path.read_text()):
+            yield name, "changed", _shown(old, one.start, one.end, f"{one.before} → {one.after}")
+    for name, line, column, note in re.findall(r"(?m)^(\S+):(\d+):(\d+): (.*)", left):
+        text = (copy / name).read_text()
+        at = sum(map(len, text.splitlines(keepends=True)[: int(line) - 1])) + int(column) - 1
+        yield name, "skipped" if "is skipped" in note else "not mended", _shown(text, at, at, note)
+
+
+def fix(given: argparse.Namespace) -> None:
+    folder, copy = given.folder, copied(given.folder, given.out / "fixed")
+    command, began = [G2LC, "fix", *MANUALS, "--glossary", folder / RULE], time.perf_counter()
+    told = subprocess.run(command, cwd=copy, capture_output=True, text=True).stderr
+    print(f"{told.splitlines()[-1]}, in {time.perf_counter() - began:.0f} s")
+    with (given.out / "sheet.jsonl").open("w") as sheet:
+        for name, outcome, text in _rows(folder, copy, told):
+            half = "test" if zlib.crc32(name.encode()) % 2 else "tuning"
+            print(json.dumps({"file": name, "half": half, "outcome": outcome, "text": text}), file=sheet)
+    altered = [path for path in documents(copy) if structure(path) != structure(folder / path.relative_to(copy))]
+    print(f"files with another structure: {len(altered)} of {len(documents(copy))}", *altered)
+    print(f"broken links: {broken_links(folder)} before, {broken_links(copy)} after")
+    print("a second fix:", subprocess.run(command, cwd=copy, capture_output=True, text=True).stderr.splitlines()[-1])
+
+
+def seconds(work: Callable[[], object], times: int = 5) -> float:
+    """The median, after one run that is not timed."""
+    taken = []
+    for _ in range(times + 1):
+        began = time.perf_counter()
+        work()
+        taken.append(time.perf_counter() - began)
+    return median(taken[1:])
+
+
+def speed(given: argparse.Namespace) -> None:
+    def timed(label: str, *command: object) -> None:
+        def run() -> str:
+            return subprocess.run(list(map(str, command)), cwd=out, capture_output=True, text=True, env=env).stdout
+
+        print(f"{label}: {seconds(run):.2f} s, {len(run().splitlines())} finds", flush=True)
+
+    out, rule = given.out, given.folder / RULE
+    env = os.environ | {"PATH": f"{G2LC.parent}{os.pathsep}{os.environ['PATH']}"}  # Vale calls docutils' rst2html
+    for number in range(10):
+        copied(given.folder, out / "tenfold" / str(number))
+    (out / "tenfold" / ".git").mkdir(exist_ok=True)
+    (out / "styles" / "Google").mkdir(parents=True, exist_ok=True)
+    shutil.copy(rule, out / "styles" / "Google")
+    (out / ".vale.ini").write_text("StylesPath = styles\n[formats]\nmdx = md\n[*.{md,mdx,rst}]\nBasedOnStyles = Google\n")
+    pages = ("flask/docs/quickstart.rst", "mkdocs/docs/user-guide/configuration.md")
+    for path in ("tenfold/0", "tenfold", *(f"tenfold/0/{page}" for page in pages)):
+        timed(f"check {path}", G2LC, "check", path, "--glossary", rule)
+        if given.vale and path != "tenfold":
+            timed(f"Vale {path}", given.vale, "--output=line", path)
+    editor, clean = g2lc.load(), Path(__file__).with_name("everyday.txt").read_text().splitlines()
+    filler = "The report lists the orders of the week, with their dates and their totals. " * 7
+    page = "".join(f"{filler}{sentence}\n\n" for sentence in re.split(r"(?<=\.) ", FINDS))
+    sources = iter(clean)
+    lone = seconds(lambda: editor.paraphrase(next(sources)), times=8)
+    whole = seconds(lambda: editor.revise(page, glossary=TERMS, avoid=["simply", "very", "just"]))
+    print(f"a page of {len(page.split())} words: {whole:.1f} s, which is {whole / lone:.1f} lone paraphrases")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("part", choices=("fix", "speed"))
+    parser.add_argument("folder", type=lambda name: Path(name).resolve())
+    parser.add_argument("--out", type=lambda name: Path(name).resolve(), default="runs/manuals")
+    parser.add_argument("--vale", help="Vale's program, to time beside `check`")
+    given = parser.parse_args()
+    {"fix": fix, "speed": speed}[given.part](given)
+
+
+if __name__ == "__main__":
+    main()
