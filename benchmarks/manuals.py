@@ -134,7 +134,9 @@ def speed(given: argparse.Namespace) -> None:
     (out / "tenfold" / ".git").mkdir(exist_ok=True)
     (out / "styles" / "Google").mkdir(parents=True, exist_ok=True)
     shutil.copy(rule, out / "styles" / "Google")
-    (out / ".vale.ini").write_text("StylesPath = styles\n[formats]\nmdx = md\n[*.{md,mdx,rst}]\nBasedOnStyles = Google\n")
+    (out / ".vale.ini").write_text(
+        "StylesPath = styles\n[formats]\nmdx = md\n[*.{md,mdx,rst}]\nBasedOnStyles = Google\n"
+    )
     pages = ("flask/docs/quickstart.rst", "mkdocs/docs/user-guide/configuration.md")
     for path in ("tenfold/0", "tenfold", *(f"tenfold/0/{page}" for page in pages)):
         timed(f"check {path}", G2LC, "check", path, "--glossary", rule)

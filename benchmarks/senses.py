@@ -19,7 +19,10 @@ def main() -> None:
         {"source": row["sentence"].replace("[", "").replace("]", ""), "glossary": {row["term"]: row["replacement"]}}
         for row in rows
     ]
-    results, counts = g2lc.load(config=next(iter(sys.argv[1:]), None)).run("revise", requests), Counter[tuple[bool, bool]]()
+    results, counts = (
+        g2lc.load(config=next(iter(sys.argv[1:]), None)).run("revise", requests),
+        Counter[tuple[bool, bool]](),
+    )
     for row, result in zip(rows, results, strict=True):
         is_replaced = any(change.start == row["sentence"].index("[") for change in result.changes or ())
         counts[row["fits"], is_replaced] += 1

@@ -274,7 +274,7 @@ def offline(cache, monkeypatch):
 
 @pytest.fixture
 def no_model(monkeypatch):
-    monkeypatch.setattr("g2lc.models.loader.locate", lambda name: pytest.fail(f"{name} was loaded"))
+    monkeypatch.setattr("g2lc.models.loader.locate", lambda name, *_: pytest.fail(f"{name} was loaded"))
     return g2lc.load()
 
 

@@ -1,7 +1,6 @@
 """`g2lc check` and `g2lc fix` on a project's files."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -67,7 +66,9 @@ def test_each_report_gives_the_same_place(project, capsys):
 @needs_git
 def test_a_folder_is_what_git_does_not_ignore(project, capsys):
     names = ["a.md", "b.md", "site/a.md", "docs/a.md", "docs/b.md", "docs/keep.md", "docs/x/site/a.md", "docs/x/b.md"]
-    project(dict.fromkeys(names, OLD) | {".gitignore": "/site/\nb.md\n", "docs/.gitignore": "/*.md\n!keep.md\n!x/b.md\n"})
+    project(
+        dict.fromkeys(names, OLD) | {".gitignore": "/site/\nb.md\n", "docs/.gitignore": "/*.md\n!keep.md\n!x/b.md\n"}
+    )
     subprocess.run(["git", "init", "-q"], check=True)
     listed = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard", "*.md"], text=True).split()
     assert files_found(capsys, ".") == listed
@@ -127,7 +128,7 @@ def test_a_file_keeps_its_encoding_line_ends_mode_and_link(project, no_model, en
     assert main(["fix", "a.md", "clean.md"]) == 0
     assert Path("real/a.md").read_bytes() == old.replace("white", "allow").encode(encoding)
     assert Path("a.md").is_symlink() and Path("a.md").stat().st_mode & 0o777 == 0o640
-    assert Path("clean.md").stat().st_ino == untouched.st_ino and os.listdir("real") == ["a.md"]
+    assert Path("clean.md").stat().st_ino == untouched.st_ino and len([*Path("real").iterdir()]) == 1
 
 
 def test_a_file_that_changed_meanwhile_is_left_alone(project, no_model, monkeypatch, capsys):
@@ -147,7 +148,8 @@ def test_one_bad_file_stops_no_other(project, no_model, capsys):
     assert main(["fix", "c.adoc", "missing.md", "d.md"]) == 2
     assert (text("c.adoc"), text("d.md")) == (OLD, NEW)
     told = capsys.readouterr().err
-    assert all(part in told for part in ("a.json: line", "b.md", "no parser for .adoc", "no file missing.md"))
+    for part in ("a.json: line", "b.md", "no parser for .adoc", "no file missing.md"):
+        assert part in told
 
 
 def test_links_follow_a_heading_within_the_run_or_it_stays(project, no_model, capsys):

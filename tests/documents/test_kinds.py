@@ -55,19 +55,32 @@ def test_the_listed_cases(script, tmp_path, monkeypatch):
         ("a.md", '??? tip "One @employee"\n    Each @employee.\n\n=== "Tab"\n\n    The @whitelist.\n'),
         ("a.md", "<details>\n<summary>The @whitelist</summary>\n<pre>whitelist</pre>\n</details>\n"),
         ("a.md", "{{< note employee >}} and {% include employee.html %} for one @employee.\n"),
-        ("a.md", "Set WHITELIST_PATH, whitelist.txt, $whitelist, /etc/whitelist or user.whitelist to the @whitelist.\n"),
+        (
+            "a.md",
+            "Set WHITELIST_PATH, whitelist.txt, $whitelist, /etc/whitelist or user.whitelist to the @whitelist.\n",
+        ),
         ("a.md", "# Audit log\nIn use.\n\n- log\n- in\n\n| log | in |\n|-|-|\n"),
-        ("a.md", "The @whitelist.\n\n<!-- g2lc: off -->\nThe whitelist.\n\n# whitelist\n<!-- g2lc: on -->\n\nOne @employee.\n"),
+        (
+            "a.md",
+            "@whitelist\n\n<!-- g2lc: off -->\nwhitelist\n\n# whitelist\n<!-- g2lc: on -->\n\n@employee\n",
+        ),
         ("a.md", "<!-- g2lc: ignore -->\n- The whitelist.\n- One employee.\n\nThe @whitelist.\n"),
         ("a.mdx", "{/* g2lc: ignore */}\n\nThe whitelist.\n\n<Note employee>The @whitelist.</Note>\n"),
-        ("a.html", "<p class=employee>One @employee<!-- g2lc: off --> employee<!-- g2lc: on --><kbd>employee</kbd></p>"),
+        (
+            "a.html",
+            "<p class=employee>One @employee<!-- g2lc: off --> employee<!-- g2lc: on --><kbd>employee</kbd></p>",
+        ),
         ("a.html", "<td>log</td><td>in</td><textarea>employee</textarea><p>One\n   @employee</p>"),
         ("a.rst", ".. g2lc: ignore\n\nThe whitelist.\n\n.. note:: The @whitelist.\n\n.. toctree::\n\n   whitelist\n"),
         ("a.rst", "See :doc:`the @whitelist <whitelist>`, :func:`whitelist` and |whitelist|.\n"),
-        ("a.yaml", "employee: One @employee  # employee\nb: One employee  # g2lc: ignore\nc: &employee |\n  The @whitelist\n"),
+        (
+            "a.yaml",
+            "employee: One @employee  # employee\nb: One employee  # g2lc: ignore\nc: &employee |\n  The @whitelist\n",
+        ),
         ("a.json", '{"employee": ["{employee} is one @employee", "{n, select, employee {One @employee} other {}}"]}'),
         ("a.po", '# g2lc: ignore\nmsgid "a"\nmsgstr "One employee"\n\nmsgid "employee"\nmsgstr ""\n"One @employee"\n'),
         ("a.txt", 'She said, "Ask one employee." The Employee Benefits Act covers each @employee.\n'),
+        ("a.md", 'It finds "whitelist" in the @whitelist, on the 5" disk of one @employee.\n'),
     ],
 )
 def test_only_prose_changes(name, marked):

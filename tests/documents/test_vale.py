@@ -49,6 +49,14 @@ def test_a_substitution_is_mended_and_a_pattern_with_no_replacement_is_listed(st
     assert "is not mended: the rule gives no replacement" in capsys.readouterr().err
 
 
+def test_a_replacement_takes_the_form_of_what_it_replaces(style, script):
+    (style / "Forms.yml").write_text("extends: substitution\nswap: {'disabled?': turn off, chapter: pages|sections}\n")
+    (style / "a.md").write_text("It is disabled. See this chapter.\n")
+    script.good = ["It is turned off.", "See this section."]
+    assert main(["fix", "a.md", "--glossary", "Forms.yml", "--generator", script.folder]) == 0
+    assert (style / "a.md").read_text() == "It is turned off. See this section.\n"
+
+
 @pytest.mark.parametrize(
     ("tokens", "status", "message"), [("['(']", 2, "not a regular expression"), ("['(a|aa)+$']", 1, "ran for over")]
 )

@@ -118,9 +118,9 @@ def entails(hub):
 
 def test_a_recognizer_asks_both_ways_but_lets_a_cut_lose_details(hub, entails):
     term, old, new = Recognizer(ModelLoader(), hub["bert"], guard=0.5), "The old dog sees a cat", "The dog sees a cat"
-    requests = [Request(old, max_words=5), Request(old), Request("A hound.", readings=(old,)), Request(new)]
+    requests = [Request(old, max_words=5), Request(old), Request(new)]
     one_way, both = -entails(old, new), -entails(old, new) - entails(new, old)
-    assert term.losses(requests, [Sentence(new)] * 4) == pytest.approx([one_way, both, both, 0], abs=1e-4)
+    assert term.losses(requests, [Sentence(new)] * 3) == pytest.approx([one_way, both, 0], abs=1e-4)
 
 
 def test_a_recognizer_lets_a_required_word_be_a_claim_but_nothing_else(hub, monkeypatch):
@@ -161,7 +161,7 @@ def test_another_model_is_made_as_sure_as_the_one_that_the_guard_was_set_on(
 
 def test_a_reviser_is_told_to_replace_a_word_with_content_and_to_do_without_a_filler():
     source = "Simply discard the very old runner!"
-    told = orders(Request(source, avoid=("discard", "very", "simply", "!"), readings=(source,)))
+    told = orders(Request(source, avoid=("discard", "very", "simply", "!"), revises=True))
     assert told.startswith(
         'Replace "discard" with other words of the same meaning. Say it without "Simply" or "very" or "!".'
     )

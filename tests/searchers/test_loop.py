@@ -45,10 +45,10 @@ def test_only_the_gradient_free_recipe_takes_no_gradient_of_the_critic(script, b
 
 def test_a_violation_says_where_to_edit_with_no_gradient_and_no_verdict(script, monkeypatch):
     monkeypatch.setattr(torch.autograd, "grad", None)
-    editor = script.editor(["The very old dog sees it."], ["The old dog sees it."], steps=0)
-    result = editor.revise("The very old dog sees it.", avoid=["very"], trace=True)
+    editor = script.editor(["The big old dog sees it."], ["The old dog sees it."], steps=0)
+    result = editor.revise("The big old dog sees it.", avoid=["big"], trace=True)
     assert (result.output, actions(result)) == ("The old dog sees it.", ["suggestion", "unban"])
-    assert [step.violations for step in result.trace] == [1, 0] and not any("very" in text for text in script.judged)
+    assert [step.violations for step in result.trace] == [1, 0] and not any("big" in text for text in script.judged)
 
 
 def test_samples_follow_where_editing_fails(script):
@@ -147,9 +147,11 @@ def test_a_correction_takes_the_changes_that_break_no_rule(script):
     assert editor.correct("The dog seees 12 cats in Zyloprax.").output == wanted
 
 
-def test_a_glossary_needs_no_critic(script):
-    result = script.editor([], []).revise("The dog sees a feline.", glossary={"feline": ["tiger", "cat"]})
-    assert result.output in ("The dog sees a tiger.", "The dog sees a cat.") and not script.judged + script.prompts
+def test_a_glossary_needs_no_writer_and_its_other_senses_are_listed(script):
+    editor = script.editor([], ["The dog sees a cat, with feline grace."])
+    result = editor.revise("The dog sees a feline, with feline grace.", glossary={"feline": ["tiger", "cat"]})
+    assert result.output == script.good[0] and not script.prompts
+    assert [(one.start, one.text, one.reason) for one in result.skipped] == [(28, "feline", "another sense")]
 
 
 def test_a_users_own_term_is_lowered_though_the_first_draft_passes(script):

@@ -5,7 +5,9 @@ import json
 import pytest
 from checker import faults
 from conftest import QUICK
+from pyarrow import parquet
 from random_requests import requests
+from styled import fixed
 
 import g2lc
 from g2lc.cli.main import main
@@ -16,28 +18,47 @@ from g2lc.searchers.registry import GENERAL
     ("source", "glossary", "expected"),
     [
         ("An administrator can delete it.", {"administrator": "superuser"}, "A superuser can delete it."),
-        ("Open the folder.  Then teh file.\n", {"folder": "directory"}, "Open the directory.  Then teh file.\n"),
+        ("The colours.  Then teh file.\n", {"colour": "color"}, "The colors.  Then teh file.\n"),
         ("Check the white-list first.", {"whitelist": "allowlist"}, "Check the allowlist first."),
         ("Restart the server.", {"whitelist": "allowlist"}, "Restart the server."),
+        ("An employee utilized it.", {"employee": "team member", "utilize": "use"}, "A team member used it."),
+        ("Ask Github or GitHub.", {"github": "GitHub"}, "Ask GitHub or GitHub."),
+    ],
+)
+def test_a_respelling_or_a_word_with_one_sense_needs_no_model(no_model, source, glossary, expected):
+    result = no_model.revise(source, glossary=glossary, inflect=True)
+    assert result.output == expected
+    assert all(change.rule.startswith("glossary") for change in result.changes)
+    assert no_model.revise(expected, glossary=glossary, inflect=True).changes == ()
+
+
+@pytest.mark.parametrize(
+    ("source", "glossary", "expected"),
+    [
         ("Those who logged in must log in.", {"log in": "sign in"}, "Those who signed in must sign in."),
         ("An employee purchased it.", {"employee": "team member", "purchase": "buy"}, "A team member bought it."),
         ("The kids' toys and a kid's hat.", {"kid": "child"}, "The children's toys and a child's hat."),
         ("FOLDER and Folders.", {"folder": "directory"}, "DIRECTORY and Directories."),
         ("Use a hard disk or a disk.", {"disk": "drive", "hard disk": "SSD"}, "Use an SSD or a drive."),
         ("The app is a mobile app.", {"app": "mobile app"}, "The mobile app is a mobile app."),
-        ("Ask Github or GitHub.", {"github": "GitHub"}, "Ask GitHub or GitHub."),
-        (
-            "The **folder**, `folder` and https://a.example/folder.",
-            {"folder": "tray"},
-            "The **tray**, `folder` and https://a.example/folder.",
-        ),
+        ("A **folder**, `folder`, /a/folder.", {"folder": "inbox"}, "An **inbox**, `folder`, /a/folder."),
     ],
 )
-def test_a_glossary_that_leaves_no_choice_needs_no_model(no_model, source, glossary, expected):
-    result = no_model.revise(source, glossary=glossary, inflect=True)
-    assert result.output == expected
-    assert all(change.rule.startswith("glossary") for change in result.changes)
-    assert no_model.revise(expected, glossary=glossary, inflect=True).changes == ()
+def test_grammar_follows_a_replacement(source, glossary, expected):
+    assert fixed("a.txt", source, glossary, inflect=True) == expected
+
+
+def test_what_was_skipped_is_a_column_of_any_output(offline, tmp_path):
+    (tmp_path / "in.csv").write_text("source,skipped\nPass --whitelist a whitelist.,no\n")
+    (tmp_path / "terms.csv").write_text("whitelist,allowlist\n")
+    arguments = ["revise", "--input", str(tmp_path / "in.csv"), "--glossary", str(tmp_path / "terms.csv"), "--output"]
+    expected = [{"start": 7, "text": "whitelist", "rule": "glossary: whitelist → allowlist", "reason": "identifier"}]
+    for name in ("out.jsonl", "out.csv", "out.parquet", "out.xlsx"):
+        assert main([*arguments, str(tmp_path / name)]) == 0
+    assert (
+        json.loads((tmp_path / "out.jsonl").read_text()).items() >= {"skipped": expected, "input_skipped": "no"}.items()
+    )
+    assert parquet.read_table(tmp_path / "out.parquet")["skipped"].to_pylist() in ([expected], [json.dumps(expected)])
 
 
 def test_the_model_picks_among_replacements(lm):
@@ -49,7 +70,7 @@ def test_the_model_picks_among_replacements(lm):
     ("content", "more", "message"),
     [
         ("term,replacement\na,b\nb,c\n", [], "line 2: the replacement 'b' is itself a term"),
-        ("a\tb\nA\tc\n", [], "line 2: 'A' has another replacement"),
+        ("a\tb\na\tc\n", [], "line 2: 'a' has another replacement"),
         ("dog,cat\n", ["--keywords", "dog"], "line 1"),
         ("dog,cat\n", ["--avoid", "cat"], "line 1"),
         ("dog,cat,cow\n", [], "more than a term and its replacement"),
@@ -64,14 +85,14 @@ def test_a_glossary_that_contradicts_is_refused_with_its_line(tmp_path, capsys, 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_document_is_checked_and_revised_and_keeps_its_bytes(no_model, tmp_path, capsys, monkeypatch, encoding):
     monkeypatch.chdir(tmp_path)
-    text = "# Café\r\n\r\n```\r\nfolder\r\n```\r\n- It is teh end. Open the *folder*.\r\n"
+    text = "# Café\r\n\r\n```\r\ncolour\r\n```\r\n- It is teh end. Open the *colour*.\r\n"
     (tmp_path / "a.md").write_bytes(text.encode(encoding))
-    (tmp_path / "terms.json").write_text(json.dumps({"folder": "directory"}))
+    (tmp_path / "terms.json").write_text(json.dumps({"colour": "color"}))
     arguments = ["revise", "--input-format", "document", "--glossary", "terms.json", "--input"]
     assert main([*arguments, "a.md", "--check"]) == 1
-    assert capsys.readouterr().out == "a.md:6:28: 'folder' breaks glossary: folder → directory\n"
+    assert capsys.readouterr().out == "a.md:6:28: 'colour' breaks glossary: colour → color\n"
     assert main([*arguments, "a.md", "--output", "b.md"]) == main([*arguments, "b.md", "--check"]) == 0
-    assert (tmp_path / "b.md").read_bytes() == text.replace("*folder", "*directory").encode(encoding)
+    assert (tmp_path / "b.md").read_bytes() == text.replace("*colour", "*color").encode(encoding)
 
 
 def test_a_check_of_rows_gives_each_rows_line(no_model, tmp_path, capsys):

@@ -13,7 +13,7 @@ from g2lc.constraints.request import Request
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import read_document
 from g2lc.data.io.row import Row
-from g2lc.documents.formats import format_of
+from g2lc.documents.formats import format_of, naming
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import RequestError
 from g2lc.result import ReportedViolation, Result
@@ -36,7 +36,8 @@ def check(given: Namespace, editor: Editor, fields: dict[str, Any]) -> int:
                 request = replace(reader.read(row.fields), format=format)
                 if not (row.blank or request.source.strip()):
                     raise RequestError("the request has no source")
-                found = [] if row.blank else [*violations(recipe.keeping, request), *_label(editor, request)]
+                with naming(name):
+                    found = [] if row.blank else [*violations(recipe.keeping, request), *_label(editor, request)]
                 result = Result(output=request.source, violations=tuple(found), input=row.fields)
             except RequestError as error:
                 if not given.input:

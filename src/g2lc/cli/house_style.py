@@ -37,9 +37,7 @@ class _Run:
         for error in self.unusable:
             _tell(error)
         if book.unread:
-            _tell(
-                f"Vale rules of other kinds are not applied ({len(book.unread)}): {', '.join(book.unread)}"
-            )
+            _tell(f"Vale rules of other kinds are not applied ({len(book.unread)}): {', '.join(book.unread)}")
         options, hardware = run_options(given)
         editor = Editor(options, hardware)
         self.keeping = options.recipe(REVISE.name).keeping

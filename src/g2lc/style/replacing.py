@@ -9,7 +9,15 @@ from g2lc.constraints.glossary import corrects_case
 from g2lc.style.finding import Find
 from g2lc.style.setting import Setting
 from g2lc.text.changes import Change, in_order
-from g2lc.text.english.agreement import cased_like, forms_like, is_plural, possessive_after, renumbered, verb_of
+from g2lc.text.english.agreement import (
+    cased_like,
+    forms_like,
+    is_plural,
+    possessive_after,
+    renumbered,
+    singular,
+    verb_of,
+)
 from g2lc.text.english.articles import article_before
 from g2lc.text.english.inflection import FUNCTION_WORDS
 from g2lc.text.english.senses import has_one_sense, is_respelling, may_simply_go
@@ -71,12 +79,13 @@ def _forms(find: Find, term: str) -> Iterator[str]:
         if either := _EITHER_NUMBER.search(replacement):
             yield replacement[: either.start()] + either[1] * is_plural(written)
         elif find.inflected is None:
-            # A pattern such as "disabled?" has one replacement for several forms of a verb.
+            # Vale's rules give one form for all, as in "disabled?: turn off" or "chapter: pages".
             is_pattern = find.entry is not None and find.entry.origin != "glossary"
             lemma = verb_of(written) if is_pattern and written.endswith(("ed", "ing")) else None
             if lemma and verb_of(replacement.split()[0]) == replacement.split()[0]:
                 yield from forms_like(replacement, written, lemma, find.setting.before)
             else:
+                yield from [singular(replacement)] if is_pattern and is_plural(replacement) > is_plural(written) else ()
                 yield replacement
         else:
             ours, theirs = (re.split(r"[\s-]+", phrase) for phrase in (written, term))

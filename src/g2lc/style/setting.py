@@ -20,11 +20,6 @@ _QUOTATION = re.compile(
     r"""“[^“”]{1,2000}”|«[^«»]{1,2000}»|„[^“”]{1,2000}[“”]|(?<![\w"])"(?=\S)[^"]{1,2000}(?<=\S)"(?!\w)"""
     r"""|(?<![\w'’])['‘](?=[^\W\d])(?:[^'‘’]|(?<=\w)['’](?=\w)){1,500}(?<=\S)['’](?!\w)"""
 )
-_QUOTED_AFTER = re.compile(
-    r"\b(?:sa(?:id|ys?)|wr(?:ote|ites?)|repl(?:ied|ies)|(?:ask|answer|shout|read|click|select|press|enter|call)(?:s|ed)?"
-    r"|choose|tap|type|named|label(?:l?ed)?|titled|terms?|words?|phrase|values?|string|keys?|to|as|the|an?)[,:]?\s+$",
-    re.IGNORECASE,
-)
 _CAPITALISED = r"[A-Z][\w'’]*"
 _JOINER = r"(?:[\s-]|\s(?:of|for|of the|&|de)\s)"
 _NAME_BEFORE = re.compile(rf"(?<![\w'’])({_CAPITALISED}){_JOINER}$")
@@ -51,14 +46,8 @@ class Context:
         return self._sentences[max(0, bisect_right(self._sentences, at, key=lambda span: span[0]) - 1)]
 
     def is_quoted(self, start: int, stop: int) -> bool:
-        """A word or two in quotes may only be stressed. It is quoted if it is said, named, or a sentence."""
         count = bisect_right(self._quotations, start - 1, key=lambda span: span[0])
-        first, last = self._quotations[count - 1] if count else (0, 0)
-        if stop >= last:
-            return False
-        inside = self.text[first + 1 : last - 1]
-        is_introduced = _QUOTED_AFTER.search(self.text, max(0, first - 20), first) is not None
-        return is_introduced or len(inside.split()) > 2 or inside[-1] in ".,!?" or inside[0].isupper()
+        return count > 0 and stop < self._quotations[count - 1][1]
 
     def setting(self, start: int, stop: int) -> "Setting":
         first, last = self.sentence_at(start)[0], self.sentence_at(stop - 1)[1]

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from itertools import accumulate, starmap, takewhile
+from itertools import accumulate, takewhile
 from operator import eq
 from typing import Any
 

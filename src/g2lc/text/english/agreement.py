@@ -86,6 +86,10 @@ def is_plural(phrase: str) -> bool:
     return last in ("people", "staff", "personnel", "police") or (bool(lemmas) and last not in lemmas)
 
 
+def singular(phrase: str) -> str:
+    return _inflected(phrase, "NOUN", "NN") or phrase
+
+
 def forms_like(replacement: str, written: str, term: str, before: str) -> list[str]:
     """The replacement in each form that the `written` word may be of the term's word, the likeliest first."""
     tags = _tags(written.lower(), term.lower(), re.findall(r"[\w']+", before.lower()))

@@ -9,7 +9,8 @@ _VARIANTS = re.compile(r"(?<=\w{2}o)u(?=r)|(?<=og)ue|(?<=m)me\b|[ao](?=e\w)|(?<=
 _RESPELT = (("ll", "l"), ("is", "iz"), ("ys", "yz"), ("re", "er"), ("ence", "ense"), ("grey", "gray"))
 _PARTICLES = frozenset("up in out on off over down".split())
 _DERIVED = re.compile(r"(?:[st]ion|ment|ure|[ae]nc[ey]|ing|al|ive|ate)$")  # an act or its result, or a figure of speech
-_LONG, _SELDOM, _RARE = 8, 9.0, 13.0  # letters, and nats
+_PERSON = re.compile(r"\w{4}(?:ee|man|ist|ian)$")
+_RARE, _RARE_OR_LONG = 13.0, 14.8  # nats; the second with half a nat added for each letter
 _FILLERS = frozenset(
     "very, just, please, quite, rather, indeed, so, pretty, somewhat, kind of, sort of, of course, in fact, a bit, "
     "note that, please note that, needless to say, as you know".split(", ")
@@ -36,7 +37,7 @@ def is_respelling(term: str, replacement: str) -> bool:
 
 
 def has_one_sense(term: str) -> bool:
-    """A guess: that a compound has, and jargon, and a long or rare word of one part of speech.
+    """A guess: that a compound has, and jargon, and of one part of speech a long or rare word or one for a person.
 
     The commoner and shorter a word, the more senses it has (Zipf 1945).
     """
@@ -52,7 +53,8 @@ def has_one_sense(term: str) -> bool:
     if len(parts) != 1:
         return not parts
     surprisal = unigram_surprisal(word)
-    return surprisal > _RARE or (len(word) >= _LONG and surprisal > _SELDOM and not _DERIVED.search(word))
+    is_narrow = surprisal + len(word) / 2 > _RARE_OR_LONG and not _DERIVED.search(word)
+    return is_narrow or surprisal > _RARE or _PERSON.search(word) is not None
 
 
 def may_simply_go(phrase: str) -> bool:
