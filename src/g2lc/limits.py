@@ -4,6 +4,7 @@ SOURCE_WORDS = 2_000
 SENTENCE_WORDS = 200  # of one sentence of a source; also of a prefix, a suffix, the keywords and `min_words`
 TEXT_CHARACTERS = 20_000  # of a source, a prefix or a suffix
 DOCUMENT_CHARACTERS = 1_000_000  # of a source to revise
+YAML_LINES = 32_000  # of a locale file: its parser counts lines in 16 bits
 GLOSSARY_ENTRIES = 100_000
 KEYWORDS = 64
 ALTERNATIVES = 32

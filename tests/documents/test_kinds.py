@@ -8,6 +8,7 @@ from conftest import SHARED
 from styled import fixed, mended
 
 from g2lc.cli.main import main
+from g2lc.errors import ParseError
 from g2lc.text.changes import Change, applied, composed, source_places, splices
 from g2lc.text.english.articles import article_for
 
@@ -165,3 +166,18 @@ def test_splices_compose_as_their_texts_do():
             assert applied(source, changes) == output
             assert all(source[one.start : one.end] == one.before for one in changes)
         assert all(source[source_places(first)(at)] == one for at, one in enumerate(middle) if one in "abc")
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "message"),
+    [
+        ("a.yaml", "- a\n" * 40_000, "the limit for YAML is 32,000 lines"),
+        ("a.mdx", "Some { text " * 200, "not closed, from '{ text"),
+        ("a.json", '{\n"a": "b",\n"c" "d"\n}', "line 3 is not valid JSON"),
+        ("a.po", 'msgid "a"\nmsgstr b\n', "line 2 is not valid PO"),
+    ],
+    ids=lambda value: value[:10],
+)
+def test_a_file_that_cannot_be_parsed_is_refused_with_the_place(name, source, message):
+    with pytest.raises(ParseError, match=message):
+        fixed(name, source, SWAPS)

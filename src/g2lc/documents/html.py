@@ -35,7 +35,8 @@ class _Tokenizer(HTMLParser):
         super().__init__()
         self._lines = [0, *(match.end() for match in re.finditer("\n", text))]
         self.tokens: list[tuple[int, bool]] = []
-        self.feed(text)
+        closed = text.rfind(">") + 1  # after it, each "<" would start a search to the end
+        self.feed(text[:closed] + text[closed:].replace("<", " "))
         self.close()
 
     def _token(self, is_text: bool) -> None:
@@ -68,7 +69,7 @@ class HtmlReader:
         tokens = _Tokenizer(re.sub(r"<!\[(?!CDATA\[)", "<!_", excerpt.text)).tokens
         for (start, is_text), (stop, _) in zip(tokens, [*tokens[1:], (len(excerpt), False)], strict=False):
             part = excerpt[start:stop]
-            if not is_text or _TAG.match(part.text):
+            if not is_text or (_TAG.match(part.text) and ">" in part.text):
                 self.markup(part)
             elif not self.is_muted:
                 self._builder.text(part.sub(_LINE_BREAK, "\n").sub(_ENTITY, lambda match: html.unescape(match[0])))

@@ -7,6 +7,7 @@ from functools import partial
 
 from tree_sitter import Node
 
+from g2lc import limits
 from g2lc.documents.builder import Builder
 from g2lc.documents.document import Document
 from g2lc.documents.excerpt import Excerpt
@@ -96,6 +97,8 @@ def read_json(document: Document) -> None:
 
 
 def read_yaml(document: Document) -> None:
+    if document.source.count("\n") > limits.YAML_LINES:
+        raise ParseError(f"it is too long; the limit for YAML is {limits.YAML_LINES:,} lines")
     _read_tree(document, "yaml", _yaml_string)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from g2lc.documents.excerpt import Excerpt
 from g2lc.documents.html import RENAMED
+from g2lc.errors import ParseError
 from g2lc.text.stand_ins import stand_in
 
 _FRONT_MATTER = re.compile(
@@ -35,7 +36,7 @@ _IN_MDX = re.compile(
 _IN_SCRIPT = re.compile(
     r"""/\*[\s\S]*?\*/|"(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\[\s\S])*+`|[{}()\[\]>]|\n\n|\Z"""
 )
-_LONGEST_SCRIPT = 20_000
+_LONGEST_SCRIPT, _MOST_UNCLOSED = 20_000, 100
 
 
 def as_commonmark(source: str) -> Excerpt:
@@ -70,10 +71,15 @@ def without_scripts(body: Excerpt) -> Excerpt:
 
 
 def _scripts(text: str) -> Iterator[tuple[int, int, str]]:
-    at = 0
+    at, unclosed = 0, list[int]()
     while match := _IN_MDX.search(text, at):
         at, kind = match.end(), match.lastgroup
-        if kind not in ("module", "tag", "expression") or (stop := _script_end(text, match.start(), at, kind)) is None:
+        if kind not in ("module", "tag", "expression"):
+            continue
+        if (stop := _script_end(text, match.start(), at, kind)) is None:
+            unclosed.append(match.start())
+            if len(unclosed) > _MOST_UNCLOSED:
+                raise ParseError(f"many braces or tags are not closed, from {text[unclosed[0] :][:30]!r} on")
             continue
         at, written = stop, text[match.start() : stop]
         if kind == "tag":

@@ -27,6 +27,7 @@ _ENDINGS = (
 )
 _FILE = rf"(?<![\w./-])[\w/-]++(?:\.[\w-]+)*?\.(?:{_ENDINGS})\b(?:/[\w./-]*\w)?"
 _TARGET = r"""\((?P<target>(?:[^()\n]|\([^()\n]*+\)){0,2000}+)\)"""
+_BRACES = r"\{(?:[^{}\n]{1,200}+|" * 8 + "(?!)" + r"){0,20}+\}" * 8  # as deep as this, so that unclosed ones cost little
 _TYPED_ATOMS = (
     r"(?<!`)(?P<ticks>`++)(?:(?!\n\n)[\s\S]){1,2000}?(?<!`)(?P=ticks)(?!`)",
     r"<(?P<verbatim>code|kbd|pre|samp|script|style|var)\b[^<>]*>[\s\S]{0,5000}?</(?P=verbatim)>",
@@ -39,7 +40,7 @@ _ATOMS = (
     _URL,
     r"(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+",
     r"\[\[[^\]\n]{1,200}\]\]",
-    r"\$?(?P<braces>\{(?:[^{}\n]{1,200}+|(?&braces)){0,20}+\})",
+    rf"\$?{_BRACES}",
     r"(?<!\d)%(?:\d+\$|\(\w+\))?[-+#0]?\d*(?:\.\d+)?l{0,2}[sdifuxg@](?![a-z]{2})|%[A-Za-z_]\w*%",
     r"\$t\([^()\n]{1,200}\)|\$[A-Za-z_]\w*|(?<![\w@#&])[@#][A-Za-z_]\w*",
     _PATH,

@@ -48,6 +48,7 @@ def respellings(word: str) -> tuple[str, ...]:
     return tuple(term.capitalize() if word[0].isupper() else term for term in found)
 
 
+@lru_cache(maxsize=1 << 14)
 def is_slip(word: str) -> bool:
     """Whether a capitalised word is more likely an everyday one with a typo than a name."""
     return len(word) > 4 and is_misspelt(word) and bool(_near(word, 1, everyday=True))
