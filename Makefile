@@ -72,10 +72,11 @@ bench: install .venv/llama.cpp  ## time and memory beside llama.cpp's, and besid
 test: install .venv/kenlm  ## run the tests: ARGS=
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(value ARGS)
 
-lint: install  ## run ruff and mypy
+lint: install  ## run ruff and mypy, and check the style of the docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p g2lc
+	$(BIN)/g2lc check .
 
 # The editable install is a tree of links, so it is made again whenever a file comes, goes or is replaced.
 install: .venv/dependencies  ## build the environment, and nothing else

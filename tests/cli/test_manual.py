@@ -50,7 +50,7 @@ def test_the_pages_commands_run(page, workplace, lm, capsys):
         if "--toward" in arguments:  # no word need move a random classifier
             assert main(arguments) == 0 or "no revision was found" in capsys.readouterr().err, line
         elif Path(program).name == "g2lc":
-            assert main(arguments) == 0, line
+            assert main(arguments) == line.endswith("# exits 1"), line
         elif program == "make" and arguments == ["search-paraphrase"]:
             make(*arguments)
         elif program == "make" and arguments != ["test"]:  # a process for each would spend minutes on imports
