@@ -83,7 +83,7 @@ install: .venv/dependencies  ## build the environment, and nothing else
 	@files="$$(find $(PACKAGES) -type f ! -name '*.pyc' -exec ls -i {} + | sort | cksum)"; \
 	if [ "$$files" != "$$(cat .venv/linked 2>/dev/null)" ] || [ ! -d build ]; then \
 	  $(BIN)/pip install -qq -e . --no-deps --no-build-isolation --config-settings editable_mode=strict >&2 && \
-	  echo "$$files" > .venv/linked; \
+	  $(BIN)/python -m compileall -q build >&2 && echo "$$files" > .venv/linked; \
 	fi
 
 .venv/dependencies: setup.cfg scripts/setup.sh

@@ -17,6 +17,7 @@ import sys
 import time
 import zlib
 from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -137,17 +138,17 @@ def speed(given: argparse.Namespace) -> None:
     (out / ".vale.ini").write_text(
         "StylesPath = styles\n[formats]\nmdx = md\n[*.{md,mdx,rst}]\nBasedOnStyles = Google\n"
     )
-    pages = ("flask/docs/quickstart.rst", "mkdocs/docs/user-guide/configuration.md")
-    for path in ("tenfold/0", "tenfold", *(f"tenfold/0/{page}" for page in pages)):
+    files = ("flask/docs/quickstart.rst", "mkdocs/docs/user-guide/configuration.md")
+    for path in ("tenfold/0", "tenfold", *(f"tenfold/0/{file}" for file in files)):
         timed(f"check {path}", G2LC, "check", path, "--glossary", rule)
         if given.vale and path != "tenfold":
             timed(f"Vale {path}", given.vale, "--output=line", path)
     editor, clean = g2lc.load(), Path(__file__).with_name("everyday.txt").read_text().splitlines()
     filler = "The report lists the orders of the week, with their dates and their totals. " * 7
     page = "".join(f"{filler}{sentence}\n\n" for sentence in re.split(r"(?<=\.) ", FINDS))
-    sources = iter(clean)
+    sources, pages = iter(clean), (page.replace(".\n", f" on day {day}.\n") for day in count(1))  # no cache helps
     lone = seconds(lambda: editor.paraphrase(next(sources)), times=8)
-    whole = seconds(lambda: editor.revise(page, glossary=TERMS, avoid=["simply", "very", "just"]))
+    whole = seconds(lambda: editor.revise(next(pages), glossary=TERMS, avoid=["simply", "very", "just"]))
     print(f"a page of {len(page.split())} words: {whole:.1f} s, which is {whole / lone:.1f} lone paraphrases")
 
 

@@ -4,11 +4,16 @@
 >>> g2lc.load().keywords(["police", "central bank"]).output  # doctest: +SKIP
 """
 
-from g2lc.api import Editor, load, train
-from g2lc.constraints.constraint import Constraint
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from g2lc.errors import ConfigError, DataError, G2LCError, ModelError, RejectedError, RequestError
-from g2lc.objectives.term import Term
-from g2lc.result import Result
+
+if TYPE_CHECKING:
+    from g2lc.api import Editor, load, train
+    from g2lc.constraints.constraint import Constraint
+    from g2lc.objectives.term import Term
+    from g2lc.result import Result
 
 __version__ = "3.0.0"  # release N is N.0.0; setup.cfg reads it from here
 __all__ = [
@@ -25,3 +30,15 @@ __all__ = [
     "load",
     "train",
 ]
+_MODULES = {"Constraint": "constraints.constraint", "Term": "objectives.term", "Result": "result"}
+
+
+def __getattr__(name: str) -> Any:
+    """A name is imported at its first use, so that the command can set up its process before the imports."""
+    if name not in __all__:
+        raise AttributeError(f"module 'g2lc' has no attribute {name!r}")
+    return getattr(import_module(f"g2lc.{_MODULES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

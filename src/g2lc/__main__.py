@@ -1,6 +1,20 @@
-"""`python -m g2lc`."""
+"""The entry point of `g2lc` and of `python -m g2lc`."""
 
-from g2lc.cli.main import program
+import gc
+import os
+import sys
+
+
+def program() -> None:
+    """Run the command in a process of its own. The garbage collector is spared the libraries' millions of objects."""
+    gc.set_threshold(200_000)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or every installed package's metadata is read
+    from g2lc.cli.main import main
+
+    status = main()
+    gc.freeze()  # or they are all swept on the way out
+    sys.exit(status)
+
 
 if __name__ == "__main__":
     program()

@@ -26,6 +26,7 @@ T = TypeVar("T")
 Config = str | Path | Mapping[str, Any]
 Shipped = Mapping[str, Mapping[str, Any]]  # recipes by name
 _STRICT = ConfigDict(strict=True, arbitrary_types_allowed=True)
+_FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # deep nesting crashes it, so it reads only our own files
 _TYPE_NAMES = {"string": "str", "tuple": "list"}  # where pydantic has other words than a recipe
 
 
@@ -84,11 +85,10 @@ def read(
 
 def _parse(name: str, folder: str) -> dict[str, Any]:
     if name in shipped(folder):
-        content = (resources.files("g2lc.configs") / folder / f"{name}.yaml").read_bytes()
-    elif Path(name).is_file():
-        content = Path(name).read_bytes()
-    else:
+        return yaml.load((resources.files("g2lc.configs") / folder / f"{name}.yaml").read_bytes(), _FAST_LOADER)
+    if not Path(name).is_file():
         raise ConfigError(f"no recipe or file is named {name!r}; {suggest(name, shipped(folder))}")
+    content = Path(name).read_bytes()
     try:
         count_values(yaml.compose(content, yaml.SafeLoader), {})
         recipe = yaml.safe_load(content) or {}

@@ -1,6 +1,5 @@
 """The `g2lc` command. Exit status: 0 all done, 1 some rows failed, 2 nothing could start."""
 
-import gc
 import os
 import signal
 import sys
@@ -54,14 +53,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     finally:
         signal.signal(signal.SIGTERM, before)
-
-
-def program() -> None:
-    """The entry point of a process of its own. It spares the garbage collector PyTorch's millions of objects."""
-    gc.set_threshold(200_000)
-    status = main()
-    gc.freeze()  # or they are all swept on the way out
-    sys.exit(status)
 
 
 def _data(options: Namespace) -> int:
