@@ -9,10 +9,10 @@ from typing import Any
 
 from g2lc.constraints.glossary import Glossary
 from g2lc.data.io import vale
+from g2lc.data.io.cell import Cell
 from g2lc.data.io.json_values import parse_values
 from g2lc.data.io.lines import kind_of, read_lines
 from g2lc.data.io.parquet import is_parquet, read_parquet
-from g2lc.data.io.row import Cell
 from g2lc.data.io.tables import HEADER_WITHIN, split_line
 from g2lc.data.io.workbooks import is_workbook, read_sheets, shown
 from g2lc.data.io.yaml_values import read_yaml
@@ -67,11 +67,16 @@ def _read_table(path: Path) -> Glossary:
     first = next((at for at, (_, cells) in enumerate(rows[:HEADER_WITHIN]) if any(cells[1:])), 0)
     always: set[int] = set()
     for at in dict.fromkeys([first, 0]) if rows else ():
-        if all(isinstance(cell, str) and _HEADINGS.fullmatch(cell.strip().lower()) for cell in rows[at][1][:2]):
-            step = -1 if _is_reversed(rows[at][1][:2]) else 1  # under a header, further columns are notes
-            for column in (n for n, cell in enumerate(rows[at][1]) if str(cell).strip().lower() == "always"):
-                always = {line for line, cells in rows[at + 1 :] if _is_always(path, line, cells[column:])}
-            rows = [(line, [*cells, None][:2][::step]) for line, cells in rows[at + 1 :]]
+        names, body = [str(cell).strip().lower() for cell in rows[at][1]], rows[at + 1 :]
+        column = names.index("always") if len(names) > 2 and "always" in names else None
+        used = [number for number in range(len(names)) if number != column][:2]  # further columns are notes
+        if all(isinstance(rows[at][1][number], str) and _HEADINGS.fullmatch(names[number]) for number in used):
+            step = -1 if _is_reversed([names[number] for number in used]) else 1
+            always = {line for line, cells in body if column is not None and _is_always(path, line, cells[column:])}
+            rows = [
+                (line, [*(cell for n, cell in enumerate(cells) if n != column), None][:2][::step])
+                for line, cells in body
+            ]
             break
     if not rows:
         raise DataError(f"{path} holds no glossary entries")

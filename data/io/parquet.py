@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from g2lc import limits
+from g2lc.data.io.cell import Cell
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import kind_of, room_to_expand, too_packed
-from g2lc.data.io.row import Cell
 from g2lc.data.io.workbooks import shown
 from g2lc.errors import DataError, first_line
 

@@ -9,13 +9,14 @@ from itertools import islice
 from pathlib import Path
 
 from g2lc.constraints.fields import Columns, field_named
+from g2lc.data.io.cell import Cell
 from g2lc.data.io.headers import column_names, holds_results, no_header, request_header
 from g2lc.data.io.json_values import parse_values
 from g2lc.data.io.lines import Overlong, kind_of, read_lines
 from g2lc.data.io.parquet import is_parquet, read_parquet
 from g2lc.data.io.pipe import Pipe
 from g2lc.data.io.results import unguarded
-from g2lc.data.io.row import Cell, Origin, Row, as_row, spellings_of
+from g2lc.data.io.row import Origin, Row, as_row, spellings_of
 from g2lc.data.io.sheet_rows import workbook_rows
 from g2lc.data.io.tables import HEADER_WITHIN, Header, read_records, split_line
 from g2lc.data.io.workbooks import is_workbook

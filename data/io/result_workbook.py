@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, repeat
 from typing import IO, Any
 
+from g2lc.data.io.cell import Cell
 from g2lc.data.io.json_values import to_json
-from g2lc.data.io.row import Cell, Origin, Row
+from g2lc.data.io.row import Origin, Row
 from g2lc.data.io.workbooks import SHEET_ROWS
 from g2lc.result import OUTPUT_FIELDS
 

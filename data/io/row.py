@@ -5,14 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from g2lc.constraints.fields import field_named
-
-
-class Cell(NamedTuple):
-    """A cell of a table as the user has it: a text, a number, a truth or a date, with a workbook's number format."""
-
-    value: Any = None
-    format: str = "General"
-    fault: str = ""  # why it has no value to go by
+from g2lc.data.io.cell import Cell
 
 
 class Origin(NamedTuple):

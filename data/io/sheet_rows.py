@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from g2lc.constraints.fields import Columns, field_named
+from g2lc.data.io.cell import Cell
 from g2lc.data.io.headers import column_names, no_header, request_header
-from g2lc.data.io.row import Cell, Origin, Row, as_row, spellings_of
+from g2lc.data.io.row import Origin, Row, as_row, spellings_of
 from g2lc.data.io.tables import HEADER_WITHIN
 from g2lc.data.io.workbooks import Sheet, read_sheets, shown
 

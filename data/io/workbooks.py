@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from g2lc import limits
+from g2lc.data.io.cell import Cell
 from g2lc.data.io.lines import ZIP, room_to_expand, too_packed
-from g2lc.data.io.row import Cell
 from g2lc.errors import DataError, G2LCError, first_line
 
 SHEET_ROWS = 1_048_576  # as in Excel

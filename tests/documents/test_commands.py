@@ -41,11 +41,12 @@ def files_found(capsys, *arguments):
     return sorted({one["file"] for one in json.loads(capsys.readouterr().out)})
 
 
-def test_a_check_imports_no_model_code(project):
+def test_a_check_imports_nothing_slow(project):
     project({"a.md": OLD})
-    program = "import sys; from g2lc.cli.main import main; print(main(['check', '.']), 'torch' in sys.modules)"
+    program = "import sys; from g2lc.cli.main import main\n"
+    program += "print(main(['check', '.']), {'torch', 'pydantic'} & {*sys.modules})"
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
-    assert printed == "a.md:1:10: 'whitelist' breaks glossary: whitelist → allowlist\n1 False\n"
+    assert printed == "a.md:1:10: 'whitelist' breaks glossary: whitelist → allowlist\n1 set()\n"
 
 
 def test_each_report_gives_the_same_place(project, capsys):
@@ -171,8 +172,9 @@ def test_another_sense_is_skipped_and_only_a_check_of_senses_drops_it(project, s
     assert (main(["check", "."]), main(["check", ".", "--sense", *model])) == (1, 0)
 
 
-def test_a_term_that_must_always_go_is_not_asked_about(project, no_model):
-    project({"a.md": "A firm offer.\n", "terms.csv": "term,replacement,always\nfirm,solid,yes\n"})
+@pytest.mark.parametrize("table", ["term,replacement,always\nfirm,solid,yes\n", "Always,use,avoid\nx,solid,firm\n"])
+def test_a_term_that_must_always_go_is_not_asked_about(project, no_model, table):
+    project({"a.md": "A firm offer.\n", "terms.csv": table})
     assert main(["fix", "a.md", "--glossary", "terms.csv"]) == 0
     assert text("a.md") == "A solid offer.\n"
 

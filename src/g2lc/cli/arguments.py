@@ -2,12 +2,13 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
+from g2lc.cli.flags import add_models, add_precision, add_recipe, encoding
+from g2lc.cli.style_arguments import STYLE_COMMANDS
 from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.requests import FORMATS
 from g2lc.data.training.fetching import FOLDER
-from g2lc.hardware import Precision
 from g2lc.recipe import TRAINABLE
 from g2lc.tasks.registry import TASKS, fields_of
 from g2lc.tasks.revise import REVISE
@@ -24,8 +25,7 @@ def make_parser() -> ArgumentParser:
     for name, task in TASKS.items():
         _add_task(commands.add_parser(name, help=task.summary, description=task.summary, allow_abbrev=False), task)
     for name, summary, add_options in (
-        ("check", "list where documents break a house style; exit 1 if any does", _add_check),
-        ("fix", "bring documents under a house style, in place", _add_fix),
+        *STYLE_COMMANDS,
         ("serve", "answer requests over HTTP, with a page to try them", _add_serve),
         ("data", "fetch the papers' data sets", _add_data),
         ("train", "train a model", _add_train),
@@ -43,40 +43,6 @@ def _size(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise ArgumentTypeError(f"must be a whole number from 1 up, not {text!r}")
     return int(text)
-
-
-def _encoding(name: str) -> str:
-    try:
-        "a".encode(name)
-    except LookupError:
-        raise ArgumentTypeError(f"there is no text encoding named {name!r}") from None
-    return name
-
-
-def _add_check(parser: ArgumentParser) -> None:
-    add = _add_style(parser)
-    add("--format", choices=("text", "json", "github", "sarif"), default="text", help="default: FILE:LINE:COLUMN lines")
-    add("--sense", action="store_true", help="ask the critic, and drop the terms that have another sense")
-
-
-def _add_fix(parser: ArgumentParser) -> None:
-    _add_style(parser)("--diff", action="store_true", help="print a patch and write nothing; exit 1 if it is not empty")
-
-
-def _add_style(parser: ArgumentParser) -> Any:
-    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files, and folders less what git ignores")
-    add = parser.add_argument_group("rules (they add to those of the nearest .g2lc.yaml)").add_argument
-    add("--glossary", action="append", default=[], type=Path, metavar="FILE", help="a table, a mapping or Vale's rules")
-    add("--avoid", nargs="+", action="extend", default=[], metavar="WORD", help=FIELDS["avoid"].help)
-    add("--inflect", action="store_true", help="any inflection of a term counts")
-    add("--rules", type=Path, metavar="FILE", help="a rules file to use in place of .g2lc.yaml")
-    add = parser.add_argument_group("models (loaded only where there is doubt)").add_argument
-    _add_models(add)
-    _add_recipe(add)
-    _add_precision(add, "auto for the default models, and 32 for those that you name")
-    add("--accelerator", help="auto, cpu, gpu or mps")
-    parser.add_argument("--encoding", type=_encoding, help="of documents that are not in UTF-8, UTF-16 or Windows-1252")
-    return parser.add_argument
 
 
 def _add_evaluate(parser: ArgumentParser) -> None:
@@ -101,9 +67,9 @@ def _add_compare(parser: ArgumentParser) -> None:
     add("--input", metavar="FILE", help="the rows (default: a few examples)")
     add("--rows", type=_size, metavar="N", help="only the first so many")
     add("--methods", nargs="+", metavar="METHOD[:RECIPE]", help="all are tested against the first (default: g2lc cgmh)")
-    _add_models(add)
-    _add_recipe(add)
-    _add_precision(add, "32")
+    add_models(add)
+    add_recipe(add)
+    add_precision(add, "32")
     _add_study(add, "runs/compare")
     add = parser.add_argument_group("what each editor may spend on a sentence").add_argument
     add("--evaluations", type=_size, metavar="N", help="the default: 2000, or 80 on the pretrained defaults")
@@ -161,7 +127,7 @@ def _add_task(parser: ArgumentParser, task: Task) -> None:
     add = parser.add_argument_group("files").add_argument
     add("--input", metavar="FILE", help="text, JSON Lines, JSON, CSV, TSV, .xlsx or Parquet; - is standard input")
     add("--input-format", choices=(*FORMATS, "document"), help="where the name does not tell; a document is one source")
-    add("--encoding", type=_encoding, help="of an input that is not in UTF-8, UTF-16 or Windows-1252")
+    add("--encoding", type=encoding, help="of an input that is not in UTF-8, UTF-16 or Windows-1252")
     if task is REVISE:
         add("--check", action="store_true", help="list each violation and change nothing; exit 1 if there is one")
     add(
@@ -178,11 +144,11 @@ def _add_task(parser: ArgumentParser, task: Task) -> None:
 def _add_search(parser: ArgumentParser, toward: bool) -> Any:
     add = parser.add_argument_group("search (naming any model turns the pretrained defaults off)").add_argument
     add("--method", help="g2lc (the default), g2lc-paper, cgmh, upsa, gbs, dba, beam, or another of docs/methods.md")
-    _add_models(add)
+    add_models(add)
     if toward:
         add("--classifier", metavar="MODEL", help="for --toward; it leaves the other defaults on (default: sentiment)")
     add("--steps", type=int, metavar="N", help="editing steps")
-    _add_precision(add, "auto for the default models, and 32 for those that you name")
+    add_precision(add, "auto for the default models, and 32 for those that you name")
     return add
 
 
@@ -191,7 +157,7 @@ def _add_serve(parser: ArgumentParser) -> None:
     add("--host", default="127.0.0.1", help="any but a loopback address needs G2LC_TOKEN (default: %(default)s)")
     add("--port", type=int, default=8000, metavar="N", help="0 takes a free one (default: %(default)s)")
     add = _add_search(parser, toward=True)
-    _add_recipe(add)
+    add_recipe(add)
     add("--accelerator", help="auto, cpu, gpu or mps")
 
 
@@ -206,27 +172,8 @@ def _add_train(parser: ArgumentParser) -> None:
     _add_run(add)
 
 
-def _add_models(add: Any) -> None:
-    add("--lm", metavar="MODEL", help="language model: a folder or a Hugging Face name")
-    add("--backward-lm", metavar="MODEL", help="backward language model, for CGMH, UPSA and the B/F methods")
-    add("--generator", metavar="MODEL", help="a trained generator or VAE, or a model that takes a prompt")
-    add("--recognizer", metavar="MODEL", help="entailment or paraphrase classifier")
-
-
-def _add_precision(add: Any, default: str) -> None:
-    add(
-        "--precision", type=lambda text: int(text) if text.isdecimal() else text, choices=get_args(Precision),
-        help=f"the arithmetic of pretrained models; auto is the fastest that is accurate (default: {default})",
-    )  # fmt: skip
-
-
-def _add_recipe(add: Any) -> None:
-    add("--config", metavar="RECIPE", help="a shipped recipe's name or a YAML file, laid over the default")
-    add("--seed", type=int, metavar="N")
-
-
 def _add_run(add: Any) -> None:
-    _add_recipe(add)
+    add_recipe(add)
     add("--accelerator", help="auto, cpu, gpu or mps")
     add("--devices", type=int, metavar="N", help="GPUs or CPU processes on each node")
     add("--nodes", type=int, metavar="N", help="machines, each started with the same command")

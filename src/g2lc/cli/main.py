@@ -6,35 +6,57 @@ import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
+from importlib import import_module
 
-from g2lc import __version__, api
-from g2lc.cli import evaluate, house_style, studies
-from g2lc.cli.arguments import make_parser
-from g2lc.cli.display import REJECTED
-from g2lc.cli.search import search
-from g2lc.cli.serve import serve
-from g2lc.data.training.fetching import fetch
+from g2lc import __version__
+from g2lc.cli.style_arguments import style_parser
 from g2lc.errors import G2LCError, RejectedError
+
+# Where each command but the tasks is, as a function of its name. Only the one that runs is imported.
+_MODULES = {
+    "check": "house_style",
+    "fix": "fix",
+    "serve": "serve",
+    "data": "training",
+    "train": "training",
+    "evaluate": "evaluate",
+    "judge": "evaluate",
+    "human": "evaluate",
+    "compare": "studies",
+    "reproduce": "studies",
+}
+
+
+def _parsed(arguments: Sequence[str]) -> Namespace:
+    if arguments and (alone := style_parser(arguments[0])):
+        return alone.parse_args(arguments[1:])
+    from g2lc.cli.arguments import make_parser
+
+    parser = make_parser()
+    options = parser.parse_args(arguments)
+    if options.command is None and not options.version:
+        parser.error("name a command")
+    return options
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    parser = make_parser()
-    options = parser.parse_args(arguments)
+    options = _parsed(sys.argv[1:] if arguments is None else arguments)
     if options.version:
         print(__version__)
         return 0
-    if options.command is None:
-        parser.error("name a command")
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(encoding="utf-8")
     warnings.formatwarning = lambda message, *place, **more: f"g2lc: {message}\n"
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # a plain `kill` stops as Ctrl-C does
     try:
-        return _COMMANDS.get(options.command, search)(options)
+        module = import_module(f"g2lc.cli.{_MODULES.get(options.command, 'search')}")
+        return getattr(module, options.command if options.command in _MODULES else "search")(options)
     except G2LCError as error:
         print(f"g2lc: {error}", file=sys.stderr)
         if isinstance(error, RejectedError):
+            from g2lc.cli.display import REJECTED
+
             print(f"g2lc: {REJECTED}: {error.rejected}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -53,30 +75,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     finally:
         signal.signal(signal.SIGTERM, before)
-
-
-def _data(options: Namespace) -> int:
-    fetch(options.out.expanduser(), options.mirror and options.mirror.expanduser())
-    return 0
-
-
-def _train(options: Namespace) -> int:
-    arguments = {name: value for name, value in vars(options).items() if name not in ("command", "version")}
-    scores = api.train(**arguments)
-    for name, score in scores.items():
-        print(f"{name} {score:.4g}")
-    return 0
-
-
-_COMMANDS = {
-    "check": house_style.check,
-    "fix": house_style.fix,
-    "serve": serve,
-    "data": _data,
-    "train": _train,
-    "evaluate": evaluate.evaluate,
-    "judge": evaluate.judge,
-    "human": evaluate.human,
-    "compare": studies.compare,
-    "reproduce": studies.reproduce,
-}

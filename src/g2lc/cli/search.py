@@ -3,17 +3,16 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from g2lc import settings
 from g2lc.api import Editor, stated
 from g2lc.cli.check import check
 from g2lc.cli.display import Display
+from g2lc.cli.flags import avoided, run_options
 from g2lc.cli.inputs import input_rows, piped_rows, scratch_folder
-from g2lc.constraints.cells import split_alternatives, split_cell
+from g2lc.constraints.cells import split_alternatives
 from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import kind_of, read_document
@@ -23,23 +22,9 @@ from g2lc.documents.formats import TEXT, format_of, known_format, naming
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import ConfigError, DataError
 from g2lc.files import replacing
-from g2lc.hardware import Hardware
-from g2lc.models.roles import Models
-from g2lc.recipe import Options
 from g2lc.tasks.registry import TASKS
 
 _LONGEST_NAME = 240  # file systems take 255, and the journal's name is longer than the output's
-
-
-def run_options(given: Namespace) -> tuple[Options, Hardware]:
-    """What the flags say of the search, and of the devices."""
-    models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
-    chosen = {
-        name: getattr(given, name, None) for name in ("method", "config", "steps", "seed", "precision", "classifier")
-    }
-    devices = {name: getattr(given, name, None) for name in ("accelerator", "devices", "nodes")}
-    devices = {name: value for name, value in devices.items() if value is not None}
-    return Options(models=models, **chosen), settings.build(Hardware, devices)
 
 
 def search(given: Namespace) -> int:
@@ -143,11 +128,6 @@ def _fields(given: Namespace) -> dict[str, Any]:
             raise ConfigError(f"give the {main} as an argument or with --{main}, not both")
         fields[main] = " ".join(given.text)
     return {name: value for name, value in fields.items() if value not in (None, "", [])}
-
-
-def avoided(arguments: Sequence[str]) -> list[Any]:
-    """The phrases of `--avoid`. An argument may be a list with commas."""
-    return [word for text in arguments for word in (split_cell(text) if "," in text or ";" in text else []) or [text]]
 
 
 def _rows(given: Namespace, fields: dict[str, Any], scratch: Path) -> RowFile:

@@ -7,7 +7,7 @@ import sys
 from argparse import Namespace
 
 from g2lc.api import Editor
-from g2lc.cli.search import run_options
+from g2lc.cli.flags import run_options
 from g2lc.errors import ConfigError
 
 TOKEN = "G2LC_TOKEN"

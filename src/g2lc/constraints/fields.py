@@ -267,7 +267,7 @@ def read_fields(row: Mapping[Any, Any], columns: Columns | None = None) -> dict[
                 raise RequestError(f"the field {field!r} is given twice")
             stated[field] = value
     try:
-        checked = columns.model.model_validate(stated) if stated else None  # the first use builds the model
+        checked = columns.model.model_validate(stated)
     except ValidationError as error:
         cause = error.errors()[0]["ctx"]["error"]  # each type above words its own refusals
         raise cause if isinstance(cause, RequestError) else RequestError(str(cause)) from None

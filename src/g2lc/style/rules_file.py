@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from g2lc import settings
-from g2lc.constraints.fields import read_fields
 from g2lc.constraints.glossary import Glossary
 from g2lc.constraints.request import Request
 from g2lc.data.io.glossaries import glossary_of_mapping, read_glossary
@@ -71,7 +70,7 @@ class RuleBook:
     def __init__(self, glossaries: Sequence[Path], avoid: Sequence[Any], inflect: bool, named: Path | None) -> None:
         self._read_glossary = cache(read_glossary)
         self._glossaries = [self._read_glossary(path.expanduser()) for path in glossaries]
-        self._avoid, self._inflect = read_fields({"avoid": avoid or None}).get("avoid", ()), inflect
+        self._avoid, self._inflect = _checked(avoid=avoid).get("avoid", ()), inflect
         self._of_folder = cache(self._nearest)
         self._named = None if named is None else self._read(named.expanduser())
         self.unread: dict[str, None] = {}  # the Vale rules that are of other kinds
@@ -100,7 +99,7 @@ class RuleBook:
         for key in values.keys() - set(_KEYS):
             raise ConfigError(f"{path}: unknown key {key!r}; {settings.suggest(key, _KEYS)}")
         try:
-            fields = read_fields({key: values.get(key) or None for key in ("avoid", "inflect")})
+            fields = _checked(avoid=values.get("avoid"), inflect=values.get("inflect"))
         except RequestError as error:
             raise ConfigError(f"{path}: {error}") from None
         glossaries = [
@@ -111,6 +110,15 @@ class RuleBook:
         ]
         include, exclude = (_patterns_of(path, key, _listed(values.get(key))) for key in ("include", "exclude"))
         return Rules(self._request(glossaries, fields), absolute(path).parent, include, exclude)
+
+
+def _checked(**fields: Any) -> dict[str, Any]:
+    """As a request has them. With none, pydantic is not imported."""
+    if not any(fields.values()):
+        return {}
+    from g2lc.constraints.fields import read_fields
+
+    return read_fields({name: value for name, value in fields.items() if value})
 
 
 def _listed(value: Any) -> list[Any]:

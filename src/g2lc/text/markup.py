@@ -27,7 +27,9 @@ _ENDINGS = (
 )
 _FILE = rf"(?<![\w./-])[\w/-]++(?:\.[\w-]+)*?\.(?:{_ENDINGS})\b(?:/[\w./-]*\w)?"
 _TARGET = r"""\((?P<target>(?:[^()\n]|\([^()\n]*+\)){0,2000}+)\)"""
-_BRACES = r"\{(?:[^{}\n]{1,200}+|" * 8 + "(?!)" + r"){0,20}+\}" * 8  # as deep as this, so that unclosed ones cost little
+_BRACES = (
+    r"\{(?:[^{}\n]{1,200}+|" * 8 + "(?!)" + r"){0,20}+\}" * 8
+)  # as deep as this, so that unclosed ones cost little
 _TYPED_ATOMS = (
     r"(?<!`)(?P<ticks>`++)(?:(?!\n\n)[\s\S]){1,2000}?(?<!`)(?P=ticks)(?!`)",
     r"<(?P<verbatim>code|kbd|pre|samp|script|style|var)\b[^<>]*>[\s\S]{0,5000}?</(?P=verbatim)>",
