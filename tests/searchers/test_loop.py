@@ -258,3 +258,9 @@ def test_a_row_that_wants_what_no_other_does_is_not_kept_waiting():
         scheduler.add(key, coroutine)
     ended = [key for _ in range(60) for key, _ in scheduler.step()]
     assert ended == [0, 1, 2]
+
+
+@pytest.mark.parametrize("verb", ["is", "are"])
+def test_a_verb_may_follow_the_number_of_a_replacement(script, verb):
+    editor = script.editor([], ["The employees are happy."])
+    assert editor.revise(f"The staff {verb} happy.", glossary={"staff": "employees"}).output == script.good[0]

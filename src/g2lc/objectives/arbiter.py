@@ -82,8 +82,10 @@ class Arbiter:
         requests = [Request(doubt.sentence) for doubt in doubts for _ in doubt.options]
         options = [Sentence(option) for doubt in doubts for option in doubt.options]
         if self._sense:
-            pairs = zip(self._judges[0].losses(requests, options), self._gains(doubts), strict=True)
-            found = (_log_odds(loss) + self._sense.by_likelihood * gain for loss, gain in pairs)
+            # The critic hardly tells "login" from "log in", so there the gain counts in full.
+            shares = (1 if doubt.sounds_alike else self._sense.by_likelihood for doubt in doubts for _ in doubt.options)
+            parts = zip(self._judges[0].losses(requests, options), shares, self._gains(doubts), strict=True)
+            found = (_log_odds(loss) + share * gain for loss, share, gain in parts)
         else:
             found = (-loss for loss in self._objective.proposal_term.losses(requests, options))
         return [[next(found) for _ in doubt.options] for doubt in doubts]

@@ -22,6 +22,7 @@ class Doubt(NamedTuple):
     sentence: str
     options: tuple[str, ...]
     replacements: tuple[str, ...]  # what stands for the term in each option
+    sounds_alike: bool  # whether only spaces, hyphens or capitals change, as from "login" to "log in"
 
 
 Verdict = tuple[int, ...]  # the options that may, the best first
@@ -43,5 +44,6 @@ def doubt_about(find: Find, options: Sequence[Option], source: str) -> Doubt | N
         return " ".join(applied(setting.sentence, option).translate(code).split())
 
     kind: Kind = "deletion" if not find.replacements else "sense" if in_doubt else "choice"
-    new = (next((change.after for change in option if change.start == setting.start), "") for option in options)
-    return Doubt(kind, shown(()), tuple(map(shown, options)), tuple(new))
+    new = [next((change.after for change in option if change.start == setting.start), "") for option in options]
+    sounds_alike = len({re.sub(r"[\s-]", "", one.lower()) for one in (find.text, *new)}) == 1
+    return Doubt(kind, shown(()), tuple(map(shown, options)), tuple(new), sounds_alike)

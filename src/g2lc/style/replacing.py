@@ -10,6 +10,7 @@ from g2lc.style.finding import Find
 from g2lc.style.setting import Setting
 from g2lc.text.changes import Change, in_order
 from g2lc.text.english.agreement import (
+    COLLECTIVES,
     cased_like,
     forms_like,
     is_plural,
@@ -106,7 +107,8 @@ def _replaced(find: Find) -> Iterator[list[Change]]:
         own = [_with_stop(setting, new), *possessive_after(sentence, start, stop, new)]
         article = article_before(sentence, start, new)
         is_respelt = is_respelling(written, form) or not written.replace(" ", "").isalpha()
-        if find.inflected is None and not is_respelt and is_plural(written) != is_plural(form):
+        may_differ = not is_respelt and (is_plural(written) != is_plural(form) or written.lower() in COLLECTIVES)
+        if find.inflected is None and may_differ:
             for changes in renumbered(sentence, start, stop):
                 has_determiner = any(change.start < start for change in changes)
                 yield [*own, *changes, *([] if has_determiner else article)]

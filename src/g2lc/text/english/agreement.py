@@ -16,6 +16,7 @@ _PARTICIPLE_CUES = frozenset("has have had having is are was were be been being 
 _SUBJECTS = frozenset("he she it who that which this".split())
 _NUMBERED = {"this": "these", "that": "those", "is": "are", "was": "were", "has": "have", "does": "do", "much": "many"}
 _NUMBERED |= {plural: singular for singular, plural in _NUMBERED.items()}
+COLLECTIVES = ("staff", "personnel")  # mostly plural, but "the staff is" too
 _PREPOSITIONS = ("of", "in", "for", "at", "with")
 
 
@@ -83,7 +84,7 @@ def verb_of(word: str) -> str | None:
 def is_plural(phrase: str) -> bool:
     last = re.split(r"[ -]", re.split(r" (?:of|in|for|with) ", phrase.lower())[0])[-1]
     lemmas = _lemmas(last, "NOUN")
-    return last in ("people", "staff", "personnel", "police") or (bool(lemmas) and last not in lemmas)
+    return last in ("people", "police", *COLLECTIVES) or (bool(lemmas) and last not in lemmas)
 
 
 def singular(phrase: str) -> str:
