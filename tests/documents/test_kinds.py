@@ -5,10 +5,12 @@ import random
 
 import pytest
 from conftest import SHARED
-from styled import fixed, mended
+from styled import KEEPING, fixed, mended
 
 from g2lc.cli.main import main
+from g2lc.constraints.request import Request
 from g2lc.errors import ParseError
+from g2lc.style.mending import Mender
 from g2lc.text.changes import Change, applied, composed, source_places, splices
 from g2lc.text.english.articles import article_for
 
@@ -181,3 +183,18 @@ def test_splices_compose_as_their_texts_do():
 def test_a_file_that_cannot_be_parsed_is_refused_with_the_place(name, source, message):
     with pytest.raises(ParseError, match=message):
         fixed(name, source, SWAPS)
+
+
+@pytest.mark.parametrize(
+    ("source", "word", "is_offered"),
+    [
+        ("It is really safe.", "really", True),
+        ("It is not very safe.", "very", False),
+        ("It isn't a very safe car.", "very", False),
+        ("He answered correctly.", "correctly", False),
+        ("It is encrypted locally first.", "locally", False),
+    ],
+)
+def test_only_a_word_that_states_nothing_may_go_without_a_search(source, word, is_offered):
+    outcome = Mender(Request(avoid=(word,)), KEEPING.markup, {}).mend(KEEPING.parse(source))
+    assert (bool(outcome.doubts), bool(outcome.banned)) == (is_offered, not is_offered)

@@ -131,7 +131,7 @@ def _with_stop(setting: Setting, new: str) -> Change:
 
 def _deleted(setting: Setting) -> Iterator[list[Change]]:
     """The phrase goes with its space and the commas that set it off, and the next word takes its capital."""
-    if not may_simply_go(setting.written) or setting.is_compounded:
+    if not may_simply_go(setting.written, setting.before) or setting.is_compounded:
         return
     sentence, start, stop = setting.sentence, setting.start, setting.stop
     comma_before, rest = re.search(r",?\s+$", setting.before), re.match(r"(,?)\s+(?=\S)", setting.after)

@@ -4,6 +4,7 @@ import re
 
 from g2lc.text.english.frequency import unigram_surprisal
 from g2lc.text.english.inflection import FUNCTION_WORDS
+from g2lc.text.english.negation import negations
 
 _VARIANTS = re.compile(r"(?<=\w{2}o)u(?=r)|(?<=og)ue|(?<=m)me\b|[ao](?=e\w)|(?<=dg)e(?=m)")
 _RESPELT = (("ll", "l"), ("is", "iz"), ("ys", "yz"), ("re", "er"), ("ence", "ense"), ("grey", "gray"))
@@ -13,11 +14,9 @@ _PERSON = re.compile(r"\w{4}(?:ee|man|ist|ian)$")
 _RARE, _RARE_OR_LONG = 13.0, 14.8  # nats; the second with half a nat added for each letter
 _FILLERS = frozenset(
     "very, just, please, quite, rather, indeed, so, pretty, somewhat, kind of, sort of, of course, in fact, a bit, "
-    "note that, please note that, needless to say, as you know".split(", ")
-)
-_LIMITING = frozenset(
-    "only hardly barely scarcely nearly rarely approximately roughly partly partially mostly usually probably "
-    "possibly likely unlikely occasionally optionally daily weekly monthly yearly hourly early".split()
+    "note that, please note that, needless to say, as you know, absolutely, actually, basically, certainly, clearly, "
+    "definitely, easily, essentially, extremely, frankly, honestly, incredibly, literally, obviously, really, simply, "
+    "surely, totally, truly, utterly".split(", ")
 )
 
 
@@ -57,11 +56,6 @@ def has_one_sense(term: str) -> bool:
     return is_narrow or surprisal > _RARE or _PERSON.search(word) is not None
 
 
-def may_simply_go(phrase: str) -> bool:
-    """Whether a phrase is of the kind that only adds emphasis: "very", "simply", "of course"."""
-    words = phrase.lower().split()
-    if len(words) == 1 and words[0].endswith("ly"):
-        import lemminflect
-
-        return words[0] not in _LIMITING and set(lemminflect.getAllLemmas(words[0])) <= {"ADV"}
-    return " ".join(words) in _FILLERS
+def may_simply_go(phrase: str, before: str) -> bool:
+    """Whether a phrase only adds emphasis after these words. "Very" does, but "not very safe" is not "not safe"."""
+    return " ".join(phrase.lower().split()) in _FILLERS and not negations(" ".join(before.split()[-2:]))
