@@ -50,7 +50,7 @@ def glossary_of_mapping(values: object, name: str) -> Glossary:
     if not isinstance(values, Mapping) or not values:
         raise DataError(f"{name} must map terms to their replacements")
     pairs = ((term, None if new in ("~", "null") else new) for term, new in values.items())
-    return Glossary(Glossary.entry(term, new, f"{name}, entry {number}") for number, (term, new) in enumerate(pairs, 1))
+    return Glossary.of_pairs(pairs, name)
 
 
 def _is_always(path: Path, line: int, cells: Sequence[Any]) -> bool:

@@ -12,8 +12,9 @@ from g2lc import __version__
 from g2lc.cli.style_arguments import style_parser
 from g2lc.errors import G2LCError, RejectedError
 
-# Where each command but the tasks is, as a function of its name. Only the one that runs is imported.
+# The module of each command's function. Only the one that runs is imported.
 _MODULES = {
+    "search": "search",  # for every task
     "check": "house_style",
     "fix": "fix",
     "serve": "serve",
@@ -50,8 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     warnings.formatwarning = lambda message, *place, **more: f"g2lc: {message}\n"
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # a plain `kill` stops as Ctrl-C does
     try:
-        module = import_module(f"g2lc.cli.{_MODULES.get(options.command, 'search')}")
-        return getattr(module, options.command if options.command in _MODULES else "search")(options)
+        name = options.command if options.command in _MODULES else "search"
+        return getattr(import_module(f"g2lc.cli.{_MODULES[name]}"), name)(options)
     except G2LCError as error:
         print(f"g2lc: {error}", file=sys.stderr)
         if isinstance(error, RejectedError):

@@ -5,7 +5,7 @@ import json
 import re
 import reprlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -123,10 +123,15 @@ class Glossary:
         elif isinstance(value, str):
             pairs = [_PAIR.split(pair) for pair in re.split(r"[;\n]", value) if pair.strip()]
             if all(len(pair) == 2 for pair in pairs):
-                return cls(cls.entry(term, new, f"glossary, entry {n}") for n, (term, new) in enumerate(pairs, 1))
+                return cls.of_pairs(pairs, "glossary")
         if not isinstance(value, Mapping):
             raise RequestError(f"glossary must map terms to replacements, not {reprlib.repr(value)}")
-        return cls(cls.entry(term, new, f"glossary, entry {n}") for n, (term, new) in enumerate(value.items(), 1))
+        return cls.of_pairs(value.items(), "glossary")
+
+    @classmethod
+    def of_pairs(cls, pairs: Iterable[Sequence[object]], name: str) -> "Glossary":
+        """From terms with their replacements. Messages call it `name`, and count its entries."""
+        return cls(cls.entry(term, new, f"{name}, entry {number}") for number, (term, new) in enumerate(pairs, 1))
 
     def occurrences(
         self, text: str, inflect: bool, settled: bool = False, is_heading: bool = False

@@ -94,8 +94,6 @@ class PatternRule:
     def _entry_at(self, text: str, at: int, limit: float) -> Entry | None:
         """The first entry that matches here, with its groups put into the replacements."""
         for entry in self.entries:
-            if self.frame[0] == r"\b" and _LITERAL.fullmatch(entry.term) and text[at].lower() != entry.term[0]:
-                continue  # most patterns need never be compiled alone
             if match := self.framed(entry.term).match(text, at, timeout=limit):
                 groups = dict(enumerate([match[0], *match.groups("")]))
                 expanded = (_GROUP.sub(lambda n, g=groups: g.get(int(n[1]), ""), one) for one in entry.replacements)

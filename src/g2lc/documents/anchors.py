@@ -26,7 +26,8 @@ def _docutils(title: str) -> str:
     return re.sub(r"^[-\d]+|-+$", "", re.sub(r"[^a-z\d]+", "-", _ascii(title)))
 
 
-def _name(title: str) -> str:
+def reference_name(title: str) -> str:
+    """References match their targets in any case and spacing."""
     return " ".join(title.lower().split())
 
 
@@ -44,7 +45,11 @@ class Renaming:
 
     def __init__(self, old: Document, new: Document) -> None:
         self._labels, self._fragments = old.labels, dict[str, set[str]]()
-        self._titles = {_name(a): b for a, b in zip(old.titles, new.titles, strict=True) if _name(a) != _name(b)}
+        self._titles = {
+            reference_name(a): b
+            for a, b in zip(old.titles, new.titles, strict=True)
+            if reference_name(a) != reference_name(b)
+        }
         renderers = [(_docutils, "-")] if old.format.name == "rst" else [(_github, "-"), (_python_markdown, "_")]
         for slug, joiner in renderers if self._titles else ():
             pairs = zip(_anchors(old.titles, slug, joiner), _anchors(new.titles, slug, joiner), strict=True)

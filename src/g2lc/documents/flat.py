@@ -38,10 +38,10 @@ def rewritten(document: Document, text: str, objection: Objection = lambda new: 
 
 def _changes(passage: Passage, new: str) -> tuple[Change, ...]:
     """Each stretch between two stand-ins is compared apart, so that no change touches markup."""
-    old, prose = passage.excerpt.text.replace("\n", " "), Prose(passage.excerpt)
+    old = passage.excerpt.text.replace("\n", " ")
     if old == new:
         return ()
-    stretches, changes = STAND_IN.split(old), list[Change]()
+    prose, stretches, changes = Prose(passage.excerpt), STAND_IN.split(old), list[Change]()
     starts = accumulate((len(stretch) + 1 for stretch in stretches), initial=0)
     for start, before, after in zip(starts, stretches, STAND_IN.split(new), strict=False):
         for change in splices(before, after):

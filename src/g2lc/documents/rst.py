@@ -7,6 +7,7 @@ from functools import partial
 
 from tree_sitter import Node
 
+from g2lc.documents.anchors import reference_name
 from g2lc.documents.builder import Builder
 from g2lc.documents.document import Dependent, Document, Link
 from g2lc.documents.excerpt import Excerpt
@@ -43,11 +44,6 @@ def _escape(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", text)
 
 
-def _name(text: str) -> str:
-    """References match their targets in any case and spacing."""
-    return " ".join(text.lower().split())
-
-
 def _dedented(lines: Sequence[Excerpt]) -> Excerpt:
     """Each line ends in a "\\n"."""
     margin = min((len(line) - len(line.text.lstrip()) for line in lines if line.text.strip()), default=0)
@@ -74,9 +70,9 @@ class _Reader:
         references = re.findall(
             r"`([^`<>]+)`_(?!_)|<([^`<>]+)_>`|(?<![\w`.-])([^\W_][\w.-]*+)(?<=[^_]_)", document.source
         )
-        self._referred = Counter(_name("".join(groups).removesuffix("_")) for groups in references)
+        self._referred = Counter(reference_name("".join(groups).removesuffix("_")) for groups in references)
         titles = re.findall(r"(?m)^[ \t]*(\S.*?)[ \t]*\r?\n[ \t]*([^\w\s])\2+[ \t]*\r?$", document.source)
-        self._titles = {_name(title) for title, _ in titles}
+        self._titles = {reference_name(title) for title, _ in titles}
 
     def read(self, body: Excerpt) -> None:
         """The grammar knows no tables, so a mark stands in for each."""
@@ -122,10 +118,12 @@ class _Reader:
 
     def _target(self, part: Excerpt) -> None:
         name, _, address = part.text.removeprefix("..").partition(":")
-        self._document.labels.add(_name(name).strip("_`"))
+        self._document.labels.add(reference_name(name).strip("_`"))
         if address.strip().endswith("_"):
             written = part[len(part) - len(address) :].stripped()
-            self._document.links.append(Link("", _name(written.text).strip("_`"), written.start, written.text, "title"))
+            self._document.links.append(
+                Link("", reference_name(written.text).strip("_`"), written.start, written.text, "title")
+            )
         else:
             self._note_address(part[len(part) - len(address) :].stripped())
 
@@ -205,10 +203,12 @@ class _Reader:
         """A text that other references name, or that names a section, is not edited by itself."""
         match = _TITLED_TARGET.fullmatch(part.text)
         text = part[slice(*match.span("word" if match["word"] else "text"))] if match else part[:0]
-        name, is_named = _name(text.text), not part.text.endswith("__")
+        name, is_named = reference_name(text.text), not part.text.endswith("__")
         target = part[slice(*match.span("target"))] if match and match["target"] else None
         if target and target.text.endswith("_"):
-            self._document.links.append(Link("", _name(target.text[:-1]), target.start, target.text[:-1], "title"))
+            self._document.links.append(
+                Link("", reference_name(target.text[:-1]), target.start, target.text[:-1], "title")
+            )
         elif target:
             self._note_address(target)
         if is_named and not target and name in self._titles:
@@ -225,7 +225,7 @@ class _Reader:
         match = _TITLED_TARGET.fullmatch(body.text) if body.text.endswith("`") else None
         if match and role in ("ref", "any"):
             path, _, title = (match["target"] or match["text"]).rpartition(":")
-            self._document.links.append(Link(path, _name(title), part.start, part.text, "label"))
+            self._document.links.append(Link(path, reference_name(title), part.start, part.text, "label"))
         if match and match["text"] and (role in _PROSE_ROLES or (role in _TITLED_ROLES and match["target"])):
             self._builder.outline.append((role, match["target"]))
             self._wrapped(part, body[slice(*match.span("text"))])
