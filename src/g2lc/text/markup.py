@@ -30,6 +30,15 @@ _TARGET = r"""\((?P<target>(?:[^()\n]|\([^()\n]*+\)){0,2000}+)\)"""
 _BRACES = (
     r"\{(?:[^{}\n]{1,200}+|" * 8 + "(?!)" + r"){0,20}+\}" * 8
 )  # as deep as this, so that unclosed ones cost little
+_PRINTF = r"[-+#0']{0,3}(?:\d++|\*)?(?:\.(?:\d++|\*))?(?:hh|ll|[hljztLq])?[A-Za-z@]"  # what follows the %
+_PLACEHOLDERS = (
+    rf"[$%]?{_BRACES}",
+    r"%[A-Za-z_]\w*+%",  # Windows
+    r"(?<!\d)%L\d\d?",  # Qt
+    rf"(?<!\d)%(?:\d++\$|\(\w++\)|<\w++>)?{_PRINTF}(?![a-z]{{2}})",  # C, Java, Python, Ruby and strftime
+    r"(?<!\d)%\d\d?(?!\d)",  # Qt
+    r"(?<![\w:/.)\]]):[A-Za-z_]\w++(?![\w+-]*+:)",  # Rails and Laravel
+)
 _TYPED_ATOMS = (
     r"(?<!`)(?P<ticks>`++)(?:(?!\n\n)[\s\S]){1,2000}?(?<!`)(?P=ticks)(?!`)",
     r"<(?P<verbatim>code|kbd|pre|samp|script|style|var)\b[^<>]*>[\s\S]{0,5000}?</(?P=verbatim)>",
@@ -42,8 +51,7 @@ _ATOMS = (
     _URL,
     r"(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+",
     r"\[\[[^\]\n]{1,200}\]\]",
-    rf"\$?{_BRACES}",
-    r"(?<!\d)%(?:\d+\$|\(\w+\))?[-+#0]?\d*(?:\.\d+)?l{0,2}[sdifuxg@](?![a-z]{2})|%[A-Za-z_]\w*%",
+    *_PLACEHOLDERS,
     r"\$t\([^()\n]{1,200}\)|\$[A-Za-z_]\w*|(?<![\w@#&])[@#][A-Za-z_]\w*",
     _PATH,
     _FILE,
@@ -60,7 +68,7 @@ _TYPED_WRAPPERS = (
     r"(?P<tag><(?P<slash>/?)(?P<name>[A-Za-z][\w:.-]*+|\d+)(?:\s[^<>]{0,2000}+)?/?>)",
     r"(?P<emphasis>\*{1,3}|_{1,3}|~~)",
 )
-UNNUMBERED = re.compile(r"%[-+#0]?[\d.]*l{0,2}[sdifuxg@]|\{\}")  # placeholders that are filled in order
+UNNUMBERED = re.compile(rf"%{_PRINTF}|\{{\}}")  # placeholders that are filled in order
 _QUOTATION = re.compile(r'"([^"\n]{3,500})"|“([^”\n]{3,500})”|«([^»\n]{3,500})»|„([^“”\n]{3,500})[“”]')
 _IS_LINK = re.compile(r"[/#.?]|^\s*$|^(?:mailto|tel):")
 _NESTING = 64  # openers among which a closer looks for its own
@@ -126,7 +134,7 @@ def with_foreign_quotations(text: str, spans: Sequence[Span]) -> tuple[Span, ...
 def placeholders(text: str) -> list[str]:
     """The places in a text that a program fills in, such as `{name}` and `%s`, in order."""
     atoms = (text[span.start : span.stop] for span in inline_markup(text) if span.kind == "atom")
-    return [atom for atom in atoms if atom[0] in "{%$" and not re.search(r"\s|:.*[\"']|^\{[\"']", atom)]
+    return [atom for atom in atoms if atom[0] in "{%$:" and not re.search(r"\s|:.*[\"']|^\{[\"']", atom)]
 
 
 def _scan(text: str, offset: int, syntax: Syntax) -> Iterator[Span]:
