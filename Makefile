@@ -13,9 +13,9 @@ option = $(if $(value $2),$1 '$(subst ','\'',$(value $2))')
 SEARCH = $(call option,--method,METHOD) $(call option,--output,OUT) $(value ARGS)
 PLACES = $(call option,--data,DATA) $(call option,--out,OUT)
 TRAIN = $(PLACES) $(call option,--minutes,MINUTES) $(value ARGS)
-input = $(or $(call option,--input,INPUT),--input $(EXAMPLES)/$1)
+input = $(or $(call option,--input,INPUT),$(if $(filter --input,$(value ARGS)),,--input $(EXAMPLES)/$1))
 
-.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct search-revise search-generate serve data judge compare reproduce quality bench test lint
+.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct search-revise search-generate serve data judge compare reproduce quality bench test fuzz lint
 
 help:  ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-18s %s\n", $$1, $$2}' Makefile
@@ -71,6 +71,9 @@ bench: install .venv/llama.cpp  ## time and memory beside llama.cpp's, and besid
 
 test: install .venv/kenlm  ## run the tests: ARGS=
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(value ARGS)
+
+fuzz: install  ## give each reader bad input for ten minutes: ARGS='glossary --minutes 1'
+	$(BIN)/python tests/fuzzing.py $(value ARGS)
 
 lint: install  ## run ruff and mypy, and check the style of the docs
 	$(BIN)/ruff check .

@@ -6,13 +6,14 @@ from typing import NamedTuple
 from documents.test_formats import FORMATS, SWAPS, Writer
 from styled import KEEPING
 
+from g2lc.constraints.entries import Entry
 from g2lc.constraints.glossary import Glossary
 from g2lc.constraints.request import Request
 from g2lc.documents.formats import format_of
 from g2lc.style.mending import Mender
 from g2lc.text.changes import applied
 
-ALWAYS = Glossary(Glossary.entry(term, new, "here", always=True) for term, new in SWAPS.items())
+ALWAYS = Glossary(Entry(term, (new,), "here", True) for term, new in SWAPS.items())
 
 
 class Target(NamedTuple):

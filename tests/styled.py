@@ -1,6 +1,7 @@
 """Documents under a glossary whose terms must go in every sense, so that no model is asked."""
 
 import g2lc
+from g2lc.constraints.entries import Entry
 from g2lc.constraints.glossary import Glossary
 from g2lc.constraints.request import Request
 from g2lc.documents.formats import format_of
@@ -13,7 +14,7 @@ KEEPING = g2lc.load()._options.recipe("revise").keeping
 def mended(name, source, swaps, inflect=False):
     """Also checks what always holds: the changes are exact splices, and a second fix changes nothing."""
     keeping = KEEPING.of_format(format_of(name).name)
-    glossary = Glossary(Glossary.entry(term, new, "here", always=True) for term, new in swaps.items())
+    glossary = Glossary(Entry(term, (new,) if new else (), "here", True) for term, new in swaps.items())
     mender = Mender(Request(glossary=glossary, inflect=inflect), keeping.markup, {})
     outcome = mender.mend(keeping.parse(source))
     assert all(source[one.start : one.end] == one.before for one in outcome.changes), source

@@ -8,7 +8,7 @@ import pytest
 
 import g2lc
 from g2lc.cli.main import main
-from g2lc.constraints.fields import read_fields
+from g2lc.constraints.columns import read_fields
 from g2lc.errors import LimitError
 from g2lc.settings import Range, Share, Size, build
 

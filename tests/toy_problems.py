@@ -4,8 +4,8 @@ from itertools import product
 
 import torch
 
+from g2lc.constraints.columns import read_fields
 from g2lc.constraints.draft_rules import DraftRules, Style
-from g2lc.constraints.fields import read_fields
 from g2lc.constraints.initial_draft import initial_draft
 from g2lc.constraints.request import Request
 from g2lc.models.networks.lstm import LstmNetwork, LstmShape

@@ -13,7 +13,7 @@ from typing import Any
 import llama_cpp
 
 from g2lc import settings
-from g2lc.constraints.fields import read_fields
+from g2lc.constraints.columns import read_fields
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.models.huggingface.hub import locate

@@ -8,7 +8,7 @@ from typing import Any
 
 from quality.rows import Row
 
-from g2lc.constraints.fields import read_fields
+from g2lc.constraints.columns import read_fields
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.data.io.requests import RowFile

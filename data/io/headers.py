@@ -1,8 +1,8 @@
 """Which line of a table of requests is its header, and which field each column holds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
-from g2lc.constraints.fields import Columns, field_named
+from g2lc.constraints.columns import Columns, field_named
 from g2lc.data.io.tables import DELIMITERS, Header, find_header
 from g2lc.errors import DataError
 
@@ -42,9 +42,9 @@ def request_header(
     return fuller
 
 
-def holds_results(names: Iterable[object]) -> bool:
+def holds_results(names: Collection[object]) -> bool:
     """Whether these are the columns of a file that g2lc wrote."""
-    return {"output", "method"} <= set(names)
+    return "output" in names and not {"method", "error"}.isdisjoint(names)
 
 
 def no_header(name: str, main: str, columns: Columns) -> DataError:

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from g2lc import limits
-from g2lc.data.io.cell import Cell
+from g2lc.data.io.cell import Cell, shown
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import kind_of, room_to_expand, too_packed
-from g2lc.data.io.workbooks import shown
 from g2lc.errors import DataError, first_line
 
 MAGIC = b"PAR1"
@@ -41,9 +40,27 @@ def read_parquet(path: Path, name: str) -> Iterator[dict[str, Any]]:
             for batch in file.iter_batches(_READ, use_threads=False):
                 if (room := room - batch.nbytes) < 0 or batch.nbytes > limits.EXPANDED_BYTES:
                     raise too_packed(name)
-                yield from map(_plain, batch.to_pylist())
+                columns = list(map(_readable, batch.columns))
+                yield from map(_plain, pa.RecordBatch.from_arrays(columns, batch.schema.names).to_pylist())
     except (OSError, ValueError, OverflowError, pa.ArrowException) as error:
         raise DataError(f"cannot read {name}: {first_line(error)}") from None
+
+
+def _readable(column: Any) -> Any:
+    """A short float as the number that it was written from, and as text a time that Python cannot hold."""
+    import pyarrow as pa
+
+    kind = column.type
+    if kind == pa.list_(pa.float32()):
+        return column.cast(pa.list_(pa.string())).cast(pa.list_(pa.float64()))
+    if kind == pa.float32():
+        return column.cast(pa.string()).cast(pa.float64())
+    try:
+        if pa.types.is_temporal(kind):
+            column.to_pylist()
+    except (OverflowError, ValueError):
+        return column.cast(pa.string())
+    return column
 
 
 def _plain(value: Any) -> Any:
@@ -56,6 +73,8 @@ def _plain(value: Any) -> Any:
         return value.decode(errors="backslashreplace")
     if isinstance(value, float) and not math.isfinite(value):
         return None
+    if isinstance(value, float) and value.is_integer() and 1e15 <= abs(value) < 1e30:  # a long id
+        return int(Decimal(repr(value)))
     if value is None or isinstance(value, str | int | float):
         return value
     return f"{value:f}" if isinstance(value, Decimal) else shown(Cell(value))
@@ -73,6 +92,16 @@ def _column(chunk: Sequence[Mapping[str, Any]], name: str) -> list[Any]:
 
 def _as_text(value: object) -> str | None:
     return None if value is None else to_json(value) if not isinstance(value, str) else _plain(_bytes(value))
+
+
+def _holds(kind: Any, values: Sequence[Any]) -> bool:
+    import pyarrow as pa
+
+    try:
+        pa.array(values, kind)
+    except (ValueError, TypeError, OverflowError, pa.ArrowException):
+        return False
+    return not (pa.types.is_floating(kind) and any(isinstance(value, bool) for value in values))
 
 
 def _bytes(text: str) -> bytes:
@@ -94,7 +123,10 @@ def write_parquet(file: IO[bytes], rows: Callable[[], Iterable[Mapping[str, Any]
             except (ValueError, TypeError, OverflowError, pa.ArrowException):
                 types[name] = None
     types = {name: None if kind == pa.null() else kind for name, kind in types.items()}
-    schema = pa.schema([(name, pa.string() if kind is None else kind) for name, kind in types.items()])
+    for chunk in _chunks(rows()):  # a float does not hold every integer, and would turn a truth into 1.0
+        typed = [name for name in names if types[name] is not None]
+        types |= dict.fromkeys(name for name in typed if not _holds(types[name], _column(chunk, name)))
+    schema = pa.schema([(_as_text(name), pa.string() if kind is None else kind) for name, kind in types.items()])
     with parquet.ParquetWriter(file, schema) as writer:
         for chunk in _chunks(rows()):
             columns = [

@@ -56,9 +56,9 @@ class Pipe:
             self.wait(float("inf"))
         return not self.ended
 
-    def open(self, patient: bool = True) -> io.BufferedReader:
+    def open(self, patient: bool = True) -> io.RawIOBase:
         """The bytes from the start. Unless `patient`, they end at the first pause."""
-        return io.BufferedReader(_Follower(self, patient))
+        return _Follower(self, patient)
 
 
 class _Follower(io.FileIO):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
-from g2lc.constraints.fields import Columns, field_named
+from g2lc.constraints.columns import Columns, field_named
 from g2lc.data.io.cell import Cell
 from g2lc.data.io.headers import column_names, holds_results, no_header, request_header
 from g2lc.data.io.json_values import parse_values
@@ -65,8 +65,8 @@ class RowFile:
         return self._json() if whole else self._json_lines()
 
     def _lines(self, patient: bool = True, limit: int | None = None) -> Iterator[str]:
-        opened = self.pipe.open(patient) if self.pipe else None
-        return read_lines(self.path, self.name, limit or self.limit, encoding=self.encoding, opened=opened)
+        growing = self.pipe.open(patient) if self.pipe else None
+        return read_lines(self.path, self.name, limit or self.limit, self.encoding, growing)
 
     def _guess(self, head: list[str]) -> str:
         first = next((line for line in head if line.strip()), "")

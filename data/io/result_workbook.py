@@ -1,4 +1,4 @@
-"""Result rows as an Excel workbook: the user's own sheets and columns, and the results beside them."""
+"""Result rows as an Excel workbook: the user's own sheets with the texts added, and a sheet of details."""
 
 import re
 from collections import Counter
@@ -9,13 +9,15 @@ from typing import IO, Any
 from g2lc.data.io.cell import Cell
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.row import Origin, Row
+from g2lc.data.io.sheet_rows import DETAILS
 from g2lc.data.io.workbooks import SHEET_ROWS
 from g2lc.result import OUTPUT_FIELDS
 
 _CELL_CHARACTERS = 32_767  # as in Excel; the rest of a longer text goes to further columns
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_FIRST = ("output", "option", "caveat", "error", "rejected")
-_ORDER = {name: at for at, name in enumerate(dict.fromkeys((*_FIRST, *OUTPUT_FIELDS)))}
+_FOR_THE_USER = ("output", "option", "caveat", "error", "rejected")
+_OF_THE_DETAILS = ("sheet", "row", "output", *(name for name in OUTPUT_FIELDS if name not in _FOR_THE_USER))
+_DIGITS = 15  # of a number, that Excel keeps
 _TEXT_WIDTH, _WIDTH = 60, 16
 Column = tuple[int, int, str, int]  # the user's (0) or ours (1), its place among those, its heading, and which part
 
@@ -26,28 +28,44 @@ def _columns(row: Mapping[str, Any], origin: Origin | None) -> Iterator[tuple[tu
             yield (0, at, f"input_{heading}" if heading in OUTPUT_FIELDS else heading), cell
     else:
         yield from (((0, 0, name), Cell(value)) for name, value in row.items() if name not in OUTPUT_FIELDS)
-    yield from (((1, _ORDER[name], name), Cell(row.get(name))) for name in OUTPUT_FIELDS if name in (*row, "error"))
-    options = row.get("alternatives") or ()
-    for number, option in enumerate(options, 1):
-        yield (1, _ORDER["option"], f"option_{number}"), Cell(option["output"])
+    for at, name in enumerate(_FOR_THE_USER):
+        if name == "option":
+            options = enumerate(row.get("alternatives") or (), 1)
+            yield from (((1, at, f"option_{number}"), Cell(option["output"])) for number, option in options)
+        elif name in row or name == "error":
+            yield (1, at, name), Cell(row.get(name))
+
+
+def _cells(columns: Iterable[tuple[tuple[int, int, str], Cell]]) -> dict[Column, Cell]:
+    """What Excel would spoil becomes text: a list, and a number with more digits than it keeps."""
+    cells: dict[Column, Cell] = {}
+    for column, cell in columns:
+        is_long = isinstance(cell.value, int) and abs(cell.value) >= 10**_DIGITS
+        text = to_json(cell.value) if is_long or isinstance(cell.value, list | dict) else cell.value
+        if not isinstance(text, str):
+            cells[*column, 0] = cell
+            continue
+        text = _escaped(text)
+        for part, start in enumerate(range(0, len(text) or 1, _CELL_CHARACTERS)):
+            cells[*column, part] = Cell(text[start : start + _CELL_CHARACTERS])
+    return cells
 
 
 def _laid_out(rows: Iterable[Mapping[str, Any]], inputs: Iterable[Row]) -> Iterator[tuple[str, dict[Column, Cell]]]:
-    """Each row's sheet and cells. Rows past the last of a sheet go to another."""
+    """The sheet and the cells of each row, and of its details. Rows past the last of a sheet go to another."""
     counts = Counter[str]()
+
+    def placed(sheet: str) -> tuple[str, int]:
+        further, above = divmod(counts[sheet], SHEET_ROWS - 1)
+        counts[sheet] += 1
+        return f"{sheet[:26]} ({further + 1})" if further else sheet, above + 2
+
     for row, given in zip(rows, chain(inputs, repeat(Row())), strict=False):
-        cells: dict[Column, Cell] = {}
-        for column, cell in _columns(row, given.origin):
-            text = to_json(cell.value) if isinstance(cell.value, list | dict) else cell.value
-            if not isinstance(text, str):
-                cells[*column, 0] = cell
-                continue
-            text = _escaped(text)
-            for part, start in enumerate(range(0, len(text) or 1, _CELL_CHARACTERS)):
-                cells[*column, part] = Cell(text[start : start + _CELL_CHARACTERS])
-        sheet = (given.origin and given.origin.sheet) or "results"
-        further, counts[sheet] = counts[sheet] // (SHEET_ROWS - 1), counts[sheet] + 1
-        yield f"{sheet[:26]} ({further + 1})" if further else sheet, cells
+        sheet, number = placed((given.origin and given.origin.sheet) or "results")
+        yield sheet, _cells(_columns(row, given.origin))
+        details = {**row, "sheet": sheet, "row": number}
+        named = (((1, at, name), Cell(details[name])) for at, name in enumerate(_OF_THE_DETAILS) if name in details)
+        yield placed(DETAILS)[0], _cells(named)
 
 
 def _escaped(text: str) -> str:
@@ -73,14 +91,14 @@ def write_workbook(file: IO[bytes], rows: Callable[[], Iterable[Mapping[str, Any
     for name, cells in _laid_out(rows(), inputs):
         layouts.setdefault(name, {}).update(dict.fromkeys(cells))
     book, sheets = Workbook(write_only=True), {}
-    for name, found in (layouts or {"results": {}}).items():
+    for name, found in sorted((layouts or {"results": {}}).items(), key=lambda item: item[0].startswith(DETAILS)):
         several = any(column[0] and column[2] == "option_2" for column in found)
         columns = sorted((c for c in found if several or c[::2] != (1, "option_1")), key=lambda column: column[:2])
         sheet = book.create_sheet(name)
         sheet.freeze_panes, sheets[name] = "A2", (sheet, columns)
         headings = [written(sheet, Cell(_escaped(own) + f" ({part + 1})" * (part > 0))) for *_, own, part in columns]
         for at, heading in enumerate(headings, 1):
-            wordy = re.match(r"(source|instruction|output|option_|rejected)", heading.value.lower())
+            wordy = re.match(r"(source|instruction|output|option_|rejected|caveat|error)", heading.value.lower())
             heading.font = Font(bold=True)
             sheet.column_dimensions[get_column_letter(at)].width = _TEXT_WIDTH if wordy else _WIDTH
         sheet.append(headings)

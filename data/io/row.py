@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from g2lc.constraints.fields import field_named
+from g2lc.constraints.columns import field_named
 from g2lc.data.io.cell import Cell
 
 

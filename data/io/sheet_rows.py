@@ -7,24 +7,29 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from g2lc.constraints.fields import Columns, field_named
-from g2lc.data.io.cell import Cell
+from g2lc.constraints.columns import Columns, field_named
+from g2lc.data.io.cell import Cell, shown
 from g2lc.data.io.headers import column_names, no_header, request_header
 from g2lc.data.io.row import Origin, Row, as_row, spellings_of
 from g2lc.data.io.tables import HEADER_WITHIN
-from g2lc.data.io.workbooks import Sheet, read_sheets, shown
+from g2lc.data.io.workbooks import Sheet, read_sheets
+
+DETAILS = "g2lc details"  # the sheet of a workbook of results that has their losses, times and changes
+_SCORED = ("loss", "method", "seconds", "evaluations")
 
 
 def workbook_rows(path: Path, name: str, main: str, columns: Columns, headless: bool) -> Iterator[Row]:
     """The sheets' rows, one sheet after another. A sheet that is left out is named in a warning."""
-    left_out, read = [], 0
-    for sheet in read_sheets(path, name):
+    left_out, read, details = [], 0, _details(path, name)
+    for sheet in (sheet for sheet in read_sheets(path, name) if not sheet.name.startswith(DETAILS)):
         head, place = list(islice(sheet.rows, HEADER_WITHIN)), f"{name}, sheet {sheet.name!r}"
         lines = ["\t".join(" ".join(shown(cell).replace('"', "").split()) for cell in cells) for cells in head]
         header = None if sheet.hidden or headless else request_header(lines, main, columns, place, "\t")
         sheet = sheet._replace(rows=chain(head, sheet.rows))
         if header:
-            yield from _table(sheet, header.line, columns, place)
+            for row in _table(sheet, header.line, columns, place):
+                scores = details.get((sheet.name, row.line, row.fields.get("output")))
+                yield replace(row, fields={**scores, **row.fields}) if scores else row
         elif headless and not sheet.hidden:
             yield from _list(sheet, main, place)
         else:
@@ -36,6 +41,16 @@ def workbook_rows(path: Path, name: str, main: str, columns: Columns, headless: 
         raise no_header(name, main, columns)
     for message in left_out:
         warnings.warn(message, stacklevel=1)
+
+
+def _details(path: Path, name: str) -> dict[tuple[Any, ...], dict[str, Any]]:
+    """The scores of a workbook of results, by each row's sheet, number and output. A row that was moved has none."""
+    found = {}
+    for sheet in (sheet for sheet in read_sheets(path, name) if sheet.name.startswith(DETAILS)):
+        names = list(map(shown, next(sheet.rows, [])))
+        for own in ({name: cell.value for name, cell in zip(names, cells, strict=False)} for cells in sheet.rows):
+            found[own.get("sheet"), own.get("row"), own.get("output")] = {name: own.get(name) for name in _SCORED}
+    return found
 
 
 def _value(name: str, cell: Cell) -> Any:

@@ -1,6 +1,7 @@
 """Vale's substitution and existence rules, from one file or from a style's folder, as a glossary."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,10 @@ def is_rule(values: object) -> bool:
         and "extends" in values
         and ("message" in values or bool({"swap", "tokens"} & {*values}))
     )
+
+
+def not_applied(rules: Collection[str]) -> str:
+    return f"Vale rules of other kinds are not applied ({len(rules)}): {', '.join(rules)}"
 
 
 def read_style(folder: Path) -> Glossary:

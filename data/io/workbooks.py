@@ -1,11 +1,14 @@
 """Reading an Excel workbook (.xlsx), one row at a time."""
 
 import re
+import shutil
+import tempfile
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from datetime import datetime, time
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -17,9 +20,13 @@ from g2lc.errors import DataError, G2LCError, first_line
 
 SHEET_ROWS = 1_048_576  # as in Excel
 _EMPTY = Cell()
-_NUMBER_FORMAT = re.compile(r"([^#0?]*)([#0,]*0)(?:\.(0+))?([^#0?]*)")
-_LITERALS = re.compile(r'"([^"]*)"|\[\$([^\]-]*)[^\]]*\]|\\(.)|\[[^\]]*\]|[_*].')
-_ESCAPE = re.compile(r"_x(00[0-9A-F]{2})_")
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
+_CHUNK = 1 << 20
+# Strict Open XML differs, for our purposes, only in its namespaces.
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument|drawingml)/")
+_TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
+_Merges = Mapping[int, Sequence[tuple[int, int]]]  # by their first row: each one's column and last row
 
 
 class Sheet(NamedTuple):
@@ -36,37 +43,18 @@ def is_workbook(path: Path) -> bool:
         return file.read(len(ZIP)) == ZIP
 
 
-def shown(cell: Cell) -> str:
-    """A cell's text: a number as its format shows it, and a date as ISO 8601, since its look depends on the reader."""
-    value = cell.value
-    if isinstance(value, datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(value, time):
-        return value.isoformat("auto" if value.second else "minutes")
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return "" if value is None else str(value)
-    if not (parts := _NUMBER_FORMAT.fullmatch(_LITERALS.sub(_literal, cell.format.partition(";")[0]))):
-        return f"{value:.15g}"
-    before, whole, decimals, after = parts.groups("")
-    size = abs(value) * (100 if "%" in after else 1) * (1 + 1e-15)  # Excel rounds a half up
-    width = whole.count("0") + len(decimals) + bool(decimals)
-    return f"{'-' * (value < 0)}{before}{size:0{width}{',' * (',' in whole)}.{len(decimals)}f}{after}".strip()
-
-
-def _literal(match: re.Match[str]) -> str:
-    return "".join(match.groups(""))
-
-
 def read_sheets(path: Path, name: str) -> Iterator[Sheet]:
     """The sheets in their order. Each must be read before the next is taken."""
     with ExitStack() as stack, _explained(name):
         file, room = stack.enter_context(path.open("rb")), room_to_expand(path)
         _check_size(file, name, room)
+        path = _transitional(path, stack)
         # Formulas are read only to learn whether a cell with no value is one that was never calculated.
         book = cache(lambda values: stack.enter_context(closing(_open(stack.enter_context(path.open("rb")), values))))
         for sheet in book(True).worksheets:
             formulas = (row for _ in [0] for row in _cells(book(False)[sheet.title]))
-            yield Sheet(sheet.title, sheet.sheet_state != "visible", _rows(_cells(sheet), formulas, name, room))
+            rows = _filled_down(_rows(_cells(sheet), formulas, name, room), _merges(sheet), name, room)
+            yield Sheet(sheet.title, sheet.sheet_state != "visible", rows)
 
 
 @contextmanager
@@ -87,6 +75,48 @@ def _check_size(file: IO[bytes], name: str, room: int) -> None:
     held = sum(entry.file_size for entry in entries if not re.match(r"xl/(worksheets|media)/", entry.filename))
     if held > limits.EXPANDED_BYTES or sum(entry.file_size for entry in entries) > room:
         raise too_packed(name)
+
+
+def _transitional(path: Path, stack: ExitStack) -> Path:
+    """The workbook, or if it is in Strict Open XML, which openpyxl does not read, a copy that is not."""
+    with zipfile.ZipFile(path) as archive:
+        if "_rels/.rels" not in archive.namelist() or not _STRICT.search(archive.read("_rels/.rels")):
+            return path
+        copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="g2lc-")), "workbook.xlsx")
+        with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as written:
+            for entry in archive.namelist():
+                with archive.open(entry) as source, written.open(entry, "w", force_zip64=True) as target:
+                    target.write(_STRICT.sub(_TRANSITIONAL, source.read(_CHUNK)))
+                    shutil.copyfileobj(source, target)
+    return copy
+
+
+def _merges(sheet: Any) -> _Merges:
+    """openpyxl does not give them for a sheet that it streams, as they stand after the rows."""
+    from openpyxl.utils import column_index_from_string
+
+    merges, text = defaultdict[int, list[tuple[int, int]]](list), b""
+    with sheet._get_source() as source:
+        while chunk := source.read(_CHUNK):
+            text = text[-100:] + chunk
+            for column, first, last in _MERGED.findall(text) if b"mergeCell" in text else ():
+                merges[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
+    return merges
+
+
+def _filled_down(rows: Iterator[list[Cell]], merges: _Merges, name: str, room: int) -> Iterator[list[Cell]]:
+    """A merged cell stands in each of its rows that has anything else."""
+    above: dict[int, tuple[Cell, int]] = {}  # by column, with the last row
+    for number, cells in enumerate(rows, 1):
+        if cells:
+            above = {at: (cell, last) for at, (cell, last) in above.items() if last >= number}
+            cells += [_EMPTY] * (max(above, default=-1) + 1 - len(cells))
+            cells = [above[at][0] if at in above else cell for at, cell in enumerate(cells)]
+            own = ((at, last) for at, last in merges.get(number, ()) if at < len(cells) and cells[at] is not _EMPTY)
+            above |= {at: (cells[at], last) for at, last in own}
+            if (room := room - len(cells) - sum(len(str(cell.value)) for cell, _ in above.values())) < 0:
+                raise too_packed(name)
+        yield cells
 
 
 def _open(file: IO[bytes], values: bool) -> Any:
@@ -120,5 +150,6 @@ def _rows(values: Iterator[Any], formulas: Iterator[Any], name: str, room: int) 
 def _cell(cell: Any) -> Cell:
     if isinstance(cell.value, str):
         text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell.value)
-        return Cell(text.replace("\r\n", "\n"), fault=f"the error {text}" * (cell.data_type == "e"))
-    return Cell(cell.value, cell.number_format or "General")
+        return Cell(re.sub("\r+\n?", "\n", text), fault=f"the error {text}" * (cell.data_type == "e"))
+    is_long_id = isinstance(cell.value, float) and 1e15 <= abs(cell.value) < 1e30
+    return Cell(int(Decimal(repr(cell.value))) if is_long_id else cell.value, cell.number_format or "General")

@@ -28,6 +28,12 @@ SOURCES = {
     "snli": "stanfordnlp/snli",
     "jfleg": "jhu-clsp/jfleg",
 }
+TERMS = {  # who made each, and on what terms it may be used
+    "news": "the One Billion Word Benchmark (Chelba et al. 2013): news text, for research use",
+    "quora": "Quora Question Pairs (Iyer et al. 2017): Quora's terms of service, for non-commercial use",
+    "snli": "SNLI (Bowman et al. 2015): CC BY-SA 4.0",
+    "jfleg": "JFLEG (Napoles et al. 2017): CC BY-NC-SA 4.0, for non-commercial use",
+}
 _JUDGE_SENTENCES, _HELD_SENTENCES, _KEYWORD_ROWS = 450_000, 12_000, 3_000
 # Quora's rows that are held out: so many at most, and at most this share. The first two are duplicates.
 _QUORA_PARTS = {"search-test": (2000, 0.1), "search-valid": (500, 0.03), "test": (3000, 0.03), "valid": (1000, 0.02)}
@@ -44,9 +50,12 @@ def fetch(out: Path, mirror: Path | None = None) -> None:
             for name, files in (("jfleg", _jfleg), ("snli", _snli), ("quora", _quora), ("news", _news)):
                 source = str(mirror / SOURCES[name]) if mirror else SOURCES[name]
                 if not (done := out / name / ".whole").exists():
+                    print(f"fetching {TERMS[name]}", file=sys.stderr)
                     for path, lines in files(cache(partial(hub_splits, source))):
                         _write(out / path, lines, source)
                     done.touch()
+            terms = "".join(f"{name}/: {own}\n" for name, own in TERMS.items())
+            (out / "LICENCES.txt").write_text(terms, encoding="utf-8")
     except OSError as error:
         raise DataError(f"cannot write to {out}: {first_line(error)}; the same command goes on") from None
 

@@ -5,6 +5,7 @@ function that most of them want is called once, on the items of them all. A new 
 is done. A function that is marked `defer` costs much however few ask, so it waits until most rows want it.
 """
 
+import math
 import time
 import types
 from collections import Counter
@@ -15,12 +16,15 @@ from typing import Any, Generic, TypeVar
 
 import torch
 
-from g2lc.errors import G2LCError, RequestError
+from g2lc.errors import G2LCError, RequestError, StoppedError
+from g2lc.pausing import watched
+from g2lc.searchers.core.stopwatch import Stopwatch
 
 A = TypeVar("A")
 B = TypeVar("B")
 _QUORUM = 0.75  # of the rows: a deferred function that so many want is served
 _PATIENCE = 12  # calls, after which a function is served however few want it, so that no row holds a file up
+_SLICE = 0.1  # seconds that a row works by itself before it gives way
 _Function = Callable[[Sequence[Any]], Sequence[Any]]
 
 
@@ -47,16 +51,31 @@ def ask(function: Callable[[Sequence[A]], Sequence[B]], items: Sequence[A]) -> A
     return _wait(function, items)
 
 
-@dataclass
-class Stopwatch:
-    """A row's share of the time: its own, and of each batched call by the number of its items."""
+@types.coroutine
+def _pause() -> Generator[Any, Any, None]:
+    yield None, ()
 
-    past: float = 0.0
-    since: float | None = None  # while the row itself runs, which it may do for long if it remembers all it needs
 
-    @property
-    def seconds(self) -> float:
-        return self.past + (0.0 if self.since is None else time.perf_counter() - self.since)
+async def in_slices(work: Callable[[], B], watch: Stopwatch) -> B:
+    """`work()`, which needs no model but may take long. Under a time limit it gives way at its pause points."""
+    if watch.limit == math.inf:
+        return work()
+    from greenlet import greenlet
+
+    def give_way() -> None:
+        if time.perf_counter() > ends:
+            runner.parent.switch()
+
+    runner: Any = greenlet(watched(give_way)(work))
+    try:
+        while True:
+            ends = time.perf_counter() + _SLICE
+            result = runner.switch()
+            if runner.dead:
+                return result
+            await _pause()
+    finally:
+        runner.throw()
 
 
 @dataclass(eq=False)
@@ -67,36 +86,57 @@ class _Running:
 
 
 class Scheduler(Generic[A, B]):
-    """The rows that are being searched, each under a key. One row's error leaves the others alone."""
+    """The rows that are being searched, each under a key. An error of the kind `contained` ends only its own row."""
 
-    def __init__(self) -> None:
+    def __init__(self, contained: type[Exception] = G2LCError) -> None:
+        self._contained = contained
         self._ready: dict[_Running, Any] = {}  # with the answer that each is to get
+        self._paused: list[_Running] = []  # they go on after the next call
         self._waiting: dict[_Function, dict[_Running, Sequence[Any]]] = {}
         self._passed_over = Counter[_Function]()
 
     def __len__(self) -> int:
-        return len(self._ready) + sum(map(len, self._waiting.values()))
+        return len(self._ready) + len(self._paused) + sum(map(len, self._waiting.values()))
 
     def add(self, key: A, coroutine: Coroutine[Any, Any, B], watch: Stopwatch | None = None) -> None:
         self._ready[_Running(key, coroutine, watch or Stopwatch())] = None
 
-    def step(self) -> list[tuple[A, B | G2LCError]]:
+    def step(self) -> list[tuple[A, Any]]:
         """Serve one call, unless rows can go on without. Gives the result or the error of each row that has ended."""
+        self._wake_stopped()
         if not self._ready and self._waiting:
             self._serve_most_wanted()
-        ended: list[tuple[A, B | G2LCError]] = []
-        ready, self._ready = self._ready, {}
-        for row, answer in ready.items():
-            row.watch.since = time.perf_counter()
-            try:
-                function, items = (row.coroutine.throw if isinstance(answer, G2LCError) else row.coroutine.send)(answer)
-                self._waiting.setdefault(function, {})[row] = items
-            except StopIteration as done:
-                ended.append((row.key, done.value))
-            except G2LCError as error:
-                ended.append((row.key, error))
+        # One paused row at a time, so that many of them delay a call no more than one does.
+        ready, self._ready = self._ready | dict.fromkeys(self._paused[:1]), {}
+        del self._paused[:1]
+        return [(row.key, outcome) for row, answer in ready.items() for outcome in self._resume(row, answer)]
+
+    def _wake_stopped(self) -> None:
+        for function, calls in list(self._waiting.items()):
+            for row in [row for row in calls if row.watch.stop()]:
+                self._ready[row] = calls.pop(row)
+            if not calls:
+                del self._waiting[function]
+
+    def _resume(self, row: _Running, answer: Any) -> list[Any]:
+        """The row's outcome, if it ends."""
+        if stop := row.watch.stop():
+            row.coroutine.close()
+            return [stop]
+        row.watch.since = time.perf_counter()
+        try:
+            function, items = (row.coroutine.throw if isinstance(answer, Exception) else row.coroutine.send)(answer)
+        except StopIteration as done:
+            return [done.value]
+        except self._contained as error:
+            return [error]
+        finally:
             row.watch.past, row.watch.since = row.watch.seconds, None
-        return ended
+        if function is None:
+            self._paused.append(row)
+        else:
+            self._waiting.setdefault(function, {})[row] = items
+        return []
 
     def _serve_most_wanted(self) -> None:
         def urgency(function: _Function) -> tuple[bool, bool, int]:
@@ -105,10 +145,20 @@ class Scheduler(Generic[A, B]):
 
         wanted, began = max(self._waiting, key=urgency), time.perf_counter()
         self._passed_over = Counter({other: self._passed_over[other] + 1 for other in self._waiting if other != wanted})
-        self._ready = _serve(wanted, calls := self._waiting.pop(wanted))
-        for_an_item = (time.perf_counter() - began) / sum(map(len, calls.values()))
-        for row, items in calls.items():
-            row.watch.past += for_an_item * len(items)
+        calls = self._waiting.pop(wanted)
+        size = sum(map(len, calls.values()))
+
+        def share(row: _Running) -> float:
+            return (time.perf_counter() - began) * len(calls[row]) / size
+
+        def stop_if_unwanted() -> None:
+            if all(row.watch.stop(share(row)) for row in calls):
+                raise StoppedError("no row waits for this call any more")
+
+        with watched(stop_if_unwanted):
+            self._ready = _serve(wanted, calls, self._contained)
+        for row in calls:
+            row.watch.past += share(row)
 
 
 def run_together(rows: Sequence[Coroutine[Any, Any, B]]) -> list[B | G2LCError]:
@@ -121,13 +171,15 @@ def run_together(rows: Sequence[Coroutine[Any, Any, B]]) -> list[B | G2LCError]:
     return [results[index] for index in range(len(rows))]
 
 
-def _serve(function: _Function, calls: dict[_Running, Sequence[Any]]) -> dict[_Running, Any]:
+def _serve(
+    function: _Function, calls: dict[_Running, Sequence[Any]], contained: type[Exception]
+) -> dict[_Running, Any]:
     try:
         answers = iter(_fitted(function, [item for items in calls.values() for item in items]))
-    except G2LCError as error:
-        if len(calls) == 1:
+    except contained as error:
+        if len(calls) == 1 or isinstance(error, StoppedError):
             return dict.fromkeys(calls, error)
-        return {index: _serve(function, {index: items})[index] for index, items in calls.items()}
+        return {index: _serve(function, {index: items}, contained)[index] for index, items in calls.items()}
     return {index: list(islice(answers, len(items))) for index, items in calls.items()}
 
 

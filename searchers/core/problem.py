@@ -15,8 +15,9 @@ from g2lc.models.language_model import Gap
 from g2lc.objectives.objective import Objective, Saliency, Slot
 from g2lc.recipe import Budget
 from g2lc.result import Step
-from g2lc.searchers.core.batching import Stopwatch, ask
+from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.loss_cache import LossCache
+from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.searchers.decoding.guessing import Guesser
 from g2lc.settings import Range
 from g2lc.tasks.plan import Segment

@@ -10,6 +10,7 @@ import torch
 
 from g2lc.models.language_model import LanguageModel
 from g2lc.objectives.objective import Writer
+from g2lc.pausing import pause_point
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.core.searcher import Searcher
@@ -113,6 +114,7 @@ def _decode(model: LanguageModel, beams: Sequence[Beam]) -> None:
         beam.begin()
     decoder = model.decoder([beam.prompt for beam in beams])
     while live := [(row, hypothesis) for row, beam in enumerate(beams) for hypothesis in beam.live]:
+        pause_point()
         vectors = model.embedding(model.tensor([hypothesis.tokens[0] for _, hypothesis in live]))
         features = decoder.extend([row for row, _ in live], [h.node for _, h in live], vectors)
         most = max(beam.policy.free_tokens for beam in beams)

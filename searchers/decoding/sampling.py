@@ -17,6 +17,7 @@ from g2lc.models.huggingface.packed_decoder import TreeAttentionDecoder
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.token_masks import Boundary
 from g2lc.models.tree_decoder import ROOT, TreeDecoder
+from g2lc.pausing import pause_point
 from g2lc.searchers.decoding.guessing import Guesser, Path, likeliest
 
 _TOP_K = 12
@@ -118,6 +119,7 @@ class Sampler:
         decoder = model.decoder([item.prompt for item in items])
         live = [_Branch(row, item.openings, model.start(item.prompt)) for row, item in enumerate(items)]
         while live:
+            pause_point()
             branches, live = live, []
             guesses = isinstance(decoder, TreeAttentionDecoder)
             trees = _with_guesses(items, branches, model.token_cost) if guesses else [{b.path: None} for b in branches]

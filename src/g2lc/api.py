@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack
 
 from g2lc import settings
-from g2lc.constraints.fields import FIELDS, read_fields
+from g2lc.constraints.columns import read_fields
+from g2lc.constraints.fields import FIELDS
 from g2lc.constraints.glossary import Glossary
-from g2lc.data.io.glossaries import read_glossary
+from g2lc.data.io.glossaries import read_glossaries
 from g2lc.data.io.row import as_row
 from g2lc.data.training.fetching import FOLDER
 from g2lc.engine.joining import assembled
@@ -62,11 +63,9 @@ def stated(task: Task, given: Mapping[str, Any]) -> dict[str, Any]:
     for name in given:
         if name not in FIELDS:
             raise RequestError(f"unknown option {name!r}; {settings.suggest(name, FIELDS)}")
-        if name not in columns.fields and given[name] is not None:
-            raise RequestError(f"the task {task.name} takes no {name}")
     lists = {k: [v] for k, v in given.items() if k in ("keywords", "avoid") and isinstance(v, str) and v.strip()}
     named = given.get("glossary")
-    files = {"glossary": read_glossary(Path(named).expanduser())} if isinstance(named, str | PathLike) else {}
+    files = {"glossary": read_glossaries([Path(named)])} if isinstance(named, str | PathLike) else {}
     return read_fields({**given, **lists, **files}, columns)
 
 
@@ -115,12 +114,12 @@ class Editor:
     ) -> Iterator[Result]:  # fmt: skip
         """A result for each row, in order, searched in batches. A bad row gives a result with an `error`.
 
-        A row is a mapping of request fields, or just the keywords or the source. Its own fields win over
-        the arguments. In an `instruction`, `{name}` stands for the row's value of that name.
+        A row is a mapping of request fields, or just the keywords or the source. Its lists join the arguments', and
+        its other fields win. In an `instruction`, `{name}` stands for the row's value of that name.
         """
         if isinstance(rows, str | Mapping):
             raise RequestError("rows must be a list or another iterable of rows, not a single row")
-        engine = self._engine(task)
+        engine = self._engine(task, lazy=self._options.has_only_defaults())
         defaults = stated(engine.task, {"keywords": keywords, **constraints})
         return engine.in_order((as_row(row, TASKS[task].main_field) for row in rows), defaults, trace)
 
@@ -139,14 +138,16 @@ class Editor:
             },
         )
 
-    def _engine(self, task: str) -> "Engine":
+    def _engine(self, task: str, lazy: bool = False) -> "Engine":
         if task not in self._engines:
             recipe = self._options.recipe(task)
             from g2lc.engine.engine import Engine
             from g2lc.models.loader import ModelLoader
 
             self._library = self._library or ModelLoader(self._hardware.device(), self._hardware)
-            self._engines[task] = Engine(recipe, self._library)
+            self._engines[task] = Engine(recipe, self._library, lazy)
+        if not lazy:
+            self._engines[task].load()
         return self._engines[task]
 
 

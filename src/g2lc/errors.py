@@ -32,6 +32,14 @@ class ParseError(RequestError):
     """A document is not of the format that its name says."""
 
 
+class StoppedError(G2LCError):
+    """A row of the service was given up before it had an answer."""
+
+
+class TimeLimitError(StoppedError):
+    """A row of the service has used up its time."""
+
+
 class ConfigError(G2LCError, ValueError):
     """A recipe or a run option is wrong."""
 

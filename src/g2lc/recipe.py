@@ -92,6 +92,10 @@ class Options:
         """The models that the user named, by an option or in a recipe of their own."""
         return model_names(self.stated()) | set(filter(None, (*asdict(self.models).values(), self.classifier)))
 
+    def has_only_defaults(self) -> bool:
+        """Whether the user named no model and no term, whose faults should show at the start."""
+        return not (self.named() or "terms" in self.stated())
+
     def recipe(self, task: str) -> Recipe:
         """The shipped recipe, then the user's `config`, then the other options."""
         if task not in TASKS:

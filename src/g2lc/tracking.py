@@ -13,6 +13,8 @@ from g2lc.errors import first_line
 
 T = TypeVar("T")
 Options = dict[str, Any]  # for `wandb.init`
+# By default wandb also takes the terminal's output, and an account may have it take the repository's diff.
+_PRIVATE = {"console": "off", "save_code": False, "disable_git": True}
 
 
 def _is_online() -> bool:
@@ -33,11 +35,12 @@ def with_wandb(log: Callable[[Options], T]) -> T | None:
     if mode not in ("offline", "dryrun", "disabled"):
         try:
             if _is_online():
-                return log({"project": project, "mode": "online"})
+                return log({"project": project, "mode": "online", "settings": dict(_PRIVATE)})
             mode = wandb.setup().settings.mode
         except Exception as error:  # wandb, its transport and wandb-workspaces each raise their own kinds
             print(f"g2lc: W&B failed ({first_line(error)}), so this is logged offline", file=sys.stderr)
-    return log({"project": project, "mode": mode if mode == "disabled" else "offline", "settings": {"silent": True}})
+    mode = mode if mode == "disabled" else "offline"
+    return log({"project": project, "mode": mode, "settings": _PRIVATE | {"silent": True}})
 
 
 def make_logger(folder: Path, run_id: str) -> Logger:

@@ -8,7 +8,7 @@ import pytest
 
 from g2lc import limits
 from g2lc.constraints.cells import split_cell
-from g2lc.constraints.fields import read_fields
+from g2lc.constraints.columns import read_fields
 from g2lc.constraints.request import Request
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import write_rows

@@ -4,26 +4,28 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
-from g2lc.cli.flags import add_models, add_precision, add_recipe, encoding
+from g2lc.cli.flags import Parser, add_models, add_precision, add_recipe, add_show_rules, encoding
 from g2lc.cli.style_arguments import STYLE_COMMANDS
 from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.requests import FORMATS
 from g2lc.data.training.fetching import FOLDER
+from g2lc.limits import ROW_SECONDS
 from g2lc.recipe import TRAINABLE
 from g2lc.tasks.registry import TASKS, fields_of
 from g2lc.tasks.revise import REVISE
 from g2lc.tasks.task import Task
 
+_ENCODING = "of files that are not in UTF-8, UTF-16 or Windows-1252"
 _JUDGE = "for the NLL: what `g2lc judge` built, an ARPA or KenLM file, or any language model"
 
 
 def make_parser() -> ArgumentParser:
     """The parser of the `g2lc` command and all its subcommands."""
-    parser = ArgumentParser("g2lc", description="Write sentences under constraints.", allow_abbrev=False)
+    parser = Parser("g2lc", description="Write sentences under constraints.")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, task in TASKS.items():
-        _add_task(commands.add_parser(name, help=task.summary, description=task.summary, allow_abbrev=False), task)
+        _add_task(commands.add_parser(name, help=task.summary, description=task.summary), task)
     for name, summary, add_options in (
         *STYLE_COMMANDS,
         ("serve", "answer requests over HTTP, with a page to try them", _add_serve),
@@ -35,7 +37,7 @@ def make_parser() -> ArgumentParser:
         ("reproduce", "train the papers' models and make their tables", _add_reproduce),
         ("human", "make blinded sheets for people to rate, or score filled ones", _add_human),
     ):
-        add_options(commands.add_parser(name, help=summary, description=summary, allow_abbrev=False))
+        add_options(commands.add_parser(name, help=summary, description=summary))
     return parser
 
 
@@ -49,6 +51,7 @@ def _add_evaluate(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("task", choices=list(TASKS))
     add("--input", required=True, metavar="FILE", help="rows with an `output`, and `references` if there are any")
+    add("--encoding", type=encoding, help=_ENCODING)
     add("--inflect", action="store_true", help="any inflection of a keyword counts")
     add("--judge", metavar="MODEL", help=_JUDGE)
     add("--json", action="store_true", help="print one JSON object")
@@ -66,11 +69,16 @@ def _add_compare(parser: ArgumentParser) -> None:
     add("task", nargs="?", choices=list(TASKS), default="keywords")
     add("--input", metavar="FILE", help="the rows (default: a few examples)")
     add("--rows", type=_size, metavar="N", help="only the first so many")
-    add("--methods", nargs="+", metavar="METHOD[:RECIPE]", help="all are tested against the first (default: g2lc cgmh)")
+    add(
+        "--methods", nargs="+", action="extend", metavar="METHOD[:RECIPE]",
+        help="all are tested against the first (default: g2lc cgmh)",
+    )  # fmt: skip
     add_models(add)
     add_recipe(add)
     add_precision(add, "32")
     _add_study(add, "runs/compare")
+    add("--encoding", type=encoding, help=_ENCODING)
+    add("--upload-text", action="store_true", help="log the rows and outputs to W&B too, and not just the scores")
     add = parser.add_argument_group("what each editor may spend on a sentence").add_argument
     add("--evaluations", type=_size, metavar="N", help="the default: 2000, or 80 on the pretrained defaults")
     add("--seconds", type=float, metavar="S")
@@ -88,7 +96,7 @@ def _add_reproduce(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--data", type=Path, metavar="FOLDER", help=f"holds the data sets (default: {FOLDER}, fetched if need be)")
     add("--study", default="papers", help="papers (the default), small, or a YAML file")
-    add("--only", nargs="+", default=[], metavar="STAGE", help="run just these comparisons")
+    add("--only", nargs="+", action="extend", default=[], metavar="STAGE", help="run just these comparisons")
     _add_study(add, "runs/reproduce")
 
 
@@ -101,12 +109,12 @@ def _add_study(add: Any, out: str) -> None:
 
 def _add_human(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
-    add = actions.add_parser("export", help="write a blinded, shuffled sheet", allow_abbrev=False).add_argument
+    add = actions.add_parser("export", help="write a blinded, shuffled sheet").add_argument
     add("files", nargs="+", type=Path, metavar="FILE", help="each system's outputs for the same rows")
     add("--out", required=True, type=Path, metavar="FOLDER", help="gets the sheet, its instructions and its key")
     add("--rows", type=_size, metavar="N", help="a random sample of so many rows")
     add("--seed", type=int, default=0, metavar="N")
-    add = actions.add_parser("score", help="read filled sheets back", allow_abbrev=False).add_argument
+    add = actions.add_parser("score", help="read filled sheets back").add_argument
     add("sheets", nargs="+", type=Path, metavar="SHEET", help="one for each rater")
     add("--key", required=True, type=Path, help="the export's folder, or its key.json")
     add("--json", action="store_true", help="print one JSON object")
@@ -115,19 +123,22 @@ def _add_human(parser: ArgumentParser) -> None:
 def _add_task(parser: ArgumentParser, task: Task) -> None:
     main = FIELDS[task.main_field]
     parser.add_argument("text", nargs="*", metavar=task.main_field.upper(), help=main.help)
-    add = parser.add_argument_group("constraints (a row's own field wins)").add_argument
+    add = parser.add_argument_group("constraints (a row's lists add to these, and its other fields win)").add_argument
     for name in fields_of(task):
         field, flag = FIELDS[name], f"--{name.replace('_', '-')}"
         if field.metavar is None:
             add(flag, action="store_true", default=None, help=field.help)
         elif field.metavar == "WORD":
             add(flag, nargs="+", action="extend", default=[], metavar="WORD", help=field.help)
+        elif field.metavar == "FILE":
+            add(flag, action="append", type=Path, metavar="FILE", help=field.help)
         elif name != task.main_field or name == "instruction":  # one instruction may serve a whole file
             add(flag, metavar=field.metavar, help=field.help)
+    add_show_rules(add)
     add = parser.add_argument_group("files").add_argument
     add("--input", metavar="FILE", help="text, JSON Lines, JSON, CSV, TSV, .xlsx or Parquet; - is standard input")
     add("--input-format", choices=(*FORMATS, "document"), help="where the name does not tell; a document is one source")
-    add("--encoding", type=encoding, help="of an input that is not in UTF-8, UTF-16 or Windows-1252")
+    add("--encoding", type=encoding, help=_ENCODING)
     if task is REVISE:
         add("--check", action="store_true", help="list each violation and change nothing; exit 1 if there is one")
     add(
@@ -156,6 +167,14 @@ def _add_serve(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--host", default="127.0.0.1", help="any but a loopback address needs G2LC_TOKEN (default: %(default)s)")
     add("--port", type=int, default=8000, metavar="N", help="0 takes a free one (default: %(default)s)")
+    add(
+        "--allow-host", action="append", default=[], metavar="NAME",
+        help="a further name to answer to, such as a proxy passes on; with G2LC_TOKEN any is",
+    )  # fmt: skip
+    add(
+        "--time-limit", type=_size, default=ROW_SECONDS, metavar="S",
+        help="the seconds of work after which a row is given up (default: %(default)s)",
+    )  # fmt: skip
     add = _add_search(parser, toward=True)
     add_recipe(add)
     add("--accelerator", help="auto, cpu, gpu or mps")

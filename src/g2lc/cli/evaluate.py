@@ -15,7 +15,7 @@ from g2lc.tasks.registry import TASKS
 def evaluate(given: Namespace) -> int:
     """The command `g2lc evaluate`."""
     with scratch_folder() as scratch:
-        rows = input_rows(given.input, TASKS[given.task].main_field, None, scratch)
+        rows = input_rows(given.input, TASKS[given.task].main_field, None, scratch, given.encoding)
         from g2lc.evaluation.judge import open_judge
         from g2lc.evaluation.scores import score
 

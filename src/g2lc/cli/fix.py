@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from g2lc.api import Editor
 from g2lc.cli.flags import run_options
-from g2lc.cli.house_style import StyleRun, tell
+from g2lc.cli.house_style import StyleRun, show_rules, tell
 from g2lc.cli.reports import Finding
 from g2lc.documents.document import Document
 from g2lc.errors import DataError, G2LCError, RequestError
@@ -67,6 +67,8 @@ def _named(target: Target, error: G2LCError) -> str:
 
 def fix(given: Namespace) -> int:
     """Each file is stored as soon as it is done. What was left is listed on standard error."""
+    if given.show_rules:
+        return show_rules(given)
     run, counts = CounselledRun(given, writes=not given.diff), Counter[str]()
     fixer = Fixer(run.targets, run.keeping, run.counsel, run.workspace)
     try:

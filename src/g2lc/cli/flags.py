@@ -1,15 +1,40 @@
 """The flags that several commands share, and what they say."""
 
-from argparse import ArgumentTypeError, Namespace
+import os
+from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from g2lc import settings
-from g2lc.constraints.cells import split_cell
+from g2lc.constraints.cells import split_alternatives, split_cell
+from g2lc.errors import ConfigError
 from g2lc.hardware import Hardware, Precision
+from g2lc.text.sentence import is_mark
 
 if TYPE_CHECKING:
     from g2lc.recipe import Options
+
+
+class _Once(Action):
+    """Stores a flag's value. A second value is refused, since it would silently replace the first."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, flag: str | None = None) -> None:
+        if vars(namespace).setdefault("flags_given", {}).setdefault(self.dest, values) != values:
+            raise ArgumentError(self, "is given twice, with different values")
+        setattr(namespace, self.dest, values)
+
+
+class Parser(ArgumentParser):
+    """A parser that takes no abbreviation, and no flag twice unless its values add up."""
+
+    def __init__(self, prog: str, **options: Any) -> None:
+        super().__init__(prog, allow_abbrev=False, **options)
+        self.register("action", None, _Once)
+
+
+def add_show_rules(add: Any) -> None:
+    add("--show-rules", action="store_true", help="print the rules as they were understood, and stop")
 
 
 def encoding(name: str) -> str:
@@ -53,6 +78,23 @@ def run_options(given: Namespace) -> "tuple[Options, Hardware]":
     return Options(models=models, **chosen), settings.build(Hardware, devices)
 
 
+def names_a_file(argument: str) -> bool:
+    """Whether an argument is the name of a file that is there, and no ordinary word."""
+    return (
+        bool(Path(argument).suffix or "/" in argument) and any(map(str.isalnum, argument)) and os.path.lexists(argument)
+    )
+
+
 def avoided(arguments: Sequence[str]) -> list[Any]:
-    """The phrases of `--avoid`. An argument may be a list with commas."""
-    return [word for text in arguments for word in (split_cell(text) if "," in text or ";" in text else []) or [text]]
+    """The phrases of `--avoid`. An argument may be a list with commas or lines."""
+    for name in filter(names_a_file, arguments):
+        raise ConfigError(
+            f"--avoid takes words, and {name} is a file. Name a document before --avoid, and a list of bans with "
+            f"--glossary; to ban the name itself, write '\"{name}\"'"
+        )
+    return [item for text in arguments for item in _bans(text)]
+
+
+def _bans(argument: str) -> list[Any]:
+    is_list = is_mark(argument) or any(mark in argument for mark in ",;\n")
+    return (split_cell(argument, bans=True) if is_list else []) or [split_alternatives(argument)]

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from g2lc.cli.flags import avoided, run_options
 from g2lc.cli.reports import REPORTS, Finding
+from g2lc.constraints.listing import listed
+from g2lc.data.io.vale import not_applied
 from g2lc.documents.document import Document
 from g2lc.documents.formats import naming
 from g2lc.errors import DataError, RequestError
@@ -25,12 +27,12 @@ class StyleRun:
     """What both commands start from: the files with their rules. It imports nothing that only a model needs."""
 
     def __init__(self, given: Namespace, writes: bool = False) -> None:
-        book = RuleBook(given.glossary, avoided(given.avoid), given.inflect, given.rules)
+        book = RuleBook(given.glossary, avoided(given.avoid), given.inflect, given.rules, given.encoding)
         self.targets, self.unusable = targets_of(given.paths, book)
         for error in self.unusable:
             tell(error)
         if book.unread:
-            tell(f"Vale rules of other kinds are not applied ({len(book.unread)}): {', '.join(book.unread)}")
+            tell(not_applied(book.unread))
         self.keeping = run_options(given)[0].recipe("revise").keeping if given.config else Keeping(("markup",))
         self.workspace = Workspace(given.encoding, writes)
 
@@ -50,8 +52,21 @@ class StyleRun:
         return 2 if self.unusable else int(has_failed)
 
 
+def show_rules(given: Namespace) -> int:
+    """Print each set of rules that the files have, under the first of those files."""
+    run, files = StyleRun(given), dict[int, list[Target]]()
+    for target in run:
+        files.setdefault(id(target.rules), []).append(target)
+    for first, *others in files.values():
+        print(f"for {first.path}{f' and {len(others)} more' * bool(others)}:")
+        sys.stdout.writelines(f"  {rule}\n" for rule in listed(first.rules.request))
+    return run.status(False)
+
+
 def check(given: Namespace) -> int:
     """Print each violation. A file that cannot be read counts as one."""
+    if given.show_rules:
+        return show_rules(given)
     if given.sense:
         from g2lc.cli.fix import CounselledRun
     run, findings = CounselledRun(given) if given.sense else StyleRun(given), list[Finding]()

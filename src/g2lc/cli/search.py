@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from g2lc.api import Editor, stated
-from g2lc.cli.check import check
+from g2lc.cli.check import check, show_rules
 from g2lc.cli.display import Display
-from g2lc.cli.flags import avoided, run_options
+from g2lc.cli.flags import avoided, names_a_file, run_options
 from g2lc.cli.inputs import input_rows, piped_rows, scratch_folder
 from g2lc.constraints.cells import split_alternatives
 from g2lc.constraints.fields import FIELDS
+from g2lc.data.io.glossaries import read_glossaries
 from g2lc.data.io.json_values import to_json
-from g2lc.data.io.lines import kind_of, read_document
+from g2lc.data.io.lines import StoredText, kind_of, read_document
 from g2lc.data.io.requests import ARGUMENTS, RowFile
 from g2lc.data.io.results import check_output_name
 from g2lc.documents.formats import TEXT, format_of, known_format, naming
@@ -38,6 +39,8 @@ def search(given: Namespace) -> int:
     as_json = given.json or (given.output is not None and output is None)
     if _is_document(given, output):
         given.input_format = "document"
+    if given.show_rules:
+        return show_rules(given, options.recipe(task), fields)
     if getattr(given, "check", False):
         return check(given, Editor(options, hardware), fields)
     if given.input and given.input_format == "document":
@@ -67,7 +70,7 @@ def search(given: Namespace) -> int:
             as_json, quiet=output is not None, texts_only=output is not None and kind_of(output) == "txt"
         ).show
         loader = ModelLoader(hardware.device() if rows.pipe else "cpu", hardware)  # or else Lightning moves the models
-        job = Job(options, Engine(recipe, loader), defaults, given.trace)
+        job = Job(options, Engine(recipe, loader, lazy=options.has_only_defaults()), defaults, given.trace)
         if rows.pipe:
             from g2lc.runs.pipe_run import answer_pipe
 
@@ -105,7 +108,10 @@ def _document(given: Namespace, editor: Editor, fields: dict[str, Any], output: 
     else:
         Display(as_json=False, single=True).show(result.to_row(), texts=False)
     text = result.output or ""
-    content = text.encode() if document.lacks(text) else document.encoded(text)
+    if character := document.lacks(text):  # the mark overrules what the file itself says of its encoding
+        print(f"g2lc: the result is in UTF-8, since {document.encoding} has no {character!r}", file=sys.stderr)
+        document = StoredText(text, "utf-8", "\ufeff")
+    content = document.encoded(text)
     if output:
         try:
             with replacing(output) as draft:
@@ -123,7 +129,10 @@ def _fields(given: Namespace) -> dict[str, Any]:
     # The comma of `g2lc keywords dog, park` is not part of the word.
     fields["keywords"] = [split_alternatives(word.rstrip(",;") or word) for word in keywords]
     fields["avoid"] = avoided(given.avoid)
+    fields["glossary"] = read_glossaries(given.glossary, given.encoding) if fields["glossary"] else None
     if main != "keywords" and given.text:
+        if all(names_a_file(name) or (" " not in name and known_format(name)) for name in given.text):
+            raise ConfigError(f"{given.text[0]} is the name of a file, not a text; pass it with --input")
         if fields[main]:
             raise ConfigError(f"give the {main} as an argument or with --{main}, not both")
         fields[main] = " ".join(given.text)

@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 from argparse import Namespace
+from typing import Any
 
 from g2lc.api import Editor
 from g2lc.cli.flags import run_options
@@ -42,9 +43,19 @@ def serve(given: Namespace) -> int:
     with listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or an answer's body waits 40 ms for its head
         host, port = listener.getsockname()[:2]
-        access = Access(token, ("localhost", "127.0.0.1", "::1", host, given.host.lower()) if loopback else ())
-        app = make_app(Worker(Editor(*run_options(given))), access)
+        names = ("localhost", "127.0.0.1", "::1", host, given.host, *given.allow_host)
+        worker = Worker(Editor(*run_options(given)), given.time_limit)
+        # A page that borrows the loopback address has no token, so with one any name will do.
+        app = make_app(worker, Access(token, () if token else [name.lower() for name in names]))
+
+        class Server(uvicorn.Server):
+            def handle_exit(self, *given: Any) -> None:
+                """Open requests get their answer now, or the server would wait for them and then cut them off."""
+                worker.close()
+                super().handle_exit(*given)
+                self.force_exit = False
+
         print(f"g2lc: listening on http://{f'[{host}]' if ':' in host else host}:{port}", file=sys.stderr, flush=True)
         config = uvicorn.Config(app, log_level="warning", server_header=False, ws="none", timeout_graceful_shutdown=5)
-        uvicorn.Server(config).run([listener])
+        Server(config).run([listener])
     return 0

@@ -32,7 +32,7 @@ def compare(given: Namespace) -> int:
     with scratch_folder() as scratch:
         name = given.input or str(resources.files("g2lc.configs") / "examples" / TASKS[given.task].example_file)
         task = TASKS[given.task]
-        file = replace(input_rows(name, task.main_field, None, scratch), columns=columns_of(task))
+        file = replace(input_rows(name, task.main_field, None, scratch, given.encoding), columns=columns_of(task))
         rows = list(islice((row for row in file if not row.blank), given.rows))
     from g2lc.evaluation.judge import open_judge
     from g2lc.studies import run_comparison as study
@@ -45,7 +45,7 @@ def compare(given: Namespace) -> int:
         given.task, entries, "", models, given.config, given.steps, budget, seed=given.seed, precision=given.precision
     )
     judge, out = open_judge(given.judge) if given.judge else None, given.out.expanduser()
-    summary = study.compare(comparison, rows, out, hardware, judge, given.overwrite)
+    summary = study.compare(comparison, rows, out, hardware, judge, given.overwrite, given.upload_text)
     print(
         "\n".join([*(f"{line}\n" for line in verdict(summary)), *(table.markdown() for table in tables(summary))]),
         end="",

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from g2lc.cli.flags import add_models, add_precision, add_recipe, encoding
+from g2lc.cli.flags import Parser, add_models, add_precision, add_recipe, add_show_rules, encoding
 
 
 def _add_check(parser: ArgumentParser) -> None:
@@ -24,12 +24,13 @@ def _add_style(parser: ArgumentParser) -> Any:
     add("--avoid", nargs="+", action="extend", default=[], metavar="WORD", help="must not occur, in any case")
     add("--inflect", action="store_true", help="any inflection of a term counts")
     add("--rules", type=Path, metavar="FILE", help="a rules file to use in place of .g2lc.yaml")
+    add_show_rules(add)
     add = parser.add_argument_group("models (loaded only where there is doubt)").add_argument
     add_models(add)
     add_recipe(add)
     add_precision(add, "auto for the default models, and 32 for those that you name")
     add("--accelerator", help="auto, cpu, gpu or mps")
-    parser.add_argument("--encoding", type=encoding, help="of documents that are not in UTF-8, UTF-16 or Windows-1252")
+    parser.add_argument("--encoding", type=encoding, help="of files that are not in UTF-8, UTF-16 or Windows-1252")
     return parser.add_argument
 
 
@@ -43,7 +44,7 @@ def style_parser(command: str) -> ArgumentParser | None:
     """The parser of one of these commands alone."""
     for name, summary, add_options in STYLE_COMMANDS:
         if name == command:
-            add_options(parser := ArgumentParser(f"g2lc {name}", description=summary, allow_abbrev=False))
+            add_options(parser := Parser(f"g2lc {name}", description=summary))
             parser.set_defaults(command=name, version=False)
             return parser
     return None

@@ -34,6 +34,7 @@ class Violation:
 class RequestConstraint(ABC):
     """A hard rule as the search meets it: one that the request's fields state, or a user's own, wrapped."""
 
+    name = ""  # of a user's own rule
     words: Sequence[str] = ()
     """Words that may help a text to obey, for a beam to try."""
 

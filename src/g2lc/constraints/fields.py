@@ -1,11 +1,7 @@
-"""A request's fields: the pydantic model that checks them, and how a row's columns are matched to them."""
+"""A request's fields: the pydantic model that checks them."""
 
-import difflib
-import math
 import re
 import reprlib
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import (
@@ -24,17 +20,13 @@ from pydantic import (
 )
 
 from g2lc import limits
-from g2lc.constraints.cells import NO_VALUE, read_number, read_share, split_cell
+from g2lc.constraints.cells import is_pattern, read_number, read_share, split_cell, tidied
 from g2lc.constraints.glossary import Glossary
+from g2lc.data.io.glossaries import glossary_of
 from g2lc.errors import LimitError, RequestError
-from g2lc.text.sentence import count_words, is_mark
+from g2lc.text.sentence import count_words
 
-# Near a field, but common.
-_OWN_COLUMNS = (
-    "words nwords numwords resource order orderid best novel novels chars nchars numchars introduction construction"
-).split()
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
 _TOO_LARGE = ("less_than_equal", "int_parsing_size", "finite_number")  # pydantic's names
 
 
@@ -91,9 +83,11 @@ def _whole_number(low: int, high: int = 10**6) -> Any:
 
 
 def _tidy_phrase(text: str, info: ValidationInfo) -> str:
-    phrase = " ".join(text.translate(_INVISIBLE).split())
+    phrase = tidied(text)
     if not phrase:
         raise RequestError(f"{info.field_name} holds an empty item")
+    if info.field_name == "avoid" and is_pattern(phrase):
+        raise RequestError(f"avoid holds the pattern {phrase[:60]!r}, as only a Vale rule may; list its words")
     _at_most(f"characters in an item of {info.field_name}", len(phrase), limits.PHRASE_CHARACTERS)
     return phrase
 
@@ -104,8 +98,8 @@ def _listed(limit: int) -> BeforeValidator:
     def validate(value: object, info: ValidationInfo) -> list[Any]:
         field = info.field_name
         if isinstance(value, str):
-            only_marks = field == "avoid" and is_mark(value) and "[" not in value
-            value = value.split() if only_marks else split_cell(value)
+            _at_most(f"characters in {field}", len(value), limits.LINE_CHARACTERS)
+            value = split_cell(value, bans=field == "avoid")
         elif isinstance(value, set | frozenset):
             value = sorted(value, key=str)
         items = value if isinstance(value, list | tuple) else [value]
@@ -130,7 +124,7 @@ def _flattened(groups: list[list[str]]) -> tuple[str, ...]:
 
 
 def _glossary(value: object) -> Glossary:
-    return value if isinstance(value, Glossary) else Glossary.of(value)
+    return value if isinstance(value, Glossary) else glossary_of(value)
 
 
 def _truth_as_text(value: object) -> str:
@@ -162,7 +156,7 @@ _Share: Any = Annotated[
     _Metavar("0..1"),
 ]
 _Terms: Any = Annotated[
-    Any, PlainValidator(_glossary, json_schema_input_type=dict[str, str | list[str] | None]), _Metavar("FILE")
+    Any, PlainValidator(_glossary, json_schema_input_type=dict[str, str | list[str] | None] | str), _Metavar("FILE")
 ]
 
 
@@ -197,7 +191,7 @@ class RequestFields(BaseModel):
     min_chars: _FewestCharacters = _optional("at least this many characters, spaces included")
     max_chars: _Most = _optional("at most this many characters")
     max_sentences: _Most = _optional("at most this many sentences")
-    glossary: _Terms = _optional("a table of terms and their replacements")
+    glossary: _Terms = _optional("terms and their replacements: a table, lines of `a = b`, or a mapping")
     toward: Annotated[_Phrase, _Metavar("LABEL")] = _optional("the label that the classifier must give the result")
     allow_fewer: _Truth = _optional("give fewer than --n-best results rather than poor ones")
 
@@ -221,61 +215,3 @@ def _flag(field: Any) -> Flag:
 
 
 FIELDS = {name: _flag(field) for name, field in RequestFields.model_fields.items()}
-
-
-def field_named(name: object) -> str | None:
-    """The field that a column means: "Max words" is `max_words`."""
-    plain = re.sub(r"[\s-]+", "_", str(name).strip().lower())
-    return plain if plain in FIELDS else None
-
-
-@dataclass(frozen=True)
-class Columns:
-    """What the columns of a run's rows mean."""
-
-    fields: Collection[str] = tuple(FIELDS)  # the request fields that are read; any other column passes through
-    own: Collection[str] = ()  # columns that an instruction or a rule of the user's names, and so are no slips
-    model: type[RequestFields] = RequestFields
-
-    def misspelt(self, name: object) -> str | None:
-        """The field that a column is a slip away from (`keyword`, `maxwords`), if it is no field itself."""
-        plain = re.sub(r"[^a-z0-9]", "", str(name).lower())
-        if field_named(name) or name in self.own or plain in _OWN_COLUMNS:
-            return None
-        spellings = {field.replace("_", ""): field for field in self.fields}
-        close = difflib.get_close_matches(plain, spellings, 1, cutoff=0.8)
-        # `sources` is a slip, but `source_id` and `keywords2` are columns of their own.
-        if close and plain.removeprefix(close[0]) in (plain, "", "s", "es", "ed", "ion"):
-            return spellings[close[0]]
-        return None
-
-
-def read_fields(row: Mapping[Any, Any], columns: Columns | None = None) -> dict[str, Any]:
-    """The request fields that a row states, checked and normalised. Its other columns are passed over."""
-    columns = columns or Columns()
-    named = set(map(field_named, row))
-    stated: dict[str, Any] = {}
-    for name, value in row.items():
-        field = field_named(name)
-        if field is None:
-            is_switch = name == "order" and str(value).lower() == "true" and name not in columns.own
-            meant = "ordered" if is_switch else columns.misspelt(name)
-            if meant and meant not in named:
-                raise RequestError(f"unknown field {name!r}; did you mean {meant!r}?")
-        elif field in columns.fields and not _is_blank(field, value):
-            if field in stated:
-                raise RequestError(f"the field {field!r} is given twice")
-            stated[field] = value
-    try:
-        checked = columns.model.model_validate(stated)
-    except ValidationError as error:
-        cause = error.errors()[0]["ctx"]["error"]  # each type above words its own refusals
-        raise cause if isinstance(cause, RequestError) else RequestError(str(cause)) from None
-    return {field: getattr(checked, field) for field in stated}
-
-
-def _is_blank(field: str, value: object) -> bool:
-    """Whether a cell is empty. Among numbers and truths, `NA` is how R writes that; elsewhere it is a word."""
-    if isinstance(value, str):
-        return value.strip().lower() in (NO_VALUE if FIELDS[field].metavar in (None, "N", "0..1") else ("",))
-    return value is None or (isinstance(value, float) and math.isnan(value))

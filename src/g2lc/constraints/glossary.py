@@ -1,12 +1,10 @@
 """A glossary: terms, what to write in their place, and where they stand in a text."""
 
+import copy
 import hashlib
-import json
 import re
-import reprlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections import ChainMap, Counter
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -15,12 +13,14 @@ from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.entries import Entry, Occurrence
 from g2lc.constraints.patterns import PatternRule
 from g2lc.errors import LimitError, RequestError
+from g2lc.pausing import pause_point
 from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_common, phrase_inflections, regular_stems
-from g2lc.text.sentence import as_read, capitalised, folded
+from g2lc.text.sentence import as_read, capitalised, folded, is_mark
 
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f])*+[+#]*+|[^\s\w-]")
 _SEPARATOR = re.compile(r"\s+|-|")
-_PAIR = re.compile(r"\s*(?:=>|->|→|=)\s*")
+_NOTHING = re.compile(r"[-–—_?/. ]+")  # what people put in a cell that they leave empty
+_Key = tuple[str, ...]
 
 
 def _key(phrase: str) -> tuple[str, ...]:
@@ -52,16 +52,18 @@ class Glossary:
     ) -> None:
         self.entries: list[Entry] = []
         self.patterns, self.unread = tuple(patterns), tuple(unread)
-        self._by_key: dict[tuple[str, ...], list[Entry]] = {}  # terms with capitals of their own come first
+        self._by_key: MutableMapping[_Key, list[Entry]] = {}  # terms with capitals of their own come first
         for entry in entries:
             self._add(entry)
         for entry in self.entries:
             self._refuse_chain(entry)
         everything = (*self.entries, *(entry for rule in self.patterns for entry in rule.entries))
         # The replacements, inside which no term counts.
-        self._allowed = {_key(text) for entry in everything for text in entry.replacements} - {()}
+        self._allowed: MutableMapping[_Key, Entry] = {
+            key: entry for entry in everything for key in map(_key, entry.replacements) if key
+        }
         self._sizes = sorted({*map(len, self._by_key), *map(len, self._allowed), 2}, reverse=True)
-        self._first_words = {key[0] for key in (*self._by_key, *self._allowed)}
+        self._first_words = [{key[0] for key in (*self._by_key, *self._allowed)}]
         stated = [(*entry[:2], True) if entry.always else entry[:2] for entry in self.entries]
         self._digest = hashlib.sha256(repr([*stated, *self.patterns]).encode()).hexdigest()
 
@@ -70,8 +72,9 @@ class Glossary:
             raise RequestError(
                 f"{entry.place}: a term or a replacement must have 1 to {limits.PHRASE_CHARACTERS} characters"
             )
-        if entry.replacements and not all(map(_key, entry.replacements)):
-            raise RequestError(f"{entry.place}: a replacement needs a letter or a mark; leave it empty to ban the term")
+        for text in entry.replacements:
+            if not _key(text) or (_NOTHING.fullmatch(text) and not is_mark(entry.term)):
+                raise RequestError(f"{entry.place}: {text!r} is no replacement; leave it empty to ban the term")
         alike = self._by_key.setdefault(key, [])
         twin = next((one for one in alike if _has_case_of(one.term, entry) and _has_case_of(entry.term, one)), None)
         if twin and twin.replacements != entry.replacements:
@@ -101,37 +104,21 @@ class Glossary:
             unread += part.unread
         return cls(entries, patterns, dict.fromkeys(unread))
 
+    def over(self, other: "Glossary") -> "Glossary":
+        """This glossary and a run's, whose size costs nothing here. For a term of both, this one's entry wins."""
+        both = copy.copy(self)
+        alike = {key: [*own, *other._by_key.get(key, ())] for key, own in self._by_key.items()}
+        both._by_key, both._allowed = ChainMap(alike, other._by_key), ChainMap(self._allowed, other._allowed)
+        both._sizes = sorted({*self._sizes, *other._sizes}, reverse=True)
+        both._first_words = [*self._first_words, *other._first_words]
+        both.patterns, both._digest = (*self.patterns, *other.patterns), self._digest + other._digest
+        feeding = filter(None, map(other._allowed.get, self._by_key))
+        for entry in (*self.entries, *(one for one in feeding if _key(one.term) not in self._by_key)):
+            both._refuse_chain(entry)
+        return both
+
     def __repr__(self) -> str:
         return f"Glossary({self._digest})"
-
-    @staticmethod
-    def entry(term: object, value: object, place: str, always: bool = False) -> Entry:
-        """In a text, `|` separates replacements."""
-        options = value.split("|") if isinstance(value, str) else value if isinstance(value, list | tuple) else [value]
-        options = [option for option in options if option is not None]
-        if not all(isinstance(text, str | int | float) and not isinstance(text, bool) for text in (term, *options)):
-            raise RequestError(f"{place}: a term and its replacements must be text")
-        texts = (" ".join(str(option).split()) for option in options)
-        return Entry(" ".join(str(term).split()), tuple(dict.fromkeys(filter(None, texts))), place, always)
-
-    @classmethod
-    def of(cls, value: object) -> "Glossary":
-        """From a mapping, or from a cell that holds one as JSON or as `term = replacement; term = replacement`."""
-        if isinstance(value, str) and value.lstrip().startswith("{"):
-            with suppress(ValueError, RecursionError):
-                value = json.loads(value)
-        elif isinstance(value, str):
-            pairs = [_PAIR.split(pair) for pair in re.split(r"[;\n]", value) if pair.strip()]
-            if all(len(pair) == 2 for pair in pairs):
-                return cls.of_pairs(pairs, "glossary")
-        if not isinstance(value, Mapping):
-            raise RequestError(f"glossary must map terms to replacements, not {reprlib.repr(value)}")
-        return cls.of_pairs(value.items(), "glossary")
-
-    @classmethod
-    def of_pairs(cls, pairs: Iterable[Sequence[object]], name: str) -> "Glossary":
-        """From terms with their replacements. Messages call it `name`, and count its entries."""
-        return cls(cls.entry(term, new, f"{name}, entry {number}") for number, (term, new) in enumerate(pairs, 1))
 
     def occurrences(
         self, text: str, inflect: bool, settled: bool = False, is_heading: bool = False
@@ -139,7 +126,7 @@ class Glossary:
         """The terms in a text, in order. Those that stand as the glossary wants count only if `settled`."""
         line = text.replace("\n", " ")
         matched = [one for rule in self.patterns for one in rule.occurrences(line, inflect, is_heading)]
-        if not (self.entries or matched):
+        if not (self._by_key or matched):
             return []
         found, allowed = list[Occurrence](), dict[int, tuple[int, int]]()
         for start, stop, entry, inflected in self._phrases(text, inflect, settled):
@@ -159,6 +146,7 @@ class Glossary:
         plain = [word[0] for word in words] if text.isascii() else [as_read(word[0]) for word in words]
         at = 0
         while at < len(words):
+            pause_point()
             for size in self._sizes if self._may_start(plain[at : at + 2], inflect) else ():
                 run = words[at : at + size]
                 if len(run) < size or not all(_SEPARATOR.fullmatch(text, a.end(), b.start()) for a, b in pairwise(run)):
@@ -177,7 +165,8 @@ class Glossary:
     def _may_start(self, pair: list[str], inflect: bool) -> bool:
         """Whether a term or a replacement may start with the first of two words, or with both written as one."""
         firsts, lasts = ((word, *(_other_forms(word) if inflect else ())) for word in (pair[0], pair[-1]))
-        return not self._first_words.isdisjoint([*firsts, *(pair[0] + last for last in lasts)])
+        words = [*firsts, *(pair[0] + last for last in lasts)]
+        return not all(known.isdisjoint(words) for known in self._first_words)
 
 
 def _readings(words: tuple[str, ...], inflect: bool, written: str) -> Iterator[tuple[tuple[str, ...], int | None]]:

@@ -10,6 +10,7 @@ from typing import Any
 from g2lc import limits
 from g2lc.constraints.draft_rules import DraftRules, after, ending_after
 from g2lc.errors import RequestError
+from g2lc.pausing import pause_point
 from g2lc.text.english.inflection import uncapitalised
 from g2lc.text.sentence import CLOSERS, OPENERS, Sentence, count_characters, count_words, ends_sentence, is_mark
 
@@ -80,6 +81,7 @@ def _complete(rules: DraftRules, partial: str) -> Sentence | None:
         return None
     stack, seen, tried = [partial], set(), 0
     while stack and tried < _ARRANGEMENTS:
+        pause_point()
         text = stack.pop()
         missing = rules.missing(text)
         closings = _closings(rules, text, fillers) if len(missing) <= 1 else ()  # one may run on into the suffix

@@ -64,7 +64,7 @@ class _Guarded(RequestConstraint):
     """Names the rule in its messages, and keeps a fault in it to the one row."""
 
     def __init__(self, name: str, rule: Constraint, cells: Mapping[str, Any]) -> None:
-        self._name, self._rule = name, rule
+        self.name, self._rule = name, rule
         self.words = list(_words(list(map(_parsed, cells.values()))))[: limits.KEYWORDS]
 
     def _call(self, method: Callable[[str], Any], text: str) -> Any:
@@ -72,12 +72,12 @@ class _Guarded(RequestConstraint):
             found = method(text)
             return list(found) if isinstance(found, Iterator) else found
         except Exception as error:  # a user's code may raise anything
-            raise RequestError(f"the constraint {self._name!r} failed on {text!r}: {first_line(error)}") from None
+            raise RequestError(f"the constraint {self.name!r} failed on {text!r}: {first_line(error)}") from None
 
     def violations(self, text: str) -> list[Violation]:
         found = self._call(self._rule.violations, text) or []
         messages = [found] if isinstance(found, str | bool) else found
-        return [Violation(self._name, f"{self._name}: {message}") for message in messages]
+        return [Violation(self.name, f"{self.name}: {message}") for message in messages]
 
     def rules_out(self, prefix: str) -> bool:
         return bool(self._call(self._rule.rules_out, prefix))

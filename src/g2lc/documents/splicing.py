@@ -9,6 +9,7 @@ from typing import NamedTuple
 from g2lc.documents.anchors import Renaming
 from g2lc.documents.document import Document, Passage
 from g2lc.errors import ParseError
+from g2lc.pausing import pause_point
 from g2lc.text.changes import Change, applied, in_order
 
 CHANGES_STRUCTURE = "the change would alter the markup round it"
@@ -96,6 +97,7 @@ def amended(document: Document, amendments: Sequence[Amendment], objection: Obje
     best, kept, refused = Amended(document, [], {}), list[Amendment](), dict[Amendment, str]()
     waiting, tries = [amendments] if amendments else [], _PARSED_CHARACTERS // (len(document.source) + 1)
     while waiting:
+        pause_point()
         some, tries = waiting.pop(), tries - 1
         outcome = _tried(document, [*kept, *some], objection) if tries >= 0 else CHANGES_STRUCTURE
         if not isinstance(outcome, str):

@@ -1,16 +1,18 @@
 """From a plan to its result: each segment is searched, and what may be given of it is decided."""
 
 from dataclasses import replace
+from functools import partial
 
 from g2lc.engine.joining import Findings, Option, assembled
 from g2lc.errors import RequestError
 from g2lc.objectives.objective import Objective
 from g2lc.recipe import Recipe
 from g2lc.result import Result, Step
-from g2lc.searchers.core.batching import Stopwatch
+from g2lc.searchers.core.batching import in_slices
 from g2lc.searchers.core.n_best import choose
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.core.searcher import Searcher
+from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.tasks.plan import Plan
 from g2lc.text.sentence import Sentence
 
@@ -27,7 +29,8 @@ async def answer(
         findings.append(Findings(await _options(problem, drafts)) if drafts else await _fallback(problem, best))
         steps += problem.trace
         evaluations += problem.evaluations
-    return replace(assembled(plan, recipe, findings), evaluations=evaluations, trace=tuple(steps) if trace else None)
+    result = await in_slices(partial(assembled, plan, recipe, findings), watch)
+    return replace(result, evaluations=evaluations, trace=tuple(steps) if trace else None)
 
 
 async def _options(problem: Problem, drafts: list[Sentence]) -> list[Option]:

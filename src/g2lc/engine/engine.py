@@ -1,24 +1,29 @@
 """Answers requests under one recipe. Single calls, files and the service all come through here."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
 from g2lc.engine.answering import answer
+from g2lc.engine.joining import assembled
 from g2lc.engine.planning import plan
 from g2lc.engine.reading import RequestReader
-from g2lc.errors import G2LCError, RequestError
+from g2lc.errors import ConfigError, G2LCError, ModelError, RequestError
 from g2lc.hardware import scale_of
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.arbiter import Arbiter
 from g2lc.objectives.registry import KINDS, assemble
 from g2lc.recipe import Recipe
 from g2lc.result import Result
-from g2lc.searchers.core.batching import Scheduler, Stopwatch, ask
+from g2lc.searchers.core.batching import Scheduler, ask, in_slices
+from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.searchers.registry import make_searcher
+from g2lc.style.doubts import DOUBT_ROUNDS, DOUBTS_AT_ONCE
 from g2lc.tasks.plan import Plan
 from g2lc.tasks.registry import TASKS
 
@@ -28,15 +33,35 @@ _AHEAD = 16  # batches of rows that may end before an earlier row does
 
 
 class Engine:
-    """A recipe made ready to run: its task, its searcher, and its objective on loaded models."""
+    """A recipe made ready to run: its task, its searcher, and its objective on loaded models.
 
-    def __init__(self, recipe: Recipe, library: ModelLoader) -> None:
-        self.recipe, self.task = recipe, TASKS[recipe.task]
+    A `lazy` one loads them when a row first needs them, and has no `objective` or `arbiter` until then.
+    """
+
+    def __init__(self, recipe: Recipe, library: ModelLoader, lazy: bool = False) -> None:
+        self.recipe, self.task, self.library, self.is_loaded = recipe, TASKS[recipe.task], library, False
         self.searcher = make_searcher(recipe.method, recipe.methods, recipe.beam)
-        self.library = library.at(recipe.precision_of, recipe.task, _models_of(recipe))
-        self.objective = assemble(recipe.terms, asdict(recipe.models), self.library)
+        if not lazy:
+            self.load()
+
+    def load(self) -> None:
+        if self.is_loaded:
+            return
+        recipe = self.recipe
+        library = self.library.at(recipe.precision_of, recipe.task, _models_of(recipe))
+        self.objective = assemble(recipe.terms, asdict(recipe.models), library)
         self.searcher.check(self.objective)
-        self.arbiter = Arbiter(self.library, self.objective, recipe.sense)
+        self.arbiter = Arbiter(library, self.objective, recipe.sense)
+        self.library, self.is_loaded = library, True
+
+    def needs_models(self, rows: Iterable[Row], defaults: Mapping[str, Any]) -> bool:
+        """Whether any of these rows does. It reads up to the first such."""
+        reader = RequestReader(self.recipe, defaults)
+        for row in (row for row in rows if not (row.error or row.blank)):
+            with suppress(RequestError):  # it is told in its turn
+                if self.plan(reader.read(row.fields, row.own_columns)).needs_model:
+                    return True
+        return False
 
     @property
     def batch(self) -> int:
@@ -115,21 +140,26 @@ class InOrder(Generic[K]):
 
 
 class RollingBatch(Generic[K]):
-    """The rows that an engine is searching, each under a key. A row's own fields win over `defaults`."""
+    """The rows that an engine is searching, each under a key. `defaults` are the run's own request fields."""
 
-    def __init__(self, engine: Engine, defaults: Mapping[str, Any], trace: bool) -> None:
-        self._engine, self._reader, self._trace = engine, RequestReader(engine.recipe, defaults), trace
-        self._scheduler = Scheduler[tuple[K, Mapping[str, Any]], Result]()
+    def __init__(
+        self, engine: Engine, defaults: Mapping[str, Any], trace: bool, contained: type[Exception] = G2LCError
+    ) -> None:
+        self.engine, self._reader, self._trace = engine, RequestReader(engine.recipe, defaults), trace
+        self._scheduler = Scheduler[tuple[K, Mapping[str, Any]], Result](contained)
 
     def __len__(self) -> int:
         return len(self._scheduler)
 
     @property
     def has_room(self) -> bool:
-        return len(self) < self._engine.batch
+        return len(self) < self.engine.batch
 
     def add(self, key: K, row: Row) -> None:
         self._scheduler.add((key, row.fields), self._answer_row(row, watch := Stopwatch()), watch)
+
+    def add_request(self, key: K, request: Request, watch: Stopwatch) -> None:
+        self._scheduler.add((key, {}), self._answer_request(request, watch), watch)
 
     def add_plan(self, key: K, plan: Plan) -> None:
         self._scheduler.add((key, {}), self._answer(plan, watch := Stopwatch()), watch)
@@ -138,27 +168,41 @@ class RollingBatch(Generic[K]):
         """Do a little work. Gives the rows that have ended, with their fields."""
         return self._scheduler.step()
 
-    def step(self) -> list[tuple[K, Result]]:
-        """As `outcomes`, but a bad row has a result too, with its `error`."""
-        method = self._engine.recipe.method
-        return [
-            (
-                key,
-                replace(Result.of_error(found) if isinstance(found, G2LCError) else found, method=method, input=fields),
-            )
-            for (key, fields), found in self.outcomes()
-        ]
+    def step(self) -> Iterator[tuple[K, Result]]:
+        """As `outcomes`, but a bad row has a result too, with its `error`. Models that cannot be loaded raise."""
+        for (key, fields), found in self.outcomes():
+            if isinstance(found, ModelError | ConfigError) and not self.engine.is_loaded:
+                raise found
+            result = Result.of_error(found) if isinstance(found, G2LCError) else found
+            yield key, replace(result, method=self.engine.recipe.method, input=fields)
 
     async def _answer_row(self, row: Row, watch: Stopwatch) -> Result:
         if row.error:
             raise RequestError(row.error)
         request = self._reader.read(row.fields, row.own_columns)
-        return Result(output="") if row.blank else await self._answer(self._engine.plan(request), watch)
+        return Result(output="") if row.blank else await self._answer_request(request, watch)
+
+    async def _answer_request(self, request: Request, watch: Stopwatch) -> Result:
+        return await self._answer(await in_slices(partial(self.engine.plan, request), watch), watch)
 
     async def _answer(self, plan: Plan, watch: Stopwatch) -> Result:
-        engine = self._engine
-        while plan.doubts and plan.resumed:
-            verdicts = await ask(engine.arbiter.verdicts, plan.doubts)
-            plan = plan.resumed(dict(zip(plan.doubts, verdicts, strict=True)))
-        result = await answer(plan, engine.recipe, engine.objective, engine.searcher, watch, self._trace)
+        engine = self.engine
+        if plan.needs_model:
+            with watch.uncounted():
+                engine.load()
+            plan = await self._settled(plan, watch)
+            result = await answer(plan, engine.recipe, engine.objective, engine.searcher, watch, self._trace)
+        else:
+            result = await in_slices(partial(assembled, plan, engine.recipe), watch)
         return replace(result, method=engine.recipe.method, seconds=watch.seconds)
+
+    async def _settled(self, plan: Plan, watch: Stopwatch) -> Plan:
+        """The plan once it has no doubts. They are put a few at a time, so that other rows get their turn."""
+        for _ in range(DOUBT_ROUNDS):
+            if not (plan.doubts and plan.resumed):
+                return plan
+            verdicts = []
+            for start in range(0, len(plan.doubts), DOUBTS_AT_ONCE):
+                verdicts += await ask(self.engine.arbiter.verdicts, plan.doubts[start : start + DOUBTS_AT_ONCE])
+            plan = await in_slices(partial(plan.resumed, dict(zip(plan.doubts, verdicts, strict=True))), watch)
+        raise RequestError("the glossary's entries feed each other, so the text never settles", "glossary")

@@ -7,16 +7,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
+from g2lc.constraints.listing import RULES
 from g2lc.errors import RejectedError, RequestError
+from g2lc.pausing import with_pauses
 from g2lc.recipe import Recipe
 from g2lc.result import Alternative, Result
 from g2lc.tasks.plan import Plan
 from g2lc.tasks.registry import TASKS
 from g2lc.text.changes import word_changes
 from g2lc.text.stand_ins import STAND_IN
-
-_LENGTHS = ("min_words", "max_words", "min_chars", "max_chars", "max_sentences")
-_RULES = ("keywords", "avoid", "glossary", "prefix", "suffix", "toward", *_LENGTHS)
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ def _rejection(plan: Plan, findings: Sequence[Findings], nearest: str) -> Reject
     """It names the rules that the source breaks, or for a new text all that are stated."""
     request = plan.matcher.request
     fields = [] if request.writes_freely else [one.field for one in plan.matcher.violations(request.source)]
-    fields = fields or [name for name in _RULES if getattr(request, name)] or ["instruction"]
+    fields = fields or [name for name in RULES if getattr(request, name)] or ["instruction"]
     failed = [segment for segment, own in zip(plan.segments, findings, strict=True) if own.failure == "rejected"]
     sentence = STAND_IN.sub("", failed[0].rules.request.source)
     where = "" if request.writes_freely or len(sentence) >= len(request.source) // 2 else f" for {sentence[:60]!r}"
@@ -100,7 +99,7 @@ def _best_first(options: Sequence[Sequence[Option]]) -> Iterator[list[Option]]:
     """Up to 1,000 ways to take one option for each segment, by rising loss."""
     first = (0,) * len(options)
     heap, seen = [(0.0, first)], {first}
-    for _ in range(1000):
+    for _ in with_pauses(range(1000)):
         if not heap:
             return
         loss, picks = heapq.heappop(heap)

@@ -2,11 +2,12 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from g2lc.constraints.fields import Columns, field_named, read_fields
+from g2lc.constraints.columns import Columns, field_named, read_fields
 from g2lc.constraints.own_rule import OwnRule
 from g2lc.constraints.request import Request
 from g2lc.recipe import Recipe
@@ -16,7 +17,7 @@ _BRACES = re.compile(r"\{\{[^{}]*\}\}|\{([^{}]+)\}")  # `{{name}}` is another pr
 
 
 class RequestReader:
-    """Reads rows as requests. A row's own fields win over `defaults`."""
+    """Reads rows as requests. A row's lists join those of `defaults`, and its other fields win."""
 
     def __init__(self, recipe: Recipe, defaults: Mapping[str, Any]) -> None:
         self._task, self._defaults = TASKS[recipe.task], dict(defaults)
@@ -32,11 +33,22 @@ class RequestReader:
 
     def read(self, row: Mapping[Any, Any], own_columns: Collection[str] = ()) -> Request:
         """The row's request. Raises `RequestError` if a field is wrong, or misspelt and not in `own_columns`."""
-        fields = self._defaults | read_fields(row, self.columns(row, own_columns))
+        fields = _joined(self._defaults, read_fields(row, self.columns(row, own_columns)))
         if "instruction" in fields:
             instruction = _filled(fields.pop("instruction"), row)
             fields |= read_fields({"instruction": instruction})  # the cells are held to its limits too
         return Request(**fields, rules=tuple(rule.for_row(row) for rule in self._rules))
+
+
+def _joined(run: Mapping[str, Any], row: Mapping[str, Any]) -> dict[str, Any]:
+    fields, shared = {**run, **row}, run.keys() & row.keys()
+    if "keywords" in shared:
+        fields["keywords"] += tuple((Counter(run["keywords"]) - Counter(row["keywords"])).elements())
+    if "avoid" in shared:
+        fields["avoid"] = tuple(dict.fromkeys([*row["avoid"], *run["avoid"]]))
+    if "glossary" in shared:
+        fields["glossary"] = row["glossary"].over(run["glossary"])
+    return fields
 
 
 def _filled(instruction: str, row: Mapping[Any, Any]) -> str:

@@ -9,7 +9,7 @@ from torchmetrics import MeanMetric
 from torchmetrics.text import SacreBLEUScore
 
 from g2lc.constraints.cells import split_cell
-from g2lc.constraints.fields import Columns, read_fields
+from g2lc.constraints.columns import Columns, read_fields
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.data.io.headers import holds_results
@@ -80,7 +80,7 @@ def read_outputs(
     rows: Iterable[Row], defaults: Mapping[str, Any] | None = None, task: str | None = None
 ) -> Iterator[Output]:
     """The rows of a system's file as outputs. Without a task, a request holds only what a rater is shown."""
-    columns = columns_of(TASKS[task]) if task else Columns(("source", "keywords"))
+    columns = replace(columns_of(TASKS[task]), task=None) if task else Columns(("source", "keywords"))
     rows = replace(rows, limit=LONG_LINE_CHARACTERS, columns=columns) if isinstance(rows, RowFile) else rows
     return (_output(row, number, defaults or {}, columns) for number, row in enumerate(rows, 1))
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from g2lc.errors import ModelError
 from g2lc.files import sha256
-from g2lc.models.huggingface.hub import cached, weight_files
+from g2lc.models.huggingface.hub import cached
 from g2lc.runs.job import Job
 
 _OPTIONS = ("method", "steps", "seed", "precision", "budget", "classifier")
@@ -54,4 +54,6 @@ def _digest_files(name: str) -> str:
         place = cached(name)
     except ModelError:
         return ""
-    return "".join(map(sha256, weight_files(place))) if place else ""
+    if place is None:
+        return ""
+    return "".join(map(sha256, [place] if place.is_file() else sorted(place.glob("model*.safetensors"))))

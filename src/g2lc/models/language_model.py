@@ -17,6 +17,7 @@ from g2lc.models.int8.token_cost import token_cost
 from g2lc.models.token_masks import Boundary, TokenMasks
 from g2lc.models.tokens import FUZZY, TokenModel, Vectors
 from g2lc.models.tree_decoder import ROOT, TreeDecoder, Trie
+from g2lc.pausing import pause_point
 from g2lc.text.sentence import Sentence
 
 # Scores that decide anything are rounded to this many parts of a nat. Exact ties, as between two unknown
@@ -139,6 +140,7 @@ class LanguageModel(TokenModel):
         """In chunks: which sequences, the nodes of each (its start first), and the nodes' features."""
         done, chunk = 0, self.chunk
         while done < len(sequences):
+            pause_point()
             trie, paths = Trie(), list[list[int]]()
             rows: dict[str, int] = {}
             while done + len(paths) < len(sequences) and len(trie.tokens) < chunk:

@@ -49,6 +49,8 @@ class FileRun(Callback):
     def run(self, hardware: Hardware) -> dict[str, int]:
         """How many rows there were, and how many failed. On ranks above 0, none."""
         digest, self._total = digest_rows(self.rows)
+        if not self.job.engine.is_loaded and self.job.engine.needs_models(self._rows(), self.job.defaults):
+            self.job.engine.load()  # now, since the fingerprint and the choice of a device depend on the models
         self._fingerprint = Fingerprint(self.job, self.rows, digest)
         destination = Destination(self.output, self._fingerprint, self.overwrite) if self.output else None
         self._journal = Journal.beside(self.output) if self.output else Journal(self.scratch / "journal")
@@ -77,6 +79,9 @@ class FileRun(Callback):
             kept = "; finished rows are kept, and the same command goes on" if self._journal.has_rows() else ""
             raise DataError(f"cannot write {self.output or 'the results'}: {cause}{kept}") from None
         return self._counts
+
+    def _rows(self) -> Iterator[Row]:
+        return (replace(row, own_columns=self.rows.columns.own) for row in self.rows)
 
     def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
         if trainer.is_global_zero:
@@ -117,10 +122,10 @@ class FileRun(Callback):
         """This rank's unfinished rows, as one batch. Lightning does not shard an iterable."""
 
         def rows() -> Iterator[tuple[int, Row]]:
-            share = islice(enumerate(self.rows), trainer.global_rank, None, trainer.world_size)
+            share = islice(enumerate(self._rows()), trainer.global_rank, None, trainer.world_size)
             for index, row in share:
                 if not self.done[index]:
-                    yield index, replace(row, own_columns=self.rows.columns.own)
+                    yield index, row
 
         yield RowStream(rows(), self._save)
 

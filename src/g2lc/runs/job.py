@@ -27,7 +27,8 @@ class Job:
         text = json.dumps([values, self.defaults, self.trace], sort_keys=True, default=repr)
         digest = hashlib.sha256(text.encode())
         rules = (OwnRule.of(name, own).kind for name, own in self.engine.recipe.constraints.items() if own is not None)
-        for kind in (*(type(part.term) for part in self.engine.objective.terms), *rules):
+        terms = self.engine.objective.terms if self.engine.is_loaded else ()  # it is, if there are any of the user's
+        for kind in (*(type(part.term) for part in terms), *rules):
             if not kind.__module__.startswith("g2lc.") and (source := inspect.getsourcefile(kind)):
                 digest.update(Path(source).read_bytes())
         return digest.hexdigest()

@@ -16,6 +16,8 @@ from typing import Any
 
 import numpy as np
 
+from g2lc.constraints.columns import is_blank
+from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.json_values import to_json
 from g2lc.errors import DataError
 from g2lc.files import replacing
@@ -103,8 +105,9 @@ class Journal:
                 yield upgraded(json.loads(files[part].readline().partition(b"\t")[2]))
 
     def columns(self) -> list[str]:
-        """The input's columns in the rows that have ended well. A later release may not refuse them as slips."""
-        return list(dict.fromkeys(name for row in self.rows() if "error" not in row for name in input_of(row)))
+        """The input's columns in the rows that have ended well. A later release may not refuse them."""
+        cells = (cell for row in self.rows() if "error" not in row for cell in input_of(row).items())
+        return list(dict.fromkeys(name for name, value in cells if not (name in FIELDS and is_blank(name, value))))
 
     def _parts(self) -> list[Path]:
         return sorted(self.folder.glob("*.part"))

@@ -10,6 +10,8 @@ from starlette.requests import Request
 from g2lc import limits
 from g2lc.data.io.json_values import parse_values
 
+_ADVICE = "behind a proxy, start it with --allow-host NAME or with G2LC_TOKEN"
+
 
 @dataclass
 class RefusalError(Exception):
@@ -33,8 +35,9 @@ class Access:
         """A web page could otherwise reach a local service, by pointing its own name at the loopback address."""
         host = request.headers.get("host", "").lower()
         name, _, port = host.rpartition(":")
-        if self.hosts and (name if port.isdecimal() else host).strip("[]") not in self.hosts:
-            raise RefusalError(400, "the Host header must name this machine, as localhost does")
+        name = (name if port.isdecimal() else host).strip("[]")
+        if self.hosts and name not in self.hosts:
+            raise RefusalError(400, f"this service does not answer to the name {name[:100]!r}; {_ADVICE}")
 
     async def check_token(self, request: Request) -> None:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")

@@ -12,8 +12,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from g2lc import __version__, limits
+from g2lc.constraints.listing import listed
 from g2lc.data.io.json_values import to_json
-from g2lc.data.io.row import as_row
+from g2lc.data.io.row import Row, as_row
+from g2lc.recipe import Recipe
 from g2lc.service import schemas
 from g2lc.service.access import Access, RefusalError, read_json
 from g2lc.service.page import page_files
@@ -46,7 +48,13 @@ def make_app(worker: Worker, access: Access) -> FastAPI:
             operation_id=name, dependencies=[Depends(access.check_token)],
             openapi_extra=schemas.operation(TASKS[name], bool(access.token)),
         )  # fmt: skip
+        app.add_api_route(
+            f"/v1/{name}/rules", _listing(worker.recipes[name]), methods=["POST"], operation_id=f"{name}_rules",
+            summary="A row's rules as they are understood", dependencies=[Depends(access.check_token)],
+            openapi_extra=schemas.rules_operation(TASKS[name], bool(access.token)),
+        )  # fmt: skip
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", operation_id="health")
     async def health() -> Response:
         """The tasks that are served, and how many rows wait or are being searched."""
@@ -54,7 +62,7 @@ def make_app(worker: Worker, access: Access) -> FastAPI:
 
     description = to_json(app.openapi() | {"components": schemas.components()}), "application/json"
     for path, file in (page_files(worker.recipes, bool(access.token)) | {"/openapi.json": description}).items():
-        app.add_api_route(path, _serving(*file), include_in_schema=False)
+        app.add_api_route(path, _serving(*file), methods=["GET", "HEAD"], include_in_schema=False)
     return app
 
 
@@ -95,9 +103,21 @@ def _answering(worker: Worker, task: str) -> Callable[[Request], Awaitable[Respo
         found = iter(await _while_connected(request, asyncio.wrap_future(pending)))
         outcomes = [one if isinstance(one, Exception) else next(found) for one in read]
         if not isinstance(body, list) and isinstance(outcomes[0], Exception):
-            raise await run_in_threadpool(refusal, rows[0], outcomes[0], recipe)
+            raise refusal(outcomes[0], recipe)
         results = [output_row(row, outcome, recipe) for row, outcome in zip(rows, outcomes, strict=True)]
         return _json(results if isinstance(body, list) else results[0])
+
+    return answer
+
+
+def _listing(recipe: Recipe) -> Callable[[Request], Awaitable[Response]]:
+    def rules(row: Row) -> Response:
+        if isinstance(read := read_request(row, recipe), Exception):
+            raise refusal(read, recipe)
+        return _json([{"field": rule.field, "text": rule.text} for rule in listed(read)])
+
+    async def answer(request: Request) -> Response:
+        return await run_in_threadpool(rules, as_row(await read_json(request), TASKS[recipe.task].main_field))
 
     return answer
 

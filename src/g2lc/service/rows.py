@@ -1,20 +1,18 @@
 """The rows of an HTTP request: which fields they may have, and what a bad one is told."""
 
-from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from g2lc.constraints.fields import field_named, read_fields
 from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
 from g2lc.engine.reading import RequestReader
-from g2lc.errors import G2LCError, LimitError, RequestError
+from g2lc.errors import G2LCError, LimitError, RequestError, TimeLimitError
 from g2lc.models.roles import Models
 from g2lc.recipe import Recipe
 from g2lc.result import OUTPUT_FIELDS, Result
 from g2lc.service.access import RefusalError
 from g2lc.service.worker import Outcome
-from g2lc.tasks.registry import TASKS, columns_of
+from g2lc.tasks.registry import TASKS
 
 # They would pass through as any column does, but whoever sends one expects it to work.
 _SETTINGS = {field.name for kind in (Recipe, Models) for field in fields(kind)} - {"task", "batch", *OUTPUT_FIELDS}
@@ -23,16 +21,12 @@ _SETTINGS |= {"model", "classifier", "config", "recipe", "steps", "input", "acce
 
 def read_request(row: Row, recipe: Recipe) -> Request | RequestError:
     """A row's request, or what is wrong with it."""
-    known = columns_of(TASKS[recipe.task]).fields
     try:
         if row.error:
             raise RequestError(row.error)
-        for name, value in row.fields.items():
+        for name in row.fields:
             if name.strip().lower().replace("-", "_") in _SETTINGS:
                 raise RequestError(f"a request cannot set {name!r}: that is chosen when the service is started", name)
-            field = field_named(name)
-            if field and field not in known and value is not None:
-                raise RequestError(f"{field} is not a field of this task", field)
         return RequestReader(recipe, {}).read(row.fields)
     except RequestError as error:
         return error
@@ -44,11 +38,12 @@ def output_row(row: Row, outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
     return replace(result, input=row.fields).to_row()
 
 
-def refusal(row: Row, error: Exception, recipe: Recipe) -> RefusalError:
+def refusal(error: Exception, recipe: Recipe) -> RefusalError:
     """The answer to a request of one row that has failed."""
     if not isinstance(error, RequestError):
-        return RefusalError(503 if isinstance(error, G2LCError) else 500, str(_failure(error).error))
-    field = error.field or _blamed(row.fields, recipe.task)
+        status = 504 if isinstance(error, TimeLimitError) else 503 if isinstance(error, G2LCError) else 500
+        return RefusalError(status, str(_failure(error).error))
+    field = error.field or TASKS[recipe.task].main_field
     return RefusalError(
         413 if isinstance(error, LimitError) else 422, str(error), field, rejected=_failure(error).rejected
     )
@@ -58,13 +53,3 @@ def _failure(error: Exception) -> Result:
     if isinstance(error, G2LCError):
         return Result.of_error(error)
     return Result(error="the service failed on this row; its log says why")
-
-
-def _blamed(row: Mapping[str, Any], task: str) -> str:
-    """The first field that is wrong by itself, or else the task's main one."""
-    for name, value in row.items():
-        try:
-            read_fields({name: value}, columns_of(TASKS[task]))
-        except RequestError:
-            return name
-    return TASKS[task].main_field

@@ -1,5 +1,6 @@
 """The OpenAPI description of a task's route, made from the models of a request, a result and a refusal."""
 
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
@@ -17,7 +18,8 @@ _REFUSALS = {
     415: "The Content-Type is not JSON",
     422: "A field is wrong or conflicts with another, or the rules hold only in a text that was rejected",
     429: "The queue is full",
-    503: "A model cannot be loaded",
+    503: "A model cannot be loaded, or the service is shutting down",
+    504: "The row has used up its time",
 }
 
 
@@ -47,15 +49,34 @@ def _one_or_many(schema: dict[str, Any]) -> dict[str, Any]:
     return _json({"anyOf": [schema, {"type": "array", "items": schema, "maxItems": limits.REQUEST_ROWS}]})
 
 
-def operation(task: Task, needs_token: bool) -> dict[str, Any]:
-    """The body and the answers of a task's route."""
+def _row(task: Task) -> dict[str, Any]:
     described = columns_of(task).model.model_json_schema()["properties"]
-    properties = {name: described[name] for name in fields_of(task)}
-    refusal, result = ({"$ref": f"#/components/schemas/{name}"} for name in ("Refusal", "Result"))
-    good = {"description": "Each row's fields and its result. In a list, a bad row has an `error`"}
-    refused = {str(status): {"description": why, **_json(refusal)} for status, why in _REFUSALS.items()}
+    return {"type": "object", "properties": {name: described[name] for name in fields_of(task)}}
+
+
+def _described(
+    body: dict[str, Any], good: dict[str, Any], statuses: Iterable[int], needs_token: bool
+) -> dict[str, Any]:
+    refusal = _json({"$ref": "#/components/schemas/Refusal"})
     return {
-        "requestBody": {"required": True, **_one_or_many({"type": "object", "properties": properties})},
-        "responses": {"200": good | _one_or_many(result), **refused},
+        "requestBody": {"required": True, **body},
+        "responses": {
+            "200": good,
+            **{str(status): {"description": _REFUSALS[status], **refusal} for status in statuses},
+        },
         "security": [{"token": []}] if needs_token else [],
     }
+
+
+def operation(task: Task, needs_token: bool) -> dict[str, Any]:
+    """The body and the answers of a task's route."""
+    good = {"description": "Each row's fields and its result. In a list, a bad row has an `error`"}
+    results = _one_or_many({"$ref": "#/components/schemas/Result"})
+    return _described(_one_or_many(_row(task)), good | results, _REFUSALS, needs_token)
+
+
+def rules_operation(task: Task, needs_token: bool) -> dict[str, Any]:
+    """Those of the route that lists a row's rules."""
+    rule = {"type": "object", "properties": {name: {"type": "string"} for name in ("field", "text")}}
+    good = {"description": "Each keyword, ban, entry and other rule", **_json({"type": "array", "items": rule})}
+    return _described(_json(_row(task)), good, [status for status in _REFUSALS if status < 429], needs_token)

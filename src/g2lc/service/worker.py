@@ -6,23 +6,22 @@ from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from queue import Full
 
 from g2lc import limits
 from g2lc.api import Editor
 from g2lc.constraints.request import Request
 from g2lc.engine.engine import RollingBatch
-from g2lc.engine.joining import assembled
-from g2lc.engine.planning import plan
-from g2lc.errors import G2LCError
+from g2lc.errors import G2LCError, StoppedError
 from g2lc.models.roles import Models
 from g2lc.recipe import Recipe
 from g2lc.result import Result
-from g2lc.tasks.plan import Plan
+from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.tasks.registry import TASKS
 
 Outcome = Result | Exception
+_LAST_SECONDS = 3  # that a stop waits for the thread, which may be loading a model
 
 
 @dataclass(eq=False)
@@ -31,32 +30,35 @@ class _Call:
 
     task: str
     waiting: deque[tuple[int, Request]]
-    future: Future[list[Outcome]]
-    outcomes: dict[int, Outcome]
     size: int
+    future: Future[list[Outcome]] = field(default_factory=Future)
+    outcomes: dict[int, Outcome] = field(default_factory=dict)
+
+    @property
+    def has_begun(self) -> bool:
+        return len(self.waiting) < self.size
 
 
 class Worker:
-    """Answers requests on an editor's models. Clients take turns for a place in a batch, so a long list holds up none.
+    """Answers requests on an editor's models. Clients take turns, so neither a long list nor a document holds one up.
 
     It has the tasks that the editor's options suit. Models that were named are loaded now, and others when first
-    needed.
+    needed. A row is given up after `row_seconds` of work.
     """
 
-    def __init__(self, editor: Editor) -> None:
-        self._editor, options = editor, editor._options
-        self.recipes: dict[str, Recipe] = {}
+    def __init__(self, editor: Editor, row_seconds: float = limits.ROW_SECONDS) -> None:
+        options, self._row_seconds = editor._options, row_seconds
         named, errors = options.models != Models() or options.configured().keys() & {"task", "models"}, []
+        self._batches: dict[str, RollingBatch[tuple[_Call, int]]] = {}
         for task in TASKS:
-            try:
-                self.recipes[task] = editor._engine(task).recipe if named else options.recipe(task)
+            try:  # a fault of ours, or of a user's term, is to cost only the row that meets it
+                self._batches[task] = RollingBatch(editor._engine(task, lazy=not named), {}, False, Exception)
             except G2LCError as error:
                 errors.append(error)
-        if not self.recipes:
+        if not self._batches:
             raise next((error for error in errors if "is for the task" not in str(error)), errors[0])
-        self._calls = deque[_Call]()
-        self._batches: dict[str, RollingBatch[tuple[_Call, int]]] = {}
-        self._running: dict[tuple[_Call, int], Plan] = {}
+        self.recipes: dict[str, Recipe] = {task: batch.engine.recipe for task, batch in self._batches.items()}
+        self._turns, self._open = deque[_Call](), set[_Call]()  # those with rows that wait, and all with no answer
         self._changed, self._stopped = threading.Condition(), False
         self._thread = threading.Thread(target=self._work, daemon=True)
         self.held = 0  # rows that wait or are being searched
@@ -64,83 +66,69 @@ class Worker:
     def start(self) -> None:
         self._thread.start()
 
-    def stop(self) -> None:
+    def close(self) -> None:
+        """Answer every open request with an error, and take no more."""
         with self._changed:
             self._stopped = True
+            for call in list(self._open):
+                self._refuse(call)
             self._changed.notify()
-        self._thread.join()
+
+    def stop(self) -> None:
+        self.close()
+        self._thread.join(_LAST_SECONDS)
 
     def submit(self, task: str, requests: Sequence[Request]) -> Future[list[Outcome]]:
-        """Each request's outcome, to come. Cancelling it drops the rows that still wait. Raises `queue.Full`."""
-        call = _Call(task, deque(enumerate(requests)), Future(), {}, len(requests))
+        """Each request's outcome, to come. Cancelling it stops the rows. Raises `queue.Full`."""
+        call = _Call(task, deque(enumerate(requests)), len(requests))
         with self._changed:
-            if self.held + call.size > limits.QUEUE_ROWS:
+            if self._stopped or not requests:
+                self._refuse(call)
+            elif self.held + call.size > limits.QUEUE_ROWS:
                 raise Full
-            self.held += call.size
-            self._calls.extend([call] if requests else [])
-            self._changed.notify()
-        if not requests:
-            call.future.set_result([])
+            else:
+                self.held += call.size
+                self._open.add(call)
+                call.future.add_done_callback(lambda future: self._open.discard(call))
+                self._turns.append(call)
+                self._changed.notify()
         return call.future
+
+    def _refuse(self, call: _Call) -> None:
+        stopped = StoppedError("the service is shutting down")
+        with suppress(InvalidStateError):
+            call.future.set_result([call.outcomes.get(at, stopped) for at in range(call.size)])
 
     def _work(self) -> None:
         while not self._stopped:
             with self._changed:
-                self._changed.wait_for(lambda: self._calls or self._running or self._stopped)
-            while (taken := self._next_row()) is not None:
-                self._begin(*taken)
-            for task in [task for task, batch in self._batches.items() if batch]:
-                self._step(task)
+                self._changed.wait_for(lambda: self.held or self._stopped)
+                self._admit()
+            for batch in filter(None, self._batches.values()):
+                for ((call, index), _), outcome in batch.outcomes():
+                    self._end(call, index, outcome)
 
-    def _next_row(self) -> tuple[_Call, int, Request] | None:
-        with self._changed:
-            for call in list(self._calls):
-                if call.future.cancelled():
-                    self._calls.remove(call)
-                    self.held -= len(call.waiting)
-                elif call.task not in self._batches or self._batches[call.task].has_room:
-                    self._calls.remove(call)
-                    self._calls.extend([call] if len(call.waiting) > 1 else [])
-                    return call, *call.waiting.popleft()
-        return None
-
-    def _begin(self, call: _Call, index: int, request: Request) -> None:
-        recipe = self.recipes[call.task]
-        try:
-            planned = plan(TASKS[call.task], recipe.keeping, request)
-            if not planned.needs_model:
-                return self._end(call, index, assembled(planned, recipe))
-            if call.task not in self._batches:
-                self._batches[call.task] = RollingBatch(self._editor._engine(call.task), {}, False)
-        except Exception as error:
-            return self._end(call, index, error)
-        self._batches[call.task].add_plan((call, index), planned)
-        self._running[call, index] = planned
-
-    def _step(self, task: str) -> None:
-        ended: list[tuple[tuple[_Call, int], Outcome]]
-        try:
-            ended = [(key, outcome) for (key, _), outcome in self._batches[task].outcomes()]
-        except Exception:  # a fault of ours, or of a user's term: it is to cost only the row that meets it
-            del self._batches[task]
-            ended = [(key, self._alone(task, own)) for key, own in self._running.items() if key[0].task == task]
-        for key, outcome in ended:
-            del self._running[key]
-            self._end(*key, outcome)
-
-    def _alone(self, task: str, planned: Plan) -> Outcome:
-        try:
-            return self._editor._engine(task).answer(planned, False)
-        except Exception as error:
-            return error
+    def _admit(self) -> None:
+        """Give the free places to the calls in turn. A call's first row gets one even where long rows have them all."""
+        passed_over = list[_Call]()
+        while self._turns:
+            call = self._turns.popleft()
+            batch = self._batches[call.task]
+            if call.future.done():
+                self.held -= len(call.waiting)
+            elif batch.has_room or (not call.has_begun and len(batch) < 2 * batch.engine.batch):
+                index, request = call.waiting.popleft()
+                batch.add_request((call, index), request, Stopwatch(self._row_seconds, call.future.done))
+                self._turns.extend([call] if call.waiting else [])
+            else:
+                passed_over.append(call)
+        self._turns.extend(passed_over)
 
     def _end(self, call: _Call, index: int, outcome: Outcome) -> None:
-        if isinstance(outcome, Result):
-            outcome = replace(outcome, method=self.recipes[call.task].method)
-        elif not isinstance(outcome, G2LCError):
+        if not isinstance(outcome, Result | G2LCError):
             logging.getLogger("g2lc").error("a row of %s failed", call.task, exc_info=outcome)
-        call.outcomes[index] = outcome
         with self._changed:
+            call.outcomes[index] = outcome
             self.held -= 1
         if len(call.outcomes) == call.size:
             with suppress(InvalidStateError):  # its client has gone

@@ -18,7 +18,7 @@ DASHBOARD = "dashboard.json"
 _TABLE_ROWS = 1000
 
 
-def _log_system(run: Any, system: System, outputs: Any) -> None:
+def _log_system(run: Any, system: System, outputs: Mapping[str, Any]) -> None:
     for axis, points in system.curves.items():
         run.define_metric(f"best_loss/by_{axis}", step_metric=f"search/{axis}")
         for spent, loss in points:
@@ -31,10 +31,10 @@ def _log_system(run: Any, system: System, outputs: Any) -> None:
     totals |= {f"acceptance/{action}": share for action, share in system.acceptance.items()}
     for name, (estimate, p, _) in system.differences.items():
         totals |= {f"difference/{name}_{part}": value for part, value in (estimate._asdict() | {"p": p}).items()}
-    run.log({**totals, "outputs": outputs})
+    run.log({**totals, **outputs})
 
 
-def make_dashboard(summary: Summary, project: str, group: str, entity: str = "") -> Any:
+def make_dashboard(summary: Summary, project: str, group: str, has_text: bool, entity: str = "") -> Any:
     """A report with a panel for each thing that these runs have logged."""
     import wandb_workspaces.reports.v2 as wr
 
@@ -63,7 +63,8 @@ def make_dashboard(summary: Summary, project: str, group: str, entity: str = "")
             wr.LinePlot(title=name, x="keywords", y=[f"by_keywords/{name}"])
             for name in sorted({name for system in systems for name in system.by_keywords})
         ],
-        "Outputs side by side": [wr.WeavePanelSummaryTable(table_name="outputs", layout=wr.Layout(w=24, h=14))],
+        "Outputs side by side": [wr.WeavePanelSummaryTable(table_name="outputs", layout=wr.Layout(w=24, h=14))]
+        * has_text,
     }
     blocks: list[Any] = []
     for heading, panels in sections.items():
@@ -72,16 +73,16 @@ def make_dashboard(summary: Summary, project: str, group: str, entity: str = "")
     return wr.Report(entity=entity, project=project, title=summary.comparison.heading, width="fluid", blocks=blocks)
 
 
-def log_comparison(summary: Summary, files: Mapping[str, Path], out: Path) -> None:
-    """Log the runs and their dashboard, online if that works."""
-    with_wandb(partial(_log, summary, files, out))
+def log_comparison(summary: Summary, files: Mapping[str, Path], out: Path, with_text: bool) -> None:
+    """Log the runs and their dashboard, online if that works. Offline runs lack the text too, as they may be synced."""
+    with_wandb(partial(_log, summary, files, out, with_text))
 
 
-def _log(summary: Summary, files: Mapping[str, Path], out: Path, options: Mapping[str, Any]) -> None:
+def _log(summary: Summary, files: Mapping[str, Path], out: Path, with_text: bool, options: Mapping[str, Any]) -> None:
     """The same results are logged once in each mode, however often they are summed up."""
     import wandb
 
-    identity = [options["mode"], summary.methods.get("nll"), *map(sha256, files.values())]
+    identity = [options["mode"], with_text, summary.methods.get("nll"), *map(sha256, files.values())]
     group = f"{summary.comparison.task}-{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:8]}"
     if options["mode"] == "disabled" or ((out / DASHBOARD).exists() and group in (out / DASHBOARD).read_text("utf-8")):
         return
@@ -89,13 +90,14 @@ def _log(summary: Summary, files: Mapping[str, Path], out: Path, options: Mappin
     for system in (system for system in summary.systems if system.label in summary.comparison.entries):
         config = json.loads(json.dumps(asdict(summary.comparison.recipe(system.label)), default=repr))
         with wandb.init(dir=out, name=system.label, group=group, job_type="compare", config=config, **options) as run:
-            _log_system(run, system, wandb.Table(list(table.columns), list(table.rows)))
+            outputs = {"outputs": wandb.Table(list(table.columns), list(table.rows))} if with_text else {}
+            _log_system(run, system, outputs)
             entity = run.entity
     if online:
-        saved = make_dashboard(summary, options["project"], group, entity).save()
+        saved = make_dashboard(summary, options["project"], group, with_text, entity).save()
         print(f"the dashboard is at {saved.url}", file=sys.stderr)
     else:
         print(f"the W&B runs are offline; `wandb sync {out / 'wandb'}/offline-run-*` uploads them", file=sys.stderr)
     # With an entity, making the definition would ask the server about it.
-    definition = make_dashboard(summary, options["project"], group)._to_model()
+    definition = make_dashboard(summary, options["project"], group, with_text)._to_model()
     (out / DASHBOARD).write_text(definition.model_dump_json(by_alias=True, exclude_none=True), "utf-8")

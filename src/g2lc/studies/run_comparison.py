@@ -40,9 +40,18 @@ def describe_budget(comparison: Comparison) -> str:
 
 
 def compare(
-    comparison: Comparison, rows: Sequence[Row], out: Path, hardware: Hardware, judge: Judge | None, overwrite: bool
+    comparison: Comparison,
+    rows: Sequence[Row],
+    out: Path,
+    hardware: Hardware,
+    judge: Judge | None,
+    overwrite: bool,
+    upload_text: bool = False,
 ) -> Summary:
-    """Run the entries, score them, and write the report, the summary and the dashboard."""
+    """Run the entries, score them, and write the report, the summary and the dashboard.
+
+    W&B gets the rows and their outputs only with `upload_text`.
+    """
     try:
         files = run_entries(comparison, rows, out, hardware, overwrite)
         summary = summarise(comparison, files, judge)
@@ -52,7 +61,7 @@ def compare(
         (out / SUMMARY).write_text(json.dumps(_as_json(summary), indent=1), encoding="utf-8")
     except OSError as error:
         raise DataError(f"cannot write to {out}: {error.strerror}; the same command goes on") from None
-    log_comparison(summary, files, out)
+    log_comparison(summary, files, out, upload_text)
     return summary
 
 

@@ -11,6 +11,8 @@ from g2lc.text.stand_ins import STAND_IN
 
 Kind = Literal["sense", "choice", "deletion"]
 
+DOUBTS_AT_ONCE = 8  # that are put to the model in one call
+DOUBT_ROUNDS = 50  # of verdicts for one text: a replacement changes its neighbours' sentence, and so their doubts
 _LONGEST_CODE = 40  # characters of an atom that the critic is shown
 _ROLE = re.compile(r"^:[\w:-]+:|[`~]|<[^<>]*>")
 

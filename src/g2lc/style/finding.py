@@ -9,6 +9,7 @@ from g2lc.constraints.glossary import corrects_case
 from g2lc.constraints.request import Request
 from g2lc.documents.document import Document
 from g2lc.documents.prose import Prose
+from g2lc.pausing import with_pauses
 from g2lc.style.setting import Context, Exemption, Setting
 from g2lc.text.markup import Span
 from g2lc.text.sentence import capitalised
@@ -43,7 +44,7 @@ class Find:
 def finds_in(document: Document, request: Request, markup: Markup) -> list[Find]:
     """In the order of the source."""
     avoid, found = Avoid(request.avoid, request.inflect), list[Find]()
-    for number, passage in enumerate(document.passages if request.avoid or request.glossary else ()):
+    for number, passage in enumerate(with_pauses(document.passages) if request.avoid or request.glossary else ()):
         prose = Prose(passage.excerpt, markup(passage.excerpt.text))
         context = Context(prose, is_plain=not document.format.parses_inline)
         glossary, text = request.glossary, context.text
@@ -59,7 +60,7 @@ def _spans_lines(context: Context, start: int, stop: int) -> bool:
 
 def _bans(context: Context, passage: int, avoid: Avoid) -> Iterator[Find]:
     prose = context.prose
-    for start, stop, phrase in avoid.spans(context.text):
+    for start, stop, phrase in with_pauses(avoid.spans(context.text)):
         if not (prose.is_in_atom(start) or prose.is_in_atom(stop - 1) or _spans_lines(context, start, stop)):
             yield Find(
                 *prose.source_span(start, stop), f"avoid: {phrase}", context.setting(start, stop), passage, prose
@@ -68,7 +69,7 @@ def _bans(context: Context, passage: int, avoid: Avoid) -> Iterator[Find]:
 
 def _terms(context: Context, passage: int, occurrences: Sequence[Occurrence]) -> Iterator[Find]:
     prose = context.prose
-    for start, stop, entry, inflected in occurrences:
+    for start, stop, entry, inflected in with_pauses(occurrences):
         setting = context.setting(start, stop)
         is_only_first = setting.opens and setting.written in map(capitalised, entry.replacements)
         if not (is_only_first or _spans_lines(context, start, stop)):

@@ -10,7 +10,7 @@ from g2lc.documents.document import Document
 from g2lc.documents.flat import flattened, rewritten
 from g2lc.documents.formats import naming
 from g2lc.errors import DataError, G2LCError, ModelError, RejectedError, RequestError
-from g2lc.style.doubts import Doubt, Verdict
+from g2lc.style.doubts import DOUBT_ROUNDS, DOUBTS_AT_ONCE, Doubt, Verdict
 from g2lc.style.finding import Find
 from g2lc.style.links import ProjectLinks
 from g2lc.style.mending import Left, Mended, Mender
@@ -24,8 +24,6 @@ from g2lc.text.changes import Change, applied, composed
 
 if TYPE_CHECKING:
     from g2lc.engine.engine import Engine
-
-_AT_ONCE = 8  # doubts that are settled between two steps of the progress bar
 
 
 class Counsel:
@@ -47,7 +45,7 @@ class Counsel:
         """Whether there are new verdicts."""
         waiting = iter(dict.fromkeys(doubts))
         engine = self.engine() if doubts else None
-        while engine and (some := list(islice(waiting, _AT_ONCE))):
+        while engine and (some := list(islice(waiting, DOUBTS_AT_ONCE))):
             self.verdicts |= zip(some, engine.arbiter.verdicts(some), strict=True)
             self.advance(len(some))
         return engine is not None
@@ -109,7 +107,9 @@ class Fixer:
 
     def _mended(self, mender: Mender, document: Document) -> Mended:
         mended = mender.mend(document)
-        while self._counsel.settle(list(mended.doubts.values())):
+        for _ in range(DOUBT_ROUNDS):
+            if not self._counsel.settle(list(mended.doubts.values())):
+                break
             mended = mender.mend(document)
         return mended
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from g2lc.constraints.request import Request
 from g2lc.documents.document import Document
 from g2lc.documents.splicing import CHANGES_STRUCTURE, Amendment, Objection, amended
+from g2lc.pausing import with_pauses
 from g2lc.style.doubts import Doubt, Verdicts, doubt_about
 from g2lc.style.finding import Find, Markup, finds_in
 from g2lc.style.replacing import Option, options_for
@@ -63,7 +64,7 @@ class Mender:
     def survey(self, document: Document) -> tuple[Mended, dict[Amendment, Find]]:
         """What is to stay as it is, and the amendments for the other finds. Of two that overlap, the second waits."""
         outcome, amendments, taken = Mended(document), dict[Amendment, Find](), set[tuple[int, int]]()
-        for find in finds_in(document, self.request, self.markup):
+        for find in with_pauses(finds_in(document, self.request, self.markup)):
             if (option := self._chosen(outcome, find)) is None:
                 continue
             placed = [find.prose.placed(change.moved(find.setting.offset)) for change in option]

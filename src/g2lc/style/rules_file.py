@@ -3,15 +3,16 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from g2lc import settings
 from g2lc.constraints.glossary import Glossary
 from g2lc.constraints.request import Request
-from g2lc.data.io.glossaries import glossary_of_mapping, read_glossary
-from g2lc.data.io.yaml_values import read_yaml
+from g2lc.data.io.glossaries import glossary_of, read_glossary
+from g2lc.data.io.glossary_table import PAIR_MARK
+from g2lc.data.io.yaml_values import read_yaml, with_nulls
 from g2lc.documents.formats import known_format
 from g2lc.errors import ConfigError, RequestError
 
@@ -67,8 +68,10 @@ class Rules:
 class RuleBook:
     """Gives each file its rules. Those of the command line add to those of a rules file."""
 
-    def __init__(self, glossaries: Sequence[Path], avoid: Sequence[Any], inflect: bool, named: Path | None) -> None:
-        self._read_glossary = cache(read_glossary)
+    def __init__(
+        self, glossaries: Sequence[Path], avoid: Sequence[Any], inflect: bool, named: Path | None, encoding: str | None
+    ) -> None:
+        self._encoding, self._read_glossary = encoding, cache(partial(read_glossary, encoding=encoding))
         self._glossaries = [self._read_glossary(path.expanduser()) for path in glossaries]
         self._avoid, self._inflect = _checked(avoid=avoid).get("avoid", ()), inflect
         self._of_folder = cache(self._nearest)
@@ -93,7 +96,7 @@ class RuleBook:
         return Request(glossary=glossary, avoid=avoid, inflect=self._inflect or fields.get("inflect", False))
 
     def _read(self, path: Path) -> Rules:
-        values = read_yaml(path) or {}
+        values = read_yaml(path, self._encoding) or {}
         if not isinstance(values, dict):
             raise ConfigError(f"{path} must hold `key: value` lines")
         for key in values.keys() - set(_KEYS):
@@ -102,21 +105,27 @@ class RuleBook:
             fields = _checked(avoid=values.get("avoid"), inflect=values.get("inflect"))
         except RequestError as error:
             raise ConfigError(f"{path}: {error}") from None
-        glossaries = [
-            self._read_glossary(path.parent / Path(one).expanduser())
-            if isinstance(one, str)
-            else glossary_of_mapping(one, f"{path}, glossary")
-            for one in _listed(values.get("glossary"))
-        ]
+        given = _listed(values.get("glossary"))
+        written = [one for one in given if not isinstance(one, str)]
+        glossaries = [self._named_in(path, one) for one in given if isinstance(one, str)]
+        glossaries += [glossary_of(list(map(with_nulls, written)), f"{path}, glossary")] if written else []
         include, exclude = (_patterns_of(path, key, _listed(values.get(key))) for key in ("include", "exclude"))
         return Rules(self._request(glossaries, fields), absolute(path).parent, include, exclude)
+
+    def _named_in(self, path: Path, text: str) -> Glossary:
+        """A file from the rules file's folder, or lines of pairs."""
+        if PAIR_MARK.search(text) or "\n" in text:
+            return glossary_of(text, f"{path}, glossary")
+        if "\0" in text:
+            raise ConfigError(f"{path}: {text!r} is no file's name")
+        return self._read_glossary(path.parent / os.path.expanduser(text))  # noqa: PTH111
 
 
 def _checked(**fields: Any) -> dict[str, Any]:
     """As a request has them. With none, pydantic is not imported."""
     if not any(fields.values()):
         return {}
-    from g2lc.constraints.fields import read_fields
+    from g2lc.constraints.columns import read_fields
 
     return read_fields({name: value for name, value in fields.items() if value})
 

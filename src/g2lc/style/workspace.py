@@ -38,8 +38,8 @@ class Workspace:
         stored = self.stored(path)
         on_disk = stored.encoded(self.text(path) if self._writes else stored.text)
         if path.read_bytes() != on_disk:
-            is_mixed = path.resolve() not in self.changed and read_document(path, str(path), self._encoding) == stored
-            return "it is packed, or mixes encodings; save it as UTF-8" if is_mixed else "it has changed meanwhile"
+            is_packed = path.resolve() not in self.changed and read_document(path, str(path), self._encoding) == stored
+            return "it is packed; save it as plain text" if is_packed else "it has changed meanwhile"
         return (
             "it is read-only"
             if self._writes and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from g2lc.documents.document import Document, Format
 from g2lc.documents.formats import BARE, FORMATS, TEXT
+from g2lc.pausing import with_pauses
 from g2lc.text.markup import Span, Syntax, inline_markup, with_foreign_quotations
 from g2lc.text.plain_view import PlainView
 from g2lc.text.splitting import cut, sentence_places
@@ -51,7 +52,7 @@ class Keeping:
         else:
             passages = [match.span() for match in re.finditer(f"[^{BREAK}]+", text)]
         places = []
-        for start, stop in passages:
+        for start, stop in with_pauses(passages):
             own = sentence_places(text[start:stop], self._kept_whole(text[start:stop]))
             places += [(start + first, start + last) for first, last in own]
         return cut(text, places)
@@ -60,4 +61,4 @@ class Keeping:
         """The words of a text that a reader sees as such: with no markup, and with a blank for each atom."""
         if "markup" not in self.keep and not self.protect:
             return text
-        return " ".join(self.view(sentence, lambda atom: True).plain for sentence in self.split(text)[0])
+        return " ".join(self.view(sentence, lambda atom: True).plain for sentence in with_pauses(self.split(text)[0]))

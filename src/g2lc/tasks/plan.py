@@ -14,6 +14,7 @@ from g2lc.constraints.length import LengthBounds, bounds_less
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.errors import LimitError, RequestError
+from g2lc.pausing import pause_point
 from g2lc.result import Skipped
 from g2lc.style.doubts import Doubt, Verdicts
 from g2lc.tasks.keeping import Keeping
@@ -135,6 +136,7 @@ def make_segment(
 
     `first` gives the start. With `hide_atoms`, no atom is shown to the models, and the writing is left as it is.
     """
+    pause_point()
     check_length("a sentence of the source", len(request.source.split()), "source")
     check_length("min_words", request.min_words)
     whole = Matcher(replace(request, rules=()), opens_text, lambda text: keeping.view(text, lambda atom: True).plain)

@@ -1,6 +1,7 @@
 """The tasks, by name."""
 
-from g2lc.constraints.fields import FIELDS, Columns, DocumentFields, RequestFields
+from g2lc.constraints.columns import Columns
+from g2lc.constraints.fields import FIELDS, DocumentFields, RequestFields
 from g2lc.tasks.correct import CORRECT
 from g2lc.tasks.generate import GENERATE
 from g2lc.tasks.keywords import KEYWORDS
@@ -19,4 +20,4 @@ def fields_of(task: Task) -> list[str]:
 
 def columns_of(task: Task) -> Columns:
     """How a task reads its rows. Any row may have a `source`, and that of a revision may be a whole document."""
-    return Columns({"source", *fields_of(task)}, model=DocumentFields if task is REVISE else RequestFields)
+    return Columns({"source", *fields_of(task)}, (), DocumentFields if task is REVISE else RequestFields, task.name)

@@ -14,6 +14,7 @@ from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.documents.flat import flattened
 from g2lc.errors import RequestError
+from g2lc.pausing import with_pauses
 from g2lc.style.finding import Find
 from g2lc.style.mending import Mended
 from g2lc.tasks.checking import violations_of_the_whole
@@ -100,7 +101,7 @@ def _by_sentence(keeping: Keeping, matcher: Matcher, local: Sequence[Sequence[Fi
         _Part(
             with_bans(share, own), bool(own or request.toward or (broken and violations_of_the_whole(keeping, share)))
         )
-        for own, share in zip(local, shares, strict=True)
+        for own, share in with_pauses(zip(local, shares, strict=True))
     ], spaces
 
 

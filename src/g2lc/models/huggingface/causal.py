@@ -85,9 +85,7 @@ class CausalModel(LanguageModel):
     @cached_property
     def _longest(self) -> int:
         config = getattr(self.network.config, "text_config", None) or self.network.config
-        keys = ("max_position_embeddings", "sliding_window") if self.packed else ("max_position_embeddings",)
-        sizes = (getattr(config, key, None) for key in keys)
-        return min(filter(None, sizes), default=10**9)
+        return getattr(config, "max_position_embeddings", None) or 10**9
 
     def max_new_tokens(self, prompt: str) -> int:
         return self._longest - len(self.head) - len(self.tail(prompt))

@@ -1,16 +1,20 @@
 """Finds a Hugging Face model's folder, by its name or its path, and says what kind of model it is."""
 
+import errno
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from g2lc.errors import G2LCError, ModelError, first_line
 from g2lc.models.trained.folder import CONFIG, read_config
 
-_FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.jinja", "model*.safetensors"]
+_FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.jinja", "model.safetensors", "model*-of-*.safetensors"]
+_WEIGHTS, _INDEX = "model.safetensors", "model.safetensors.index.json"
+_OF_THE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
+_CONVERTER, _CONVERSION = "SFconvertbot", "Adding `safetensors` variant of this model"  # the hub's own, and its title
 
 
 class Download(NamedTuple):
@@ -33,6 +37,11 @@ class _Address(NamedTuple):
         place, _, revision = name.partition("@")
         repository, _, gguf = place.rpartition("/") if place.endswith(".gguf") else (place, "", "")
         return cls(repository, revision or None, gguf)
+
+    @property
+    def converted(self) -> "_Address":
+        """Our name in the cache for the revision's copy in safetensors."""
+        return self._replace(revision=f"safetensors-of-{self.revision or 'main'}".replace("/", "-"))
 
     def snapshot(self, only: str = "", **options: Any) -> Any:
         """Call `snapshot_download` for the files that g2lc reads, or `only` for one of them."""
@@ -69,20 +78,42 @@ def cached(name: str) -> Path | None:
         return path
     if path.exists() or path.is_absolute() or name.startswith((".", "~", "runs/")) or address.repository.count("/") > 1:
         raise ModelError(f"there is no model folder at {name}")
-    try:
-        place = Path(address.snapshot(local_files_only=True)) / address.gguf
-        is_whole = place.exists() if address.gguf else _is_whole(place)
-    except (OSError, ValueError):
-        return None
-    return place if is_whole else None
+    for own in (address, address.converted):
+        with suppress(OSError, ValueError, ModelError):
+            place = Path(own.snapshot(local_files_only=True)) / own.gguf
+            if place.exists() if own.gguf else _is_whole(place):
+                return place
+    return None
+
+
+def _conversion(address: _Address) -> _Address:
+    """The pull request in which the hub has converted a revision's pickled weights. Nobody else's is trusted."""
+    from huggingface_hub import HfApi
+
+    api, repository = HfApi(), address.repository
+    commit = api.model_info(repository, revision=address.revision).sha
+    for one in api.get_repo_discussions(repository, author=_CONVERTER, discussion_type="pull_request"):
+        if (one.author, one.title) == (_CONVERTER, _CONVERSION):
+            own, *parents = api.list_repo_commits(repository, revision=one.git_reference)
+            if parents and parents[0].commit_id == commit:
+                return address._replace(revision=own.commit_id)
+    raise ModelError(
+        f"{repository} has no weights in safetensors, and pickled ones can run code; load it with transformers, save "
+        "it with `save_pretrained`, and name that folder"
+    )
 
 
 def _download(name: str, approve: Callable[[Download], None]) -> Path:
     from huggingface_hub.utils import are_progress_bars_disabled
     from tqdm import tqdm
 
-    address, silent = _Address.of(name), _hidden_bar(lambda done: None)
-    files = address.snapshot(dry_run=True, tqdm_class=silent)
+    address = asked = _Address.of(name)
+    files = address.snapshot(dry_run=True, tqdm_class=(silent := _hidden_bar(lambda done: None)))
+    if address.gguf and not files:
+        raise ModelError(f"{address.repository} has no file {address.gguf}")
+    if not any(file.filename.endswith((".safetensors", ".gguf")) for file in files):
+        address = _conversion(address)
+        files = address.snapshot(dry_run=True, tqdm_class=silent)
     missing = sum(file.file_size or 0 for file in files if file.will_download)
     weights = sum(file.file_size or 0 for file in files if file.filename.endswith((".safetensors", ".gguf")))
     has_config = any(file.filename == CONFIG for file in files)
@@ -92,7 +123,11 @@ def _download(name: str, approve: Callable[[Download], None]) -> Path:
     hidden = not sys.stderr.isatty() or are_progress_bars_disabled()
     with tqdm(total=missing, unit="B", unit_scale=True, leave=False, disable=hidden) as bar:
         feeding = _hidden_bar(lambda done: bar.update(max(0, min(done, missing) - bar.n)))
-        return Path(address.snapshot(tqdm_class=feeding)) / address.gguf
+        folder = Path(address.snapshot(tqdm_class=feeding))
+    if address != asked:  # so that it is found again with no network
+        (references := folder.parents[1] / "refs").mkdir(exist_ok=True)
+        (references / str(asked.converted.revision)).write_text(folder.name, encoding="utf-8")
+    return folder / address.gguf
 
 
 def _hidden_bar(report: Callable[[float], object]) -> type:
@@ -136,25 +171,40 @@ def in_words(size: float) -> str:
     return f"{size / 1e6:.0f} MB" if size >= 1e6 else "under 1 MB"
 
 
-def _not_downloaded(name: str, error: BaseException) -> str:
-    from huggingface_hub.errors import GatedRepoError
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    """The hub's client wraps what went wrong in "not found in the cache"."""
+    while error is not None:
+        yield error
+        error = error.__cause__
 
-    if isinstance(error, GatedRepoError) or isinstance(error.__cause__, GatedRepoError):
-        return f"{name} is gated: accept its licence on huggingface.co, and log in with `hf auth login`"
-    folder = (
-        f"there is no model folder at {name}"
-        if Path(name).parent.name and Path(name).parent.is_dir()
-        else f"{name} is not a folder"
-    )
-    advice = f"check the name and the network ({first_line(error)})"
-    return f"{folder}, and it cannot be downloaded from huggingface.co: {advice}"
+
+def _not_downloaded(name: str, error: BaseException) -> str:
+    from huggingface_hub import constants, errors
+
+    *_, cause = causes = list(_causes(error))
+    status = next((one.response.status_code for one in causes if isinstance(one, errors.HfHubHTTPError)), 0)
+    kinds = {
+        errors.GatedRepoError: "it is gated, so accept its licence there and log in with `hf auth login`",
+        errors.RevisionNotFoundError: f"it has no revision {_Address.of(name).revision or 'main'}",
+        errors.DisabledRepoError: "it has been disabled",
+        errors.RepositoryNotFoundError: "no model has that name, or it is private and needs `hf auth login`",
+        errors.HFValidationError: "a name there is OWNER/MODEL",
+        errors.OfflineModeIsEnabled: "HF_HUB_OFFLINE is set",
+    }
+    why = next((why for kind, why in kinds.items() if any(isinstance(one, kind) for one in causes)), None)
+    if isinstance(cause, OSError) and cause.errno in _OF_THE_DISK:
+        return f"cannot store {name} in {constants.HF_HUB_CACHE}: {cause.strerror}; HF_HOME names another place"
+    if not why and status:
+        why = f"it answered {status}, so " + ("try again later" if status == 429 or status >= 500 else "check the name")
+    is_a_path = Path(name).parent.name and Path(name).parent.is_dir()
+    folder = f"there is no model folder at {name}" if is_a_path else f"{name} is not a folder"
+    why = why or f"check the network ({first_line(cause)})"
+    return f"{folder}, and it cannot be downloaded from huggingface.co: {why}"
 
 
 def _is_whole(folder: Path) -> bool:
-    index = folder / "model.safetensors.index.json"
-    weights = set(json.loads(index.read_bytes())["weight_map"].values()) if index.exists() else {"model.safetensors"}
     has_tokenizer = any(any(folder.glob(pattern)) for pattern in ("tokenizer.*", "vocab.*", "*.model"))
-    return has_tokenizer and all((folder / file).exists() for file in ("config.json", *weights))
+    return has_tokenizer and (folder / CONFIG).exists() and bool(weight_files(folder))
 
 
 def architecture(folder: Path) -> str:
@@ -179,5 +229,13 @@ def architecture(folder: Path) -> str:
 
 
 def weight_files(place: Path) -> list[Path]:
-    """The files that hold the weights of the model that `locate` found."""
-    return [place] if place.is_file() else sorted(place.glob("model*.safetensors"))
+    """The files that transformers would take a model's weights from, and none if one of them is missing."""
+    if place.is_file() or (place / _WEIGHTS).exists():
+        return [place if place.is_file() else place / _WEIGHTS]
+    try:
+        files = [place / name for name in sorted(set(json.loads((place / _INDEX).read_bytes())["weight_map"].values()))]
+    except FileNotFoundError:
+        return []
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise ModelError(f"{place / _INDEX} is damaged") from None
+    return files if all(map(Path.exists, files)) else []

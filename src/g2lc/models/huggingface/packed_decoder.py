@@ -87,12 +87,17 @@ class TreeAttentionDecoder(TreeDecoder):
             self.cache[layer] = torch.nn.functional.pad(self.cache[layer], (0, 0, 0, room))
         return self.cache[layer], self.shared.layer(layer) if self.shared else None
 
-    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
-        """One layer: [nodes, heads, head width] each."""
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, window: int | None = None) -> Tensor:
+        """One layer: [nodes, heads, head width] each. In a sliding `window`, a node sees only so many tokens."""
         store, shared = self.next_layer(keys.shape[1], keys.shape[2], keys.dtype)
         tiles, slots = self._tiles_and_slots()
         store[:, :, slots] = torch.stack([keys, values]).transpose(1, 2).to(store.dtype)
-        return tiles.attend(queries, store, bias, shared, self.exact)
+        before = self.shared.tokens if self.shared else 0
+        if window is None or before + max(map(len, self.seen)) <= window:
+            return tiles.attend(queries, store, bias, shared, self.exact)
+        firsts = send(torch.tensor([before + len(seen) - window for seen in self.seen]), self._device)
+        bias = bias.masked_fill(tiles.distances >= window, -torch.inf)
+        return tiles.attend(queries, store, bias, shared, self.exact, firsts)
 
     def go_back(self, layer: int) -> None:
         """The next layer to attend is this one of the last call, once more."""
@@ -139,7 +144,16 @@ def _attention(
     module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, scaling: float | None = None, **given: Any
 ) -> tuple[Tensor, None]:
     decoder, query = given["g2lc_decoder"], query * (query.shape[-1] ** -0.5 if scaling is None else scaling)
-    return decoder.attend(*(part[0].transpose(0, 1) for part in (query, key, value)), decoder.bias)[None], None
+    parts = (part[0].transpose(0, 1) for part in (query, key, value))
+    return decoder.attend(*parts, decoder.bias, given.get("sliding_window") or _window(module))[None], None
+
+
+def _window(module: Any) -> int | None:
+    """A layer's sliding window, where the network would have it only in the mask."""
+    config = getattr(module, "config", None)
+    kinds = getattr(config, "layer_types", None)
+    slides = kinds[module.layer_idx] == "sliding_attention" if kinds else getattr(config, "use_sliding_window", True)
+    return (getattr(config, "sliding_window", None) or None) if slides else None
 
 
 @torch.no_grad()

@@ -11,7 +11,7 @@ from torch import Tensor
 from g2lc.errors import G2LCError, ModelError, first_line
 from g2lc.hardware import Precision
 from g2lc.models.batch_cache import Recent
-from g2lc.models.huggingface.hub import architecture, locate
+from g2lc.models.huggingface.hub import architecture, locate, weight_files
 from g2lc.models.huggingface.linear import prepare, widen_activations
 from g2lc.models.huggingface.tokenizer_file import TokenizerFile
 from g2lc.models.int8.cache import ModelCache
@@ -64,7 +64,8 @@ def load_pretrained(name: str, precision: Precision = 32) -> Pretrained:
     "auto" is 8 bits for a model that is large enough to gain, and whose results then do not depend on the batch.
     """
     folder = locate(name)
-    if precision == "auto" and sum(file.stat().st_size for file in folder.glob("*.safetensors")) < _SMALLEST_BYTES:
+    files = weight_files(folder) if folder.is_dir() else []
+    if precision == "auto" and sum(file.stat().st_size for file in files) < _SMALLEST_BYTES:
         precision = 32
     if folder.is_file() and precision == 8:
         raise ModelError(f"{name} is a GGUF file, which is widened when it is loaded: leave out --precision 8")

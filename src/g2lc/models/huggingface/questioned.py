@@ -12,6 +12,7 @@ from g2lc.models.huggingface.pretrained import Pretrained
 from g2lc.models.prompt import Prompt
 from g2lc.models.tokens import Vectors
 from g2lc.models.tree_decoder import ROOT, Trie
+from g2lc.pausing import pause_point
 from g2lc.text.sentence import Sentence
 
 
@@ -64,6 +65,7 @@ class QuestionedModel(CausalModel):
         """[questions] for each sentence, on the CPU. What several sentences start with is read once."""
         found, waiting = list[Tensor](), list(zip(inquiries, sentences, strict=True))
         while waiting:
+            pause_point()
             trie, rows, wanted = Trie(), dict[str, int](), list[list[int]]()
             while waiting and len(trie.tokens) < self.chunk:
                 (prompt, questions), sentence = waiting.pop(0)

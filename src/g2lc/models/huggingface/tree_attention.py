@@ -16,6 +16,7 @@ from torch import Tensor
 from g2lc.models.kernels.attention import COLUMNS
 from g2lc.models.tokens import send
 
+_UNSEEN = -1e30  # a score, finite so that a node may see none of the shared tokens
 _TILE = 16  # nodes, or more where the paths are long
 
 
@@ -79,12 +80,13 @@ class Tiles:
 
     def attend(
         self, queries: Tensor, store: Tensor, bias: Tensor, shared: tuple[Tensor, Tensor] | None = None,
-        exact: bool = False,
+        exact: bool = False, firsts: Tensor | None = None,
     ) -> Tensor:  # fmt: skip
         """[nodes, heads, head width] in and out. The queries are scaled already.
 
         The `store` is keys and values [2, their heads, tokens, head width], and what is `shared` a layer of a `Prefix`.
-        Several heads of the queries may have one of theirs. If `exact`, the sums are made in float64.
+        Several heads of the queries may have one of theirs. If `exact`, the sums are made in float64. With
+        `firsts`, each node sees the shared tokens only from that one on.
         """
         (tiles, seats), groups, width = self.nodes.shape, store.shape[1], queries.shape[-1]
         grouped = queries.index_select(0, self.nodes.flatten()).view(tiles, seats, groups, -1, width)
@@ -94,10 +96,9 @@ class Tiles:
             .to(wide, memory_format=torch.contiguous_format)
             .reshape(groups, tiles, -1, width)
         )
-        firsts = (
-            torch.arange(2 * groups, device=store.device)[:, None] * store.shape[2]
-        )  # whole rows are copied fastest
-        seen = store.reshape(-1, width).index_select(0, (firsts + self.tokens.flatten()).flatten())
+        # Whole rows are copied fastest.
+        starts = torch.arange(2 * groups, device=store.device)[:, None] * store.shape[2]
+        seen = store.reshape(-1, width).index_select(0, (starts + self.tokens.flatten()).flatten())
         keys, values = seen.to(wide).view(2, groups, tiles, -1, width)
         bias = bias[:, :, :, None] if len(bias) == 1 else bias.unflatten(0, (groups, -1)).permute(0, 2, 3, 1, 4)
         scores = ((grouped @ keys.mT).unflatten(2, (seats, -1)) + bias).flatten(2, 3)
@@ -105,7 +106,7 @@ class Tiles:
         found, mass = weights @ values, _log_mass(scores, weights) if shared is not None else None
         if shared is None or mass is None:
             return self._by_node(found.to(queries.dtype)).reshape(queries.shape)
-        common, common_mass = _attend_to_shared(queries, shared, exact)
+        common, common_mass = _attend_to_shared(queries, shared, exact, firsts)
         # One softmax over both parts: each part's result counts by its share of the mass.
         share = (common_mass - self._by_node(mass).view(common_mass.shape)).sigmoid()
         found = self._by_node(found).view(queries.shape)
@@ -123,7 +124,9 @@ def _log_mass(scores: Tensor, weights: Tensor) -> Tensor:
     return best.to(wide) - peak.to(wide).log()
 
 
-def _attend_to_shared(queries: Tensor, shared: tuple[Tensor, Tensor], exact: bool) -> tuple[Tensor, Tensor]:
+def _attend_to_shared(
+    queries: Tensor, shared: tuple[Tensor, Tensor], exact: bool, firsts: Tensor | None
+) -> tuple[Tensor, Tensor]:
     """Each node's attention to the tokens that all see, and the logarithm of its mass: [nodes, heads, width or 1]."""
     (count, heads, width), groups = queries.shape, len(shared[0])
     wide = (
@@ -134,6 +137,9 @@ def _attend_to_shared(queries: Tensor, shared: tuple[Tensor, Tensor], exact: boo
     padded = torch.nn.functional.pad(queries, (0, 0, 0, 0, 0, -count % _TILE)) if exact else queries
     keys, values = shared[0][:, :, : shared[1].shape[1]].to(wide), shared[1].to(wide)
     scores = padded.view(len(padded), groups, -1).transpose(0, 1).reshape(groups, -1, width).to(wide) @ keys
+    if firsts is not None:
+        of_rows = torch.nn.functional.pad(firsts, (0, len(padded) - count)).repeat_interleave(heads // groups)
+        scores = scores.masked_fill(torch.arange(keys.shape[2], device=keys.device) < of_rows[:, None], _UNSEEN)
     weights = scores.softmax(-1)
     found, mass = (
         part.view(groups, len(padded), -1).transpose(0, 1)[:count].reshape(count, heads, -1)

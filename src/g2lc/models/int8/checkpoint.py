@@ -7,6 +7,7 @@ from safetensors import safe_open
 from torch import Tensor
 
 from g2lc.errors import ModelError
+from g2lc.models.huggingface.hub import weight_files
 from g2lc.models.int8.cache import Tensors
 from g2lc.models.int8.linear import Int8Linear, quantize_weights
 
@@ -16,7 +17,7 @@ class Checkpoint:
 
     def __init__(self, name: str, folder: Path) -> None:
         self.name, self._files = name, dict[str, Path]()
-        for file in folder.glob("model*.safetensors"):
+        for file in weight_files(folder):
             with safe_open(file, "pt") as tensors:
                 self._files |= dict.fromkeys(tensors.keys(), file)
 

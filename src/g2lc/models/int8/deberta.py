@@ -27,6 +27,10 @@ _V3 = {
     "share_att_key": True,
     "type_vocab_size": 0,
 }
+_DEFAULTS = {  # of transformers, for a key that a config leaves out
+    "hidden_act": "gelu", "pooler_hidden_act": "gelu", "type_vocab_size": 0, "layer_norm_eps": 1e-7,
+    "max_position_embeddings": 512, "hidden_size": 1536, "num_hidden_layers": 24, "num_attention_heads": 24,
+}  # fmt: skip
 _PROJECTIONS = ("attention.self.query_proj", "attention.self.key_proj", "attention.self.value_proj")
 _LINEAR = {"mix": "attention.output.dense", "expand": "intermediate.dense", "contract": "output.dense"}
 _NORMS = {"first_norm": "attention.output.LayerNorm", "second_norm": "output.LayerNorm"}
@@ -47,6 +51,7 @@ class DebertaShape:
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> "DebertaShape | None":
         """None for another architecture, or for a variant that this file does not implement."""
+        config = {**_DEFAULTS, **config}
         if any(config.get(key) != value for key, value in _V3.items()) or "id2label" not in config:
             return None
         width, buckets = config["hidden_size"], config.get("position_buckets", 0)

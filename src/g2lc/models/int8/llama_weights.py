@@ -22,7 +22,18 @@ FUSED = {
     "expand": ("mlp.gate_proj", "mlp.up_proj"),
     "contract": ("mlp.down_proj",),
 }
-_ARCHITECTURES = (["LlamaForCausalLM"], ["SmolLM3ForCausalLM"])
+# What transformers takes for a key that a config leaves out.
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "LlamaForCausalLM": {
+        "hidden_act": "silu", "rms_norm_eps": 1e-6, "rope_theta": 10_000.0, "max_position_embeddings": 2048,
+        "hidden_size": 4096, "num_hidden_layers": 32, "num_attention_heads": 32,
+    },
+    "SmolLM3ForCausalLM": {
+        "hidden_act": "silu", "rms_norm_eps": 1e-6, "rope_theta": 2_000_000.0, "max_position_embeddings": 32_768,
+        "hidden_size": 2048, "num_hidden_layers": 36, "num_attention_heads": 16, "num_key_value_heads": 4,
+        "no_rope_layer_interval": 4,
+    },
+}  # fmt: skip
 _LARGE = 10**9  # weights, roughly, from which a model takes 6 bits: a smaller one needs the memory less
 NORMS = {"first_norm": "input_layernorm", "second_norm": "post_attention_layernorm"}
 
@@ -44,9 +55,12 @@ class LlamaShape:
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> "LlamaShape | None":
         """None for another architecture, or for a variant that `Int8Llama` does not implement."""
+        defaults = next((own for name, own in _DEFAULTS.items() if config.get("architectures") == [name]), None)
+        if defaults is None:
+            return None
+        config = {**defaults, **config}
         rope = config.get("rope_parameters") or config.get("rope_scaling") or {}
-        plain = rope.get("rope_type", rope.get("type", "default")) == "default" and config.get("hidden_act") == "silu"
-        if config.get("architectures") not in _ARCHITECTURES or not plain:
+        if rope.get("rope_type", rope.get("type", "default")) != "default" or config["hidden_act"] != "silu":
             return None
         if any(config.get(key) for key in ("attention_bias", "mlp_bias", "quantization_config", "use_sliding_window")):
             return None
@@ -59,7 +73,7 @@ class LlamaShape:
             config.get("num_key_value_heads") or heads,
             config.get("head_dim") or config["hidden_size"] // heads,
             config["rms_norm_eps"],
-            rope.get("rope_theta", config.get("rope_theta", 10_000.0)),
+            rope.get("rope_theta", config["rope_theta"]),
             config["max_position_embeddings"],
             tuple(map(bool, rotary)),
             6 if 12 * layers * config["hidden_size"] ** 2 >= _LARGE else 7,

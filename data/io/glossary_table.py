@@ -1,0 +1,177 @@
+"""A glossary's entries from rows of cells, wherever these come from. What could be read in two ways is refused."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from g2lc.constraints.cells import LIST_MARKER, is_pattern, tidied, unquoted
+from g2lc.constraints.entries import Entry
+from g2lc.data.io.glossary_header import ADVICE, Layout, is_header, is_surely_header, layout_of
+from g2lc.data.io.tables import HEADER_WITHIN
+from g2lc.errors import DataError
+from g2lc.limits import GLOSSARY_ENTRIES, LINE_CHARACTERS
+
+PAIR_MARK = re.compile(r"(?<![=<>!-])(?:={1,2}+>|-{1,2}+>|[–—]>|[→⟶⇒➔➜➡]\ufe0f?|=)(?![=>])")
+_NEXT_PAIR = re.compile(r"[;,](?=[^;,]*+$)")
+_TITLE = re.compile(r"(?i).*:|.*\b(?:glossary|terminology|style|terms|word list)\b.*")
+_OTHER_PAIR = re.compile(r"\S:\s|\s[-–—<>]\s|<-|[←⇐]|\w, not \w|\w (?:instead of|rather than) \w")
+_SEVERAL = re.compile(r"[^\W\d](?:[,;] ?| / )\w|(?<=[a-z]{3})\.?;")
+_REMARK = re.compile(r"\w \(([a-z][^()]*)\)$")
+_NO_REPLACEMENT = re.compile(r"(?i)[(\[<](?:delete|remove|omit|avoid|none|nothing|blank|empty)(?: it)?[)\]>]")
+_MAYBE_NONE = ("n/a", "#n/a", "nan", "tbd", "todo", "(n/a)")
+_FINE = frozenset("approved preferred allowed permitted admitted acceptable recommended ok".split())
+_YES, _NO = ("true", "yes", "y", "x", "1", "1.0", "always", "✓", "✔"), ("", "none", "false", "no", "n", "0", "0.0")
+_AS_WRITTEN = "or put it in 'single quotes' if it is meant as written"
+
+
+class Line(NamedTuple):
+    """A row of a table. One that `is_pair` was written as `term = replacement`."""
+
+    place: str
+    cells: Sequence[str]
+    is_pair: bool = False
+    faults: Mapping[int, str] = {}  # why a cell has no value to go by
+    is_split: bool = False  # at a delimiter, so that one too many moves its cells
+
+
+class Table:
+    """The rows below a glossary's header, and what that says."""
+
+    def __init__(self, lines: Iterable[Line], name: str) -> None:
+        filled = (line for line in map(_stripped, lines) if any(line.cells) or line.faults)
+        rows = list(islice(chain.from_iterable(map(_as_pairs, filled)), GLOSSARY_ENTRIES + HEADER_WITHIN))
+        if len(rows) == GLOSSARY_ENTRIES + HEADER_WITHIN:
+            raise DataError(f"{name} has too many glossary entries; the limit is {GLOSSARY_ENTRIES:,}")
+        self._has_pairs = any(line.is_pair for line in rows)
+        self.layout, self.rows = _headed(rows)
+
+    def __iter__(self) -> Iterator[Entry]:
+        layout, rows = self.layout, _without_full_stops(self.rows)
+        for at, line in enumerate(rows):
+            if line.is_pair:
+                yield from _entries(line, layout if self._is_headed_by_a_pair() else Layout())
+            elif tuple(line.cells) == layout.header:
+                continue
+            elif is_surely_header(line.cells):  # two tables, one after the other
+                layout = layout_of(line.cells, _cells(rows[at + 1 : at + HEADER_WITHIN]), line.place)
+            elif sum(map(bool, line.cells)) == 1 and not layout.header and self._is_title(line, at):
+                continue
+            else:
+                yield from _entries(line, layout)
+
+    def _is_headed_by_a_pair(self) -> bool:
+        return len(self.layout.header) == 2 and self.rows[0].is_pair
+
+    def _is_title(self, line: Line, at: int) -> bool:
+        """A lone phrase is a ban, but among pairs it more likely lacks its mark."""
+        text = next(filter(None, line.cells))
+        if (at == 0 and len(self.rows) > 1 and _TITLE.fullmatch(text)) or (self._has_pairs and text.endswith(":")):
+            return True
+        if self._has_pairs or _OTHER_PAIR.search(text):
+            raise DataError(f"{line.place}: write {text[:60]!r} as `term = replacement`, or as `term =` to ban it")
+        return False
+
+
+def _cells(lines: Sequence[Line]) -> list[Sequence[str]]:
+    return [line.cells for line in lines]
+
+
+def _stripped(line: Line) -> Line:
+    """Without a comment, a list's marker or empty cells at its end. The lines inside a cell stay."""
+    if any(len(cell) > LINE_CHARACTERS for cell in line.cells):
+        raise DataError(f"{line.place} is longer than the limit of {LINE_CHARACTERS:,} characters")
+    cells = ["\n".join(filter(None, map(tidied, LIST_MARKER.sub("", cell).splitlines()))) for cell in line.cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    is_comment = bool(cells) and re.match(r"(?:#+|//) \w", cells[0]) and not is_surely_header(cells)
+    return line._replace(cells=[] if is_comment else cells)
+
+
+def _as_pairs(line: Line) -> Iterator[Line]:
+    """The pairs of a row that is one cell with marks in it, such as `a = b; c = d`. Any other row stays as it is."""
+    filled = [cell for cell in line.cells if cell]
+    if len(filled) != 1 or not re.search(rf"[^\s=].*?{PAIR_MARK.pattern}", filled[0][:500]):
+        yield line
+        return
+    for text in filled[0].split("\n"):
+        term, *rest = PAIR_MARK.split(re.sub(r" # .*", "", text))
+        if not rest:
+            yield Line(line.place, [term])
+        for number, part in enumerate(rest, 1):
+            replacement, *following = _NEXT_PAIR.split(part) if number < len(rest) else [part, ""]
+            if not following:
+                raise DataError(f"{line.place}: a line has two marks; put ; between one pair and the next")
+            yield Line(line.place, [term.strip(" ,;"), replacement.strip(" ,;")], is_pair=True)
+            term = following[0]
+
+
+def _without_full_stops(rows: Sequence[Line]) -> Sequence[Line]:
+    """A list in which each pair ends as a sentence does."""
+    if len(rows) > 1 and all(line.is_pair and re.search(r"(?<![.\w])[a-z]+\.$", line.cells[1]) for line in rows):
+        return [line._replace(cells=[line.cells[0], line.cells[1][:-1]]) for line in rows]
+    return rows
+
+
+def _headed(rows: Sequence[Line]) -> tuple[Layout, Sequence[Line]]:
+    """The layout, and the rows below the header. Only titles may stand above that."""
+    head = rows[:HEADER_WITHIN]
+    wide = [at for at, line in enumerate(head) if sum(map(bool, line.cells)) > 1]
+    sure = next((at for at in wide if not head[at].is_pair and is_surely_header(head[at].cells)), None)
+    if sure is not None and all(_is_preamble(head[at]) for at in wide if at < sure):
+        wide = [sure]
+    for at in wide[:1] or range(min(2, len(head))):
+        line, below = rows[at], _cells(rows[at + 1 :])
+        is_below_a_title = not at or wide or _TITLE.fullmatch(rows[0].cells[-1] if rows[0].cells else "")
+        found = below and is_surely_header(line.cells) if line.is_pair else is_header(line.cells, below[:1000])
+        if found and is_below_a_title:
+            return layout_of(line.cells, below, line.place), rows[at + 1 :]
+    margin = min((next((at for at, cell in enumerate(line.cells) if cell), 0) for line in rows), default=0)
+    return Layout((margin,), (margin + 1,)), rows
+
+
+def _is_preamble(line: Line) -> bool:
+    """Such as "Owner:" and a name. A row that could be an entry is none."""
+    first = next(filter(None, line.cells))
+    return first.endswith(":") or (first[0].isupper() and not is_header(line.cells, ()))
+
+
+def _entries(line: Line, layout: Layout) -> Iterator[Entry]:
+    place, cells = line.place, dict(enumerate(line.cells))
+    if fault := next(filter(None, map(line.faults.get, (*layout.terms, *layout.replacements))), None):
+        raise DataError(f"{place}: a cell holds {fault}")
+    if len(cells) > (len(layout.header) or layout.replacements[0] + 1) and (line.is_split or not layout.header):
+        raise DataError(f"{place}: more than a term and its replacement; put | between replacements, and {ADVICE}")
+    terms = [term for at in layout.terms for term in _phrases(cells.get(at, ""), place)]
+    written = (cells.get(at, "") for at in layout.replacements)
+    replacements = [
+        text for cell in written if not _NO_REPLACEMENT.fullmatch(cell) for text in _phrases(cell, place, terms)
+    ]
+    if replacements and not terms:
+        raise DataError(f"{place}: the replacement {replacements[0]!r} has no term")
+    if not replacements and (fine := _FINE.intersection(cells[at].lower() for at in cells if at not in layout.terms)):
+        raise DataError(f"{place}: a term with no replacement is banned, but this one is {min(fine)}; delete its row")
+    always = cells.get(layout.always, "").lower() if layout.always is not None else ""
+    if always not in (*_YES, *_NO):
+        raise DataError(f"{place}: `always` must be yes or no, not {always!r}")
+    yield from (Entry(term, tuple(dict.fromkeys(replacements)), place, always in _YES) for term in terms)
+
+
+def _phrases(cell: str, place: str, terms: Sequence[str] = ()) -> list[str]:
+    """The terms in a cell, or the replacements of these `terms`. Lines and `|` separate them."""
+    if unquoted(cell) != cell:
+        return [tidied(unquoted(cell))]
+    refuse_pattern(cell, place)
+    parts = [part.strip() for part in re.split(r"[|\n]", cell) if part.strip()] or [cell] * bool(cell)
+    for part in (part for part in parts if unquoted(part) == part):
+        remark = _REMARK.search(part[-200:])
+        if _SEVERAL.search(part) and not re.match(r"[^,;]*, [A-Z]", part):
+            raise DataError(f"{place}: {part[:60]!r} may be a list; put | between its items, {_AS_WRITTEN}")
+        if (remark and remark[1] not in terms) or (terms and part.lower() in _MAYBE_NONE):
+            raise DataError(f"{place}: {part[:60]!r} may be a remark; leave that out, {_AS_WRITTEN}")
+    return [tidied(unquoted(part)) for part in parts]
+
+
+def refuse_pattern(term: str, place: str) -> None:
+    if is_pattern(term):
+        raise DataError(f"{place}: {term[:60]!r} is a pattern, which only a Vale rule may hold; list its words instead")
