@@ -66,6 +66,12 @@ def command(*arguments):
     return [sys.executable, "-m", "g2lc", *map(str, arguments)]
 
 
+def with_flag(arguments, flag, value):
+    """The arguments, with another value for a flag or with a further flag."""
+    at = arguments.index(flag) if flag in arguments else len(arguments)
+    return [*arguments[:at], flag, str(value), *arguments[at + 2 :]]
+
+
 def run_command(*arguments, **options):
     return subprocess.run(command(*arguments), capture_output=True, text=True, timeout=300, **options)
 

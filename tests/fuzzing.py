@@ -1,11 +1,10 @@
 """A mutation fuzzer for the readers. Each input must be read or refused with one of our errors, and in good time.
 
-`make fuzz` runs each reader for ten minutes. The tests run a few hundred inputs of each.
+`make fuzz` runs each reader for ten minutes. The tests run a few inputs of each.
 """
 
 import argparse
 import random
-import resource
 import signal
 import sys
 import tempfile
@@ -45,7 +44,8 @@ def mutated(content, others, rng):
             ],
             [25, 50, 20, 3, 5, 1],
         )[0]
-        content = content[:start] + middle + content[stop:]
+        is_in_place = rng.random() < 0.3  # as a binary format needs, whose offsets must hold
+        content = content[:start] + middle + content[start + len(middle) if is_in_place else stop :]
     return content[:LONGEST]
 
 
@@ -102,6 +102,8 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default="runs/fuzz")
     given = parser.parse_args()
+    import resource
+
     given.out.mkdir(parents=True, exist_ok=True)
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     signal.signal(signal.SIGPROF, overdue)

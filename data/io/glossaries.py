@@ -69,10 +69,9 @@ def glossary_of(value: object, name: str = "glossary") -> Glossary:
             return Glossary(_of_values(value, name))
         if (values := _parsed(text := _bare(value), name)) is not None:
             return Glossary(_of_values(values, name))
-        glossary = _glossary(Table(text_rows(text, name), name), name)
-        if "\n" not in text.strip() and not (PAIR_MARK.search(text) or glossary.entries[0].replacements):
+        if not (PAIR_MARK.search(text) or re.search(r"[,;|\t\n]|  ", text.strip())):  # perhaps a file's name
             raise DataError(f"{name} must hold lines such as `term = replacement`, not {reprlib.repr(value)}")
-        return glossary
+        return _glossary(Table(text_rows(text, name), name), name)
     except DataError as error:
         raise RequestError(str(error), "glossary") from None
 
@@ -98,7 +97,8 @@ def _parsed(text: str, name: str, kind: str = "") -> Any:
             raise DataError(f"{name} is not valid JSON: {error}") from None
         return values[0] if len(values) == 1 and values[0] is not None else values
     lines = text.split("\n", 200)[:200]
-    has_keys = any(re.match(r"[^#:]++: ++\S", line) for line in lines) and not any(map(PAIR_MARK.search, lines))
+    has_pairs = any(PAIR_MARK.search(line.partition(": ")[0] if line[:1] in "- " else line) for line in lines)
+    has_keys = any(re.match(r"[^#:]++: ++\S|- - |[\w ]++:$", line) for line in lines) and not has_pairs
     is_yaml = (has_keys and all(map(_YAML_LINE.match, lines))) or re.search(r"(?m)^extends: |\A\s*\{.*: ", text[:5000])
     return with_nulls(parse_yaml(text, name) or []) if kind in ("yml", "yaml") or is_yaml else None
 

@@ -22,20 +22,21 @@ _NOUNS = """term terms word words phrase phrases wording wordings expression exp
 _LANGUAGES = """english german french spanish italian portuguese dutch polish swedish danish norwegian finnish czech
     romanian russian turkish deutsch en de fr es pt nl pl sv"""
 _NOTES = """note notes comment comments reason reasons why explanation rationale description definition meaning example
-    examples context category type status id number date owner author by pos speech link url reference remark remarks
+    examples context category type status id number date owner author pos speech link url reference remark remarks
     guidance details tags severity level topic domain section priority message when"""
 _ROLES: dict[str, Role] = {
     word: role  # type: ignore[misc]
     for role, words in (("old", _OLD), ("new", _NEW), ("either", _NOUNS), ("language", _LANGUAGES), ("note", _NOTES))
     for word in words.split()
 }
-_FILLERS = frozenset("the a this these it our we should be is of or and to with s text list replace change".split())
+_FILLERS = frozenset(
+    "the a this these it our we should be is of or and to with by for than rather s text list replace change swap".split()
+)
 _HEADINGS_ONLY = frozenset("term terms replacement replacements translation translations wording".split())
 _PHRASES: tuple[tuple[re.Pattern[str], Role], ...] = (
     (re.compile(r"\b(?:replaced?|changed?|swap|substitute)(?: it)? (?:with|by|to|for)$|^(?:to|with)$"), "new"),
     (re.compile(r"\b(?:instead of|rather than|to (?:be )?(?:replace|change|fix|correct)d?)$"), "old"),
     (re.compile(r"^(?:replace|change)(?: this)?$"), "either"),
-    (re.compile(r"^always(?: replace)?$"), "always"),
 )
 _SIGNS = str.maketrans(dict.fromkeys("❌✗✘👎🚫", " wrong ") | dict.fromkeys("✅✓✔👍", " right "))
 _TRUTHS = frozenset("yes no y n x true false".split())
@@ -68,11 +69,13 @@ def _heading(cell: str) -> _Heading:
     plain = folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell)).translate(_SIGNS)
     words = re.findall(r"[^\W\d_]+", re.sub(r"\b(?:don'?t|don'?ts|do not)\b|\(optional\)", _negation, plain))
     roles, phrase = {_ROLES.get(word) for word in words if word not in _FILLERS}, " ".join(words)
+    if phrase in ("always", "always replace"):
+        return _Heading("always", phrase)
     is_named = not _HEADINGS_ONLY.isdisjoint(words)
     for pattern, role in _PHRASES:
-        if pattern.search(phrase) and roles <= {"old", "new", "either", "note"} and not roles - {"new"} > {"note"}:
+        if pattern.search(phrase) and roles <= {"old", "new", "either"}:
             return _Heading(role, phrase, len(words) > 1 and phrase not in ("instead of", "rather than"))
-    if "note" in roles:
+    if "note" in roles or phrase.endswith((" by", " for")):
         return _Heading("note", phrase)
     if None in roles and not ("either" in roles or is_named or (cell[0].isupper() and roles & {"old", "new"})):
         return _Heading()
@@ -83,6 +86,11 @@ def _heading(cell: str) -> _Heading:
 
 def _negation(match: re.Match[str]) -> str:
     return "" if match[0].startswith("(") else "not"
+
+
+def has_headings(cells: Sequence[str]) -> bool:
+    """Whether two or more of the cells could be headings."""
+    return sum(_heading(cell).role is not None for cell in cells if cell) > 1
 
 
 def is_surely_header(cells: Sequence[str]) -> bool:

@@ -2,10 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from g2lc.constraints.cells import LIST_MARKER
-from g2lc.data.io.glossary_header import is_surely_header
+from g2lc.data.io.glossary_header import has_headings
 from g2lc.data.io.glossary_table import PAIR_MARK, Line
 from g2lc.data.io.tables import HEADER_WITHIN, split_line
 from g2lc.errors import DataError
@@ -15,6 +15,7 @@ _SAMPLE = 200  # lines
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*--)[\s|:-]++")
 _EMPHASIS = re.compile(r"(\*\*|\*|__|~~)(\w.*)\1")
 _COLUMN_GAP = re.compile(r"(?<=\S) {2,}+(?=\S)")
+_Split = Mapping[str, Sequence[Sequence[str]]]  # the first lines' cells, under each delimiter
 
 
 def text_rows(text: str, name: str) -> Iterator[Line]:
@@ -24,19 +25,21 @@ def text_rows(text: str, name: str) -> Iterator[Line]:
     if any(map(_MARKDOWN_RULE.fullmatch, lines[:_SAMPLE])):
         return _markdown_rows(lines, places)
     sample = [line for line in lines[: 10 * _SAMPLE] if line.strip(" \t,;") and not line.startswith("# ")][:_SAMPLE]
-    if delimiter := _delimiter(sample):
-        return _delimited_rows(lines, places, delimiter)
+    split = {mark: [split_line(line, mark) or line.split(mark) for line in sample] for mark in _DELIMITERS}
+    headed = _delimiter_of_header(sample, split)
+    if delimiter := headed or _likeliest_delimiter(sample, split):
+        return _delimited_rows(lines, places, delimiter, bool(headed))
     cells = ([line] if PAIR_MARK.search(line) else _COLUMN_GAP.split(LIST_MARKER.sub("", line)) for line in lines)
     return map(Line, places, cells)
 
 
-def _delimiter(sample: Sequence[str]) -> str | None:
-    """The one that gives a header, or else that most lines have. None for lines of pairs, and for a list."""
-    split = {mark: [split_line(line, mark) or line.split(mark) for line in sample] for mark in _DELIMITERS}
-    for at in range(min(len(sample), HEADER_WITHIN)):
-        headed = [mark for mark, rows in split.items() if is_surely_header(rows[at])]
-        if headed and not PAIR_MARK.search(sample[at]):
-            return headed[0]
+def _delimiter_of_header(sample: Sequence[str], split: _Split) -> str | None:
+    lines = (at for at, line in enumerate(sample[:HEADER_WITHIN]) if not PAIR_MARK.search(line))
+    return next((mark for at in lines for mark, rows in split.items() if has_headings(rows[at])), None)
+
+
+def _likeliest_delimiter(sample: Sequence[str], split: _Split) -> str | None:
+    """The one that most lines have. None for lines of pairs, and for a list."""
     counts = {mark: sum(len(cells) > 1 for cells in rows) for mark, rows in split.items()}
     best, pairs = max(counts, key=counts.__getitem__), sum(bool(PAIR_MARK.search(line, 1)) for line in sample)
     if pairs >= counts[best]:
@@ -49,8 +52,8 @@ def _is_one_cell(cells: Sequence[str]) -> bool:
     return sum(map(bool, cells)) == 1
 
 
-def _delimited_rows(lines: Sequence[str], places: Sequence[str], delimiter: str) -> Iterator[Line]:
-    """A line with a pair's mark in its first cell is a pair. Between tabs, a quote that is not closed is text."""
+def _delimited_rows(lines: Sequence[str], places: Sequence[str], delimiter: str, is_headed: bool) -> Iterator[Line]:
+    """With no header, a line whose first cell has a pair's mark is pairs. Between tabs, a lone quote is text."""
     at = 0
     while at < len(lines):
         following = (f"{lines[number]}\n" for number in range(at, len(lines)))
@@ -63,7 +66,7 @@ def _delimited_rows(lines: Sequence[str], places: Sequence[str], delimiter: str)
             cells, used = lines[at].split("\t"), 1
         if used > 1 and delimiter == "\t" and any("\t" in cell for cell in cells):
             cells, used = lines[at].split("\t"), 1
-        is_pair = sum(map(bool, cells)) > 1 and re.search(rf"\w ?{PAIR_MARK.pattern} ?\w", cells[0])
+        is_pair = not is_headed and sum(map(bool, cells)) > 1 and re.search(rf"\w ?{PAIR_MARK.pattern} ?\w", cells[0])
         yield Line(places[at], [lines[at]] if is_pair else cells, is_split=delimiter != "\t")
         at += used
 

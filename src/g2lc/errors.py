@@ -28,6 +28,10 @@ class RejectedError(RequestError):
         return type(self), (str(self), self.rejected, self.field)
 
 
+class UnmendedError(RejectedError):
+    """A glossary's term cannot be replaced where it stands. `rejected` is the text with all else mended."""
+
+
 class ParseError(RequestError):
     """A document is not of the format that its name says."""
 

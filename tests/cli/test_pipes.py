@@ -45,7 +45,7 @@ def piped(tmp_path):
 )
 def test_a_row_is_read_as_soon_as_it_is_whole(piped, parts, encoding):
     writer, file = piped
-    writer.write(parts[0].encode(encoding))
+    writer.write(("\ufeff" * ("16" in encoding) + parts[0]).encode(encoding))
     rows = iter(file)
     assert next(rows).fields["keywords"] == "café"
     writer.write(parts[1].encode(encoding))

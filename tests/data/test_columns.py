@@ -8,8 +8,11 @@ from conftest import QUICK
 
 import g2lc
 from g2lc.cli.main import main
+from g2lc.constraints.columns import read_fields
+from g2lc.constraints.fields import FIELDS
 from g2lc.engine.reading import RequestReader
 from g2lc.recipe import Options
+from g2lc.tasks.registry import TASKS, fields_of
 
 BRIEF = "Write for {Product name}, stressing {keyword}."
 TABLE = [["Product name", "keyword"], ["Kettle", "speed"], ["Lamp", "{Product name}"]]
@@ -95,6 +98,54 @@ def test_editor_run_fills_it_and_reads_every_field(lm, instructions):
     assert instructions == ["On pets."] and len(result.output) <= 12
 
 
-def test_another_tasks_field_and_a_common_word_pass_through():
-    row = {"keywords": "dog", "toward": 5, "novelty": "high", "glossaries": "x", "introduction": "Hello"}
+def test_a_common_word_and_another_tasks_empty_field_pass_through():
+    row = {"keywords": "dog", "toward": "", "novelty": "NA", "glossaries": "x", "introduction": "Hello", "Words": 7}
+    row |= {"Character": "Anna", "Word count": 3, "Source (old)": "x", "Exclude": "no", "Limit": 2, "Length": 9}
     assert read(row, "keywords") == read({"keywords": "dog"}, "keywords")
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_field_that_the_task_does_not_take_is_refused(task):
+    others = FIELDS.keys() - {"source", *fields_of(TASKS[task])}
+    assert others
+    for name in others:
+        with pytest.raises(g2lc.RequestError, match=f"the task {task} takes no {name}"):
+            read({"source": "A dog.", name.title(): "1"}, task)
+    assert read({"toward": "Rome"}, "generate", instruction="Go to {toward}.").instruction == "Go to Rome."
+
+
+@pytest.mark.parametrize(
+    ("field", "headers"),
+    [
+        ("max_chars", "Max characters; Maximum length; Character limit; Char. limit; Max chars (incl. spaces); maxLen"),
+        ("max_words", "Word limit; Maximum words; Max. word count; Most words; Max number of words"),
+        ("min_words", "Minimum words; Fewest words"),
+        (
+            "avoid",
+            "Banned words; Words to avoid; Don’t use; Forbidden terms; Avoid (optional); Words or marks to avoid",
+        ),
+        ("keywords", "Required words; Must include; Words to use; Key words"),
+        ("prefix", "Starts with"),
+        ("n_best", "Number of options"),
+        ("max_sentences", "Sentence limit"),
+    ],
+)
+def test_a_header_that_plainly_means_a_field_is_refused_with_its_name(field, headers):
+    for header in headers.split("; "):
+        with pytest.raises(g2lc.RequestError, match=f"did you mean '{field}'"):
+            read({"source": "A dog.", header: "9"}, "revise")
+
+
+def test_a_rows_lists_join_those_of_the_run_and_its_entry_wins():
+    run = read_fields(
+        {"keywords": "app, tea", "avoid": "very", "glossary": "kid = child; US = America", "max_words": 5}
+    )
+    row = {"keywords": "tea, now", "avoid": "bad", "glossary": "kid = youngster; log in = sign in", "max_words": 9}
+    request = read(row, "revise", **run)
+    assert (request.keywords, request.avoid, request.max_words) == ((("tea",), ("now",), ("app",)), ("bad", "very"), 9)
+    found = request.glossary.occurrences("A kid must log in for us in the US.", False)
+    assert [one.entry.replacements for one in found] == [("youngster",), ("sign in",), ("America",)]
+    assert len(run["glossary"].occurrences("A kid must log in.", False)) == 1
+    for chain in ("child = infant", "tot = kid"):
+        with pytest.raises(g2lc.RequestError, match="is itself a term"):
+            read({"glossary": chain}, "revise", **run)

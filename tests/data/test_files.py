@@ -60,7 +60,7 @@ SAVINGS = {
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "no-last-line-end": lambda text: text.rstrip("\n").encode(),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16-be": lambda text: text.encode("utf-16-be"),
+    "utf-16-be": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "windows-1252": lambda text: text.encode("cp1252"),
     "gzip": lambda text: gzip.compress(text.encode()),
 }

@@ -86,7 +86,7 @@ def test_a_bad_recipe_file(saved, content, message):
 
 def test_another_encoding_can_be_named(saved, capsys):
     path = saved("a.txt", "Łódź is old.\n".encode("cp1250"))
-    assert main(["revise", "--check", "--json", "--input", str(path), "--encoding", "cp1250"]) == 0
+    assert main(["revise", "--check", "--json", "--input", str(path), "--encoding", "cp1250", "--avoid", "new"]) == 0
     assert json.loads(capsys.readouterr().out)["source"] == "Łódź is old."
 
 

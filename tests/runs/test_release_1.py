@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from conftest import with_flag
 from stored_runs import assert_read_whole, enter_copy, rows_of, upgrade_recipes
 
 from g2lc.cli.main import main
@@ -85,7 +86,7 @@ def test_a_killed_file_run_keeps_its_rows_and_goes_on(stored, capsys, newer_reci
 @pytest.mark.parametrize(("change", "cause"), [("--seed 1", "settings"), ("--lm other", "model weights")])
 def test_another_command_does_not_take_the_killed_run_for_its_own(stored, lm, capsys, change, cause):
     shutil.copytree(lm, "other")
-    assert main(f"{FILE_RUN} {change}".split()) == 2
+    assert main(with_flag(FILE_RUN.split(), *change.split())) == 2
     assert f"unfinished run with other {cause};" in capsys.readouterr().err
 
 

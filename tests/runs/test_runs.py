@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from conftest import command, on_two_nodes, run_command
+from conftest import command, on_two_nodes, run_command, with_flag
 from random_requests import requests
 
 import g2lc
@@ -102,7 +102,7 @@ def test_finished_output_is_left_alone(job, tmp_path, capsys, backward_lm):
 def test_someone_elses_file_is_left_alone(job, tmp_path, capsys):
     (tmp_path / "out.jsonl").write_text("mine")
     assert main(job()) == 2
-    assert main([*job(), "--output", str(tmp_path / "in.jsonl"), "--overwrite"]) == 2
+    assert main([*with_flag(job(), "--output", tmp_path / "in.jsonl"), "--overwrite"]) == 2
     assert (tmp_path / "out.jsonl").read_text() == "mine"
     assert "is the input" in capsys.readouterr().err
 

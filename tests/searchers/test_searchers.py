@@ -220,7 +220,9 @@ def test_a_search_ends_with_the_step_that_uses_up_its_budget(lm, method):
 
 
 def test_a_budget_of_time_also_ends_steps_that_need_no_model(lm, monkeypatch):
-    monkeypatch.setattr("g2lc.searchers.core.batching.time", SimpleNamespace(perf_counter=count().__next__))
+    clock = SimpleNamespace(perf_counter=count().__next__)
+    for module in ("batching", "stopwatch"):
+        monkeypatch.setattr(f"g2lc.searchers.core.{module}.time", clock)
     editor = g2lc.load(lm=lm, method="upsa", steps=5000, config={"budget": {"seconds": 200}})
     assert 1 < len(editor.keywords(["dog"], max_words=1, trace=True).trace) <= 200
 

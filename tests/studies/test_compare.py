@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import struct
 from statistics import fmean
 
@@ -90,7 +91,18 @@ def test_every_key_that_the_dashboard_plots_is_logged(out):
     assert logged.keys() == {"g2lc:keywords-bare", "cgmh", "dba"} and len(groups) == 1 and groups.pop() in dashboard
     assert {"best_loss/by_seconds", "search/evaluations", "acceptance/insert", "by_keywords/nll"} <= plotted
     assert plotted <= set().union(*logged.values())
-    assert all("outputs" in keys for keys in logged.values()) and '"outputs"' in dashboard
+    assert not any("outputs" in keys for keys in logged.values()) and '"outputs"' not in dashboard
+
+
+def test_the_text_goes_to_wandb_only_when_that_is_asked_for(out, lm, tmp_path):
+    def is_logged(folder):
+        files = (path for path in (folder / "wandb").rglob("*") if path.is_file())
+        return any(b"hacked" in path.read_bytes() for path in files)
+
+    assert not is_logged(out) and "hacked" in (out / "report.html").read_text()
+    again = shutil.copytree(out.parent, tmp_path / "again", ignore=shutil.ignore_patterns("wandb")) / "out"
+    assert main([*arguments(again, lm), "--upload-text"]) == 0
+    assert is_logged(again) and '"outputs"' in (again / "dashboard.json").read_text()
 
 
 def test_a_second_call_runs_and_logs_nothing_again_and_other_settings_are_refused(out, lm, capsys):

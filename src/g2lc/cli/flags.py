@@ -20,13 +20,13 @@ class _Once(Action):
     """Stores a flag's value. A second value is refused, since it would silently replace the first."""
 
     def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, flag: str | None = None) -> None:
-        if vars(namespace).setdefault("flags_given", {}).setdefault(self.dest, values) != values:
+        if vars(self).setdefault("first", values) != values:
             raise ArgumentError(self, "is given twice, with different values")
         setattr(namespace, self.dest, values)
 
 
 class Parser(ArgumentParser):
-    """A parser that takes no abbreviation, and no flag twice unless its values add up."""
+    """The parser of one command line. It takes no abbreviation, and no flag twice unless its values add up."""
 
     def __init__(self, prog: str, **options: Any) -> None:
         super().__init__(prog, allow_abbrev=False, **options)

@@ -21,8 +21,9 @@ from g2lc.data.io.requests import ARGUMENTS, RowFile
 from g2lc.data.io.results import check_output_name
 from g2lc.documents.formats import TEXT, format_of, known_format, naming
 from g2lc.engine.reading import RequestReader
-from g2lc.errors import ConfigError, DataError
+from g2lc.errors import ConfigError, DataError, UnmendedError
 from g2lc.files import replacing
+from g2lc.result import Result
 from g2lc.tasks.registry import TASKS
 
 _LONGEST_NAME = 240  # file systems take 255, and the journal's name is longer than the output's
@@ -101,13 +102,16 @@ def _document(given: Namespace, editor: Editor, fields: dict[str, Any], output: 
         document = read_document(file.path, file.name, given.encoding)
     if output and output.exists() and not given.overwrite:
         raise DataError(f"{output} exists; pass --overwrite to replace it, or name another output")
-    with naming(file.name):
-        result = editor._one(given.command, fields | {"source": document.text}, given.trace, format.name)
+    try:
+        with naming(file.name):
+            result = editor._one(given.command, fields | {"source": document.text}, given.trace, format.name)
+    except UnmendedError as error:  # as `fix` does, it gives all that it could mend
+        result = Result.of_error(error)
     if given.json:
         Display(as_json=True).show(result.to_row())
     else:
-        Display(as_json=False, single=True).show(result.to_row(), texts=False)
-    text = result.output or ""
+        Display(as_json=False, single=True).show(replace(result, rejected=None).to_row(), texts=False)
+    text = result.output or result.rejected or ""
     if character := document.lacks(text):  # the mark overrules what the file itself says of its encoding
         print(f"g2lc: the result is in UTF-8, since {document.encoding} has no {character!r}", file=sys.stderr)
         document = StoredText(text, "utf-8", "\ufeff")
@@ -120,7 +124,7 @@ def _document(given: Namespace, editor: Editor, fields: dict[str, Any], output: 
             raise DataError(f"cannot write {output}: {error.strerror}") from None
     elif not given.json:
         sys.stdout.buffer.write(content)
-    return 0
+    return int(result.error is not None)
 
 
 def _fields(given: Namespace) -> dict[str, Any]:

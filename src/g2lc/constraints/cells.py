@@ -10,15 +10,13 @@ from typing import Any
 from g2lc.text.sentence import is_mark, straightened
 
 NO_VALUE = ("", "na", "n/a", "nan", "null", "none")  # an empty cell among numbers, as programs write it
-LIST_MARKER = re.compile(
-    r"(?m)^[ \t]*+(?:[-*+–◦▪‣][ \t]++(?=\S)|•[ \t]*+(?=\w)|\(?\d{1,6}[.)](?:[ \t]++|(?=[a-z]{2})))"
-)
+LIST_MARKER = re.compile(r"(?m)^[ \t]*+(?:[-*+–◦▪‣•][ \t]++(?=\S)|•(?=\w)|\(?\d{1,6}[.)](?:[ \t]++|(?=[a-z]{2})))")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|(?<![^\0-~])[\u200c\u200d]")
 _QUOTED = r"""(?:["“”„«] *+[^"“”«»]++["“”»]|(?<!\w)(?:['‘] *+(?:[^'‘’]|(?<=\w)['’](?=\w))++['’]|`[^`]++`)(?!\w))"""
 _NUMBER_COMMA = r"(?<=\d),(?=\d{3}(?!\d))"  # the comma of $1,250
 _SEPARATED = re.compile(rf"(?:{_QUOTED}|{_NUMBER_COMMA}|[^,;，\t\n])+")
 _SPACED = re.compile(rf"(?:{_QUOTED}|\s?\|\s?|\S)+")
-_BRACKETED = re.compile(r"(?:c?\(|[\[{])([^()\[\]{}]*+)[)\]}]")
+_BRACKETED = re.compile(r"c?\(([^()]*+)\)|\[([^\[\]]*+)\]|\{([^{}]*+)\}")
 _NUMBER_IN_LINE = re.compile(r"(?<=\s)\d{1,3}[.)] ")
 _LONE_SEPARATOR = re.compile(rf"{_QUOTED}|(?:^|[,;\t\n] ?| (?=[,;]$))(?P<mark>[,;])")
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -52,11 +50,11 @@ def split_cell(cell: str, bans: bool = False) -> list[Any]:
     cell = re.sub(r"[^\S\t\n]+", " ", re.sub(r"\r\n?", "\n", _INVISIBLE.sub("", cell))).strip()
     if cell.startswith("[") and (items := _as_list(cell)) is not None:
         return items
-    if (inside := _BRACKETED.fullmatch(cell)) and "," in cell and not is_mark(cell):
-        cell = inside[1]
+    inside = "".join(bracketed.groups("")) if (bracketed := _BRACKETED.fullmatch(cell)) else ""
+    cell = inside if "," in inside.strip(", ") and not inside.startswith(",") else cell
+    cell = _without_markers(cell)
     if bans and is_mark(cell):
         return [split_alternatives(mark) for piece in _SPACED.findall(cell) for mark in _marks(piece)]
-    cell = _without_markers(cell)
     separated = _SEPARATED.findall(cell)
     if separated == [cell]:
         pieces = _SPACED.findall(cell) if bans else _with_names(_SPACED.findall(cell))
@@ -77,7 +75,7 @@ def _without_markers(cell: str) -> str:
     """A numbered or bulleted list as lines. Its first line alone may as well be a list of a dash and a word."""
     if cell.startswith(("1. ", "1) ")) and "\n" not in cell:
         cell = _NUMBER_IN_LINE.sub("\n", cell)
-    is_list = "\n" in cell or cell.startswith(("1. ", "1) ", "•"))
+    is_list = "\n" in cell or cell.startswith(("1. ", "1) ", "• "))
     return LIST_MARKER.sub("", cell) + "\n" if is_list else cell
 
 

@@ -51,6 +51,7 @@ class Glossary:
         self, entries: Iterable[Entry], patterns: Iterable[PatternRule] = (), unread: Iterable[str] = ()
     ) -> None:
         self.entries: list[Entry] = []
+        self._parts: tuple[Glossary, ...] = ()  # of one that lies over another
         self.patterns, self.unread = tuple(patterns), tuple(unread)
         self._by_key: MutableMapping[_Key, list[Entry]] = {}  # terms with capitals of their own come first
         for entry in entries:
@@ -68,10 +69,10 @@ class Glossary:
         self._digest = hashlib.sha256(repr([*stated, *self.patterns]).encode()).hexdigest()
 
     def _add(self, entry: Entry) -> None:
-        if not (key := _key(entry.term)) or max(map(len, (entry.term, *entry.replacements))) > limits.PHRASE_CHARACTERS:
-            raise RequestError(
-                f"{entry.place}: a term or a replacement must have 1 to {limits.PHRASE_CHARACTERS} characters"
-            )
+        if max(map(len, (entry.term, *entry.replacements))) > limits.PHRASE_CHARACTERS:
+            raise LimitError(f"{entry.place}: a term or a replacement has over {limits.PHRASE_CHARACTERS} characters")
+        if not (key := _key(entry.term)):
+            raise RequestError(f"{entry.place}: {entry.term!r} is no term; it needs more than hyphens and underscores")
         for text in entry.replacements:
             if not _key(text) or (_NOTHING.fullmatch(text) and not is_mark(entry.term)):
                 raise RequestError(f"{entry.place}: {text!r} is no replacement; leave it empty to ban the term")
@@ -107,6 +108,7 @@ class Glossary:
     def over(self, other: "Glossary") -> "Glossary":
         """This glossary and a run's, whose size costs nothing here. For a term of both, this one's entry wins."""
         both = copy.copy(self)
+        both._parts = (self, other)
         alike = {key: [*own, *other._by_key.get(key, ())] for key, own in self._by_key.items()}
         both._by_key, both._allowed = ChainMap(alike, other._by_key), ChainMap(self._allowed, other._allowed)
         both._sizes = sorted({*self._sizes, *other._sizes}, reverse=True)
@@ -116,6 +118,19 @@ class Glossary:
         for entry in (*self.entries, *(one for one in feeding if _key(one.term) not in self._by_key)):
             both._refuse_chain(entry)
         return both
+
+    @property
+    def bans(self) -> "Glossary | None":
+        """The entries that have no replacement."""
+        if self._parts:
+            own, other = (part.bans for part in self._parts)
+            return own.over(other) if own and other else own or other
+        return self._bans
+
+    @cached_property
+    def _bans(self) -> "Glossary | None":
+        entries = [entry for entry in self.entries if not entry.replacements]
+        return Glossary(entries) if entries else None
 
     def __repr__(self) -> str:
         return f"Glossary({self._digest})"

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Literal
 
 from g2lc.constraints.listing import RULES
-from g2lc.errors import RejectedError, RequestError
+from g2lc.errors import RejectedError, RequestError, UnmendedError
 from g2lc.pausing import with_pauses
 from g2lc.recipe import Recipe
 from g2lc.result import Alternative, Result
@@ -53,7 +53,9 @@ def assembled(plan: Plan, recipe: Recipe, findings: Sequence[Findings] = ()) -> 
     losses = (sum((option.loss for option in parts), 0.0) for _, parts in chosen)
     alternatives = [Alternative(one.output, loss) for one, loss in zip(finished, losses, strict=True)]
     alternatives += [Alternative(text, 0.0) for text in plan.others[: request.n_best - len(chosen)]]
-    (output, changes, skipped, caveat), first = finished[0], chosen[0][1]
+    (output, changes, skipped, caveat, unmended), first = finished[0], chosen[0][1]
+    if unmended:
+        raise UnmendedError(unmended, output, "glossary")
     if changes is None:
         changes = word_changes(request.source, output) if TASKS[recipe.task].reports_changes else None
     return Result(

@@ -1,6 +1,6 @@
 """The page at `/`: a form for every task, in words for someone who writes no code."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from importlib import resources
 from typing import NamedTuple
 
@@ -9,21 +9,36 @@ import jinja2
 from g2lc.constraints.fields import FIELDS
 from g2lc.tasks.registry import TASKS, fields_of
 
-# A task's name, and what its button says.
+
+class _Wording(NamedTuple):
+    """A task's name, what its button says, and the fields of its example."""
+
+    label: str
+    verb: str = "Go"
+    example: Mapping[str, str | bool] = {}
+
+
 _TASKS = {
-    "revise": ("Revise my text", "Revise"),
-    "generate": ("Write to a brief", "Write"),
-    "keywords": ("Write from keywords", "Write"),
-    "paraphrase": ("Paraphrase", "Paraphrase"),
-    "correct": ("Correct", "Correct"),
-}
+    "revise": _Wording("Revise my text", "Revise", {
+        "source": "An employee purchased two tickets on Purchase Street. It was very easy!",
+        "glossary": "employee = team member\npurchase = buy", "avoid": "very, !", "inflect": True,
+    }),
+    "generate": _Wording("Write to a brief", "Write", {
+        "instruction": "Write a headline for a dog food.", "keywords": "Velmo", "max_chars": "30", "n_best": "3",
+    }),
+    "keywords": _Wording("Write from keywords", "Write", {"keywords": "coffee, train station, morning", "n_best": "2"}),
+    "paraphrase": _Wording("Paraphrase", "Paraphrase", {
+        "source": "The meeting was moved to Friday because the manager is ill.", "n_best": "2",
+    }),
+    "correct": _Wording("Correct", "Correct", {"source": "I recieved you're letter last week, and I has read it twice."}),
+}  # fmt: skip
 # A field's label and hint. Those after `n_best` are folded away.
 _LABELS = {
     "instruction": ("Brief", "What to write about, or how"),
     "source": ("Text", ""),
     "keywords": ("Words to use", "With commas between them"),
     "avoid": ("Words or marks to avoid", "With commas between them"),
-    "glossary": ("Glossary", "One on each line, such as: purchase = buy"),
+    "glossary": ("Glossary", "Lines such as “purchase = buy”, or two columns from a spreadsheet"),
     "max_chars": ("Most characters", ""),
     "inflect": ("Any form of a word counts (buy, buys, bought)", ""),
     "n_best": ("How many options", ""),
@@ -55,18 +70,20 @@ def _control(name: str) -> _Control:
     return _Control(name, *_LABELS.get(name, (name, FIELDS[name].help)), kind, " ".join(tasks))
 
 
+def _read(name: str) -> str:
+    return (resources.files("g2lc.service") / name).read_text(encoding="utf-8")
+
+
 def page_files(tasks: Collection[str], needs_token: bool) -> dict[str, tuple[str, str]]:
     """The text and the media type at each of the page's paths."""
-    html, script, style = (
-        (resources.files("g2lc.service") / f"page.{kind}").read_text(encoding="utf-8") for kind in ("html", "js", "css")
-    )
     names, folded = list(dict.fromkeys([*_LABELS, *FIELDS])), list(_LABELS).index("n_best") + 1
     offered = [name for name in dict.fromkeys([*_TASKS, *tasks]) if name in tasks]
-    page = jinja2.Template(html, autoescape=True, undefined=jinja2.StrictUndefined).render(
-        tasks=[(TASKS[name], *_TASKS.get(name, (name, "Go"))) for name in offered],
+    page = jinja2.Template(_read("page.html"), autoescape=True, undefined=jinja2.StrictUndefined).render(
+        tasks=[(TASKS[name], _TASKS.get(name, _Wording(name))) for name in offered],
         controls=list(map(_control, names[:folded])),
         more=list(map(_control, names[folded:])),
         token=_Control("token", "Token", "From whoever runs this service", "password", " ".join(tasks)),
         needs_token=needs_token,
     )
-    return {"/": (page, "text/html"), "/page.js": (script, "text/javascript"), "/page.css": (style, "text/css")}
+    scripts = {f"/{name}": (_read(name), "text/javascript") for name in ("page.js", "form.js", "results.js")}
+    return {"/": (page, "text/html"), "/page.css": (_read("page.css"), "text/css"), **scripts}

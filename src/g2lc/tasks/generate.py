@@ -9,18 +9,23 @@ from g2lc import limits
 from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.draft_rules import Style
 from g2lc.constraints.entries import Entry
+from g2lc.constraints.glossary import Glossary
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.errors import LimitError, RequestError
 from g2lc.tasks.flaws import new_numbers
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.plan import Plan, plan_new_text
+from g2lc.tasks.revise import refuse_conflicts
 from g2lc.tasks.task import Task
 from g2lc.text.english.inflection import phrase_inflections
 from g2lc.text.markup import UNNUMBERED, placeholders
 
 _STYLE = Style(capital=False, endings=(".", "?", "!", ""), free=True, keeps_case=False, open_ended=True)
 _SUMMARY = re.compile(r"\bsummar", re.IGNORECASE)
+_TRANSLATION = re.compile(
+    r"(?i:\btranslat|übersetz|\btradu)|\b(?:in|into|to) (?!English)[A-Z][a-z]+(?:ish|an|ch|ese|ic|ek)\b"
+)
 
 
 class _Placeholders(RequestConstraint):
@@ -58,12 +63,18 @@ def _terms(request: Request) -> list[Entry]:
     return entries if request.source and not _condenses(request) else list(dict.fromkeys(entries))
 
 
+def _banning(request: Request) -> Glossary | None:
+    """The entries whose terms the text may not have. In a translation, "war" may well be a word of the other language."""
+    translates = request.source and (not request.instruction or _TRANSLATION.search(request.instruction))
+    return request.glossary.bans if request.glossary and translates else request.glossary
+
+
 def _forms(entry: Entry, inflect: bool) -> tuple[str, ...]:
     return tuple(form for text in entry.replacements for form in (phrase_inflections(text) if inflect else (text,)))
 
 
 def _plan(task: Task, keeping: Keeping, request: Request) -> Plan:
-    """Each occurrence of a glossary's term gets its replacement, or is banned. The source's placeholders are kept."""
+    """Each occurrence of a glossary's term gets its replacement. The source's placeholders are kept."""
     if request.min_words > limits.SOURCE_WORDS // 2:
         raise LimitError(
             f"min_words is {request.min_words}, and the limit is {limits.SOURCE_WORDS // 2:,}", "min_words"
@@ -75,9 +86,10 @@ def _plan(task: Task, keeping: Keeping, request: Request) -> Plan:
         kept=tuple((Counter(kept) - Counter(request.keywords)).elements()),
         avoid=(*request.avoid, *(entry.term for entry in entries if not entry.replacements)),
         rules=(*request.rules, *([_Placeholders(held)] if held else [])),
-        glossary=None,
+        glossary=_banning(request),
         writes_freely=True,
     )
+    refuse_conflicts(asked, ())
     return plan_new_text(asked, _STYLE, new_numbers)
 
 

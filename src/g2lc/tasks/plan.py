@@ -56,6 +56,7 @@ class Written(NamedTuple):
     changes: tuple[Change, ...] | None = None  # as splices, where the plan knows them
     skipped: tuple[Skipped, ...] | None = None
     caveat: str | None = None
+    unmended: str | None = None  # why it still breaks a rule
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def _other_ways(document: Document, mender: Mender, first: Mended) -> Iterator[s
         for rank in range(1, len(verdict)):
             if doubt.replacements[verdict[rank]] not in (doubt.replacements[at] for at in verdict[:rank]):
                 other = replace(mender, verdicts={**mender.verdicts, doubt: verdict[rank:]}).mend(document)
-                if other.document.source not in seen and not other.banned:
+                if other.document.source not in seen and not (other.banned or other.stuck or other.doubts):
                     seen.add(other.document.source)
                     yield other.document.source
 
@@ -97,15 +97,21 @@ def _reported(document: Document, mended: Mended, searched: Written, cause: str)
     source, place = document.source, source_places(mended.changes)
     changes = composed(source, mended.changes, explained(searched.changes or (), mended.banned, cause))
     banned = {find.start for find in mended.banned}
-    left = sorted([*mended.skipped, *mended.stuck], key=lambda one: one.find.start)
     skipped = (
         Skipped(place(find.start), mended.document.source[find.start : find.end], find.rule, reason)
-        for find, reason in left
+        for find, reason in mended.skipped
         if find.start not in banned
     )
-    stuck = [f"{find.text!r} stays: {reason}" for find, reason in mended.stuck[:3]]
-    caveat = "; ".join(filter(None, [*stuck, searched.caveat])) or None
-    return Written(searched.output, tuple(changes), tuple(skipped), caveat)
+    return Written(searched.output, tuple(changes), tuple(skipped), searched.caveat, _unmended(source, mended))
+
+
+def _unmended(source: str, mended: Mended) -> str | None:
+    if not mended.stuck:
+        return None
+    (find, reason), others = mended.stuck[0], len(mended.stuck) - 1
+    line = source.count("\n", 0, source_places(mended.changes)(find.start)) + 1
+    more = f", nor can {others} more" if others else ""
+    return f"{find.text!r} in line {line} cannot be replaced ({reason}){more}; reword the text there"
 
 
 def explained(changes: Sequence[Change], bans: Sequence[Find], general: str = "") -> list[Change]:
