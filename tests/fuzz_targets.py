@@ -127,8 +127,8 @@ def workbook_parts():
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     row = '<row r="9"><c r="A9" t="inlineStr"><is><t>keywords</t></is></c></row><row r="10"><c r="A10" s="0"><v>1.5</v>'
-    row += '</c><c r="B10"><f>1+1</f></c></row></sheetData><mergeCells><mergeCell ref="A2:A4"/></mergeCells>'
-    sheet = "xl/worksheets/sheet2.xml"
+    row += '</c><c r="B10"><f>1+1</f></c></row></sheetData><mergeCells><mergeCell ref="A10:A12"/></mergeCells>'
+    sheet = "xl/worksheets/sheet1.xml"
     return parts | {sheet: parts[sheet].replace(b"</sheetData>", row.encode())}
 
 

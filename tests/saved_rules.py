@@ -10,10 +10,11 @@ import yaml
 from pyarrow import parquet
 
 HEADERS = [
-    ("term", "replacement"), ("Incorrect", "Correct"), ("Old wording", "Approved wording"), ("Don’t use", "Use instead"),
+    ("term", "replacement"), ("Incorrect", "Correct"), ("Old wording", "Approved wording"),
     ("Avoid", "Preferred term"), ("From", "To"), ("source_term", "target_term"), ("Instead of", "Say"),
     ("Replace", "With"), ("Find", "Replace"), ("Deprecated", "Term"), ("❌", "✅"), ("Not this", "This is better"),
     ("Non-inclusive term", "Suggested alternative"), ("Word to avoid", "Replace with"), ("Jargon", "Replacement"),
+    ("Don’t use", "Use instead"),
 ]  # fmt: skip
 UNCLEAR = [("Ours", "Theirs"), ("Column A", "Column B"), ("Richtig", "Falsch"), ("UK", "US"), ("Term", "Synonym")]
 NOTES = {"Notes": "sounds cold", "Why": "it is shorter, and plainer", "ID": "7", "Example of use": "a → b"}

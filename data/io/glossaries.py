@@ -38,12 +38,15 @@ _ABOUT = re.compile(r"(?i)read ?me|about|notes?|instructions?|help|info|cover|ch
 def read_glossary(path: Path, encoding: str | None = None) -> Glossary:
     """The glossary of a file, or of a Vale style's folder. `encoding` is for a file that is not in Unicode."""
     name = str(path)
-    if path.is_dir():
-        return vale.read_style(path)
-    if path.is_file() and is_workbook(path):
-        return _glossary(_of_workbook(path), name)
-    if path.is_file() and is_parquet(path, name):
-        return _glossary(_of_records(list(islice(read_parquet(path, name), 2 * GLOSSARY_ENTRIES)), name), name)
+    try:
+        if path.is_dir():
+            return vale.read_style(path)
+        if path.is_file() and is_workbook(path):
+            return _glossary(_of_workbook(path), name)
+        if path.is_file() and is_parquet(path, name):
+            return _glossary(_of_records(list(islice(read_parquet(path, name), 2 * GLOSSARY_ENTRIES)), name), name)
+    except OSError as error:
+        raise DataError(f"cannot read {name[:300]}: {error.strerror}") from None
     text = _bare(read_rules_text(path, encoding))
     values = _parsed(text, name, kind_of(path))
     if vale.is_rule(values):

@@ -30,7 +30,8 @@ _ROLES: dict[str, Role] = {
     for word in words.split()
 }
 _FILLERS = frozenset(
-    "the a this these it our we should be is of or and to with by for than rather s text list replace change swap".split()
+    """the a this these it our we should be is of or and to with by for than rather s text list replace change
+    swap""".split()
 )
 _HEADINGS_ONLY = frozenset("term terms replacement replacements translation translations wording".split())
 _PHRASES: tuple[tuple[re.Pattern[str], Role], ...] = (

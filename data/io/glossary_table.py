@@ -34,6 +34,10 @@ class Line(NamedTuple):
     faults: Mapping[int, str] = {}  # why a cell has no value to go by
     is_split: bool = False  # at a delimiter, so that one too many moves its cells
 
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
 
 class Table:
     """The rows below a glossary's header, and what that says."""
@@ -55,7 +59,7 @@ class Table:
                 continue
             elif is_surely_header(line.cells):  # two tables, one after the other
                 layout = layout_of(line.cells, _cells(rows[at + 1 : at + HEADER_WITHIN]), line.place)
-            elif sum(map(bool, line.cells)) == 1 and not layout.header and self._is_title(line, at):
+            elif len(line.filled) == 1 and not layout.header and self._is_title(line, at):
                 continue
             else:
                 yield from _entries(line, layout)
@@ -65,7 +69,7 @@ class Table:
 
     def _is_title(self, line: Line, at: int) -> bool:
         """A lone phrase is a ban, but among pairs it more likely lacks its mark."""
-        text = next(filter(None, line.cells))
+        text = line.filled[0]
         if (at == 0 and len(self.rows) > 1 and _TITLE.fullmatch(text)) or (self._has_pairs and text.endswith(":")):
             return True
         if self._has_pairs or _OTHER_PAIR.search(text):
@@ -90,7 +94,7 @@ def _stripped(line: Line) -> Line:
 
 def _as_pairs(line: Line) -> Iterator[Line]:
     """The pairs of a row that is one cell with marks in it, such as `a = b; c = d`. Any other row stays as it is."""
-    filled = [cell for cell in line.cells if cell]
+    filled = line.filled
     if len(filled) != 1 or not re.search(rf"[^\s=].*?{PAIR_MARK.pattern}", filled[0][:500]):
         yield line
         return
@@ -114,26 +118,38 @@ def _without_full_stops(rows: Sequence[Line]) -> Sequence[Line]:
 
 
 def _headed(rows: Sequence[Line]) -> tuple[Layout, Sequence[Line]]:
-    """The layout, and the rows below the header. Only titles may stand above that."""
-    head = rows[:HEADER_WITHIN]
-    wide = [at for at, line in enumerate(head) if sum(map(bool, line.cells)) > 1]
-    sure = next((at for at in wide if not head[at].is_pair and is_surely_header(head[at].cells)), None)
-    if sure is not None and all(_is_preamble(head[at]) for at in wide if at < sure):
-        wide = [sure]
-    for at in wide[:1] or range(min(2, len(head))):
-        line, below = rows[at], _cells(rows[at + 1 :])
-        is_below_a_title = not at or wide or _TITLE.fullmatch(rows[0].cells[-1] if rows[0].cells else "")
-        found = below and is_surely_header(line.cells) if line.is_pair else is_header(line.cells, below[:1000])
-        if found and is_below_a_title:
-            return layout_of(line.cells, below, line.place), rows[at + 1 :]
+    """The layout, and the rows below the header."""
+    if (at := _header_among(rows)) is not None:
+        return layout_of(rows[at].cells, _cells(rows[at + 1 :]), rows[at].place), rows[at + 1 :]
+    first = rows[0].filled if rows else []
+    has_columns = any(len(line.filled) > 1 and not line.is_pair for line in rows[:HEADER_WITHIN])
+    if has_columns and len(first) == 1 and first[0][0].isupper() and not _TITLE.fullmatch(first[0]):
+        raise DataError(f"{rows[0].place} may be a title or a ban; below any title, {ADVICE}")
     margin = min((next((at for at, cell in enumerate(line.cells) if cell), 0) for line in rows), default=0)
     return Layout((margin,), (margin + 1,)), rows
 
 
+def _header_among(rows: Sequence[Line]) -> int | None:
+    """The index of the header. Only titles may stand above it."""
+    wide = [at for at, line in enumerate(rows[:HEADER_WITHIN]) if len(line.filled) > 1]
+    if not wide:  # a list of bans
+        starts = range(2 if len(rows) > 1 and _TITLE.fullmatch(" ".join(rows[0].filled)) else min(1, len(rows)))
+        return next((at for at in starts if is_header(rows[at].cells, ())), None)
+    first, below = rows[wide[0]], _cells(rows[wide[0] + 1 : 1000])
+    if first.is_pair:
+        return wide[0] if below and is_surely_header(first.cells) else None
+    sure = next((at for at in wide if not rows[at].is_pair and is_surely_header(rows[at].cells)), None)
+    if sure is None or is_header(first.cells, ()):
+        return wide[0] if is_header(first.cells, below) else None
+    for line in (rows[at] for at in wide if at < sure and not _is_preamble(rows[at])):
+        raise DataError(f"{line.place} stands above the header; move it below, or delete it")
+    return sure
+
+
 def _is_preamble(line: Line) -> bool:
-    """Such as "Owner:" and a name. A row that could be an entry is none."""
-    first = next(filter(None, line.cells))
-    return first.endswith(":") or (first[0].isupper() and not is_header(line.cells, ()))
+    """Such as "Owner:" and a name, a date, or headings that span columns."""
+    first, *others = line.filled
+    return first.endswith(":") or bool(re.search(r"\d{4}", " ".join(others))) or "" in line.cells[1:]
 
 
 def _entries(line: Line, layout: Layout) -> Iterator[Entry]:

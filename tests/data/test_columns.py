@@ -122,7 +122,7 @@ def test_a_field_that_the_task_does_not_take_is_refused(task):
         ("min_words", "Minimum words; Fewest words"),
         (
             "avoid",
-            "Banned words; Words to avoid; Don’t use; Forbidden terms; Avoid (optional); Words or marks to avoid",
+            "Banned words; Words to avoid; Don’t use; Forbidden terms; Avoid (optional)",
         ),
         ("keywords", "Required words; Must include; Words to use; Key words"),
         ("prefix", "Starts with"),

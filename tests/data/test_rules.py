@@ -92,9 +92,10 @@ def test_rules_from_several_places_all_hold(tmp_path, monkeypatch, capsys, no_mo
 @pytest.mark.parametrize(
     ("cell", "bans"),
     [
-        ("!, ?", "! ?"), ("! ?", "! ?"), ('"!"', "!"), (",", ","), (", ;", ", ;"), ("!,?", "! ?"), ("very, ;", "very ;"),
+        ("!, ?", "! ?"), ("! ?", "! ?"), ('"!"', "!"), (",", ","), (", ;", ", ;"), ("!,?", "! ?"),
         ("very;", "very"), ("a, , b", "a b"), ("very\n;\n,", "very ; ,"), ('"a" "b", c', "a b c"), ("“ ”", "“ ”"),
         ("1. very 2. just", "very just"), ("Very Nice", "Very Nice"), ("ve\u200bry\u00a0just", "very just"),
+        ("very, ;", "very ;"),
         ("...", "..."), ("3.5, 1,250", "3.5 1,250"), ("very|just", "very just"), ("[draft]", "[draft]"),
     ],
 )  # fmt: skip
@@ -140,6 +141,9 @@ def test_a_glossary_as_someone_typed_it(text, rules):
         ("Use,Jargon\nBuy,Purchase", "line 1: it is unclear"),
         ("en,de,fr\nfile,Datei,fichier", "line 1: it is unclear"),
         ("Preferred term\nchild\nbuy", "line 1: it is unclear"),
+        ("Spring report\nkid,child", "line 1 may be a title or a ban"),
+        ("Kid,Child\nterm,replacement\ntot,infant", "line 1 stands above the header"),
+        ("\x1b[32mkid = child", "unprintable"),
         ("kid,child,sounds cold", "line 1: more than a term"),
         ("term,replacement\nkid,child,minor", "line 2: more than a term"),
         ("Term,Status,Use instead\nchild,approved,", "line 2: a term with no replacement is banned"),
@@ -147,7 +151,7 @@ def test_a_glossary_as_someone_typed_it(text, rules):
         ("kid = child\npurchase buy", "line 2: write 'purchase buy' as"),
         ("kid - sounds cold\ntot - infant", "line 1: write"),
         ("child ← kid\nbuy ← purchase", "line 1: write"),
-        ("Use child instead of kid\nUse buy, not purchase", "line 1: write"),
+        ("Use child instead of kid\nUse buy rather than purchase", "line 1: write"),
         ("kid -> child -> minor", "two marks"),
         ("kid = child, minor", "may be a list"),
         ("kid / tot = child", "may be a list"),

@@ -11,6 +11,7 @@ from g2lc.text.sentence import is_mark, straightened
 
 NO_VALUE = ("", "na", "n/a", "nan", "null", "none")  # an empty cell among numbers, as programs write it
 LIST_MARKER = re.compile(r"(?m)^[ \t]*+(?:[-*+–◦▪‣•][ \t]++(?=\S)|•(?=\w)|\(?\d{1,6}[.)](?:[ \t]++|(?=[a-z]{2})))")
+UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|(?<![^\0-~])[\u200c\u200d]")
 _QUOTED = r"""(?:["“”„«] *+[^"“”«»]++["“”»]|(?<!\w)(?:['‘] *+(?:[^'‘’]|(?<=\w)['’](?=\w))++['’]|`[^`]++`)(?!\w))"""
 _NUMBER_COMMA = r"(?<=\d),(?=\d{3}(?!\d))"  # the comma of $1,250

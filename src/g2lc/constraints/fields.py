@@ -1,6 +1,5 @@
 """A request's fields: the pydantic model that checks them."""
 
-import re
 import reprlib
 from typing import Annotated, Any, NamedTuple
 
@@ -20,13 +19,12 @@ from pydantic import (
 )
 
 from g2lc import limits
-from g2lc.constraints.cells import is_pattern, read_number, read_share, split_cell, tidied
+from g2lc.constraints.cells import UNPRINTABLE, is_pattern, read_number, read_share, split_cell, tidied
 from g2lc.constraints.glossary import Glossary
 from g2lc.data.io.glossaries import glossary_of
 from g2lc.errors import LimitError, RequestError
 from g2lc.text.sentence import count_words
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _TOO_LARGE = ("less_than_equal", "int_parsing_size", "finite_number")  # pydantic's names
 
 
@@ -57,7 +55,7 @@ def _text(limit: int, subject: str = "{}") -> Any:
 
     def printable(text: str, info: ValidationInfo) -> str:
         name = subject.format(info.field_name)
-        if bad := _UNPRINTABLE.search(text):
+        if bad := UNPRINTABLE.search(text):
             raise RequestError(f"{name} holds the unprintable character U+{ord(bad[0]):04X}")
         _at_most(f"characters in {name}", len(text), limit)
         if limit == limits.TEXT_CHARACTERS:  # a document may hold data, such as a picture

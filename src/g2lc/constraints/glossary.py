@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from g2lc import limits
+from g2lc.constraints.cells import UNPRINTABLE
 from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.entries import Entry, Occurrence
 from g2lc.constraints.patterns import PatternRule
@@ -71,6 +72,8 @@ class Glossary:
     def _add(self, entry: Entry) -> None:
         if max(map(len, (entry.term, *entry.replacements))) > limits.PHRASE_CHARACTERS:
             raise LimitError(f"{entry.place}: a term or a replacement has over {limits.PHRASE_CHARACTERS} characters")
+        if unprintable := UNPRINTABLE.search("".join((entry.term, *entry.replacements))):
+            raise RequestError(f"{entry.place} holds the unprintable character U+{ord(unprintable[0]):04X}")
         if not (key := _key(entry.term)):
             raise RequestError(f"{entry.place}: {entry.term!r} is no term; it needs more than hyphens and underscores")
         for text in entry.replacements:

@@ -30,7 +30,7 @@ _TASKS = {
     "paraphrase": _Wording("Paraphrase", "Paraphrase", {
         "source": "The meeting was moved to Friday because the manager is ill.", "n_best": "2",
     }),
-    "correct": _Wording("Correct", "Correct", {"source": "I recieved you're letter last week, and I has read it twice."}),
+    "correct": _Wording("Correct", "Correct", {"source": "I recieved you're letter, and I has read it twice."}),
 }  # fmt: skip
 # A field's label and hint. Those after `n_best` are folded away.
 _LABELS = {

@@ -64,7 +64,7 @@ def _terms(request: Request) -> list[Entry]:
 
 
 def _banning(request: Request) -> Glossary | None:
-    """The entries whose terms the text may not have. In a translation, "war" may well be a word of the other language."""
+    """The entries whose terms the text may not have. In a translation, "war" may be a word of the other language."""
     translates = request.source and (not request.instruction or _TRANSLATION.search(request.instruction))
     return request.glossary.bans if request.glossary and translates else request.glossary
 
