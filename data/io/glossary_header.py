@@ -34,6 +34,7 @@ _FILLERS = frozenset(
     swap""".split()
 )
 _HEADINGS_ONLY = frozenset("term terms replacement replacements translation translations wording".split())
+_OVER_A_LIST = ("avoid", "banned", "forbidden", "prohibited", "word", "words", "phrase", "phrases", "source")
 _PHRASES: tuple[tuple[re.Pattern[str], Role], ...] = (
     (re.compile(r"\b(?:replaced?|changed?|swap|substitute)(?: it)? (?:with|by|to|for)$|^(?:to|with)$"), "new"),
     (re.compile(r"\b(?:instead of|rather than|to (?:be )?(?:replace|change|fix|correct)d?)$"), "old"),
@@ -114,10 +115,12 @@ def is_header(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     is_capitalised = all(cell[0].isupper() for cell in filled)
     if any(heading.is_sure for heading in headings) or (len(filled) > 2 and len(roles) > 1):
         return True
+    if len(filled) < 2:
+        return any(heading.words in _OVER_A_LIST for heading in headings)
     if len(roles) == len(filled):
         is_paired = len(set(roles)) > 1 and roles[0] != "note" and (roles[1] != "note" or roles[0] == "old")
-        return is_paired or is_capitalised or roles in (["language"] * 2, ["either"]) or filled == ["avoid"]
-    if len(filled) == 1 or not is_capitalised:
+        return is_paired or is_capitalised or roles == ["language"] * 2
+    if not is_capitalised:
         return False
     return headings[0].role == "new" or headings[1].role in ("old", "note") or _stands_out(filled, below)
 

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import random
 
 import pytest
 
@@ -90,6 +91,9 @@ def test_every_layout_and_saving_gives_the_same_requests(read, name, saving):
         ("dog; central bank;", ["dog", "central bank"]),
         ("$1,250 fine", ["$1,250", "fine"]),
         ("$1,250, big fine", ["$1,250", "big fine"]),
+        ("Pawsome Co treats New York", ["Pawsome Co", "treats", "New York"]),
+        ("Rain|Snow Day", [["Rain", "Snow"], "Day"]),
+        ("- dog park\n- cat", ["dog park", "cat"]),
         ("2019,2020", ["2019", "2020"]),
         ("police “central bank”", ["police", "central bank"]),
         ('"Washington, D.C.", rain', ["Washington, D.C.", "rain"]),
@@ -100,6 +104,21 @@ def test_every_layout_and_saving_gives_the_same_requests(read, name, saving):
 )
 def test_cells(cell, items):
     assert split_cell(cell) == items
+
+
+def test_valid_utf_8_is_never_taken_for_another_encoding(read):
+    words = "café “yes” – € £5 ½ °C ™ … 😀 → ✔ 日本語 │ ≥ We ran out of milk <meta charset=windows-1252>".split()
+    for seed in range(500):
+        lines = (rng := random.Random(seed)).choices(words, k=rng.randint(1, 12))
+        assert [row.fields["keywords"] for row in read("a.txt", "\n".join(lines))] == lines
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_the_sample_of_a_long_file_cuts_no_character(read, monkeypatch, encoding):
+    for size in range(40, 60):
+        monkeypatch.setattr("g2lc.data.io.lines._SAMPLE", size)
+        rows = read("a.txt", ("\ufeff" * ("16" in encoding) + "é😀 é\n" * 20).encode(encoding))
+        assert [row.fields["keywords"] for row in rows] == ["é😀 é"] * 20
 
 
 def test_a_text_file_keeps_its_blank_lines_and_is_no_table(read):
@@ -155,6 +174,9 @@ def test_a_bad_line_fails_alone(read, name, bad, message):
         ("a.csv", "keywords,Keywords\na,b\n", "given twice"),
         ("a.csv", b"PK\x03\x04....", "Excel"),
         ("a.txt", b"dog\x00\x01\x02 cat", "binary"),
+        ("a.txt", "Кошка сидит на окне.\n".encode("cp1251"), "--encoding"),
+        ("a.csv", "keywords\nThe word Москва is here and all else is English text\n".encode("cp1251"), "--encoding"),
+        ("a.txt", "dog\ncat\n".encode("utf-16-le"), "--encoding"),
         ("a.txt", "\n \n", "is empty"),
         ("a.json", '[{"keywords": "a"},\n{"keywords" 1}]', "line 2, column 13"),
         ("a.txt.gz", gzip.compress(b"dog\n" * 100, mtime=0)[:-12], "cannot read a.txt.gz"),

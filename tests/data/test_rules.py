@@ -113,6 +113,7 @@ def test_a_cell_of_bans(cell, bans):
         ("term = replacement\nkid = child", {"kid": ("child",)}),
         ("Avoid,Reason\nsynergy,sounds cold", {"synergy": ()}),
         ("Words to avoid\nsynergy\nof course", {"synergy": (), "of course": ()}),
+        ("Old school\nError", {"Old school": (), "Error": ()}),
         ("1. synergy\n2. of course", {"synergy": (), "of course": ()}),
         ("English,German\nfile,Datei", {"file": ("Datei",)}),
         ("Term,Instead of\nchild,kid|tot", {"kid": ("child",), "tot": ("child",)}),

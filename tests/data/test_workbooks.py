@@ -69,6 +69,11 @@ def test_a_workbook_with_no_header_is_asked_about(tmp_path):
         (0.3, "0%", "30%"),
         (1250, '"$"#,##0.00_);[Red]("$"#,##0.00)', "$1,250.00"),
         (9.5, "#,##0.00\\ [$€-407]", "9.50 €"),
+        (15, '0"%"', "15%"),
+        (1_250_000, '#,##0,"k"', "1,250k"),
+        (1_250_000, "0.00,,", "1.25"),
+        (5551234567, "(000) 000-0000", "(555) 123-4567"),
+        (7, '"', "7"),
         (501, "00000", "00501"),
         (2.5, "0", "3"),
         (12345678901, "0.00E+00", "12345678901"),
@@ -85,10 +90,13 @@ def test_a_workbook_comes_back_with_its_own_sheets_and_columns(lm, quick, tmp_pa
     assert main(["keywords", "--lm", lm, "--config", str(quick), "--input", str(given), "--output", str(out)]) == 1
     book = openpyxl.load_workbook(out)
     header, good, bad = book["First"].values
-    assert header[:8] == ("Due", "Keywords", "N Best", "input_output", "output", "option_1", "option_2", "error")
+    assert header == ("Due", "Keywords", "N Best", "input_output", "output", "option_1", "option_2", "error")
     assert good[:4] == (DAY, "dog", 2, "mine") and good[4] == good[5] != good[6] and "dog" in good[6].lower()
     assert bad[1] == "cat" and "n_best must be" in bad[7]
-    assert next(book["Second"].values)[:2] == ("keywords", "output")
+    assert book.sheetnames == ["First", "Second", "g2lc details"]
+    details = [dict(zip(next(book["g2lc details"].values), row, strict=True)) for row in book["g2lc details"].values]
+    assert [(row["sheet"], row["row"]) for row in details[1:]] == [("First", 2), ("First", 3), ("Second", 2)]
+    assert read(out)[0].fields["loss"] == details[1]["loss"] > 0 and json.loads(details[1]["terms"])
     assert main(["evaluate", "keywords", "--input", str(workbook(tmp_path / "c.xlsx", One=[header, good]))]) == 0
 
 
@@ -99,6 +107,56 @@ def test_text_stays_whole_and_stays_text_in_a_workbook(tmp_path):
     assert [row.fields["source"] for row in rows] == texts and not any(row.error for row in rows)
     assert rows[0].fields["output"] + rows[0].fields["output (2)"] == "y" * 40_000
     assert b"<f>" not in zipfile.ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml")
+
+
+def repacked(path, *swaps):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    for old, new in swaps:
+        assert any(old in part for part in parts.values())
+        parts = {name: part.replace(old, new) for name, part in parts.items()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return path
+
+
+def test_a_merged_cell_binds_each_of_its_rows(tmp_path):
+    rows = [["keywords", "avoid", "max_words"], ["dog", "very", 5], ["cat"], [], ["owl"], ["fox"]]
+    book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", One=rows))
+    for cells in ("B2:B5", "C2:C3", "A6:A7"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    assert [tuple(row.fields.values()) for row in read(tmp_path / "a.xlsx")] == [
+        ("dog", "very", "5"), ("cat", "very", "5"), ("owl", "very", ""), ("fox", "", ""),
+    ]  # fmt: skip
+
+
+def test_a_workbook_as_other_programs_write_it(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", One=[["id", "keywords"], [777, "dog@cat"]])
+    spaces = ("spreadsheetml", "officeDocument")
+    strict = [(f"schemas.openxmlformats.org/{one}/2006/", f"purl.oclc.org/ooxml/{one}/") for one in spaces]
+    (row,) = read(repacked(path, *strict, ("<v>777", "<v>1.23456789012345E+17"), ("dog@", "dog_x000d_\n")))
+    assert row.fields == {"id": 123456789012345000, "keywords": "dog\ncat"} and isinstance(row.fields["id"], int)
+
+
+def test_a_long_id_keeps_its_digits(tmp_path):
+    rows = [{"keywords": "dog", "id": 2**60 + 1, "output": ""}] * 2000 + [{"keywords": "cat", "id": 1.5, "output": ""}]
+    for name, own in (("a.xlsx", rows[:1]), ("a.parquet", rows)):
+        write_rows(tmp_path / name, own.copy)
+        assert read(tmp_path / name)[0].fields["id"] == str(2**60 + 1)
+
+
+def test_parquets_rarer_types(tmp_path):
+    columns = {
+        "share": pa.array([0.1], pa.float32()), "shares": pa.array([[0.1]], pa.list_(pa.float32())),
+        "day": pa.array([-(10**6)], pa.date32()), "id": [1234567890123456.0],
+        "tag": pa.array(["a"]).dictionary_encode(),
+    }  # fmt: skip
+    parquet.write_table(pa.table(columns), tmp_path / "a.parquet")
+    assert json.dumps(list(read(tmp_path / "a.parquet")[0].fields.values())) == json.dumps(
+        [0.1, [0.1], "-0768-02-04", 1234567890123456, "a"]
+    )
 
 
 def test_parquet_in_and_out(lm, quick, tmp_path):

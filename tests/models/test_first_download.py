@@ -31,17 +31,42 @@ LLAMA = {
 WEIGHTS = 6_150_000_000
 
 
+CONVERTED = "1" * 40
+ERRORS = {
+    "absent": (404, "RepoNotFound"), "gated": (403, "GatedRepo"), "unrevised": (404, "RevisionNotFound"),
+    "busy": (501, ""),
+}  # fmt: skip
+
+
+def discussion(number, author):
+    title, day = "Adding `safetensors` variant of this model", "2031-01-01T00:00:00.000Z"
+    own = {"num": number, "author": {"name": author}, "title": title, "status": "open", "isPullRequest": True}
+    return own | {"createdAt": day, "repo": {"name": "owner/pickled", "type": "model"}}
+
+
 class Hub(BaseHTTPRequestHandler):
-    """A hub with one model."""
+    """A hub with one model. Under the name "pickled" only a pull request has safetensors, under "strangers" only a
+    stranger's, and under the names of `ERRORS` it fails."""
+
+    def content(self, commit):
+        has_weights = commit == CONVERTED or "owner/model" in self.path
+        files = {name: data for name, data in FILES.items() if has_weights or name != "model.safetensors"}
+        if "/tree/" in self.path:
+            return [{"type": "file", "path": name, "size": len(data), "oid": commit} for name, data in files.items()]
+        if "/discussions" in self.path:
+            listed = [discussion(2, "stranger"), *[discussion(1, "SFconvertbot")] * ("pickled" in self.path)]
+            return {"discussions": listed, "count": len(listed), "start": 0}
+        if "/commits/" in self.path:
+            blank = {"authors": [], "date": "2031-01-01T00:00:00.000Z", "title": "", "message": ""}
+            return [blank | {"id": one} for one in (CONVERTED, COMMIT)]
+        return files.get(Path(self.path).name) or {"id": "owner/model", "sha": commit}
 
     def do_HEAD(self):
-        if "/tree/" in self.path:
-            listed = [{"type": "file", "path": name, "size": len(data), "oid": COMMIT} for name, data in FILES.items()]
-            body = json.dumps(listed).encode()
-        else:
-            body = FILES.get(Path(self.path).name) or json.dumps({"id": "owner/model", "sha": COMMIT}).encode()
-        self.send_response(200)
-        headers = {"ETag": hashlib.sha1(self.path.encode()).hexdigest(), "X-Repo-Commit": COMMIT}
+        commit = CONVERTED if CONVERTED in self.path else COMMIT
+        body = content if isinstance(content := self.content(commit), bytes) else json.dumps(content).encode()
+        status, code = next((error for name, error in ERRORS.items() if f"/{name}" in self.path), (200, ""))
+        self.send_response(status)
+        headers = {"ETag": hashlib.sha1(self.path.encode()).hexdigest(), "X-Repo-Commit": commit, "X-Error-Code": code}
         for name, value in (headers | {"Content-Length": len(body), "X-HF-Warning": "Please log in."}).items():
             self.send_header(name, str(value))
         self.end_headers()
@@ -62,14 +87,41 @@ def download(tmp_path):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
     environment |= {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path)}
     environment |= {"HF_HUB_DISABLE_TELEMETRY": "1", "no_proxy": "127.0.0.1", "TQDM_MININTERVAL": "0"}
-    code = "from g2lc.models.huggingface.hub import locate; assert locate('owner/model') == locate('owner/model')"
-    yield lambda stderr: subprocess.run([sys.executable, "-c", code], env=environment, stderr=stderr, timeout=100)
+
+    def run(stderr, name="owner/model", **more):
+        code = f"from g2lc.models.huggingface.hub import locate; assert locate({name!r}) == locate({name!r})"
+        return subprocess.run([sys.executable, "-c", code], env=environment | more, stderr=stderr, timeout=100)
+
+    yield run
     server.shutdown()
 
 
 def test_without_a_terminal_it_is_one_line(download, tmp_path):
     assert download(subprocess.PIPE).stderr == b"g2lc: downloading owner/model (3 MB), once\n"
     assert next(tmp_path.rglob("model.safetensors")).read_bytes() == FILES["model.safetensors"]
+
+
+def test_pickled_weights_come_as_the_hubs_own_conversion_and_are_found_offline(download, tmp_path):
+    assert download(subprocess.PIPE, "owner/pickled").stderr == b"g2lc: downloading owner/pickled (3 MB), once\n"
+    assert next(tmp_path.rglob("model.safetensors")).parent.name == CONVERTED
+    assert download(subprocess.PIPE, "owner/pickled", HF_HUB_OFFLINE="1").stderr == b""
+
+
+@pytest.mark.parametrize(
+    ("name", "variables", "cause"),
+    [
+        ("owner/strangers", {}, "has no weights in safetensors"),
+        ("owner/absent", {}, "no model has that name"),
+        ("owner/gated", {}, "it is gated"),
+        ("owner/unrevised@v9", {}, "it has no revision v9"),
+        ("owner/busy", {}, "it answered 501, so try again later"),
+        ("owner/model/q4.gguf", {}, "has no file q4.gguf"),
+        ("owner/model", {"HF_HUB_OFFLINE": "1"}, "HF_HUB_OFFLINE is set"),
+        ("owner/model", {"HF_HUB_CACHE": os.devnull + "/hub"}, "cannot store owner/model in"),
+    ],
+)
+def test_a_download_that_fails_names_its_cause(download, name, variables, cause):
+    assert cause in download(subprocess.PIPE, name, **variables).stderr.decode().splitlines()[-1]
 
 
 def test_a_terminal_gets_one_bar_too(download):

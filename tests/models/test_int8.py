@@ -1,6 +1,7 @@
 """Models in 8 bits: against float32, in any batch, and from a cache in any state."""
 
 import json
+import os
 import shutil
 import subprocess
 from dataclasses import replace
@@ -137,12 +138,20 @@ def overwritten(kind):
     return lambda folder: next(folder.glob(f"*/*/{kind}-*")).write_text("x")
 
 
+def flipped(kind):
+    def damage(folder):
+        content = (path := next(folder.glob(f"*/*/{kind}*"))).read_bytes()
+        path.write_bytes(content[:-2000] + bytes(byte ^ 0x40 for byte in content[-2000:]))
+
+    return damage
+
+
 def older(folder):
     path = next(folder.glob("*/*/index.json"))
-    path.write_text(path.read_text().replace('"format_version": 2', '"format_version": 1'))
+    path.write_text(path.read_text().replace('"format_version": 3', '"format_version": 1'))
 
 
-@pytest.mark.parametrize("damage", [cut, older, *map(overwritten, ("prompt", "tokens"))])
+@pytest.mark.parametrize("damage", [cut, older, *map(flipped, ("weights-1", "prompt")), overwritten("tokens")])
 def test_a_damaged_cache_is_made_again_and_a_whole_one_is_not(hub, assets, damage, monkeypatch):
     expected, texts = (model := generator(hub["llama"])).nll(ASKS, SENTENCES), model.token_masks.texts
     damage(assets)
@@ -159,8 +168,42 @@ def test_changed_weights_are_converted_again(hub, assets, tmp_path):
 
     folder = Path(shutil.copytree(hub["llama"], tmp_path / "model"))
     before, weights = generator(folder).nll(ASKS, SENTENCES), load_file(Path(hub["llama"], "model.safetensors"))
+    stat = (folder / "model.safetensors").stat()
     save_file({name: 0.5 * weight for name, weight in weights.items()}, folder / "model.safetensors")
+    os.utime(folder / "model.safetensors", ns=(stat.st_atime_ns, stat.st_mtime_ns))  # as an image's layer has it
     assert generator(folder).nll(ASKS, SENTENCES) != pytest.approx(before, rel=0.01)
+
+
+@pytest.mark.parametrize("place", ["model", f"models--a--model/snapshots/{'0' * 40}"])
+def test_a_copy_with_other_times_is_not_converted_again(hub, assets, tmp_path, monkeypatch, place):
+    folder = Path(shutil.copytree(hub["llama"], tmp_path / place))
+    expected = generator(folder).nll(ASKS, SENTENCES)
+    monkeypatch.setattr("g2lc.models.huggingface.pretrained.convert_llama", None)
+    if "snapshots" in place:
+        folder = shutil.copytree(folder, tmp_path / "moved" / place)
+    os.utime(folder / "model.safetensors", (1, 1))
+    assert generator(folder).nll(ASKS, SENTENCES) == expected
+
+
+def test_only_the_files_of_the_index_are_read(hub, tmp_path):
+    import transformers
+    from safetensors.torch import load_file, save_file
+
+    folder = Path(shutil.copytree(hub["llama"], tmp_path / "model", ignore=shutil.ignore_patterns("*.safetensors")))
+    transformers.AutoModelForCausalLM.from_pretrained(hub["llama"]).save_pretrained(folder, max_shard_size="50KB")
+    weights = load_file(Path(hub["llama"], "model.safetensors"))
+    for name in ("model-old", "model.fp16", "model-00000-of-00009", "model_z"):
+        save_file({key: 0.5 * weight for key, weight in weights.items()}, folder / f"{name}.safetensors")
+    assert generator(folder).nll(ASKS, SENTENCES) == generator(hub["llama"]).nll(ASKS, SENTENCES)
+
+
+@pytest.mark.parametrize("name", ["Llama", "SmolLM3"])
+def test_a_key_that_a_config_leaves_out_is_what_transformers_takes(name):
+    import transformers
+
+    bare = {"architectures": [f"{name}ForCausalLM"]}
+    whole = getattr(transformers, f"{name}Config")(**bare).to_dict()
+    assert llama_weights.LlamaShape.of(bare) == llama_weights.LlamaShape.of(whole) is not None
 
 
 def test_a_home_that_cannot_be_written_changes_no_result(hub, assets):

@@ -45,6 +45,32 @@ def plain_nll(folder, context, text):
     return loss.item() * int((labels != -100).sum())
 
 
+@pytest.mark.parametrize("window", [3, 24, 60])
+@pytest.mark.parametrize(
+    ("name", "more"),
+    [
+        ("Mistral", {}),
+        ("Qwen2", {"use_sliding_window": True, "max_window_layers": 1}),
+        ("Qwen2", {"use_sliding_window": False}),
+        ("Gemma3Text", {"head_dim": 8, "layer_types": ["sliding_attention", "full_attention"]}),
+    ],
+)
+def test_a_sliding_window_is_no_limit_on_length_and_agrees_with_transformers(hub, tmp_path, name, more, window):
+    torch.manual_seed(0)
+    sizes = transformers.AutoConfig.from_pretrained(hub["llama"]).to_diff_dict()
+    sizes = {key: sizes[key] for key in sizes if key.endswith(("_size", "_heads", "_id", "_range", "_layers"))}
+    config = getattr(transformers, f"{name}Config")(**sizes, **more, sliding_window=window)
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(hub["gpt2"]).save_pretrained(tmp_path)
+    model, expected = ModelLoader().generator(str(tmp_path), PROMPT), []
+    for ask, sentence in zip(ASKS, SENTENCES, strict=True):
+        prompt, answer = [*model.head, *model.tail(ask)], [*model.encode(sentence).ids, model.end]
+        labels = torch.tensor([[-100] * len(prompt) + answer])
+        network = transformers.AutoModelForCausalLM.from_pretrained(tmp_path)
+        expected.append(network(torch.tensor([prompt + answer]), labels=labels).loss.item() * len(answer))
+    assert model.packed and model.nll(ASKS, SENTENCES) == pytest.approx(expected, abs=2e-3)
+
+
 @pytest.mark.parametrize(
     ("kind", "context", "answer"),
     [

@@ -1,19 +1,18 @@
-"""`g2lc serve`: its routes, what it refuses, and its page in a real browser."""
+"""`g2lc serve`: its routes, what it refuses, and how its clients share it."""
 
 import json
-import os
 import random
 import re
-import subprocess
-import threading
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import count
 
 import httpx
 import pytest
-from conftest import QUICK, command
-from playwright.sync_api import expect
+from conftest import QUICK
 from rejecting import REJECTED, WHY, reject_tigers
+from served import serving, wait_until
 from starlette.testclient import TestClient
 
 import g2lc
@@ -21,6 +20,11 @@ from g2lc import limits
 from g2lc.cli.main import main
 from g2lc.constraints.fields import FIELDS
 from g2lc.constraints.request import Request
+from g2lc.data.io.glossaries import glossary_of
+from g2lc.errors import StoppedError
+from g2lc.pausing import with_pauses
+from g2lc.searchers.core.batching import Scheduler, ask
+from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.service.access import Access
 from g2lc.service.app import make_app
 from g2lc.service.worker import Worker
@@ -184,7 +188,7 @@ def test_a_token_is_needed_off_the_loopback_address(lm, monkeypatch, capsys):
 
 def test_openapi_describes_each_route(client):
     described = client.get("/openapi.json").json()
-    assert set(described["paths"]) == {"/health", *(f"/v1/{task}" for task in ROWS)}
+    assert set(described["paths"]) == {"/health", *(f"/v1/{task}{end}" for task in ROWS for end in ("", "/rules"))}
     body = described["paths"]["/v1/revise"]["post"]["requestBody"]["content"]["application/json"]["schema"]
     assert {"source", "glossary", "toward"} <= body["anyOf"][0]["properties"].keys()
     fields = body["anyOf"][0]["properties"]
@@ -192,94 +196,92 @@ def test_openapi_describes_each_route(client):
         "type": "integer", "minimum": 1, "maximum": limits.N_BEST,
     }  # fmt: skip
     assert [option["type"] for option in fields["keywords"]["anyOf"]] == ["string", "array"]
-    assert fields["glossary"]["type"] == "object" and "novelty" not in fields
+    assert fields["glossary"]["anyOf"][0]["type"] == "object" and "novelty" not in fields
     assert all("rejected" in described["components"]["schemas"][name]["properties"] for name in ("Result", "Refusal"))
     assert set(re.findall(r'schemas/(\w+)"', json.dumps(described))) == described["components"]["schemas"].keys()
 
 
-@pytest.fixture(scope="module")
-def address(lm, quick):
-    arguments = command("serve", "--port", 0, "--lm", lm, "--config", quick)
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, env=os.environ | {"G2LC_TOKEN": ""}) as process:
-        watchdog = threading.Timer(400, process.kill)
-        watchdog.start()
-        try:
-            yield re.search(r"http://127\S+", process.stderr.readline())[0]
-        finally:
-            process.terminate()
-            process.wait()
-            watchdog.cancel()
+def test_a_rows_rules_are_listed_as_they_are_understood(client):
+    row = {"avoid": "!, ?", "glossary": "Use\tAvoid\nchild\tkid", "max_chars": "1,000"}
+    assert [tuple(rule.values()) for rule in client.post("/v1/revise/rules", json=row).json()] == [
+        ("avoid", "“!”"), ("avoid", "“?”"), ("glossary", "“kid” → “child”"), ("max_chars", "1000"),
+    ]  # fmt: skip
+    for path in ("/v1/revise", "/v1/revise/rules"):
+        refused = client.post(path, json={"source": "A well known dog.", "glossary": {"well known": "-"}})
+        assert (refused.status_code, refused.json()["field"]) == (422, "glossary")
 
 
-@pytest.fixture
-def page(browser, address):
-    assert httpx.get(f"{address}/health", trust_env=False, timeout=60).json()["status"] == "ok"
-    context = browser.new_context(
-        viewport={"width": 360, "height": 740}, permissions=["clipboard-read", "clipboard-write"]
-    )
-    page, faults = context.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-    expect.set_options(timeout=30_000)
-    page.goto(address)
-    yield page
-    assert not faults and page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    context.close()
+def test_another_option_under_a_glossary_differs_only_in_its_terms(client):
+    row = {"source": "The dog sees a feline.", "glossary": {"feline": ["cat", "tiger"]}, "n_best": 3}
+    answer = client.post("/v1/revise", json=row).json()
+    assert {one["output"] for one in answer["alternatives"]} == {"The dog sees a cat.", "The dog sees a tiger."}
+    assert "only 2 of the 3" in answer["caveat"]
 
 
-def test_the_page_revises_from_the_keyboard_and_shows_text_as_text(page):
-    source = '<img src="data:," onerror="document.title=1"> The dog sees a cat.'
-    for keys in (source, "", "", "cat = umbrella"):  # the task, then the text, the two lists and the glossary
-        page.keyboard.press("Tab") if keys != source else [page.keyboard.press("Tab") for _ in range(2)]
-        page.keyboard.type(keys)
-    page.keyboard.press("Control+Enter")
-    expect(page.locator("#options ins")).to_have_text("an umbrella")
-    expect(page.locator("#options del")).to_have_text("a cat")
-    for key in ("Tab", "Enter"):
-        page.keyboard.press(key)
-    expect(page.get_by_role("button", name="Copied")).to_be_focused()
-    assert page.evaluate("navigator.clipboard.readText()") == source.replace("a cat", "an umbrella")
-    assert page.title() == "g2lc" and page.locator("img").count() == 0
+ENDLESS = {"method": "cgmh", "config": {**QUICK, "batch": 2, "methods": {"cgmh": {"steps": limits.STEPS}}}}
 
 
-@pytest.mark.parametrize("task", ROWS)
-def test_the_page_does_every_task(page, task):
-    page.check(f"[value={task}]")
-    for name, text in {"source": "The dog sees a cat.", "instruction": "Write.", "keywords": "New York"}.items():
-        if page.is_visible(f"#{name}"):
-            page.fill(f"#{name}", text)
-    page.fill("#n_best", "2")
-    page.click("#go")
-    expect(page.locator("#options li")).to_have_count(2)
-    expect(page.locator("#options p").first).to_contain_text("New York")
-    assert page.locator("#options :is(ins, mark)").count()
+@contextmanager
+def working(lm, **options):
+    worker = Worker(g2lc.load(lm=lm, **options))
+    worker.start()
+    try:
+        yield worker
+    finally:
+        worker.stop()
 
 
-def test_the_page_shows_a_rejected_text_apart_from_the_options(page):
-    refusal = {"error": WHY, "field": "avoid", "rejected": "<b>Triple</b> it."}
-    page.route("**/v1/*", lambda route: route.fulfill(status=422, json=refusal), times=1)
-    page.fill("#source", "The dog sees a cat.")
-    page.click("#go")
-    expect(page.get_by_role("heading", name="This text was not accepted")).to_be_visible()
-    expect(page.locator("#rejected-text")).to_have_text(refusal["rejected"])
-    assert page.locator("#options li").count() == 0
-    page.click("#go")
-    expect(page.locator("#options li")).to_have_count(1)
-    expect(page.locator("#rejected")).to_be_hidden()
+def test_a_row_is_given_up_at_the_time_limit(lm):
+    with TestClient(make_app(Worker(g2lc.load(lm=lm, **ENDLESS), 0.3), Access()), "http://localhost") as client:
+        alone, (row,) = client.post("/v1/keywords", json="dog"), client.post("/v1/keywords", json=["dog"]).json()
+        assert alone.status_code == 504 and "limit of 0.3 s" in row["error"] == alone.json()["error"]
+        assert client.head("/health").status_code == 200 and client.get("/health").json()["rows"] == 0
 
 
-def test_the_page_shows_work_under_way_and_an_error_beside_its_field(page):
-    page.fill("#source", "The dog sees a cat.")
-    page.click("summary")
-    page.fill("#max_words", "few")
-    page.click("summary")
-    held = []
-    page.route("**/v1/*", lambda route: held.append(route))
-    page.click("#go")
-    expect(page.get_by_role("progressbar")).to_be_visible()
-    while not held:
-        page.wait_for_timeout(20)
-    held[0].continue_()
-    expect(page.locator("#max_words-error")).to_contain_text("“Most words” must be a whole number")
-    expect(page.locator("#max_words")).to_be_focused()
-    expect(page.get_by_role("progressbar")).to_be_hidden()
+def test_long_rows_keep_nobody_out_and_stop_when_they_are_cancelled(lm):
+    with working(lm, **ENDLESS) as worker:
+        long = worker.submit("correct", [Request("The dog sees a cat.")] * 4)
+        short = worker.submit("correct", [Request("`dog`")])  # nothing but markup, so it needs no search
+        assert short.result(60)[0].output == "`dog`" and not long.done()
+        long.cancel()
+        assert worker.submit("correct", [Request("`cat`")]).result(60) and wait_until(lambda: worker.held == 0)
+
+
+def test_a_document_gives_way_while_it_is_read(lm, monkeypatch):
+    monkeypatch.setattr("g2lc.searchers.core.batching._SLICE", 0.001)
+    glossary = glossary_of({"colour": "color"})
+    with working(lm, config=QUICK) as worker:
+        texts = ("The colour is red.\n\n" * size for size in (20_000, 1))
+        document, sentence = (worker.submit("revise", [Request(text, glossary=glossary)]) for text in texts)
+        assert sentence.result(60)[0].output == "The color is red.\n\n" and not document.done()
+        document.cancel()
+        assert wait_until(lambda: worker.held == 0)
+
+
+def test_a_models_call_ends_once_no_row_wants_it():
+    def endless(items):
+        for number in with_pauses(count()):
+            cancelled.extend([True] * (number in (10, 20)))
+            seen.append(number)
+
+    async def row():
+        return await ask(endless, [0])
+
+    scheduler, cancelled, seen = Scheduler(), [], []
+    for number in (1, 2):
+        scheduler.add(number, row(), Stopwatch(is_cancelled=lambda number=number: len(cancelled) >= number))
+    outcomes = scheduler.step() + scheduler.step()
+    assert [type(outcome) for _, outcome in outcomes] == [StoppedError] * 2 and seen[-1] == 20
+
+
+def test_ctrl_c_answers_what_is_open_and_says_one_line(lm, tmp_path):
+    (recipe := tmp_path / "endless.json").write_text(json.dumps(ENDLESS["config"] | {"method": "cgmh"}))
+    with serving("--lm", lm, "--config", recipe, "--allow-host", "Proxy.test") as (process, address):
+        client = httpx.Client(base_url=address, trust_env=False, timeout=100)
+        assert [client.get("/", headers={"Host": host}).status_code for host in ("proxy.test", "a.test")] == [200, 400]
+        with ThreadPoolExecutor() as pool:
+            answer = pool.submit(client.post, "/v1/keywords", json="dog")
+            assert wait_until(lambda: client.get("/health").json()["rows"])
+            process.send_signal(signal.SIGINT)
+            assert answer.result().status_code == 503
+        assert (process.stderr.read().strip(), process.wait()) == ("g2lc: interrupted", 130)

@@ -196,3 +196,34 @@ def test_a_gated_model_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr("huggingface_hub.snapshot_download", refuse)
     with pytest.raises(g2lc.ModelError, match="accept its licence"):
         locate("owner/model")
+
+
+@pytest.mark.parametrize(
+    ("asked", "expected"),
+    [
+        ({"instruction": "Write about work."}, "We work."),
+        ({"instruction": "Reword it.", "source": "We toil."}, "We work."),
+        ({"instruction": "Put it into German.", "source": "We toil."}, "Es war gut."),
+    ],
+)
+def test_a_glossary_holds_for_terms_that_only_the_writer_brings_in(script, asked, expected):
+    answers = ["We have synergy.", "Es war gut.", "We work."]
+    result = script.editor(answers, answers).generate(**asked, glossary={"synergy": None, "war": "conflict"}, n_best=3)
+    texts = [one.output for one in result.alternatives]
+    assert expected in texts and not any("synergy" in text for text in texts)
+    assert ("Es war gut." in texts) == (expected == "Es war gut.")
+
+
+@pytest.mark.filterwarnings("ignore:.*slower path")
+@pytest.mark.parametrize("name", ["Marian", "M2M100"])
+def test_the_usual_translation_networks_score_a_text_as_transformers_does(hub, tmp_path, name):
+    torch.manual_seed(0)
+    sizes = t.AutoConfig.from_pretrained(hub["bart"]).to_diff_dict()
+    sizes = {key: sizes[key] for key in sizes if key.startswith(("vocab", "d_", "encoder_", "decoder_", "pad", "eos"))}
+    network = t.AutoModelForSeq2SeqLM.from_config(getattr(t, f"{name}Config")(**sizes, scale_embedding=True)).eval()
+    network.save_pretrained(tmp_path)
+    (tokenizer := t.AutoTokenizer.from_pretrained(hub["bart"])).save_pretrained(tmp_path)
+    source, labels = (torch.tensor([tokenizer.encode(text)]) for text in ("A cat.", "The dog sees a cat."))
+    expected = network(source, labels=labels).loss.item() * labels.shape[1]
+    model = ModelLoader().generator(str(tmp_path), Prompt("{source}"))
+    assert model.nll(["A cat."], [Sentence("The dog sees a cat.")]) == pytest.approx([expected], abs=2e-3)

@@ -11,8 +11,10 @@ import g2lc
 from g2lc.searchers.registry import GENERAL
 from g2lc.tasks.keeping import Keeping
 from g2lc.text.english.inflection import phrase_inflections
+from g2lc.text.markup import placeholders
 
 KEEPING = Keeping(("markup",))
+PLACEHOLDERS = "%zu %02X %c %-5.2f %lld %1 %L2 :name %{name} %<n>d %(n)s %PATH% %1$s".split()
 ATOMS = ["{name}", "{{user.id}}", "%s", "%1$d", "$HOME", "`git log -1`", "https://a.example/x_y?q=1", "me@a.example"]
 ATOMS += ["/etc/hosts", "&amp;", "[the garden](area)", "🎉", "👩‍⚕️", "C:\\Temp\\a.txt"]
 WRAPPERS = [("**", "**"), ("_", "_"), ("<b>", "</b>"), ("[", "](https://b.example)"), ('<a href="x y">', "</a>")]
@@ -160,3 +162,8 @@ def test_allow_fewer_gives_what_there_is(lm):
     asked, allowed = (editor.keywords(["lottery"], n_best=3, max_words=1, allow_fewer=f) for f in (False, True))
     assert len(asked.alternatives) == len(allowed.alternatives) == 1
     assert (asked.caveat, allowed.caveat) == ("only 1 of the 3 options could be found", None)
+
+
+def test_the_placeholders_of_printf_qt_and_rails_are_known_and_prose_has_none():
+    assert placeholders(f"Got {', then '.join(PLACEHOLDERS)}.") == PLACEHOLDERS
+    assert placeholders("Note: 100% of it is 50%off at 10:30 :smile: :) see a:bc or %effort") == []

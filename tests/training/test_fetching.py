@@ -50,6 +50,8 @@ def test_the_studys_files_are_made_and_nothing_that_is_scored_is_trained_on(mirr
     (mirror / "away").rename(news)
     assert main(["data", "--mirror", str(mirror)]) == 0 and "quora" not in capsys.readouterr().err
     out = tmp_path / "corpora"
+    terms = dict(line.split("/: ") for line in (out / "LICENCES.txt").read_text().splitlines())
+    assert terms.keys() == {"news", "quora", "snli", "jfleg"} and "CC BY-NC-SA" in terms["jfleg"]
     corpus = open_corpus(str(out / "news"), SentenceReader())
     judged = gzip.decompress((out / "judge/news.txt.gz").read_bytes()).decode().splitlines()
     assert [{text[-1] for text in part} for part in (read_shards(corpus.train), judged)] == [{"0"}, {"1"}]

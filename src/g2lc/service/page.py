@@ -32,7 +32,7 @@ _TASKS = {
     }),
     "correct": _Wording("Correct", "Correct", {"source": "I recieved you're letter, and I has read it twice."}),
 }  # fmt: skip
-# A field's label and hint. Those after `n_best` are folded away.
+# A field's label and hint. Those after `inflect` are folded away.
 _LABELS = {
     "instruction": ("Brief", "What to write about, or how"),
     "source": ("Text", ""),
@@ -40,8 +40,8 @@ _LABELS = {
     "avoid": ("Words or marks to avoid", "With commas between them"),
     "glossary": ("Glossary", "Lines such as “purchase = buy”, or two columns from a spreadsheet"),
     "max_chars": ("Most characters", ""),
-    "inflect": ("Any form of a word counts (buy, buys, bought)", ""),
     "n_best": ("How many options", ""),
+    "inflect": ("Any form of a word counts (buy, buys, bought)", ""),
     "toward": ("Make it", "Such as positive or negative"),
     "novelty": ("How far the wording moves", "From 0 to 1"),
     "prefix": ("Starts with", ""),
@@ -76,7 +76,7 @@ def _read(name: str) -> str:
 
 def page_files(tasks: Collection[str], needs_token: bool) -> dict[str, tuple[str, str]]:
     """The text and the media type at each of the page's paths."""
-    names, folded = list(dict.fromkeys([*_LABELS, *FIELDS])), list(_LABELS).index("n_best") + 1
+    names, folded = list(dict.fromkeys([*_LABELS, *FIELDS])), list(_LABELS).index("inflect") + 1
     offered = [name for name in dict.fromkeys([*_TASKS, *tasks]) if name in tasks]
     page = jinja2.Template(_read("page.html"), autoescape=True, undefined=jinja2.StrictUndefined).render(
         tasks=[(TASKS[name], _TASKS.get(name, _Wording(name))) for name in offered],

@@ -13,6 +13,7 @@ from functools import lru_cache
 from itertools import accumulate, combinations, count
 from typing import NamedTuple
 
+from g2lc.pausing import pause_point, with_pauses
 from g2lc.text.markup import UNNUMBERED, Span
 from g2lc.text.sentence import CLOSERS, OPENERS, Sentence, as_read, is_mark
 
@@ -37,6 +38,7 @@ class PlainView:
         self.fixed: list[str] = []
         self.stand_ins: dict[str, str] = {}  # for each atom that the models do not see
         self._atoms: dict[str, list[str]] = {}  # for each fixed phrase, what each occurrence stands for
+        self._last_ends: dict[str, int] = {}  # of each atom in the plain text
         self._pieces: list[_Piece] = []
         self._places: list[tuple[int, int]] = [(0, 0)]  # plain and source positions that correspond
         done = 0
@@ -53,7 +55,7 @@ class PlainView:
         self.restore = lru_cache(maxsize=256)(self._restore)
 
     def _add_prose(self, text: str, offset: int) -> None:
-        for part in re.finditer(rf"({_GAP.pattern})|\S+", text):
+        for part in with_pauses(re.finditer(rf"({_GAP.pattern})|\S+", text)):
             if not part[1]:
                 self._places.append((len(self.plain), offset + part.start()))
                 self.plain += part[0]
@@ -65,6 +67,7 @@ class PlainView:
                 self.plain += " "
 
     def _add_markup(self, span: Span, hide: Callable[[str], object]) -> None:
+        pause_point()
         text, at = self.source[span.start : span.stop], len(self.plain)
         self._places.append((at, span.start))
         if span.kind in ("open", "close"):
@@ -85,11 +88,14 @@ class PlainView:
                 names = (
                     f"{'link' if '://' in text or 'www.' in text else 'X'}{n}" for n in count(len(self.stand_ins) + 1)
                 )
-                shown = self.stand_ins.setdefault(text, next(name for name in names if name not in self.source))
-            earlier = len(_finder(shown).findall(self.plain)) - len(self._atoms.setdefault(shown, []))
-            self._atoms[shown] += [*[shown] * earlier, text]  # an annotation's value may also stand bare
+                shown = self.stand_ins.get(text) or next(name for name in names if name not in self.source)
+                self.stand_ins[text] = shown
+            since = self._last_ends.get(shown, 0)  # an annotation's value may also stand bare
+            earlier = len(_finder(shown).findall(self.plain, since)) if self.plain.find(shown, since) >= 0 else 0
+            self._atoms.setdefault(shown, []).extend([*[shown] * earlier, text])
             self.fixed += [shown] * (earlier + 1)
             self.plain += shown
+            self._last_ends[shown] = len(self.plain)
 
     def place(self, at: int) -> int:
         """The source's position for one in the plain text."""
