@@ -4,6 +4,7 @@
 """
 
 import argparse
+import faulthandler
 import random
 import signal
 import sys
@@ -75,11 +76,13 @@ def overdue(*_):
 def fuzz(name, minutes, seed, out):
     """Each input that fails in a new place is saved in `out`. Gives their number."""
     ends, places, tried, read, slowest = time.monotonic() + 60 * minutes, set(), 0, 0, 0.0
+    last = out / f"{name}-{seed}-last"  # left behind if a parser's native code ends the process
     with tempfile.TemporaryDirectory() as folder:
         for content in inputs(name, seed):
             if time.monotonic() > ends:
                 break
             tried, began = tried + 1, time.process_time()
+            last.write_bytes(content)
             try:
                 signal.setitimer(signal.ITIMER_PROF, SECONDS)
                 read += is_read(name, content, Path(folder))
@@ -91,6 +94,7 @@ def fuzz(name, minutes, seed, out):
                     print(f"{saved}: {error!r:.200} at {place[0]}:{place[1]}", flush=True)
             signal.setitimer(signal.ITIMER_PROF, 0)
             slowest = max(slowest, time.process_time() - began)
+    last.unlink(missing_ok=True)
     print(f"{name}: {tried:,} inputs, {read:,} read, {len(places)} faults, the slowest in {slowest:.1f} s", flush=True)
     return len(places)
 
@@ -106,5 +110,6 @@ if __name__ == "__main__":
 
     given.out.mkdir(parents=True, exist_ok=True)
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    faulthandler.enable()
     signal.signal(signal.SIGPROF, overdue)
     sys.exit(any([fuzz(name, given.minutes, given.seed, given.out) for name in given.readers]))  # noqa: C419

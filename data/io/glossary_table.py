@@ -16,6 +16,7 @@ PAIR_MARK = re.compile(r"(?<![=<>!-])(?:={1,2}+>|-{1,2}+>|[–—]>|[→⟶⇒�
 _NEXT_PAIR = re.compile(r"[;,](?=[^;,]*+$)")
 _TITLE = re.compile(r"(?i).*:|.*\b(?:glossary|terminology|style|terms|word list)\b.*")
 _OTHER_PAIR = re.compile(r"\S:\s|\s[-–—<>]\s|<-|[←⇐]|\w, not \w|\w (?:instead of|rather than) \w")
+_FILE = re.compile(r"\S+\.(?:csv|tsv|txt|xlsx|json|ya?ml|parquet)")
 _SEVERAL = re.compile(r"[^\W\d](?:[,;] ?| / )\w|(?<=[a-z]{3})\.?;")
 _REMARK = re.compile(r"\w \(([a-z][^()]*)\)$")
 _NO_REPLACEMENT = re.compile(r"(?i)[(\[<](?:delete|remove|omit|avoid|none|nothing|blank|empty)(?: it)?[)\]>]")
@@ -72,6 +73,8 @@ class Table:
         text = line.filled[0]
         if (at == 0 and len(self.rows) > 1 and _TITLE.fullmatch(text)) or (self._has_pairs and text.endswith(":")):
             return True
+        if _FILE.fullmatch(text):
+            raise DataError(f"{line.place}: {text[:60]!r} names a file; give its entries, not its name")
         if self._has_pairs or _OTHER_PAIR.search(text):
             raise DataError(f"{line.place}: write {text[:60]!r} as `term = replacement`, or as `term =` to ban it")
         return False

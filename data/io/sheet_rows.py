@@ -13,6 +13,7 @@ from g2lc.data.io.headers import column_names, no_header, request_header
 from g2lc.data.io.row import Origin, Row, as_row, spellings_of
 from g2lc.data.io.tables import HEADER_WITHIN
 from g2lc.data.io.workbooks import Sheet, read_sheets
+from g2lc.errors import DataError
 
 DETAILS = "g2lc details"  # the sheet of a workbook of results that has their losses, times and changes
 _SCORED = ("loss", "method", "seconds", "evaluations")
@@ -21,17 +22,21 @@ _SCORED = ("loss", "method", "seconds", "evaluations")
 def workbook_rows(path: Path, name: str, main: str, columns: Columns, headless: bool) -> Iterator[Row]:
     """The sheets' rows, one sheet after another. A sheet that is left out is named in a warning."""
     left_out, read, details = [], 0, _details(path, name)
+    widths = set[int]()
     for sheet in (sheet for sheet in read_sheets(path, name) if not sheet.name.startswith(DETAILS)):
         head, place = list(islice(sheet.rows, HEADER_WITHIN)), f"{name}, sheet {sheet.name!r}"
         lines = ["\t".join(" ".join(shown(cell).replace('"', "").split()) for cell in cells) for cells in head]
         header = None if sheet.hidden or headless else request_header(lines, main, columns, place, "\t")
         sheet = sheet._replace(rows=chain(head, sheet.rows))
         if header:
+            widths.add(len(header.names))
             for row in _table(sheet, header.line, columns, place):
                 scores = details.get((sheet.name, row.line, row.fields.get("output")))
                 yield replace(row, fields={**scores, **row.fields}) if scores else row
         elif headless and not sheet.hidden:
             yield from _list(sheet, main, place)
+        elif not sheet.hidden and (width := max(map(len, head), default=0)) > 1 and width in widths:
+            raise DataError(f"{place} may hold further rows, but has no header; give it one, or hide it")
         else:
             why = "it is hidden" if sheet.hidden else f"it has no header with a {main!r} column"
             left_out += [f"{place} is left out, since {why}"] if any(sheet.rows) else []

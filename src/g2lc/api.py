@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack
 
 from g2lc import settings
+from g2lc.constraints.cells import split_bans
 from g2lc.constraints.columns import read_fields
 from g2lc.constraints.fields import FIELDS
 from g2lc.constraints.glossary import Glossary
@@ -52,20 +53,24 @@ class Constraints(TypedDict, total=False):
     min_chars: int
     max_chars: int
     max_sentences: int
-    glossary: Name | Mapping[str, str | Sequence[str] | None]
+    glossary: Name | Sequence[Name] | Mapping[str, str | Sequence[str] | None]
     toward: str
     allow_fewer: bool
 
 
 def stated(task: Task, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Arguments as request fields. Unlike in a file's cell, a string here is one keyword or phrase."""
+    """Arguments as request fields. Unlike in a file's cell, a string here is one keyword, and a glossary a path."""
     columns = columns_of(task)
     for name in given:
         if name not in FIELDS:
             raise RequestError(f"unknown option {name!r}; {settings.suggest(name, FIELDS)}")
-    lists = {k: [v] for k, v in given.items() if k in ("keywords", "avoid") and isinstance(v, str) and v.strip()}
+    texts = {name: value for name, value in given.items() if isinstance(value, str) and value.strip()}
+    lists = {"keywords": [texts["keywords"]]} if "keywords" in texts else {}
+    lists |= {"avoid": split_bans(texts["avoid"])} if "avoid" in texts else {}
     named = given.get("glossary")
-    files = {"glossary": read_glossaries([Path(named)])} if isinstance(named, str | PathLike) else {}
+    paths = named if isinstance(named, list | tuple) else [named]
+    are_files = paths and all(isinstance(path, str | PathLike) for path in paths)
+    files = {"glossary": read_glossaries(list(map(Path, paths)))} if are_files else {}  # type: ignore[arg-type]
     return read_fields({**given, **lists, **files}, columns)
 
 

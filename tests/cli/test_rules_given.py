@@ -59,12 +59,14 @@ def test_the_listed_commands(run, line, offline, monkeypatch):
         ("revise --check --input a.md --avoid very --output c.md", "--check writes no file"),
         ("revise --check --input a.md --input b.md --avoid very", "--input: is given twice"),
         ("revise Fine --max-words 3 --max-words 9", "--max-words: is given twice"),
+        ("check . --rules none.yaml", "only documents that are excluded"),
         ("check a.md --rules a --rules b", "--rules: is given twice"),
         ("revise Fine --max-chars 1.000", "max_chars must be a whole number"),
     ],
 )
 def test_a_command_that_would_drop_a_rule_or_check_nothing_is_refused(run, no_model, arguments, message):
     files = {"a.md": "It is very good.\n", "b.md": "\n", "a.csv": "source\nFine.\n", "header.csv": "source\n"}
+    files["none.yaml"] = "avoid: very\nexclude: '*.md'"
     status, out, err = run(arguments, files)
     assert (status, out) == (2, "") and message in err
 
@@ -104,6 +106,16 @@ def test_another_encoding_is_asked_for_and_serves_the_glossary_too(run):
     for content in (files["g.csv"], "сидит,спит\n"):
         status, out, _ = run("revise --check --input a.txt --glossary g.csv --encoding cp1251", {"g.csv": content})
         assert status == 1 and "'сидит' breaks" in out
+
+
+def test_a_documents_result_that_its_encoding_cannot_hold_says_so_and_is_marked(run):
+    files = {
+        "a.html": "<p>The café in Lodz is near the river.</p>".encode("cp1252"),
+    }
+    files["g.txt"] = "term,replacement,always\nLodz,Łódź,yes"
+    status, _, err = run("revise --input a.html --glossary g.txt --output b.html", files)
+    assert (status, Path("b.html").read_text("utf-8")) == (0, "\ufeff<p>The café in Łódź is near the river.</p>")
+    assert "the result is in UTF-8" in err
 
 
 def test_a_term_that_cannot_be_replaced_is_an_error_and_a_document_still_gets_the_rest(run, no_model):

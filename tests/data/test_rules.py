@@ -9,9 +9,11 @@ import pytest
 import saved_rules as saved
 
 import g2lc
+from g2lc.api import stated
 from g2lc.cli.main import main
 from g2lc.constraints.columns import read_fields
 from g2lc.data.io.glossaries import glossary_of, read_glossary
+from g2lc.tasks.revise import REVISE
 
 ENTRIES = {
     "employee": ("team member",), "utilize": ("use",), "in order to": ("to",), "whitelist": ("allowlist", "safe list"),
@@ -163,6 +165,7 @@ def test_a_glossary_as_someone_typed_it(text, rules):
         ('{"utiliz(e|ed)": "use"}', "is a pattern"),
         ('kid,"child\ntot,infant', "line 1: a quote is not closed"),
         ("avoid: [very]\ninflect: true", "key `avoid` of a rules file"),
+        ('["terms.csv"]', "names a file"),
         ("terms.csv", "must hold lines such as"),
     ],
 )
@@ -185,6 +188,15 @@ def test_a_sheet_whose_rules_are_in_doubt_is_refused(tmp_path, state, rows, mess
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(g2lc.DataError, match=f"sheet 'More' {message}"):
         read_glossary(tmp_path / "a.xlsx")
+
+
+def test_lists_as_python_gives_them(tmp_path, no_model):
+    for name, text in (("a.txt", "colour = color"), ("b.csv", "centre,center")):
+        (tmp_path / name).write_text(text)
+    files = [tmp_path / "a.txt", str(tmp_path / "b.csv")]
+    assert no_model.revise("The colour of the centre.", glossary=files).output == "The color of the center."
+    for avoid in ("very, of course", ["very|of course"]):
+        assert stated(REVISE, {"avoid": avoid}) == {"avoid": ("very", "of course")}
 
 
 def test_a_ban_that_yaml_takes_for_a_tag_is_refused(tmp_path, capsys):

@@ -55,6 +55,11 @@ def test_a_workbook_is_read_as_people_keep_it(tmp_path):
     assert ["Notes" in str(one.message) for one in warned] == [True, False] and "hidden" in str(warned[1].message)
 
 
+def test_a_sheet_that_goes_on_with_no_header_is_asked_about(tmp_path):
+    with pytest.raises(g2lc.DataError, match="'Two' may hold further rows"):
+        read(workbook(tmp_path / "a.xlsx", One=[["id", "keywords"], [1, "dog"]], Two=[[2, "cat"]]))
+
+
 def test_a_workbook_with_no_header_is_asked_about(tmp_path):
     path = workbook(tmp_path / "a.xlsx", One=[["It rains."], ["We won."]])
     with pytest.raises(g2lc.DataError, match="--input-format text"):

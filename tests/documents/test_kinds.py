@@ -7,6 +7,7 @@ import pytest
 from conftest import SHARED
 from styled import KEEPING, fixed, mended
 
+import g2lc
 from g2lc.cli.main import main
 from g2lc.constraints.request import Request
 from g2lc.errors import ParseError
@@ -144,6 +145,15 @@ def test_an_edit_that_would_change_the_structure_is_left_out_alone():
     outcome = mended("a.yaml", "a: The foo here\nb: One employee\n", {"foo": "x: y", **SWAPS})
     assert outcome.document.source == "a: The foo here\nb: One team member\n"
     assert [(find.text, "markup" in reason) for find, reason in outcome.stuck] == [("foo", True)]
+
+
+def test_a_link_to_a_bare_name_is_a_link_in_markdown():
+    assert fixed("a.md", "See the [foo](LICENSE).\n", {"foo": "terms"}) == "See the [terms](LICENSE).\n"
+
+
+def test_a_paragraph_on_which_the_parser_would_take_minutes_is_refused():
+    with pytest.raises(g2lc.RequestError, match="never closed"):
+        fixed("a.rst", "a *b " * 200_000, {})
 
 
 def test_a_and_an_go_by_sound():

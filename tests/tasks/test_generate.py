@@ -220,10 +220,12 @@ def test_the_usual_translation_networks_score_a_text_as_transformers_does(hub, t
     torch.manual_seed(0)
     sizes = t.AutoConfig.from_pretrained(hub["bart"]).to_diff_dict()
     sizes = {key: sizes[key] for key in sizes if key.startswith(("vocab", "d_", "encoder_", "decoder_", "pad", "eos"))}
-    network = t.AutoModelForSeq2SeqLM.from_config(getattr(t, f"{name}Config")(**sizes, scale_embedding=True)).eval()
+    network = t.AutoModelForSeq2SeqLM.from_config(
+        getattr(t, f"{name}Config")(**sizes, scale_embedding=True, init_std=0.2)
+    ).eval()
     network.save_pretrained(tmp_path)
     (tokenizer := t.AutoTokenizer.from_pretrained(hub["bart"])).save_pretrained(tmp_path)
-    source, labels = (torch.tensor([tokenizer.encode(text)]) for text in ("A cat.", "The dog sees a cat."))
+    model, text = ModelLoader().generator(str(tmp_path), Prompt("{source}")), Sentence("The dog sees a cat.")
+    source, labels = torch.tensor([tokenizer.encode("A cat.")]), torch.tensor([[*model.encode(text).ids, model.end]])
     expected = network(source, labels=labels).loss.item() * labels.shape[1]
-    model = ModelLoader().generator(str(tmp_path), Prompt("{source}"))
-    assert model.nll(["A cat."], [Sentence("The dog sees a cat.")]) == pytest.approx([expected], abs=2e-3)
+    assert model.nll(["A cat."], [text]) == pytest.approx([expected], abs=2e-3)

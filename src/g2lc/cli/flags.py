@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from g2lc import settings
-from g2lc.constraints.cells import split_alternatives, split_cell
+from g2lc.constraints.cells import split_bans
 from g2lc.errors import ConfigError
 from g2lc.hardware import Hardware, Precision
-from g2lc.text.sentence import is_mark
 
 if TYPE_CHECKING:
     from g2lc.recipe import Options
@@ -92,9 +91,4 @@ def avoided(arguments: Sequence[str]) -> list[Any]:
             f"--avoid takes words, and {name} is a file. Name a document before --avoid, and a list of bans with "
             f"--glossary; to ban the name itself, write '\"{name}\"'"
         )
-    return [item for text in arguments for item in _bans(text)]
-
-
-def _bans(argument: str) -> list[Any]:
-    is_list = is_mark(argument) or any(mark in argument for mark in ",;\n")
-    return (split_cell(argument, bans=True) if is_list else []) or [split_alternatives(argument)]
+    return [item for text in arguments for item in split_bans(text)]

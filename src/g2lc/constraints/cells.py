@@ -66,6 +66,12 @@ def split_cell(cell: str, bans: bool = False) -> list[Any]:
     return [split_alternatives(piece) for piece in pieces if piece.strip()]
 
 
+def split_bans(argument: str) -> list[Any]:
+    """The bans in one argument of a command or a call. Unlike in a cell, spaces separate only marks."""
+    is_list = is_mark(argument) or any(mark in argument for mark in ",;\n")
+    return (split_cell(argument, bans=True) if is_list else []) or [split_alternatives(argument)]
+
+
 def _marks(piece: str) -> list[str]:
     """The marks of a piece with no space in it. A comma or a semicolon is one where no other stands before it."""
     lone = [match["mark"] for match in _LONE_SEPARATOR.finditer(piece) if match["mark"]]

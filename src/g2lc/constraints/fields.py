@@ -1,6 +1,8 @@
 """A request's fields: the pydantic model that checks them."""
 
+import re
 import reprlib
+from itertools import chain
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import (
@@ -118,7 +120,8 @@ def _keyword_groups(groups: list[list[str]]) -> tuple[tuple[str, ...], ...]:
 
 
 def _flattened(groups: list[list[str]]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(phrase for group in groups for phrase in group))
+    parts = (re.split(r"(?<=\w) ?\| ?(?=\w)", phrase) for group in groups for phrase in group)
+    return tuple(dict.fromkeys(chain.from_iterable(parts)))
 
 
 def _glossary(value: object) -> Glossary:

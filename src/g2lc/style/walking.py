@@ -91,9 +91,10 @@ def _named(path: Path, book: RuleBook) -> list[Target] | DataError:
     if not (files and (path.is_dir() or path.is_file())):
         return DataError(f"{path} holds no documents" if path.is_dir() else f"there is no file {path}")
     try:
-        return [Target(file, format_of(file), rules) for file, rules in files if not rules.excludes(absolute(file))]
+        targets = [Target(file, format_of(file), rules) for file, rules in files if not rules.excludes(absolute(file))]
     except DataError as error:
         return error
+    return DataError(f"{path} holds only documents that are excluded") if path.is_dir() and not targets else targets
 
 
 def targets_of(paths: Sequence[Path], book: RuleBook) -> tuple[list[Target], list[DataError]]:
