@@ -151,9 +151,10 @@ def test_a_link_to_a_bare_name_is_a_link_in_markdown():
     assert fixed("a.md", "See the [foo](LICENSE).\n", {"foo": "terms"}) == "See the [terms](LICENSE).\n"
 
 
-def test_a_paragraph_on_which_the_parser_would_take_minutes_is_refused():
+@pytest.mark.parametrize("piece", ["a *b ", *("*" + "😀" * size + " " for size in range(1, 6))])
+def test_a_paragraph_on_which_the_parser_would_take_minutes_is_refused(piece):
     with pytest.raises(g2lc.RequestError, match="never closed"):
-        fixed("a.rst", "a *b " * 200_000, {})
+        fixed("a.rst", piece * 20_000, {})
 
 
 def test_a_and_an_go_by_sound():

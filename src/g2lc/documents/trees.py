@@ -23,7 +23,9 @@ def _parsed(language: str, content: bytes) -> Node:
     allowed, reads = _SPARE_CHUNKS + _READINGS * len(content) // _CHUNK, count()
 
     def read(offset: int, point: object) -> bytes:
-        return content[offset : offset + _CHUNK] if next(reads) < allowed else b""
+        """Whole characters: tree-sitter asks again for one that is cut, and crashes if it then gets nothing."""
+        chunk = content[offset : offset + _CHUNK] if next(reads) < allowed else b""
+        return chunk.decode(errors="ignore").encode()
 
     root = Parser(_language(language)).parse(read).root_node
     if next(reads) > allowed:
