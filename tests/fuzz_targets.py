@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import saved_rules as saved
-from data.test_files import LAYOUTS
-from data.test_rules import BANS, some_entries
 from documents.test_formats import FORMATS, SWAPS, Writer
 from documents.test_vale import STYLE
+from saved_rows import LAYOUTS
+from saved_rules import BANS, some_entries
 from styled import KEEPING
 
 from g2lc.constraints.columns import read_fields

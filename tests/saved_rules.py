@@ -9,6 +9,12 @@ import pyarrow as pa
 import yaml
 from pyarrow import parquet
 
+ENTRIES = {
+    "employee": ("team member",), "utilize": ("use",), "in order to": ("to",), "whitelist": ("allowlist", "safe list"),
+    "e-mail": ("email",), "café": ("coffee shop",), "can’t": ("cannot",), "wrong": ("mistaken",), "synergy": (),
+    "prior to": ("before",), "no": ("none",), "commence": ("start", "begin"), "Github": ("GitHub",), "leverage": (),
+}  # fmt: skip
+BANS = ["very", "of course", "!", "?", "—", "don't", "no", "NA", "co-op", "100%", "…", "&", "(", "-"]
 HEADERS = [
     ("term", "replacement"), ("Incorrect", "Correct"), ("Old wording", "Approved wording"),
     ("Avoid", "Preferred term"), ("From", "To"), ("source_term", "target_term"), ("Instead of", "Say"),
@@ -21,6 +27,10 @@ NOTES = {"Notes": "sounds cold", "Why": "it is shorter, and plainer", "ID": "7",
 MARKS = [" = ", "=", " -> ", " → ", " => ", "→", "\t→\t"]
 MARKERS = ["", "", "- ", "* ", "• ", "{}. ", "{}) "]
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16"]
+
+
+def some_entries(rng):
+    return dict(rng.sample([*ENTRIES.items()], rng.randint(2, 6)))
 
 
 def table(entries, rng, headers=HEADERS):

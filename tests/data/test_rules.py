@@ -7,6 +7,7 @@ import re
 import openpyxl
 import pytest
 import saved_rules as saved
+from saved_rules import BANS, ENTRIES, some_entries
 
 import g2lc
 from g2lc.api import stated
@@ -15,12 +16,6 @@ from g2lc.constraints.columns import read_fields
 from g2lc.data.io.glossaries import glossary_of, read_glossary
 from g2lc.tasks.revise import REVISE
 
-ENTRIES = {
-    "employee": ("team member",), "utilize": ("use",), "in order to": ("to",), "whitelist": ("allowlist", "safe list"),
-    "e-mail": ("email",), "café": ("coffee shop",), "can’t": ("cannot",), "wrong": ("mistaken",), "synergy": (),
-    "prior to": ("before",), "no": ("none",), "commence": ("start", "begin"), "Github": ("GitHub",), "leverage": (),
-}  # fmt: skip
-BANS = ["very", "of course", "!", "?", "—", "don't", "no", "NA", "co-op", "100%", "…", "&", "(", "-"]
 pytestmark = pytest.mark.filterwarnings("ignore:.*is left out")
 
 
@@ -33,10 +28,6 @@ def assert_enforced(glossary, entries, written):
     assert rules_of(glossary) == entries, written
     for term, replacements in entries.items():
         assert [one.entry.replacements for one in glossary.occurrences(f"So {term} it is.", False)] == [replacements]
-
-
-def some_entries(rng):
-    return dict(rng.sample([*ENTRIES.items()], rng.randint(2, 6)))
 
 
 @pytest.mark.parametrize("name", saved.TEXTS)
