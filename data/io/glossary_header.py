@@ -13,12 +13,15 @@ Role = Literal["old", "new", "either", "language", "always", "note"]
 
 _OLD = """source src old banned ban wrong bad incorrect avoid avoided from find search original deprecated forbidden
     prohibited outdated obsolete legacy former before not never non unapproved disallowed blocked discouraged rejected
-    misspelling misspelled misspelt typo error mistake variant variants replaces replaced lhs input"""
+    misspelling misspelled misspelt typo error mistake variant variants replaces replaced lhs input current existing
+    jargon nonstandard unacceptable exclusive offensive"""
 _NEW = """target tgt new preferred prefer approved right good correct corrected correction use instead replacement
     replacements translation translations suggestion suggestions suggested recommended recommendation alternative
-    alternatives substitute substitution after do say write try better allowed fix inclusive canonical rhs output"""
+    alternatives substitute substitution after do say write try better allowed fix inclusive canonical rhs output
+    proposed standard plain acceptable modern official revised updated"""
 _NOUNS = """term terms word words phrase phrases wording wordings expression expressions spelling spellings usage
-    terminology language vocabulary name names key value pattern synonym synonyms british american uk us"""
+    terminology language vocabulary name names key value pattern synonym synonyms british american uk us ours
+    theirs aka"""
 _LANGUAGES = """english german french spanish italian portuguese dutch polish swedish danish norwegian finnish czech
     romanian russian turkish deutsch en de fr es pt nl pl sv"""
 _NOTES = """note notes comment comments reason reasons why explanation rationale description definition meaning example
@@ -33,6 +36,7 @@ _FILLERS = frozenset(
     """the a this these it our we should be is of or and to with by for than rather s text list replace change
     swap""".split()
 )
+_KNOWN = {*_ROLES, *_FILLERS, "always", "don", "dont", "donts"}
 _HEADINGS_ONLY = frozenset("term terms replacement replacements translation translations wording".split())
 _OVER_A_LIST = ("avoid", "banned", "forbidden", "prohibited", "word", "words", "phrase", "phrases", "source")
 _PHRASES: tuple[tuple[re.Pattern[str], Role], ...] = (
@@ -62,28 +66,30 @@ class Layout(NamedTuple):
 class _Heading(NamedTuple):
     role: Role | None = None
     words: str = ""
+    is_exact: bool = False  # whether all its words are those of headings
     is_sure: bool = False  # whether nobody would have it as a term or a replacement
 
 
 def _heading(cell: str) -> _Heading:
-    if len(cell) > _LONGEST:
+    plain = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower() if len(cell) <= _LONGEST else ""
+    if plain.isascii() and _KNOWN.isdisjoint(re.findall("[a-z]+", plain)):  # as nearly every cell is
         return _Heading()
-    plain = folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell)).translate(_SIGNS)
+    plain = folded(plain).translate(_SIGNS)
     words = re.findall(r"[^\W\d_]+", re.sub(r"\b(?:don'?t|don'?ts|do not)\b|\(optional\)", _negation, plain))
     roles, phrase = {_ROLES.get(word) for word in words if word not in _FILLERS}, " ".join(words)
     if phrase in ("always", "always replace"):
-        return _Heading("always", phrase)
+        return _Heading("always", phrase, True)
     is_named = not _HEADINGS_ONLY.isdisjoint(words)
     for pattern, role in _PHRASES:
         if pattern.search(phrase) and roles <= {"old", "new", "either"}:
-            return _Heading(role, phrase, len(words) > 1 and phrase not in ("instead of", "rather than"))
+            return _Heading(role, phrase, True, len(words) > 1 and phrase not in ("instead of", "rather than"))
     if "note" in roles or phrase.endswith((" by", " for")):
-        return _Heading("note", phrase)
+        return _Heading("note", phrase, None not in roles)
     if None in roles and not ("either" in roles or is_named or (cell[0].isupper() and roles & {"old", "new"})):
         return _Heading()
     found = next((role for role in ("old", "new", "language", "either") if role in roles), None)
     is_sure = None not in roles and (is_named or phrase in ("use instead", "not use") or len(roles) > 1)
-    return _Heading(found, phrase, is_sure and "of" not in words)
+    return _Heading(found, phrase, None not in roles, is_sure and "of" not in words)
 
 
 def _negation(match: re.Match[str]) -> str:
@@ -97,14 +103,13 @@ def has_headings(cells: Sequence[str]) -> bool:
 
 def is_surely_header(cells: Sequence[str]) -> bool:
     """Whether a row can be nothing else, wherever it stands."""
-    if sum(map(bool, cells)) < 2:
-        return False
     headings = [_heading(cell) for cell in cells if cell]
-    roles = {heading.role for heading in headings} - {None, "note", "always"}
-    is_capitalised = all(cell[0].isupper() for cell in cells if cell)
-    return len(roles) > 1 and (
-        any(heading.is_sure for heading in headings) or (is_capitalised and "either" not in roles)
-    )
+    exact = {heading.role for heading in headings if heading.is_exact}
+    has_term = any(heading.words in ("term", "terms") for heading in headings)
+    if len(exact & {"old", "new"}) + has_term < 2:
+        return False
+    is_titled = all(cell[0].isupper() for cell in cells if cell) and all(heading.role for heading in headings)
+    return is_titled or any(heading.is_sure for heading in headings)
 
 
 def is_header(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -119,10 +124,14 @@ def is_header(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
         return any(heading.words in _OVER_A_LIST for heading in headings)
     if len(roles) == len(filled):
         is_paired = len(set(roles)) > 1 and roles[0] != "note" and (roles[1] != "note" or roles[0] == "old")
-        return is_paired or is_capitalised or roles == ["language"] * 2
+        return is_paired or is_capitalised or roles in (["language"] * 2, ["either"] * 2)
     if not is_capitalised:
         return False
-    return headings[0].role == "new" or headings[1].role in ("old", "note") or _stands_out(filled, below)
+    is_named = (headings[0].role == "either" and not filled[0].isupper()) or [cell.lower() for cell in filled] == [
+        "yes",
+        "no",
+    ]
+    return is_named or headings[0].role == "new" or headings[1].role in ("old", "note") or _stands_out(filled, below)
 
 
 def _stands_out(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:

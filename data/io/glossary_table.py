@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from g2lc.constraints.cells import LIST_MARKER, is_pattern, tidied, unquoted
 from g2lc.constraints.entries import Entry
+from g2lc.data.io.glossary_capitals import without_habitual_capitals
 from g2lc.data.io.glossary_header import ADVICE, Layout, is_header, is_surely_header, layout_of
 from g2lc.data.io.tables import HEADER_WITHIN
 from g2lc.errors import DataError
-from g2lc.limits import GLOSSARY_ENTRIES, LINE_CHARACTERS
+from g2lc.limits import GLOSSARY_ENTRIES
 
 PAIR_MARK = re.compile(r"(?<![=<>!-])(?:={1,2}+>|-{1,2}+>|[–—]>|[→⟶⇒➔➜➡]\ufe0f?|=)(?![=>])")
 _NEXT_PAIR = re.compile(r"[;,](?=[^;,]*+$)")
@@ -52,6 +53,11 @@ class Table:
         self.layout, self.rows = _headed(rows)
 
     def __iter__(self) -> Iterator[Entry]:
+        entries = list(self._as_written())
+        is_quoted = any(cell.startswith("'") for line in self.rows for cell in line.cells)
+        return iter(entries if is_quoted else without_habitual_capitals(entries))
+
+    def _as_written(self) -> Iterator[Entry]:
         layout, rows = self.layout, _without_full_stops(self.rows)
         for at, line in enumerate(rows):
             if line.is_pair:
@@ -86,9 +92,8 @@ def _cells(lines: Sequence[Line]) -> list[Sequence[str]]:
 
 def _stripped(line: Line) -> Line:
     """Without a comment, a list's marker or empty cells at its end. The lines inside a cell stay."""
-    if any(len(cell) > LINE_CHARACTERS for cell in line.cells):
-        raise DataError(f"{line.place} is longer than the limit of {LINE_CHARACTERS:,} characters")
-    cells = ["\n".join(filter(None, map(tidied, LIST_MARKER.sub("", cell).splitlines()))) for cell in line.cells]
+    unlisted = (LIST_MARKER.sub("", cell).splitlines() if cell else () for cell in line.cells)
+    cells = ["\n".join(filter(None, map(tidied, lines))) for lines in unlisted]
     while cells and not cells[-1]:
         cells.pop()
     is_comment = bool(cells) and re.match(r"(?:#+|//) \w", cells[0]) and not is_surely_header(cells)

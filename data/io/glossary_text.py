@@ -9,8 +9,10 @@ from g2lc.data.io.glossary_header import has_headings
 from g2lc.data.io.glossary_table import PAIR_MARK, Line
 from g2lc.data.io.tables import HEADER_WITHIN, split_line
 from g2lc.errors import DataError
+from g2lc.limits import GLOSSARY_ENTRIES
 
 _DELIMITERS = "\t;,|"  # of two that fit as well, the first counts
+_MOST_LINES = 4 * GLOSSARY_ENTRIES
 _SAMPLE = 200  # lines
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*--)[\s|:-]++")
 _EMPHASIS = re.compile(r"(\*\*|\*|__|~~)(\w.*)\1")
@@ -21,6 +23,10 @@ _Split = Mapping[str, Sequence[Sequence[str]]]  # the first lines' cells, under 
 def text_rows(text: str, name: str) -> Iterator[Line]:
     """The rows of a text whose lines end in "\\n"."""
     lines = re.sub(r"\A\"?sep=.\"?$", "", text, flags=re.MULTILINE).split("\n")
+    if len(lines) > _MOST_LINES:
+        raise DataError(f"{name} has too many lines; the limit is {GLOSSARY_ENTRIES:,} entries")
+    if (longest := max(lines, key=len)) and sum(map(longest.count, _DELIMITERS)) > GLOSSARY_ENTRIES:
+        raise DataError(f"{name}, line {lines.index(longest) + 1} has more than {GLOSSARY_ENTRIES:,} cells")
     places = [f"{name}, line {number}" for number in range(1, len(lines) + 1)]
     if any(map(_MARKDOWN_RULE.fullmatch, lines[:_SAMPLE])):
         return _markdown_rows(lines, places)

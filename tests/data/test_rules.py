@@ -89,6 +89,7 @@ def test_rules_from_several_places_all_hold(tmp_path, monkeypatch, capsys, no_mo
         ("very;", "very"), ("a, , b", "a b"), ("very\n;\n,", "very ; ,"), ('"a" "b", c', "a b c"), ("“ ”", "“ ”"),
         ("1. very 2. just", "very just"), ("Very Nice", "Very Nice"), ("ve\u200bry\u00a0just", "very just"),
         ("very, ;", "very ;"),
+        ("a) very\nb) just", "very just"), ("“very”, “just”.", "very just"), ("very • just", "very just"),
         ("...", "..."), ("3.5, 1,250", "3.5 1,250"), ("very|just", "very just"), ("[draft]", "[draft]"),
     ],
 )  # fmt: skip
@@ -100,13 +101,26 @@ def test_a_cell_of_bans(cell, bans):
     ("text", "rules"),
     [
         ("utilize,use\nin order to,to", {"utilize": ("use",), "in order to": ("to",)}),
-        ("Utilize,Use\nPurchase,Buy", {"Utilize": ("Use",), "Purchase": ("Buy",)}),
+        (
+            "Utilize,Use\nLog in,Sign in\nIT,Tech",
+            {"utilize": ("use",), "log in": ("sign in",), "IT": ("Tech",)},
+        ),
+        (
+            "Log in,Sign in\nDenylist,Blocklist",
+            {"log in": ("sign in",), "Denylist": ("Blocklist",), "denylist": ("blocklist",)},
+        ),
+        ("'Slack',Teams\nZoom,Meet", {"Slack": ("Teams",), "Zoom": ("Meet",)}),
+        ("Plain English,Jargon\nBuy now,Purchase", {"purchase": ("buy now",)}),
+        (
+            "Avoid,Use,Notes\nBad,Poor,Use in reviews\nsearch term,key phrase",
+            {"Bad": ("Poor",), "search term": ("key phrase",)},
+        ),
         ("US,United States\nkid,child", {"US": ("United States",), "kid": ("child",)}),
         ("old = new\nbad = good", {"old": ("new",), "bad": ("good",)}),
         ("term = replacement\nkid = child", {"kid": ("child",)}),
         ("Avoid,Reason\nsynergy,sounds cold", {"synergy": ()}),
         ("Words to avoid\nsynergy\nof course", {"synergy": (), "of course": ()}),
-        ("Old school\nError", {"Old school": (), "Error": ()}),
+        ("Old school\nError", {"old school": (), "error": ()}),
         ("1. synergy\n2. of course", {"synergy": (), "of course": ()}),
         ("English,German\nfile,Datei", {"file": ("Datei",)}),
         ("Term,Instead of\nchild,kid|tot", {"kid": ("child",), "tot": ("child",)}),
@@ -132,12 +146,13 @@ def test_a_glossary_as_someone_typed_it(text, rules):
     [
         ("Term,Notes\nkid,sounds cold", "line 1: it is unclear"),
         ("Term,Approved\nkid,no\nchild,yes", "line 1: it is unclear"),
-        ("Use,Jargon\nBuy,Purchase", "line 1: it is unclear"),
+        ("Use,Slang\nBuy,Purchase", "line 1: it is unclear"),
         ("en,de,fr\nfile,Datei,fichier", "line 1: it is unclear"),
         ("Preferred term\nchild\nbuy", "line 1: it is unclear"),
         ("Spring report\nkid,child", "line 1 may be a title or a ban"),
         ("Kid,Child\nterm,replacement\ntot,infant", "line 1 stands above the header"),
         ("\x1b[32mkid = child", "unprintable"),
+        ("Avoid,Use\nSlack,Teams\nPurchase,Buy", "every term has a capital"),
         ("kid,child,sounds cold", "line 1: more than a term"),
         ("term,replacement\nkid,child,minor", "line 2: more than a term"),
         ("Term,Status,Use instead\nchild,approved,", "line 2: a term with no replacement is banned"),
@@ -179,6 +194,12 @@ def test_a_sheet_whose_rules_are_in_doubt_is_refused(tmp_path, state, rows, mess
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(g2lc.DataError, match=f"sheet 'More' {message}"):
         read_glossary(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("cell", ["Banned: very, just", "very (filler), just", "utiliz*"])
+def test_a_ban_that_would_match_nothing_is_refused(cell):
+    with pytest.raises(g2lc.RequestError, match="avoid holds"):
+        read_fields({"avoid": cell})
 
 
 def test_lists_as_python_gives_them(tmp_path, no_model):

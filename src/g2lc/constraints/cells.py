@@ -7,10 +7,13 @@ import unicodedata
 from itertools import groupby
 from typing import Any
 
+from g2lc.errors import RequestError
 from g2lc.text.sentence import is_mark, straightened
 
 NO_VALUE = ("", "na", "n/a", "nan", "null", "none")  # an empty cell among numbers, as programs write it
-LIST_MARKER = re.compile(r"(?m)^[ \t]*+(?:[-*+–◦▪‣•][ \t]++(?=\S)|•(?=\w)|\(?\d{1,6}[.)](?:[ \t]++|(?=[a-z]{2})))")
+LIST_MARKER = re.compile(
+    r"(?m)^[ \t]*+(?:[-*+–◦▪‣•][ \t]++(?=\S)|•(?=\w)|\(?(?:\d{1,6}[.)]|[a-z]\))(?:[ \t]++|(?=[a-z]{2})))"
+)
 UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|(?<![^\0-~])[\u200c\u200d]")
 _QUOTED = r"""(?:["“”„«] *+[^"“”«»]++["“”»]|(?<!\w)(?:['‘] *+(?:[^'‘’]|(?<=\w)['’](?=\w))++['’]|`[^`]++`)(?!\w))"""
@@ -20,6 +23,7 @@ _SPACED = re.compile(rf"(?:{_QUOTED}|\s?\|\s?|\S)+")
 _BRACKETED = re.compile(r"c?\(([^()]*+)\)|\[([^\[\]]*+)\]|\{([^{}]*+)\}")
 _NUMBER_IN_LINE = re.compile(r"(?<=\s)\d{1,3}[.)] ")
 _LONE_SEPARATOR = re.compile(rf"{_QUOTED}|(?:^|[,;\t\n] ?| (?=[,;]$))(?P<mark>[,;])")
+_ANNOTATED = re.compile(r"\w[\w ]{0,40}(?:: \w.{0,100}| \([a-z][^()]{0,100}\))")
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _STRINGS = re.compile(rf"\[(?:\s*+(?:{_STRING})\s*+,?)++\s*\]")
 _PYTHON_LIST = re.compile(r"\[[\s\[]*+'.*\]")
@@ -53,7 +57,7 @@ def split_cell(cell: str, bans: bool = False) -> list[Any]:
         return items
     inside = "".join(bracketed.groups("")) if (bracketed := _BRACKETED.fullmatch(cell)) else ""
     cell = inside if "," in inside.strip(", ") and not inside.startswith(",") else cell
-    cell = _without_markers(cell)
+    cell = _without_markers(re.sub(r"""(?<=["”’'])\.$""", "", re.sub(r"(?<=\w) [•·] (?=\w)", "\n", cell)))
     if bans and is_mark(cell):
         return [split_alternatives(mark) for piece in _SPACED.findall(cell) for mark in _marks(piece)]
     separated = _SEPARATED.findall(cell)
@@ -61,8 +65,9 @@ def split_cell(cell: str, bans: bool = False) -> list[Any]:
         pieces = _SPACED.findall(cell) if bans else _with_names(_SPACED.findall(cell))
     else:
         pieces = [part for piece in separated for part in _quoted_apart(piece)]
-    lone = [match["mark"] for match in _LONE_SEPARATOR.finditer(cell) if match["mark"]] if bans else []
-    pieces += [mark for mark in dict.fromkeys(lone) if cell.count(mark) == 1 or f"\n{mark}\n" in f"\n{cell}\n"]
+    if bans:
+        _refuse_remarks(separated)
+        pieces += [mark for mark in _lone_separators(cell) if cell.count(mark) == 1 or f"\n{mark}\n" in f"\n{cell}\n"]
     return [split_alternatives(piece) for piece in pieces if piece.strip()]
 
 
@@ -74,8 +79,19 @@ def split_bans(argument: str) -> list[Any]:
 
 def _marks(piece: str) -> list[str]:
     """The marks of a piece with no space in it. A comma or a semicolon is one where no other stands before it."""
-    lone = [match["mark"] for match in _LONE_SEPARATOR.finditer(piece) if match["mark"]]
-    return [*_SEPARATED.findall(piece), *lone]
+    return [*_SEPARATED.findall(piece), *_lone_separators(piece)]
+
+
+def _lone_separators(text: str) -> list[str]:
+    return list(dict.fromkeys(match["mark"] for match in _LONE_SEPARATOR.finditer(text) if match["mark"]))
+
+
+def _refuse_remarks(bans: list[str]) -> None:
+    """As in "Banned: very" or "very (filler)", which as phrases would match nothing."""
+    if ban := next(filter(_ANNOTATED.fullmatch, map(str.strip, bans)), None):
+        raise RequestError(
+            f"avoid holds {ban!r}, which may have a label or a remark; delete that, or add quotes", "avoid"
+        )
 
 
 def _without_markers(cell: str) -> str:
