@@ -16,7 +16,13 @@ from g2lc.searchers.editing.drafters import Bare, Beams, Drafter, Phrases, Sampl
 from g2lc.searchers.editing.places import PlacePicker
 from g2lc.searchers.editing.pool import Pool
 from g2lc.searchers.editing.proposers import GraftProposer, LocalProposer, Proposer, Site, VariantProposer, WordProposer
-from g2lc.searchers.editing.repairs import BanProposer, KeywordProposer, LengthProposer, RegrowProposer
+from g2lc.searchers.editing.repairs import (
+    BanProposer,
+    GlossaryProposer,
+    KeywordProposer,
+    LengthProposer,
+    RegrowProposer,
+)
 from g2lc.searchers.editing.selection import jump, select_edits
 from g2lc.settings import Amount, Count, Share, Size
 from g2lc.text.sentence import Sentence
@@ -84,8 +90,8 @@ class GradientEditor(Searcher):
 
     def _proposers(self, pool: Pool) -> list[Proposer]:
         regrow = self.regrow if pool.problem.objective.proposal_term.model.takes_orders else 0
-        proposers: list[Proposer] = [BanProposer(), KeywordProposer(regrow), LengthProposer(regrow)]
-        proposers.append(RegrowProposer(regrow))
+        proposers: list[Proposer] = [BanProposer(), GlossaryProposer(), KeywordProposer(regrow)]
+        proposers += [LengthProposer(regrow), RegrowProposer(regrow)]
         if self.shortlist:
             words = WordProposer(self.shortlist, self.probes)
             proposers += [words, VariantProposer(), LocalProposer(), GraftProposer(pool.problem.runners_up[:_DONORS])]

@@ -1,4 +1,4 @@
-"""Proposers that go by a draft's violations: a ban's deletion, a keyword's gap, a cut, a word more."""
+"""Proposers that go by a draft's violations: of a ban, a glossary, a keyword or a length."""
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,8 +12,8 @@ from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write
 from g2lc.searchers.editing.edit import Edit
 from g2lc.searchers.editing.proposers import Site
 from g2lc.searchers.editing.tidying import tidied
-from g2lc.text.english.inflection import FUNCTION_WORDS
-from g2lc.text.sentence import Sentence, is_mark
+from g2lc.text.english.inflection import FUNCTION_WORDS, phrase_inflections
+from g2lc.text.sentence import Sentence, capitalised, is_mark
 
 _MARKS = (",", ".", ";", ":", "and")  # to put in place of a banned one
 _TRIED = 3  # gaps or cuts that are scored exactly
@@ -42,6 +42,25 @@ class BanProposer:
                 edits += [_tidied("unban", draft, run.start, run.stop, [mark]) for mark in marks]
             elif run.start and draft.bare[run.start - 1].lower() in FUNCTION_WORDS:
                 edits.append(_tidied("unban", draft, run.start - 1, run.stop))
+        return edits
+
+
+class GlossaryProposer:
+    """The first term that the writer has brought in gives way to each form of its replacements, or goes."""
+
+    async def propose(self, problem: Problem, site: Site) -> list[Edit]:
+        draft, request = site.draft, problem.request
+        span = next((one.span for one in site.violations if one.field == "glossary"), None)
+        if not (span and request.glossary):
+            return []
+        run = problem.rules.positions(draft, span)
+        written, edits = "".join(draft.words[run.start : run.stop]).strip(), []
+        for start, stop, entry, inflected in request.glossary.occurrences(written, request.inflect)[:1]:
+            edits += [] if entry.replacements else [_tidied("unban", draft, run.start, run.stop)]
+            for replacement in entry.replacements:
+                for form in (replacement,) if inflected is None else phrase_inflections(replacement):
+                    new = written[:start] + (capitalised(form) if written[start].isupper() else form) + written[stop:]
+                    edits.append(_tidied("replace", draft, run.start, run.stop, Sentence(new).bare))
         return edits
 
 

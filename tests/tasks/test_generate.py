@@ -229,3 +229,14 @@ def test_the_usual_translation_networks_score_a_text_as_transformers_does(hub, t
     source, labels = torch.tensor([tokenizer.encode("A cat.")]), torch.tensor([[*model.encode(text).ids, model.end]])
     expected = network(source, labels=labels).loss.item() * labels.shape[1]
     assert model.nll(["A cat."], [text]) == pytest.approx([expected], abs=2e-3)
+
+
+def test_a_term_that_the_writer_insists_on_is_replaced(script):
+    editor = script.editor(["An employee helps the customers."], ["A guide helps the guests."])
+    result = editor.generate("Write.", glossary={"employee": "guide", "customer": "guest"}, inflect=True)
+    assert (result.output, result.caveat) == ("A guide helps the guests.", None)
+
+
+def test_a_text_with_no_word_is_no_result(script):
+    with pytest.raises(g2lc.RequestError, match=r"no text was found that obeys|wrote nothing"):
+        script.editor([], [], config={"methods": {"g2lc": {"start": "suggestion"}}}).generate("Write.")

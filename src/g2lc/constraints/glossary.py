@@ -232,3 +232,9 @@ class GlossaryTerms(RequestConstraint):
             seen[entry.rule] += 1
             if seen[entry.rule] > self._allowance[entry.rule]:
                 yield Violation("glossary", f"it holds the term {entry.term!r} ({entry.place})", (start, stop))
+
+    def rules_out(self, prefix: str) -> bool:
+        """A whole term, unless its replacement starts with it."""
+        found = () if self._allowance else self._glossary.occurrences(prefix, self._inflect)
+        whole = ((folded(prefix[one.start :]), one.entry) for one in found if one.stop < len(prefix))
+        return any(not any(folded(text).startswith(rest) for text in entry.replacements) for rest, entry in whole)

@@ -14,7 +14,7 @@ from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.tasks.plan import Plan
-from g2lc.text.sentence import Sentence
+from g2lc.text.sentence import Sentence, is_mark
 
 
 async def answer(
@@ -56,9 +56,13 @@ async def _nearest(problem: Problem, best: Sentence) -> Sentence:
     cache = problem.cache
     drafts = sorted(cache.drafts(), key=lambda draft: (draft not in cache.scored, cache.partial_loss(draft)))
     for draft in filter(problem.rules.allows, [*drafts, problem.start]):
+        if problem.request.writes_freely and is_mark(problem.rules.finish(draft).text):  # a start with no keywords
+            continue
         if not any(one.field == "toward" for one in (await problem.violations([draft]))[0]):
             return draft
     if problem.request.toward and problem.rules.allows(problem.start):
         raise RequestError(f"no revision was found that the classifier calls {problem.request.toward!r}", "toward")
-    broken = (problem.rules.violations(best) or problem.rules.violations(problem.start))[0]
+    broken = next((one for draft in (best, *drafts, problem.start) for one in problem.rules.violations(draft)), None)
+    if broken is None:
+        raise RequestError("the model wrote nothing; reword the instruction", "instruction")
     raise RequestError(f"no text was found that obeys: {broken.message}", broken.field)
