@@ -125,7 +125,8 @@ class Scheduler(Generic[A, B]):
             return [stop]
         row.watch.since = time.perf_counter()
         try:
-            function, items = (row.coroutine.throw if isinstance(answer, Exception) else row.coroutine.send)(answer)
+            with watched(row.watch.check):
+                function, items = (row.coroutine.throw if isinstance(answer, Exception) else row.coroutine.send)(answer)
         except StopIteration as done:
             return [done.value]
         except self._contained as error:

@@ -13,6 +13,7 @@ from g2lc import limits
 from g2lc.constraints.constraint import Violation
 from g2lc.models.language_model import Gap
 from g2lc.objectives.objective import Objective, Saliency, Slot
+from g2lc.pausing import with_pauses
 from g2lc.recipe import Budget
 from g2lc.result import Step
 from g2lc.searchers.core.batching import ask
@@ -69,7 +70,7 @@ class Problem:
 
     def steps(self, count: int) -> Iterator[int]:
         """From 1 to `count`, while the budget lasts."""
-        return takewhile(lambda _: self.spent() < 1, range(1, count + 1))
+        return takewhile(lambda _: self.spent() < 1, with_pauses(range(1, count + 1)))
 
     async def losses(self, drafts: Sequence[Sentence]) -> list[float]:
         self.evaluations += len(drafts)

@@ -30,6 +30,10 @@ class Stopwatch:
             return TimeLimitError(f"it took over the limit of {self.limit:g} s; send a shorter text, or ask for less")
         return None
 
+    def check(self) -> None:
+        if stop := self.stop():
+            raise stop
+
     @contextmanager
     def uncounted(self) -> Iterator[None]:
         """For work that the row only happens to be the first to need, such as loading a model."""

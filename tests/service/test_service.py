@@ -21,7 +21,7 @@ from g2lc.cli.main import main
 from g2lc.constraints.fields import FIELDS
 from g2lc.constraints.request import Request
 from g2lc.data.io.glossaries import glossary_of
-from g2lc.errors import StoppedError
+from g2lc.errors import StoppedError, TimeLimitError
 from g2lc.pausing import with_pauses
 from g2lc.searchers.core.batching import Scheduler, ask
 from g2lc.searchers.core.stopwatch import Stopwatch
@@ -236,6 +236,14 @@ def test_a_row_is_given_up_at_the_time_limit(lm):
         alone, (row,) = client.post("/v1/keywords", json="dog"), client.post("/v1/keywords", json=["dog"]).json()
         assert alone.status_code == 504 and "limit of 0.3 s" in row["error"] == alone.json()["error"]
         assert client.head("/health").status_code == 200 and client.get("/health").json()["rows"] == 0
+
+
+def test_steps_that_need_no_model_end_at_the_limit_too(lm):
+    worker = Worker(g2lc.load(lm=lm, method="upsa", steps=limits.STEPS), 0.2)
+    worker.start()
+    (outcome,) = worker.submit("keywords", [Request(keywords=(("dog",),), max_words=1)]).result(100)
+    worker.stop()
+    assert isinstance(outcome, TimeLimitError)
 
 
 def test_long_rows_keep_nobody_out_and_stop_when_they_are_cancelled(lm):

@@ -19,17 +19,23 @@ class _Once(Action):
     """Stores a flag's value. A second value is refused, since it would silently replace the first."""
 
     def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, flag: str | None = None) -> None:
-        if vars(self).setdefault("first", values) != values:
+        assert isinstance(parser, Parser)
+        if parser.values_given.setdefault(self.dest, values) != values:
             raise ArgumentError(self, "is given twice, with different values")
         setattr(namespace, self.dest, values)
 
 
 class Parser(ArgumentParser):
-    """The parser of one command line. It takes no abbreviation, and no flag twice unless its values add up."""
+    """A parser that takes no abbreviation, and no flag twice unless its values add up."""
 
     def __init__(self, prog: str, **options: Any) -> None:
         super().__init__(prog, allow_abbrev=False, **options)
         self.register("action", None, _Once)
+        self.values_given: dict[str, Any] = {}
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        self.values_given = {}
+        return super().parse_known_args(args, namespace)
 
 
 def add_show_rules(add: Any) -> None:
