@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime, time
+from decimal import Decimal
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -16,11 +17,17 @@ class Cell(NamedTuple):
     fault: str = ""  # why it has no value to go by
 
 
+def with_all_digits(value: Any) -> Any:
+    """A long id that was stored as a float, as an integer. Any other value stays as it is."""
+    is_long_id = isinstance(value, float) and value.is_integer() and 1e15 <= abs(value) < 1e30
+    return int(Decimal(repr(value))) if is_long_id else value
+
+
 @cache
 def _formatter() -> Any:
     from ssf import SSF
 
-    return SSF(errors="raise", locale_support=False)  # its locales do not work with Babel 2.14 or later
+    return SSF(errors="raise", locale_support=False)  # its locales fail with Babel 2.19
 
 
 def shown(cell: Cell) -> str:

@@ -56,8 +56,7 @@ def read_glossary(path: Path, encoding: str | None = None) -> Glossary:
 
 def read_glossaries(paths: Sequence[Path], encoding: str | None = None) -> Glossary:
     """The entries of several files. The Vale rules that are of other kinds are named in a warning."""
-    parts = [read_glossary(path.expanduser(), encoding) for path in paths]
-    glossary = Glossary.joined(parts) if len(parts) > 1 else parts[0]
+    glossary = Glossary.joined([read_glossary(path.expanduser(), encoding) for path in paths])
     if glossary.unread:
         warnings.warn(vale.not_applied(glossary.unread), stacklevel=1)
     return glossary

@@ -10,6 +10,7 @@ from g2lc.text.sentence import folded
 
 # "either" is a heading such as "Term" or "English", which takes the side that the others leave.
 Role = Literal["old", "new", "either", "language", "always", "note"]
+_Groups = dict[Role | None, dict[str | int, list[int]]]  # columns by role, and by their heading's words or their place
 
 _OLD = """source src old banned ban wrong bad incorrect avoid avoided from find search original deprecated forbidden
     prohibited outdated obsolete legacy former before not never non unapproved disallowed blocked discouraged rejected
@@ -127,11 +128,10 @@ def is_header(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
         return is_paired or is_capitalised or roles in (["language"] * 2, ["either"] * 2)
     if not is_capitalised:
         return False
-    is_named = (headings[0].role == "either" and not filled[0].isupper()) or [cell.lower() for cell in filled] == [
-        "yes",
-        "no",
-    ]
-    return is_named or headings[0].role == "new" or headings[1].role in ("old", "note") or _stands_out(filled, below)
+    first, second = headings[0].role, headings[1].role
+    if first == "new" or second in ("old", "note") or (first == "either" and not filled[0].isupper()):
+        return True
+    return [cell.lower() for cell in filled] == ["yes", "no"] or _stands_out(filled, below)
 
 
 def _stands_out(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -144,20 +144,19 @@ def _stands_out(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
 
 def layout_of(cells: Sequence[str], below: Sequence[Sequence[str]], place: str) -> Layout:
     """What a header says. Raises `DataError` if it leaves in doubt which column replaces which."""
-    headings, groups = [_heading(cell) if cell else _Heading("note") for cell in cells], defaultdict(dict)  # type: ignore[var-annotated]
+    headings = [_heading(cell) if cell else _Heading("note") for cell in cells]
+    groups: _Groups = defaultdict(dict)
     for at, heading in enumerate(headings):  # "Alternative 1" and "Alternative 2" are one group
         groups[heading.role].setdefault(heading.words or at, []).append(at)
     sides = _sides(groups, headings, cells)
     if sides is None or _holds_truths(sides[1], below) or _holds_truths(sides[0], below):
         written = ", ".join(filter(None, cells))
         raise DataError(f"{place}: it is unclear from {written[:100]!r} which column replaces which; {ADVICE}")
-    always = next(iter(groups["always"].values()), [None])[0]
+    always = next((columns[0] for columns in groups["always"].values()), None)
     return Layout(tuple(sides[0]), tuple(sides[1]), always, tuple(cells))
 
 
-def _sides(
-    groups: dict[Role | None, dict[str, list[int]]], headings: Sequence[_Heading], cells: Sequence[str]
-) -> tuple[list[int], list[int]] | None:
+def _sides(groups: _Groups, headings: Sequence[_Heading], cells: Sequence[str]) -> tuple[list[int], list[int]] | None:
     """The columns of the terms and of the replacements. A list of bans has none of the second."""
     old, new, either = dict(groups["old"]), groups["new"], groups["either"] | groups["language"]
     if "source" in old and (len(old) > 1 or ("term" in either and new)):  # it says where the rule comes from

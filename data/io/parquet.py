@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from g2lc import limits
-from g2lc.data.io.cell import Cell, shown
+from g2lc.data.io.cell import Cell, shown, with_all_digits
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import kind_of, room_to_expand, too_packed
 from g2lc.errors import DataError, first_line
@@ -73,10 +73,8 @@ def _plain(value: Any) -> Any:
         return value.decode(errors="backslashreplace")
     if isinstance(value, float) and not math.isfinite(value):
         return None
-    if isinstance(value, float) and value.is_integer() and 1e15 <= abs(value) < 1e30:  # a long id
-        return int(Decimal(repr(value)))
     if value is None or isinstance(value, str | int | float):
-        return value
+        return with_all_digits(value)
     return f"{value:f}" if isinstance(value, Decimal) else shown(Cell(value))
 
 

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,8 @@ _SCORED = ("loss", "method", "seconds", "evaluations")
 
 def workbook_rows(path: Path, name: str, main: str, columns: Columns, headless: bool) -> Iterator[Row]:
     """The sheets' rows, one sheet after another. A sheet that is left out is named in a warning."""
-    left_out, read, details = [], 0, _details(path, name)
-    widths = set[int]()
+    left_out, read, widths = [], 0, set[int]()
+    details = cache(partial(_details, path, name))  # it opens the workbook again, which only results are worth
     for sheet in (sheet for sheet in read_sheets(path, name) if not sheet.name.startswith(DETAILS)):
         head, place = list(islice(sheet.rows, HEADER_WITHIN)), f"{name}, sheet {sheet.name!r}"
         lines = ["\t".join(" ".join(shown(cell).replace('"', "").split()) for cell in cells) for cells in head]
@@ -31,7 +32,7 @@ def workbook_rows(path: Path, name: str, main: str, columns: Columns, headless: 
         if header:
             widths.add(len(header.names))
             for row in _table(sheet, header.line, columns, place):
-                scores = details.get((sheet.name, row.line, row.fields.get("output")))
+                scores = "output" in row.fields and details().get((sheet.name, row.line, row.fields["output"]))
                 yield replace(row, fields={**scores, **row.fields}) if scores else row
         elif headless and not sheet.hidden:
             yield from _list(sheet, main, place)

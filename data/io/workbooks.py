@@ -8,13 +8,12 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from g2lc import limits
-from g2lc.data.io.cell import Cell
+from g2lc.data.io.cell import Cell, with_all_digits
 from g2lc.data.io.lines import ZIP, room_to_expand, too_packed
 from g2lc.errors import DataError, G2LCError, first_line
 
@@ -53,7 +52,7 @@ def read_sheets(path: Path, name: str) -> Iterator[Sheet]:
         book = cache(lambda values: stack.enter_context(closing(_open(stack.enter_context(path.open("rb")), values))))
         for sheet in book(True).worksheets:
             formulas = (row for _ in [0] for row in _cells(book(False)[sheet.title]))
-            rows = _filled_down(_rows(_cells(sheet), formulas, name, room), _merges(sheet), name, room)
+            rows = _filled_down(_rows(_cells(sheet), formulas, name, room), sheet, name, room)
             yield Sheet(sheet.title, sheet.sheet_state != "visible", rows)
 
 
@@ -104,8 +103,10 @@ def _merges(sheet: Any) -> _Merges:
     return merges
 
 
-def _filled_down(rows: Iterator[list[Cell]], merges: _Merges, name: str, room: int) -> Iterator[list[Cell]]:
+def _filled_down(rows: Iterator[list[Cell]], sheet: Any, name: str, room: int) -> Iterator[list[Cell]]:
     """A merged cell stands in each of its rows that has anything else."""
+    with _explained(name):
+        merges = _merges(sheet)
     above: dict[int, tuple[Cell, int]] = {}  # by column, with the last row
     for number, cells in enumerate(rows, 1):
         if cells:
@@ -151,5 +152,4 @@ def _cell(cell: Any) -> Cell:
     if isinstance(cell.value, str):
         text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell.value)
         return Cell(re.sub("\r+\n?", "\n", text), fault=f"the error {text}" * (cell.data_type == "e"))
-    is_long_id = isinstance(cell.value, float) and 1e15 <= abs(cell.value) < 1e30
-    return Cell(int(Decimal(repr(cell.value))) if is_long_id else cell.value, cell.number_format or "General")
+    return Cell(with_all_digits(cell.value), cell.number_format or "General")

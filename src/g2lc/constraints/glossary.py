@@ -4,7 +4,7 @@ import copy
 import hashlib
 import re
 from collections import ChainMap, Counter
-from collections.abc import Callable, Iterable, Iterator, MutableMapping
+from collections.abc import Callable, Iterable, Iterator, MutableMapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -99,8 +99,10 @@ class Glossary:
         return next((entry for entry in self._by_key.get(key, ()) if _has_case_of(written, entry)), None)
 
     @classmethod
-    def joined(cls, parts: Iterable["Glossary"]) -> "Glossary":
+    def joined(cls, parts: Sequence["Glossary"]) -> "Glossary":
         """One glossary with the entries of them all."""
+        if len(parts) == 1:
+            return parts[0]
         entries, patterns, unread = list[Entry](), list[PatternRule](), list[str]()
         for part in parts:
             entries += part.entries

@@ -91,7 +91,7 @@ class RuleBook:
 
     def _request(self, glossaries: list[Glossary], fields: Mapping[str, Any]) -> Request:
         glossaries = list(dict.fromkeys([*glossaries, *self._glossaries]))
-        glossary = Glossary.joined(glossaries) if len(glossaries) > 1 else next(iter(glossaries), None)
+        glossary = Glossary.joined(glossaries) if glossaries else None
         avoid = tuple(dict.fromkeys([*fields.get("avoid", ()), *self._avoid]))
         return Request(glossary=glossary, avoid=avoid, inflect=self._inflect or fields.get("inflect", False))
 

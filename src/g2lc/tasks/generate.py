@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from g2lc import limits
+from g2lc.constraints.conflicts import refuse_banned_replacements, refuse_needed_terms
 from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.draft_rules import Style
 from g2lc.constraints.entries import Entry
 from g2lc.constraints.glossary import Glossary
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
-from g2lc.errors import LimitError, RequestError
+from g2lc.errors import LimitError
 from g2lc.tasks.flaws import new_numbers
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.plan import Plan, plan_new_text
-from g2lc.tasks.revise import refuse_conflicts
 from g2lc.tasks.task import Task
 from g2lc.text.english.inflection import phrase_inflections
 from g2lc.text.markup import UNNUMBERED, placeholders
@@ -54,12 +54,8 @@ def _terms(request: Request) -> list[Entry]:
     if not request.glossary:
         return []
     found = request.glossary.occurrences(request.source or request.instruction, request.inflect, True)
-    entries, avoid = [one.entry for one in found], Matcher(request).avoid
-    for entry in entries:
-        if entry.replacements and all(banned := list(map(avoid.find, entry.replacements))):
-            raise RequestError(
-                f"avoid {banned[0]!r} conflicts with the glossary's replacement ({entry.place})", "avoid"
-            )
+    entries = [one.entry for one in found]
+    refuse_banned_replacements(request, entries)
     return entries if request.source and not _condenses(request) else list(dict.fromkeys(entries))
 
 
@@ -89,7 +85,7 @@ def _plan(task: Task, keeping: Keeping, request: Request) -> Plan:
         glossary=_banning(request),
         writes_freely=True,
     )
-    refuse_conflicts(asked, ())
+    refuse_needed_terms(asked)
     return plan_new_text(asked, _STYLE, new_numbers)
 
 

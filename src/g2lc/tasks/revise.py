@@ -9,8 +9,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+from g2lc.constraints.conflicts import refuse_banned_replacements, refuse_needed_terms
 from g2lc.constraints.draft_rules import Style
-from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.documents.document import Document
 from g2lc.errors import RequestError
@@ -37,18 +37,8 @@ def _style(request: Request, keep: Collection[str]) -> Style:
 
 def refuse_conflicts(request: Request, finds: Sequence[Find]) -> None:
     """Raises `RequestError` if the request needs a glossary's term, or bans what must replace one of these finds."""
-    phrases = (*(group[0] for group in request.keywords if len(group) == 1), request.prefix, request.suffix)
-    for phrase in phrases:
-        for found in request.glossary.occurrences(phrase, request.inflect) if request.glossary else ():
-            raise RequestError(
-                f"{phrase!r} conflicts with the glossary's term {found.entry.term!r} ({found.entry.place})", "glossary"
-            )
-    avoid = Matcher(request).avoid
-    for entry in dict.fromkeys(find.entry for find in finds if find.entry and not find.exemption):
-        if entry.replacements and all(banned := list(map(avoid.find, entry.replacements))):
-            raise RequestError(
-                f"avoid {banned[0]!r} conflicts with the glossary's replacement ({entry.place})", "avoid"
-            )
+    refuse_needed_terms(request)
+    refuse_banned_replacements(request, (find.entry for find in finds if find.entry and not find.exemption))
 
 
 def _plan(task: Task, keeping: Keeping, request: Request) -> Plan:
