@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import threading
 
 
 def program() -> None:
@@ -12,6 +13,8 @@ def program() -> None:
     from g2lc.cli.main import main
 
     status = main()
+    if any(thread.name == "g2lc-worker" for thread in threading.enumerate()):
+        os._exit(status)  # the service was stopped inside a model, where Python's own way out would wait and then abort
     gc.freeze()  # or they are all swept on the way out
     sys.exit(status)
 

@@ -4,6 +4,9 @@ import json
 import random
 import re
 import signal
+import subprocess
+import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count
@@ -21,6 +24,7 @@ from g2lc.cli.main import main
 from g2lc.constraints.fields import FIELDS
 from g2lc.constraints.request import Request
 from g2lc.data.io.glossaries import glossary_of
+from g2lc.engine.engine import Engine
 from g2lc.errors import StoppedError, TimeLimitError
 from g2lc.pausing import with_pauses
 from g2lc.searchers.core.batching import Scheduler, ask
@@ -164,14 +168,21 @@ def test_a_rejected_text_is_in_the_refusal_and_in_a_lists_row(client, monkeypatc
 
 def test_clients_take_turns_and_one_that_leaves_is_dropped(lm):
     worker, order = Worker(g2lc.load(lm=lm, method="dba", config={**QUICK, "batch": 2})), []
-    calls = [worker.submit("keywords", [Request(keywords=(("dog",),))] * count) for count in (40, 500, 1)]
-    for name, call in zip(("long", "gone", "short"), calls, strict=True):
-        call.add_done_callback(lambda _, name=name: order.append(name))
-    calls[1].cancel()
-    worker.start()
+    with worker._changed:  # so that all three wait before the first begins
+        calls = [worker.submit("keywords", [Request(keywords=(("dog",),))] * count) for count in (40, 500, 1)]
+        for name, call in zip(("long", "gone", "short"), calls, strict=True):
+            call.add_done_callback(lambda _, name=name: order.append(name))
+        calls[1].cancel()
     calls[0].result(200)
     worker.stop()
     assert order == ["gone", "short", "long"] and worker.held == 0
+
+
+def test_the_thread_that_runs_the_models_is_the_one_that_loads_them(lm, monkeypatch):
+    editor, threads, load = g2lc.load(lm=lm, config=QUICK), set(), Engine.load
+    monkeypatch.setattr(Engine, "load", lambda engine: threads.add(threading.current_thread()) or load(engine))
+    (worker := Worker(editor)).stop()
+    assert threads == {worker._thread}
 
 
 def test_a_token_is_needed_off_the_loopback_address(lm, monkeypatch, capsys):
@@ -224,7 +235,6 @@ ENDLESS = {"method": "cgmh", "config": {**QUICK, "batch": 2, "methods": {"cgmh":
 @contextmanager
 def working(lm, **options):
     worker = Worker(g2lc.load(lm=lm, **options))
-    worker.start()
     try:
         yield worker
     finally:
@@ -240,7 +250,6 @@ def test_a_row_is_given_up_at_the_time_limit(lm):
 
 def test_steps_that_need_no_model_end_at_the_limit_too(lm):
     worker = Worker(g2lc.load(lm=lm, method="upsa", steps=limits.STEPS), 0.2)
-    worker.start()
     (outcome,) = worker.submit("keywords", [Request(keywords=(("dog",),), max_words=1)]).result(100)
     worker.stop()
     assert isinstance(outcome, TimeLimitError)
@@ -280,6 +289,27 @@ def test_a_models_call_ends_once_no_row_wants_it():
         scheduler.add(number, row(), Stopwatch(is_cancelled=lambda number=number: len(cancelled) >= number))
     outcomes = scheduler.step() + scheduler.step()
     assert [type(outcome) for _, outcome in outcomes] == [StoppedError] * 2 and seen[-1] == 20
+
+
+SLOW_LOAD = """
+import signal, threading, torch
+from g2lc.__main__ import program
+from g2lc.engine.engine import Engine
+
+def load(engine):
+    signal.pthread_kill(threading.main_thread().ident, signal.SIGTERM)
+    while True:
+        torch.ones(200, 200) @ torch.ones(200, 200)
+
+Engine.load = load
+program()
+"""
+
+
+def test_a_stop_while_a_model_loads_says_one_line(lm):
+    arguments = [sys.executable, "-c", SLOW_LOAD, "serve", "--port", "0", "--lm", lm]
+    stopped = subprocess.run(arguments, capture_output=True, text=True, timeout=200)
+    assert (stopped.stderr.strip(), stopped.returncode) == ("g2lc: interrupted", 130)
 
 
 def test_ctrl_c_answers_what_is_open_and_says_one_line(lm, tmp_path):

@@ -28,11 +28,10 @@ _HEADERS = {"Content-Security-Policy": f"{_POLICY}; img-src data:", "X-Content-T
 
 
 def make_app(worker: Worker, access: Access) -> FastAPI:
-    """An ASGI application with a route for each of the worker's tasks. The worker runs while it does."""
+    """An ASGI application with a route for each of the worker's tasks. The worker stops when it does."""
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        worker.start()
         yield
         await run_in_threadpool(worker.stop)
 

@@ -39,32 +39,38 @@ class _Call:
         return len(self.waiting) < self.size
 
 
+_Batches = dict[str, RollingBatch[tuple[_Call, int]]]  # by task
+
+
+def _batches_of(editor: Editor) -> _Batches:
+    """A batch for each task that the editor's options suit."""
+    options, batches, errors = editor._options, _Batches(), []
+    named = options.models != Models() or options.configured().keys() & {"task", "models"}
+    for task in TASKS:
+        try:  # a fault of ours, or of a user's term, is to cost only the row that meets it
+            batches[task] = RollingBatch(editor._engine(task, lazy=not named), {}, False, Exception)
+        except G2LCError as error:
+            errors.append(error)
+    if not batches:
+        raise next((error for error in errors if "is for the task" not in str(error)), errors[0])
+    return batches
+
+
 class Worker:
     """Answers requests on an editor's models. Clients take turns, so neither a long list nor a document holds one up.
 
-    It has the tasks that the editor's options suit. Models that were named are loaded now, and others when first
-    needed. A row is given up after `row_seconds` of work.
+    Models that were named are loaded now, and others when first needed. A row is given up after `row_seconds` of work.
     """
 
     def __init__(self, editor: Editor, row_seconds: float = limits.ROW_SECONDS) -> None:
-        options, self._row_seconds = editor._options, row_seconds
-        named, errors = options.models != Models() or options.configured().keys() & {"task", "models"}, []
-        self._batches: dict[str, RollingBatch[tuple[_Call, int]]] = {}
-        for task in TASKS:
-            try:  # a fault of ours, or of a user's term, is to cost only the row that meets it
-                self._batches[task] = RollingBatch(editor._engine(task, lazy=not named), {}, False, Exception)
-            except G2LCError as error:
-                errors.append(error)
-        if not self._batches:
-            raise next((error for error in errors if "is for the task" not in str(error)), errors[0])
-        self.recipes: dict[str, Recipe] = {task: batch.engine.recipe for task, batch in self._batches.items()}
         self._turns, self._open = deque[_Call](), set[_Call]()  # those with rows that wait, and all with no answer
-        self._changed, self._stopped = threading.Condition(), False
-        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._changed, self._stopped, self._row_seconds = threading.Condition(), False, row_seconds
         self.held = 0  # rows that wait or are being searched
-
-    def start(self) -> None:
+        loaded = Future[_Batches]()
+        self._thread = threading.Thread(target=self._work, args=(editor, loaded), name="g2lc-worker", daemon=True)
         self._thread.start()
+        self._batches = loaded.result()
+        self.recipes: dict[str, Recipe] = {task: batch.engine.recipe for task, batch in self._batches.items()}
 
     def close(self) -> None:
         """Answer every open request with an error, and take no more."""
@@ -99,12 +105,17 @@ class Worker:
         with suppress(InvalidStateError):
             call.future.set_result([call.outcomes.get(at, stopped) for at in range(call.size)])
 
-    def _work(self) -> None:
+    def _work(self, editor: Editor, loaded: Future[_Batches]) -> None:
+        """It loads the models too: each thread that computes keeps an OpenMP team, and two teams slow each other."""
+        try:
+            loaded.set_result(batches := _batches_of(editor))
+        except BaseException as error:
+            return loaded.set_exception(error)
         while not self._stopped:
             with self._changed:
                 self._changed.wait_for(lambda: self.held or self._stopped)
                 self._admit()
-            for batch in filter(None, self._batches.values()):
+            for batch in filter(None, batches.values()):
                 for ((call, index), _), outcome in batch.outcomes():
                     self._end(call, index, outcome)
 
