@@ -39,12 +39,9 @@ class _Call:
         return len(self.waiting) < self.size
 
 
-_Batches = dict[str, RollingBatch[tuple[_Call, int]]]  # by task
-
-
-def _batches_of(editor: Editor) -> _Batches:
+def _batches_of(editor: Editor) -> dict[str, RollingBatch[tuple[_Call, int]]]:
     """A batch for each task that the editor's options suit."""
-    options, batches, errors = editor._options, _Batches(), []
+    options, batches, errors = editor._options, dict[str, RollingBatch[tuple[_Call, int]]](), []
     named = options.models != Models() or options.configured().keys() & {"task", "models"}
     for task in TASKS:
         try:  # a fault of ours, or of a user's term, is to cost only the row that meets it
@@ -66,10 +63,10 @@ class Worker:
         self._turns, self._open = deque[_Call](), set[_Call]()  # those with rows that wait, and all with no answer
         self._changed, self._stopped, self._row_seconds = threading.Condition(), False, row_seconds
         self.held = 0  # rows that wait or are being searched
-        loaded = Future[_Batches]()
+        loaded = Future[None]()
         self._thread = threading.Thread(target=self._work, args=(editor, loaded), name="g2lc-worker", daemon=True)
         self._thread.start()
-        self._batches = loaded.result()
+        loaded.result()
         self.recipes: dict[str, Recipe] = {task: batch.engine.recipe for task, batch in self._batches.items()}
 
     def close(self) -> None:
@@ -105,17 +102,18 @@ class Worker:
         with suppress(InvalidStateError):
             call.future.set_result([call.outcomes.get(at, stopped) for at in range(call.size)])
 
-    def _work(self, editor: Editor, loaded: Future[_Batches]) -> None:
+    def _work(self, editor: Editor, loaded: Future[None]) -> None:
         """It loads the models too: each thread that computes keeps an OpenMP team, and two teams slow each other."""
         try:
-            loaded.set_result(batches := _batches_of(editor))
+            self._batches = _batches_of(editor)
         except BaseException as error:
             return loaded.set_exception(error)
+        loaded.set_result(None)
         while not self._stopped:
             with self._changed:
                 self._changed.wait_for(lambda: self.held or self._stopped)
                 self._admit()
-            for batch in filter(None, batches.values()):
+            for batch in filter(None, self._batches.values()):
                 for ((call, index), _), outcome in batch.outcomes():
                     self._end(call, index, outcome)
 
