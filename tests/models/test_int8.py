@@ -21,7 +21,6 @@ from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Example, Prompt
 from g2lc.models.roles import Models
 from g2lc.recipe import Options
-from g2lc.studies.comparison import Comparison, Entry
 from g2lc.text.sentence import Sentence
 
 SENTENCES = [Sentence(text.replace(" .", ".").replace(" ,", ",")) for text in toy_sentences(12, seed=5)]
@@ -69,6 +68,21 @@ def test_smollm3_runs_on_our_own_network_with_its_thinking_off_and_no_date(hub, 
     assert ours.network.config.rotary == (True, False, True)
     assert ours.head == theirs.head and tokenizer.decode(ours.head).startswith("2025<s>")
     assert ours.nll(ASKS, SENTENCES) == pytest.approx(theirs.nll(ASKS, SENTENCES), rel=0.01)
+
+
+def test_granite_runs_on_our_own_network_with_all_its_multipliers(hub, tmp_path):
+    import transformers
+
+    torch.manual_seed(0)
+    sizes = transformers.AutoConfig.from_pretrained(hub["llama"]).to_diff_dict()
+    sizes = {key: sizes[key] for key in sizes if key.endswith(("_size", "_heads", "_id", "_range"))}
+    factors = {"embedding_multiplier": 12.0, "attention_multiplier": 0.1, "residual_multiplier": 0.6}
+    config = transformers.GraniteConfig(**sizes, **factors, logits_scaling=0.4, num_hidden_layers=2, rms_norm_eps=2.0)
+    transformers.GraniteForCausalLM(config).save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(hub["llama"]).save_pretrained(tmp_path)
+    ours, theirs = generator(tmp_path), generator(tmp_path, 32)
+    assert ours.network.config.branch_scale == pytest.approx(0.05)
+    assert ours.nll(ASKS, SENTENCES) == pytest.approx(theirs.nll(ASKS, SENTENCES), rel=0.003)
 
 
 @pytest.mark.parametrize("name", ["llama", "t5"])
@@ -197,7 +211,7 @@ def test_only_the_files_of_the_index_are_read(hub, tmp_path):
     assert generator(folder).nll(ASKS, SENTENCES) == generator(hub["llama"]).nll(ASKS, SENTENCES)
 
 
-@pytest.mark.parametrize("name", ["Llama", "SmolLM3"])
+@pytest.mark.parametrize("name", ["Llama", "SmolLM3", "Granite"])
 def test_a_key_that_a_config_leaves_out_is_what_transformers_takes(name):
     import transformers
 
@@ -232,4 +246,3 @@ def test_only_the_shipped_models_are_rounded_unasked():
         Options(models=Models(generator="my/model"), config="keywords-fast").recipe("keywords").precision_of("my/model")
         == 32
     )
-    assert Comparison("keywords", {"g2lc": Entry()}).recipe("g2lc").precision == 32

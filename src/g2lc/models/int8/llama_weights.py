@@ -33,6 +33,10 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "hidden_size": 2048, "num_hidden_layers": 36, "num_attention_heads": 16, "num_key_value_heads": 4,
         "no_rope_layer_interval": 4,
     },
+    "GraniteForCausalLM": {
+        "hidden_act": "silu", "rms_norm_eps": 1e-6, "rope_theta": 10_000.0, "max_position_embeddings": 2048,
+        "hidden_size": 4096, "num_hidden_layers": 32, "num_attention_heads": 32, "attention_multiplier": 1.0,
+    },
 }  # fmt: skip
 _LARGE = 10**9  # weights, roughly, from which a model takes 6 bits: a smaller one needs the memory less
 NORMS = {"first_norm": "input_layernorm", "second_norm": "post_attention_layernorm"}
@@ -51,6 +55,10 @@ class LlamaShape:
     max_position_embeddings: int
     rotary: tuple[bool, ...]  # for each layer, whether it has rotary positions. In SmolLM3 every fourth has none
     bits: int  # of a weight
+    # Granite's multipliers, as factors on the weights of the queries, of what a layer adds, and of the last norm.
+    query_scale: float = 1.0
+    branch_scale: float = 1.0
+    logit_scale: float = 1.0
 
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> "LlamaShape | None":
@@ -67,16 +75,22 @@ class LlamaShape:
         layers, interval = config["num_hidden_layers"], config.get("no_rope_layer_interval")
         rotary = config.get("no_rope_layers") or [not interval or (index + 1) % interval for index in range(layers)]
         heads = config["num_attention_heads"]
+        head_width = config.get("head_dim") or config["hidden_size"] // heads
+        # The stream is kept at the scale of the embeddings as they are stored, which only the norms' epsilon can tell.
+        inflated = config.get("embedding_multiplier", 1)
         return cls(
             layers,
             heads,
             config.get("num_key_value_heads") or heads,
-            config.get("head_dim") or config["hidden_size"] // heads,
-            config["rms_norm_eps"],
+            head_width,
+            config["rms_norm_eps"] / inflated**2,
             rope.get("rope_theta", config["rope_theta"]),
             config["max_position_embeddings"],
             tuple(map(bool, rotary)),
             6 if 12 * layers * config["hidden_size"] ** 2 >= _LARGE else 7,
+            config["attention_multiplier"] * head_width**0.5 if "attention_multiplier" in config else 1.0,
+            config.get("residual_multiplier", 1) / inflated,
+            1 / config.get("logits_scaling", 1),
         )
 
     def normed(self, stream: Tensor, weight: Tensor) -> Tensor:
@@ -92,6 +106,9 @@ def convert_llama(checkpoint: Checkpoint, shape: LlamaShape, first_tokens: list[
         own = {
             key: torch.cat([checkpoint[f"{prefix}.{n}.weight"] for n in names]).float() for key, names in FUSED.items()
         }
+        own["attend"][: shape.heads * shape.head_width] *= shape.query_scale
+        own["mix"] *= shape.branch_scale
+        own["contract"] *= shape.branch_scale
         norms = {key: checkpoint[f"{prefix}.{name}.weight"].float() for key, name in NORMS.items()}
         heads = linear(shape.normed(stream, norms["first_norm"]), own["attend"])
         values = heads.view(len(stream), -1, shape.head_width)[:, -shape.kv_heads :]  # it attends only to itself
@@ -104,6 +121,6 @@ def convert_llama(checkpoint: Checkpoint, shape: LlamaShape, first_tokens: list[
         yield tensors
     head = checkpoint["lm_head.weight" if "lm_head.weight" in checkpoint else "model.embed_tokens.weight"]
     yield converted("head", head, bits=shape.bits) | {
-        "norm": checkpoint["model.norm.weight"].float(),
+        "norm": checkpoint["model.norm.weight"].float() * shape.logit_scale,
         "first_outputs": stream,
     }
