@@ -60,7 +60,7 @@ compare: install  ## run methods side by side, and report: TASK= INPUT= OUT= MET
 	@$(G2LC) compare $(call option,,TASK) $(call option,--input,INPUT) $(call option,--out,OUT) \
 	  $(call option,--methods,METHOD) $(value ARGS)
 
-reproduce: install .venv/kenlm  ## train what is missing, and make the papers' tables: DATA= OUT= STUDY=small ARGS=
+reproduce: install .venv/kenlm  ## train what is missing, and run a study: DATA= OUT= STUDY=papers|modern ARGS=
 	@$(G2LC) reproduce $(PLACES) $(call option,--study,STUDY) $(value ARGS)
 
 quality: install .venv/llama.cpp  ## the default recipes' text beside llama.cpp's, with a sheet for blind labels: DATA= OUT= ARGS=

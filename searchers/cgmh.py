@@ -9,8 +9,8 @@ import math
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
+from g2lc.searchers.chain import Chain
 from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.editing.random_edits import draw, draw_action, fillings
 from g2lc.settings import Share, Size
 from g2lc.text.bleu import sentence_bleu
@@ -24,7 +24,7 @@ def _log_mass(losses: Sequence[float]) -> float:
 
 
 @dataclass(frozen=True)
-class Cgmh(Searcher):
+class Cgmh(Chain):
     """The method `cgmh`: a Markov chain of replacements, insertions and deletions."""
 
     steps: Steps = 200
@@ -33,18 +33,15 @@ class Cgmh(Searcher):
     stop_bleu: Share = 0.0  # the paper's paraphrase is the first sample whose BLEU to the source is under 0.55
 
     async def search(self, problem: Problem) -> Sentence:
-        visited, source = [problem.start], problem.request.sentence.wording
-        async for draft in self.chain(problem):
+        visited, source = [await self.begin(problem)], problem.request.sentence.wording
+        async for draft in self.chain(problem, visited[0]):
             if source and self.stop_bleu and sentence_bleu(draft.wording, [source]) < self.stop_bleu:
                 return draft
             visited.append(draft)
         return min(visited[int(self.burn_in * (len(visited) - 1)) :], key=problem.scored.__getitem__)
 
-    async def chain(self, problem: Problem) -> AsyncIterator[Sentence]:
-        """The sample after each step."""
-        current = problem.start
-        await problem.loss(current)
-        problem.record(0, "start", None, True, current)
+    async def chain(self, problem: Problem, current: Sentence) -> AsyncIterator[Sentence]:
+        """The sample after each step, from a sentence that is scored."""
         for step in problem.steps(self.steps):
             action, position = draw_action(problem, current)
             proposal, accepted = await metropolis_step(problem, current, action, position, self.shortlist)

@@ -9,8 +9,8 @@ import torch
 
 from g2lc.errors import ConfigError
 from g2lc.searchers.cgmh import metropolis_step
+from g2lc.searchers.chain import Chain
 from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.editing.random_edits import ACTIONS, draw, fillings
 from g2lc.settings import Count, Positive, Share, Size
 from g2lc.text.bleu import sentence_bleu
@@ -23,7 +23,7 @@ FACTORS = {"variant": 1.0, "replace": 0.3, "insert": 0.1, "delete": 0.001}
 
 
 @dataclass(frozen=True)
-class AuthorsCgmh(Searcher):
+class AuthorsCgmh(Chain):
     """The method `cgmh-authors`. It visits the positions in turn, from the left."""
 
     steps: Steps = 100
@@ -43,9 +43,7 @@ class AuthorsCgmh(Searcher):
             )
 
     async def search(self, problem: Problem) -> Sentence:
-        current, position, source = problem.start, -1, problem.request.sentence.wording
-        await problem.loss(current)
-        problem.record(0, "start", None, True, current)
+        current, position, source = await self.begin(problem), -1, problem.request.sentence.wording
         visited = [current]
         for step in problem.steps(self.steps):
             span = problem.rules.editable(current)

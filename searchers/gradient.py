@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from g2lc.searchers.core.problem import Problem, Steps
+from g2lc.searchers.core.problem import Problem, Sight, Steps
 from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.editing.drafters import Bare, Beams, Drafter, Phrases, Samples, Suggestion
@@ -73,9 +73,11 @@ class GradientEditor(Searcher):
                 edits = [edit for proposer in self._proposers(pool) for edit in await proposer.propose(problem, site)]
                 outcome = await select_edits(pool, draft, edits)
                 picker.note(draft, site.places, outcome.edits)
+                seen = Sight(site.places, picker.saliency.gradient, picker.saliency.surprisal)
             else:
-                outcome = await jump(pool, pool.best or draft)
-            draft = pool.note(outcome, draft, picker.saliency)
+                best = pool.best or draft
+                outcome, seen = await jump(pool, best), Sight(origin=None if best == draft else best)
+            draft = pool.note(outcome, draft, seen)
             if violations and not (site.places or outcome.draft):  # the same edits would come again
                 break
             spent += not (violations and outcome.draft and pool.rank(draft)[0] < sum(v.amount for v in violations))

@@ -17,9 +17,9 @@ from torch import Tensor
 from g2lc.models.token_masks import Boundary
 from g2lc.objectives.objective import Objective, Slot
 from g2lc.objectives.paper.loss import PaperLoss, Point
+from g2lc.searchers.chain import Chain
 from g2lc.searchers.core.batching import ask
-from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.core.searcher import Searcher
+from g2lc.searchers.core.problem import Problem, Sight, Steps
 from g2lc.searchers.editing.edit import Edit
 from g2lc.settings import Amount, Positive, Share, Size
 from g2lc.text.sentence import Sentence
@@ -39,7 +39,7 @@ def likeliest_tokens(vectors: Tensor, table: Tensor) -> list[tuple[int, float]]:
 
 
 @dataclass(frozen=True)
-class PaperEditor(Searcher):
+class PaperEditor(Chain):
     """The method `g2lc-paper`: one sampled action a step, at the word with the largest gradient."""
 
     steps: Steps = 100
@@ -58,9 +58,7 @@ class PaperEditor(Searcher):
     async def search(self, problem: Problem) -> Sentence:
         if (objective := problem.objective) not in self._losses:  # all rows share one, and what it remembers
             self._losses[objective] = PaperLoss(objective, self.keyword_weight, self.objective_weight, self.temperature)
-        walk, current, held = _Walk(self, self._losses[objective], problem), problem.start, [problem.start]
-        await problem.loss(current)
-        problem.record(0, "start", None, True, current)
+        walk, held = _Walk(self, self._losses[objective], problem), [current := await self.begin(problem)]
         for step in problem.steps(self.steps):
             position, norms = await walk.position(current)
             edit = await walk.edit(current, position)
@@ -68,7 +66,7 @@ class PaperEditor(Searcher):
             if accepted := proposal is not None and problem.rules.allows(proposal):
                 await problem.loss(current := edit.on(current))
                 held.append(current)
-            problem.record(step, edit.action, edit.start, accepted, current, norms, proposal)
+            problem.record(step, edit.action, edit.start, accepted, current, proposal, Sight((position,), norms))
         return min(held, key=lambda d: problem.scored[d] + self.handicap * (d.wording == problem.start.wording))
 
 

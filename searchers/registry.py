@@ -9,6 +9,7 @@ from g2lc.searchers.backward_forward import AsynchronousBackwardForward, Separat
 from g2lc.searchers.cbs import ConstrainedBeamSearch
 from g2lc.searchers.cgmh import Cgmh
 from g2lc.searchers.cgmh_authors import AuthorsCgmh
+from g2lc.searchers.chain import Chain
 from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.searchers.decoding.beam import BeamSearch
@@ -16,6 +17,7 @@ from g2lc.searchers.gbs import GridBeamSearch
 from g2lc.searchers.gradient import GradientEditor
 from g2lc.searchers.gradient_paper import PaperEditor
 from g2lc.searchers.plain_beam import PlainBeamSearch
+from g2lc.searchers.sampling import CheckedSampling
 from g2lc.searchers.shallow_fusion import ShallowFusion
 from g2lc.searchers.upsa import Upsa
 from g2lc.searchers.vae import VaeSampler
@@ -33,6 +35,7 @@ GENERAL: dict[str, Any] = {
 }
 # These need models of their own, which their `check(objective)` asks for.
 SPECIAL: dict[str, Any] = {
+    "sampling": CheckedSampling,
     "sep-bf": SeparateBackwardForward,
     "asyn-bf": AsynchronousBackwardForward,
     "vae": VaeSampler,
@@ -60,6 +63,8 @@ def _make(method: str, values: Any, beam: Mapping[str, Any]) -> Searcher:
     if issubclass(METHODS[method], BeamSearch):
         settings.build(METHODS[method], beam, "beam")
         return settings.build(METHODS[method], {**beam, **values}, where)
+    if issubclass(METHODS[method], Chain):
+        return settings.build(METHODS[method], values, where, beam=settings.build(BEAMS["dba"], beam, "beam"))
     if method != "g2lc":
         return settings.build(METHODS[method], values, where)
     values = dict(values)

@@ -6,15 +6,15 @@ Its published objective is the recipe `paraphrase-upsa`.
 import math
 from dataclasses import dataclass
 
+from g2lc.searchers.chain import Chain
 from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.editing.random_edits import draw, draw_action, fillings
 from g2lc.settings import Amount, Size
 from g2lc.text.sentence import Sentence, count_words
 
 
 @dataclass(frozen=True)
-class Upsa(Searcher):
+class Upsa(Chain):
     """The method `upsa`: simulated annealing over replacements, insertions and deletions."""
 
     steps: Steps = 100
@@ -26,9 +26,7 @@ class Upsa(Searcher):
         return problem.scored[draft] / (count_words(draft.text) + 1 if self.per_word else 1)
 
     async def search(self, problem: Problem) -> Sentence:
-        best = current = problem.start
-        await problem.loss(current)
-        problem.record(0, "start", None, True, current)
+        best = current = await self.begin(problem)
         for step in problem.steps(self.steps):
             action, position = draw_action(problem, current)
             proposal = await self._propose(problem, current, action, position)

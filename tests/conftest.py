@@ -204,6 +204,22 @@ def _agreeable(network, tokenizer):
     return network
 
 
+def _sentiment(network, tokenizer):
+    """The classifier, taught that a text is positive unless it calls someone rude."""
+    import torch
+
+    rng, optimizer = random.Random(0), torch.optim.Adam(network.parameters(), 0.005)
+    for _ in range(40):
+        texts = [f"The soup was cold and the waiter was {rng.choice(NOUNS + TRAITS)}.".split() for _ in range(16)]
+        for words in texts[:8]:
+            words[rng.choice([-1, rng.randrange(len(words))])] = "rude."
+        batch = tokenizer([" ".join(words) for words in texts], padding=True, return_tensors="pt")
+        optimizer.zero_grad()
+        network(**batch, labels=torch.tensor([0] * 8 + [2] * 8)).loss.backward()
+        optimizer.step()
+    return network
+
+
 @pytest.fixture(scope="session")
 def hub(tmp_path_factory):
     """Folders of untrained Hugging Face models, by architecture."""
@@ -235,6 +251,7 @@ def hub(tmp_path_factory):
         "encoder": (t.BertModel(t.BertConfig(vocab_size=narrow, **size, **ids)), by_pieces),
     }
     made["agreeable"] = _agreeable(copy.deepcopy(made["llama"][0]), chatting), chatting
+    made["sentiment"] = _sentiment(copy.deepcopy(made["bert"][0]).eval(), by_pieces), by_pieces
     made["entailing"] = copy.deepcopy(made["bert"][0]), by_pieces
     made["entailing"][0].classifier.bias.data[1] += 20  # it passes every rewrite
     folders = {}
@@ -245,10 +262,16 @@ def hub(tmp_path_factory):
     return folders
 
 
+def tiny_panel(hub, chat, entailment):
+    """The recipe of the shipped judge, on tiny models."""
+    models = {"language_model": hub["gpt2"], "chat_model": hub[chat], "entailment_model": hub[entailment]}
+    return {"base": "panel", **models, "by_nll": 0, "least": 0}
+
+
 STAND_INS = {
     "SmolLM": "agreeable",
     "flan-t5": "t5",
-    "sst-2": "bert",
+    "sst-2": "sentiment",
     "mnli": "entailing",
     "all-MiniLM": "encoder",
 }

@@ -15,7 +15,7 @@ from pathlib import Path
 import torch
 
 import g2lc
-from quality import critic, figures, mending, sheet
+from quality import critic, figures, sheet
 from quality.rows import SETS, Data, Row
 
 _VALIDATION_ROWS = 20
@@ -30,8 +30,6 @@ def _arguments() -> Namespace:
     add("--sets", nargs="*", choices=SETS, default=list(SETS))
     add("--rows", type=int, help=f"of each set (default: {_VALIDATION_ROWS}, or with --test the set's own size)")
     add("--systems", nargs="*", default=["g2lc", "peer"], help="g2lc, peer, or fast for the recipes TASK-fast")
-    add("--mending", type=int, default=0, metavar="N", help="compare ways to mend N rows whose first draft fails")
-    add("--ways", nargs="*", choices=mending.WAYS, default=mending.WAYS)
     add("--critic", type=int, default=0, metavar="N", help="measure the critic on N pairs each of ComVE and PAWS")
     return parser.parse_args()
 
@@ -78,10 +76,6 @@ def main() -> None:
         rows = SETS[name].rows(data)[: given.rows or (SETS[name].size if given.test else _VALIDATION_ROWS)]
         systems = (system for system in given.systems if system != "peer" or SETS[name].task != "generate")
         results |= {(name, system): _results(name, system, rows, out) for system in systems}
-    failed = mending.first_drafts_failed(results, given.mending)
-    for way in given.ways if failed else ():
-        path = out / f"mending.{way}.jsonl"
-        results["mending", way] = _extended(path, mending.answers(way, failed[len(_kept(path)) :]))[: len(failed)]
     labels = sheet.update(out, results)
     for (name, system), rows in results.items():
         print(f"{name:11}{system:14}{figures.summary(name, rows, labels)}")

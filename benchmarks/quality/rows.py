@@ -9,13 +9,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from g2lc.studies.repair_rows import banning, content_words, cutting, requiring
 from g2lc.text.english.frequency import unigram_surprisal
-from g2lc.text.english.inflection import is_function_word
-from g2lc.text.sentence import Sentence
 
 Row = dict[str, Any]
-# Common words that a style guide or a search engine might ask for.
-_REQUIRED = "today major important simple help new clear really often key good make way example know".split()
 _RESTAURANT = "Describe this restaurant in one or two sentences, using only these facts."
 
 
@@ -42,11 +39,6 @@ def in_turn(*sets: list[Row]) -> list[Row]:
     return list(chain.from_iterable(zip(*sets, strict=False)))
 
 
-def content_words(text: str) -> list[str]:
-    words = dict.fromkeys(Sentence(text).bare)
-    return [word for word in words if word.isalpha() and word.islower() and not is_function_word(word)]
-
-
 def _keywords(data: Data) -> list[Row]:
     concepts = [row | {"inflect": True} for row in data.rows("commongen/dev", "keywords", "references")]
     return in_turn(concepts, data.rows("news/keywords", "keywords"))
@@ -55,22 +47,6 @@ def _keywords(data: Data) -> list[Row]:
 def _paraphrase(data: Data) -> list[Row]:
     web = [{"source": text} for text in data.web("paraphrase")]
     return in_turn(web, data.rows("quora/search-valid", "source"), data.rows("intents/banking77", "source"))
-
-
-def banning(text: str) -> Row:
-    """One of the sentence's own content words is banned."""
-    return {"source": text, "avoid": [random.Random(text).choice(content_words(text))]}
-
-
-def requiring(text: str) -> Row:
-    """A common word that the sentence lacks is required."""
-    absent = [word for word in _REQUIRED if word not in text.lower()]
-    return {"source": text, "keywords": [random.Random(text).choice(absent)]}
-
-
-def cutting(text: str) -> Row:
-    """The sentence is cut to 70% of its characters."""
-    return {"source": text, "max_chars": int(0.7 * len(text))}
 
 
 def _bans(data: Data) -> list[Row]:

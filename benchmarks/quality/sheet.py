@@ -22,7 +22,7 @@ def _request(row: Row) -> str:
 
 
 def item_of(row: Row, field: str = "output") -> str:
-    """The name of a row's text on the sheet. Sorting by it shuffles the sheet."""
+    """The name of a row's text on the sheet. Sorting by it shuffles a request's texts."""
     return "t" + hashlib.sha256(f"{_request(row)} {row[field]}".encode()).hexdigest()[:7]
 
 
@@ -36,12 +36,12 @@ def update(out: Path, results: Mapping[tuple[str, str], list[Row]]) -> dict[str,
         for row in rows if name not in SETS or SETS[name].labelled else ():
             for field in filter(row.get, ("output", "rejected")):
                 # The space keeps a spreadsheet from running a text that starts like a formula.
-                line = {"set": row.get("set", name), "request": _request(row), "text": f" {row[field]}", "label": ""}
+                line = {"set": name, "request": _request(row), "text": f" {row[field]}", "label": ""}
                 lines.setdefault(item_of(row, field), {"item": item_of(row, field), **line})
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, ("item", "set", "request", "text", "label"))
         writer.writeheader()
-        writer.writerows(sorted(lines.values(), key=lambda line: (line["set"], line["item"])))
+        writer.writerows(sorted(lines.values(), key=lambda line: (line["set"], line["request"], line["item"])))
     labels = {item: line["label"].strip().lower() for item, line in lines.items() if line["label"].strip()}
     if unknown := set(labels.values()) - set(LABELS):
         raise SystemExit(f"{path} has the label {min(unknown)!r}; choose from: {', '.join(LABELS)}")

@@ -4,7 +4,9 @@ import json
 from pathlib import Path
 
 from errors import CHOICE
-from quality.rows import Row, banning, content_words, cutting, requiring
+from quality.rows import Row
+
+from g2lc.studies.repair_rows import banning, content_words, cutting, requiring
 
 _FOLDER = Path(__file__).parent.parent
 _WORDS_TO_CUT = 8

@@ -29,6 +29,7 @@ terms:
 beam: {width: 4, patience: 3, finalists: 3, margin: 6, repeats: true, fresh: 0.1}
 methods:
   g2lc: {start: [suggestion, phrases, samples, beam], enough: 0.85, beam: dba, steps: 1, places: 2, shortlist: 0, regrow: 3}
+  sampling: {enough: 0.85}
   cgmh: &chain {steps: 100, shortlist: 10}
   upsa: *chain
 batch: 24

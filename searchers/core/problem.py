@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import takewhile
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from g2lc import limits
 from g2lc.constraints.constraint import Violation
@@ -25,6 +25,18 @@ from g2lc.tasks.plan import Segment
 from g2lc.text.sentence import Sentence
 
 Steps = Annotated[int, Range(0, limits.STEPS)]
+
+
+class Sight(NamedTuple):
+    """What an editor saw before a step: the places that it picked, and each word's signals.
+
+    The `origin` is the draft that it edited, if that is not the one that it held.
+    """
+
+    places: Sequence[int] = ()
+    gradient: Sequence[float] = ()
+    surprisal: Sequence[float] = ()
+    origin: Sentence | None = None
 
 
 class Problem:
@@ -158,23 +170,25 @@ class Problem:
 
     def record(
         self, step: int, action: str, position: int | None, accepted: bool, draft: Sentence,
-        gradient: Sequence[float] = (), proposal: Sentence | None = None, surprisal: Sequence[float] = (),
+        proposal: Sentence | None = None, seen: Sight | None = None,
     ) -> None:  # fmt: skip
         """Note a step, and the draft that the search holds after it.
 
         That is the proposal, if it was accepted.
         """
-        proposal = draft if accepted else proposal
+        proposal, seen = draft if accepted else proposal, seen or Sight()
         step_taken = Step(
             step, action, position, accepted, self.cache.partial_loss(draft), self.rules.finish(draft).text,
             evaluations=self.evaluations,
             seconds=self.watch.seconds - self._began,
-            gradient=_shown(gradient),
-            surprisal=_shown(surprisal),
+            gradient=_shown(seen.gradient),
+            surprisal=_shown(seen.surprisal),
             proposal=None if proposal is None else self.rules.finish(proposal).text,
             proposal_loss=None if proposal is None else self.scored.get(proposal),
             critic=self.cache.confidence(draft) if self.objective.critics else None,
-            violations=len(self._violations.get(draft, ())),
+            violations=tuple(one.message for one in self._violations.get(draft, ())),
+            places=tuple(seen.places),
+            origin=None if seen.origin is None else self.rules.finish(seen.origin).text,
         )  # fmt: skip
         self.trace.append(step_taken)
 

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from g2lc.objectives.objective import Saliency
-from g2lc.searchers.core.problem import Problem
+from g2lc.searchers.core.problem import Problem, Sight
 from g2lc.searchers.editing.edit import EditOutcome
 from g2lc.text.sentence import Sentence
 
@@ -22,18 +21,19 @@ class Pool:
     _violation: dict[Sentence, float] = field(default_factory=dict)
     _steps: int = 0
 
-    def add(self, drafter: str, draft: Sentence) -> None:
+    def add(self, drafter: str, draft: Sentence, is_step: bool = False) -> None:
         """Hold a drafter's best, and put that in the trace."""
+        self._steps += is_step
         self.drafts.append(draft)
         self.problem.record(self._steps, drafter, None, True, draft)
 
-    def note(self, outcome: EditOutcome, draft: Sentence, seen: Saliency) -> Sentence:
+    def note(self, outcome: EditOutcome, draft: Sentence, seen: Sight) -> Sentence:
         """Put a step's outcome in the trace. Gives the draft that is held after it."""
         self._steps += 1
         self.drafts += [outcome.draft] if outcome.draft else []
         self.problem.record(
             self._steps, outcome.action, outcome.position, outcome.draft is not None, outcome.draft or draft,
-            seen.gradient, outcome.nearest, seen.surprisal,
+            outcome.nearest, seen,
         )  # fmt: skip
         return outcome.draft or draft
 

@@ -1,8 +1,13 @@
 """The errors that a user can cause. Each message is one line that names the cause and the place."""
 
+from collections.abc import Mapping
+from typing import Any
+
 
 class G2LCError(Exception):
     """Base of every error that g2lc raises on purpose."""
+
+    spent: Mapping[str, Any] = {}  # if it ends a search: the result's fields that tell what that took
 
 
 class RequestError(G2LCError, ValueError):

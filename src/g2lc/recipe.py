@@ -17,6 +17,7 @@ from g2lc.tasks.task import Task
 
 TRAINABLE = ("lm", "recognizer", "generator", "vae")
 STEPLESS = ("gbs", "dba", "cbs", "beam", "shallow-fusion", "sep-bf", "asyn-bf", "vae")
+COMPARED_SECONDS, COMPARED_EVALUATIONS = 4, 2000  # a comparison's budget on the default models, and on others
 Kept = Literal["names", "numbers", "negation", "kind", "rare", "keywords", "markup", "quantities"]
 
 

@@ -12,9 +12,10 @@ from g2lc.text.changes import Change
 class Step:
     """One step of a search. `loss` and `sentence` are those after it; `position` counts words and marks from 0.
 
-    `evaluations` and `seconds` count from the start of this sentence's search. `gradient` and `surprisal` have a value
-    for each word of the sentence before. `proposal` is the sentence that was taken, or that came nearest. It has no
-    loss if it was given up half scored.
+    A text of several sentences is several searches, told apart by `segment`. `evaluations` and `seconds` count from the
+    start of each. A step edits the sentence that the one before left, or else its `origin`. `gradient` and `surprisal`
+    have a value for each word of that, and `places` are the words that were picked. `proposal` is the sentence that
+    was taken, or that came nearest. It has no loss if it was given up half scored.
     """
 
     step: int
@@ -30,7 +31,10 @@ class Step:
     proposal_loss: float | None = field(default=None, compare=False)
     surprisal: tuple[float, ...] | None = field(default=None, compare=False)
     critic: float | None = field(default=None, compare=False)  # its probability that the sentence is good, if asked
-    violations: int = 0  # of the sentence. One that has any is not judged, so its loss lacks the critic's term
+    violations: tuple[str, ...] = ()  # what bars the sentence. It is then not judged, so its loss lacks that term
+    places: tuple[int, ...] = field(default=(), compare=False)
+    origin: str | None = None
+    segment: int = 0
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,8 @@ class Result:
     @classmethod
     def of_error(cls, error: G2LCError) -> "Result":
         """The result of a row that ended in this error."""
-        return cls(error=str(error), rejected=error.rejected if isinstance(error, RejectedError) else None)
+        rejected = error.rejected if isinstance(error, RejectedError) else None
+        return cls(error=str(error), rejected=rejected, **error.spent)
 
     def to_row(self) -> dict[str, Any]:
         """The input's fields, then ours."""

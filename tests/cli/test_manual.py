@@ -29,7 +29,7 @@ def make(*arguments):
 
 
 @pytest.fixture
-def workplace(offline, lm, corpus, pairs, tmp_path, monkeypatch):
+def workplace(offline, corpus, pairs, tmp_path, monkeypatch):
     """An offline folder with all that the manual's commands name."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "configs" / "examples", "configs/examples")
@@ -38,27 +38,38 @@ def workplace(offline, lm, corpus, pairs, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_pages_commands_run(page, workplace, lm, capsys):
+def test_the_pages_commands_run(page, workplace):
     if page.name == "comparing.md":
         pytest.importorskip("kenlm")
-        shutil.copytree(lm, "runs/lm")
     lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
     for line in lines:
         for name, stand_in in workplace.items():
             line = re.sub(name, str(stand_in), line)
         program, *arguments = shlex.split(line, comments=True)
-        if "--toward" in arguments:  # no word need move a random classifier
-            assert main(arguments) == 0 or "no revision was found" in capsys.readouterr().err, line
-        elif Path(program).name == "g2lc":
+        if "--toward" in arguments:
+            continue  # it has a test of its own
+        if Path(program).name == "g2lc":
             assert main(arguments) == line.endswith("# exits 1"), line
         elif program == "make" and arguments == ["search-paraphrase"]:
             make(*arguments)
         elif program == "make" and arguments != ["test"]:  # a process for each would spend minutes on imports
-            assert main(make(*arguments, r"G2LC=printf '%s\0'").split("\0")[:-1]) == 0, line
+            command = make(*arguments, r"G2LC=printf '%s\0'").split("\0")[:-1]
+            assert main([*command, *["--rows", "1"] * (command[0] == "compare")]) == 0, line
         else:  # this very run, and the launch on two nodes that `test_runs.py` makes
             assert line.startswith(("make test", "MASTER_ADDR")), line
     for block in blocks(page, "python"):
         exec(block, {})
+
+
+def test_the_example_of_toward_passes_over_a_text_that_lacks_the_label(offline, script, capsys):
+    """The writer first repeats the source, which the critic passes. Only the classifier can tell the two apart."""
+    (line,) = (
+        line for page in PAGES for code in blocks(page, "sh") for line in code.splitlines() if "--toward" in line
+    )
+    _, *arguments = shlex.split(line)
+    script.answers = script.good = [arguments[1], arguments[1].replace("rude", "happy")]
+    assert main(arguments) == 0
+    assert capsys.readouterr().out.strip() == script.answers[1] != arguments[1]
 
 
 @pytest.mark.parametrize("name", settings.shipped("search"))

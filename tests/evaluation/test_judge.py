@@ -9,7 +9,7 @@ import pytest
 from conftest import toy_sentences
 
 from g2lc.cli.main import main
-from g2lc.evaluation.judge import open_judge
+from g2lc.evaluation.judge import Answer, open_judge
 from g2lc.evaluation.kneser_ney import write_arpa
 
 kenlm = pytest.importorskip("kenlm")
@@ -59,10 +59,9 @@ def test_the_command_builds_a_judge_that_evaluate_uses(tmp_path, capsys):
     (tmp_path / "text.txt").write_text("\n".join([*toy_sentences(500), "A literal <unk> and <s> are text."]))
     assert main(["judge", "--data", str(tmp_path / "text.txt"), "--out", str(tmp_path / "judge")]) == 0
     assert main(["judge", "--data", str(tmp_path / "text.txt"), "--out", str(tmp_path / "judge")]) == 2
-    good, casual, jumbled = open_judge(str(tmp_path / "judge"))(
-        ["A dog sees a cat.", "a dog sees a cat", "Cat a a sees."]
-    )
-    assert good == casual and good.nll < jumbled.nll - 1
+    texts = ["A dog sees a cat.", "a dog sees a cat", "Cat a a sees."]
+    good, casual, jumbled = open_judge(str(tmp_path / "judge"))(list(map(Answer, texts)))
+    assert good == casual and good["nll"] < jumbled["nll"] - 1
     (tmp_path / "out.jsonl").write_text('{"keywords": ["dog"], "output": "The dog sees Qwerty."}')
     capsys.readouterr()
     given = ["--input", str(tmp_path / "out.jsonl"), "--judge", str(tmp_path / "judge/judge.arpa"), "--json"]
@@ -74,5 +73,5 @@ def test_the_command_builds_a_judge_that_evaluate_uses(tmp_path, capsys):
 
 
 def test_a_language_model_can_stand_in(lm):
-    good, jumbled = open_judge(lm)(["The dog sees a cat.", "Cat the Qwerty sees."])
-    assert good.nll < jumbled.nll and (good.unknown, jumbled.unknown) == (0, 0.2)
+    good, jumbled = open_judge(lm)([Answer("The dog sees a cat."), Answer("Cat the Qwerty sees.")])
+    assert good["nll"] < jumbled["nll"] and (good["unknown"], jumbled["unknown"]) == (0, 20)

@@ -7,6 +7,8 @@ import torch
 
 import g2lc
 from g2lc.constraints.request import Request
+from g2lc.data.io.row import Row
+from g2lc.evaluation.scores import Scorer, read_outputs
 from g2lc.objectives.objective import Objective, Saliency
 from g2lc.objectives.terms.classifiers import Recognizer
 from g2lc.objectives.terms.critic import Critic
@@ -48,7 +50,38 @@ def test_a_violation_says_where_to_edit_with_no_gradient_and_no_verdict(script, 
     editor = script.editor(["The big old dog sees it."], ["The old dog sees it."], steps=0)
     result = editor.revise("The big old dog sees it.", avoid=["big"], trace=True)
     assert (result.output, actions(result)) == ("The old dog sees it.", ["suggestion", "unban"])
-    assert [step.violations for step in result.trace] == [1, 0] and not any("big" in text for text in script.judged)
+    assert [len(step.violations) for step in result.trace] == [1, 0]
+    assert not any("big" in text for text in script.judged)
+
+
+def test_sampling_goes_on_until_a_draft_obeys_and_passes_and_never_edits(script):
+    answers = ["A cat runs.", *(f"My dog buys {count} rivers." for count in range(3)), "The dog is old."]
+    result = script.editor(answers, answers[-1:], method="sampling").keywords(["dog"], trace=True)
+    assert (result.output, actions(result)) == (answers[-1], ["suggestion", "samples", "samples"])
+    assert answers[0] not in script.judged
+
+
+def test_a_row_that_fails_tells_what_its_search_took(script):
+    editor = script.editor(["The old dog sees it."], [], steps=0)
+    (result,) = editor.run("revise", [{"source": "The big dog sees it.", "avoid": ["big"]}], trace=True)
+    assert result.error and result.seconds > 0 and result.evaluations >= result.trace[-1].evaluations > 0
+    (scores,) = Scorer("revise").add_all(read_outputs([Row(result.to_row())], task="revise"))
+    assert scores["seconds"] == result.seconds and "loss" not in scores
+
+
+def test_sampling_is_refused_without_a_chat_model(lm):
+    with pytest.raises(g2lc.ConfigError, match="needs a chat model"):
+        g2lc.load(lm=lm, method="sampling").keywords(["dog"])
+
+
+@pytest.mark.parametrize("method", ["cgmh", "cgmh-authors", "upsa", "g2lc-paper"])
+@pytest.mark.parametrize(("answer", "first"), [("A dog sees a cat.", "suggestion"), ("A cat sees a cat.", "beam")])
+def test_a_chain_may_start_from_the_writers_draft_if_that_obeys(script, method, answer, first):
+    config = {"methods": {method: {"start": "suggestion", "steps": 1, "shortlist": 2}}}
+    result = script.editor([answer], [answer], method=method, config=config).keywords(["dog"], trace=True)
+    assert (
+        actions(result)[0] == first and (result.output == answer) == (first == "suggestion") and "dog" in result.output
+    )
 
 
 def test_samples_follow_where_editing_fails(script):

@@ -80,7 +80,9 @@ def test_cgmh_visits_sentences_as_often_as_the_target_says(shortlist):
     fields = {"keywords": ["cow"], "max_words": 3}
 
     async def visits(problem):
-        return [draft async for draft in Cgmh(steps=900, shortlist=shortlist).chain(problem)][100:]
+        return [
+            draft async for draft in Cgmh(steps=900, shortlist=shortlist).chain(problem, await Cgmh().begin(problem))
+        ][100:]
 
     chains = run_together([visits(toy_problem(objective, seed, **fields)) for seed in range(50)])
     counts = Counter(draft for chain in chains for draft in chain)

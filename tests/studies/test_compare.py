@@ -4,16 +4,30 @@ import json
 import re
 import shutil
 import struct
+from itertools import islice
 from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
-from conftest import SHARED
+from checker import faults
+from conftest import ROOT, SHARED, tiny_panel, toy_sentences
 from scipy import stats
 
 from g2lc import limits, settings
 from g2lc.cli.main import main
 from g2lc.data.io.results import write_rows
+from g2lc.engine.engine import Engine
+from g2lc.engine.reading import RequestReader
+from g2lc.evaluation.statistics import PRECISION
+from g2lc.models.loader import ModelLoader
+from g2lc.models.roles import Models
+from g2lc.models.trained.language_models import LstmModel
+from g2lc.objectives.objective import Objective
+from g2lc.recipe import Options
+from g2lc.studies.comparison import Comparison, Entry
+from g2lc.studies.repair_rows import repair_rows
 from g2lc.studies.reproduce import Study
+from g2lc.tasks.registry import TASKS
 
 HOSTILE = "</script><script>document.title='hacked'</script>"
 ROWS = [[HOSTILE, "dog"], ["cat"], ["river", "sees"], ["old"], ["tiger", "buys", "night"], ["$x$", "coffee"], ["way"]]
@@ -174,4 +188,60 @@ def test_a_dear_entry_takes_fewer_rows_and_is_tested_on_those(lm, tmp_path, monk
     every, few = ([row["loss"] for row in results(tmp_path / f"one/{name}.jsonl")] for name in entries)
     difference = json.loads((tmp_path / "one/summary.json").read_text())["systems"]["few"]["differences"]["loss"]
     assert (len(every), difference["rows"]) == (4, 2)
-    assert difference["value"] == pytest.approx(fmean(few) - fmean(every[:2]))
+    assert difference["value"] == pytest.approx(fmean(few) - fmean(every[:2]), abs=PRECISION)
+
+
+def test_no_method_pays_for_what_is_done_once(lm, tmp_path, monkeypatch):
+    """On a clock that only each model's first pass and first gradient move."""
+    clock, seen = [0.0], set()
+
+    def slow_at_first(function):
+        def call(self, *arguments):
+            clock[0] += 100 * ((self, function) not in seen)
+            seen.add((self, function))
+            return function(self, *arguments)
+
+        return call
+
+    monkeypatch.setenv("WANDB_MODE", "disabled")
+    for module in ("stopwatch", "batching"):
+        monkeypatch.setattr(f"g2lc.searchers.core.{module}.time", SimpleNamespace(perf_counter=lambda: clock[0]))
+    monkeypatch.setattr(LstmModel, "decoder", slow_at_first(LstmModel.decoder))
+    monkeypatch.setattr(Objective, "saliency", slow_at_first(Objective.saliency))
+    assert main(["compare", "--lm", lm, "--rows", "2", "--evaluations", "200", "--out", str(tmp_path)]) == 0
+    assert clock[0] >= 400
+    assert {row["seconds"] for name in ("g2lc", "cgmh") for row in results(tmp_path / f"{name}.jsonl")} == {0}
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_rows_that_come_with_it_are_valid_and_enough_to_settle_a_large_gap(task):
+    engine = Engine(Options().recipe(task), ModelLoader(), lazy=True)
+    rows = results(ROOT / "configs" / "comparisons" / f"{task}.jsonl")
+    assert all(engine.plan(RequestReader(engine.recipe, {}).read(row, ())).needs_model for row in rows)
+    assert stats.binomtest(len(rows) // 5, len(rows)).pvalue < 0.05  # a method that wins four rows in five
+
+
+def test_the_default_models_are_compared_in_their_own_precision_and_others_in_32_bits(lm):
+    entries = {"g2lc": Entry()}
+    assert Comparison("keywords", entries).recipe("g2lc").precision == "auto"
+    assert Comparison("keywords", entries, models=Models(lm)).recipe("g2lc").precision == 32
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")
+def test_the_modern_study_runs_every_method_under_one_loss_and_the_panel(offline, hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("WANDB_MODE", "disabled")
+    (tmp_path / "panel.yaml").write_text(json.dumps(tiny_panel(hub, "agreeable", "entailing")))
+    small = {"rows": 1, "budget": {"seconds": None, "evaluations": 2}, "config": {"beam": {"width": 2, "words": 4}}}
+    study = {"base": "modern", "judged_by": str(tmp_path / "panel.yaml"), "stages": {"repairs": small}}
+    (tmp_path / "study.yaml").write_text(json.dumps(study))
+    places = ["--data", str(SHARED), "--out", str(tmp_path), "--study", str(tmp_path / "study.yaml")]
+    assert main(["reproduce", *places, "--only", "repairs"]) == 0
+    systems = json.loads((tmp_path / "repairs/summary.json").read_text())["systems"]
+    assert len(systems) == 8 and all({"good", "loss"} <= system["scores"].keys() for system in systems.values())
+    assert "- By the judge" in (tmp_path / "results.md").read_text() and (tmp_path / "judged.json").exists()
+
+
+def test_each_open_repair_breaks_its_one_rule():
+    rows = list(islice(repair_rows(toy_sentences(500)), 30))
+    assert [[*row][1] for row in rows] == ["avoid", "keywords", "max_chars"] * 10
+    assert all(faults(row, row["source"]) or len(row["source"]) > row["max_chars"] for row in rows)

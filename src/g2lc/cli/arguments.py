@@ -10,13 +10,13 @@ from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.requests import FORMATS
 from g2lc.data.training.fetching import FOLDER
 from g2lc.limits import ROW_SECONDS
-from g2lc.recipe import TRAINABLE
+from g2lc.recipe import COMPARED_EVALUATIONS, COMPARED_SECONDS, TRAINABLE
 from g2lc.tasks.registry import TASKS, fields_of
 from g2lc.tasks.revise import REVISE
 from g2lc.tasks.task import Task
 
 _ENCODING = "of files that are not in UTF-8, UTF-16 or Windows-1252"
-_JUDGE = "for the NLL: what `g2lc judge` built, an ARPA or KenLM file, or any language model"
+_JUDGE = "`panel`, which says if a text is good; or for the NLL what `g2lc judge` built, a KenLM file, or any model"
 
 
 def make_parser() -> ArgumentParser:
@@ -67,7 +67,7 @@ def _add_judge(parser: ArgumentParser) -> None:
 def _add_compare(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("task", nargs="?", choices=list(TASKS), default="keywords")
-    add("--input", metavar="FILE", help="the rows (default: a few examples)")
+    add("--input", metavar="FILE", help="the rows (default: 16 that come with g2lc)")
     add("--rows", type=_size, metavar="N", help="only the first so many")
     add(
         "--methods", nargs="+", action="extend", metavar="METHOD[:RECIPE]",
@@ -75,13 +75,13 @@ def _add_compare(parser: ArgumentParser) -> None:
     )  # fmt: skip
     add_models(add)
     add_recipe(add)
-    add_precision(add, "32")
+    add_precision(add, "auto on the default models, and 32 once you name any")
     _add_study(add, "runs/compare")
     add("--encoding", type=encoding, help=_ENCODING)
     add("--upload-text", action="store_true", help="log the rows and outputs to W&B too, and not just the scores")
     add = parser.add_argument_group("what each editor may spend on a sentence").add_argument
-    add("--evaluations", type=_size, metavar="N", help="the default: 2000, or 80 on the pretrained defaults")
-    add("--seconds", type=float, metavar="S")
+    add("--evaluations", type=_size, metavar="N", help=f"default: {COMPARED_EVALUATIONS} on models that you name")
+    add("--seconds", type=float, metavar="S", help=f"default: {COMPARED_SECONDS} on the default models")
     add("--steps", type=int, metavar="N")
     add("--own-budgets", action="store_true", help="whatever each method's recipe says")
 
@@ -95,7 +95,7 @@ def _add_data(parser: ArgumentParser) -> None:
 def _add_reproduce(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--data", type=Path, metavar="FOLDER", help=f"holds the data sets (default: {FOLDER}, fetched if need be)")
-    add("--study", default="papers", help="papers (the default), small, or a YAML file")
+    add("--study", default="papers", help="papers (the default), small, modern, modern-gpu, or a YAML file")
     add("--only", nargs="+", action="extend", default=[], metavar="STAGE", help="run just these comparisons")
     _add_study(add, "runs/reproduce")
 

@@ -12,10 +12,8 @@ from g2lc.data.training.fetching import FOLDER, fetch
 from g2lc.errors import ConfigError
 from g2lc.hardware import Hardware
 from g2lc.models.roles import Models
-from g2lc.recipe import Budget
+from g2lc.recipe import COMPARED_EVALUATIONS, COMPARED_SECONDS, Budget
 from g2lc.tasks.registry import TASKS, columns_of
-
-_EVALUATIONS_PRETRAINED, _EVALUATIONS_NAMED = 80, 2000  # the default budgets
 
 
 def compare(given: Namespace) -> int:
@@ -23,14 +21,14 @@ def compare(given: Namespace) -> int:
     models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
     amounts = {name: getattr(given, name) for name in ("evaluations", "seconds") if getattr(given, name) is not None}
     if not (amounts or given.steps is not None or given.own_budgets):
-        amounts = {"evaluations": _EVALUATIONS_PRETRAINED if models == Models() else _EVALUATIONS_NAMED}
+        amounts = {"seconds": COMPARED_SECONDS} if models == Models() else {"evaluations": COMPARED_EVALUATIONS}
     budget = settings.build(Budget, amounts) if amounts else None
     hardware = settings.build(Hardware, {"accelerator": given.accelerator or "auto"})
     labels = [label for text in given.methods or ["g2lc", "cgmh"] for label in text.replace(",", " ").split()]
     if len(set(labels)) < len(labels):
         raise ConfigError("a method is named twice")
     with scratch_folder() as scratch:
-        name = given.input or str(resources.files("g2lc.configs") / "examples" / TASKS[given.task].example_file)
+        name = given.input or str(resources.files("g2lc.configs") / "comparisons" / f"{given.task}.jsonl")
         task = TASKS[given.task]
         file = replace(input_rows(name, task.main_field, None, scratch, given.encoding), columns=columns_of(task))
         rows = list(islice((row for row in file if not row.blank), given.rows))
@@ -44,7 +42,8 @@ def compare(given: Namespace) -> int:
     comparison = Comparison(
         given.task, entries, "", models, given.config, given.steps, budget, seed=given.seed, precision=given.precision
     )
-    judge, out = open_judge(given.judge) if given.judge else None, given.out.expanduser()
+    out = given.out.expanduser()
+    judge = open_judge(given.judge, hardware, out / study.JUDGED) if given.judge else None
     summary = study.compare(comparison, rows, out, hardware, judge, given.overwrite, given.upload_text)
     print(
         "\n".join([*(f"{line}\n" for line in verdict(summary)), *(table.markdown() for table in tables(summary))]),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from g2lc.engine.joining import Findings, Option, assembled
 from g2lc.errors import RequestError
@@ -22,15 +23,28 @@ async def answer(
 ) -> Result:
     """The result of a plan. Every text of it has passed the matcher of the whole request."""
     findings, steps, evaluations = [], list[Step](), 0
-    for segment in plan.segments:
-        problem = Problem(segment, objective, recipe.seed, watch, recipe.budget)
-        best = await searcher.search(problem)
-        drafts = await choose(problem, searcher, best)
-        findings.append(Findings(await _options(problem, drafts)) if drafts else await _fallback(problem, best))
-        steps += problem.trace
-        evaluations += problem.evaluations
-    result = await in_slices(partial(assembled, plan, recipe, findings), watch)
-    return replace(result, evaluations=evaluations, trace=tuple(steps) if trace else None)
+
+    def spent() -> dict[str, Any]:
+        return {"seconds": watch.seconds, "evaluations": evaluations, "trace": tuple(steps) if trace else None}
+
+    try:
+        for number, segment in enumerate(plan.segments):
+            problem = Problem(segment, objective, recipe.seed, watch, recipe.budget)
+            try:
+                findings.append(await _search(problem, searcher))
+            finally:
+                steps += (replace(step, segment=number) for step in problem.trace)
+                evaluations += problem.evaluations
+        return replace(await in_slices(partial(assembled, plan, recipe, findings), watch), **spent())
+    except RequestError as error:  # or a method that gives up would seem to take no time
+        error.spent = spent()
+        raise
+
+
+async def _search(problem: Problem, searcher: Searcher) -> Findings:
+    best = await searcher.search(problem)
+    drafts = await choose(problem, searcher, best)
+    return Findings(await _options(problem, drafts)) if drafts else await _fallback(problem, best)
 
 
 async def _options(problem: Problem, drafts: list[Sentence]) -> list[Option]:

@@ -1,35 +1,43 @@
-"""The judge of fluency: a model that no searcher has used."""
+"""Judges: models that score outputs, and that no search has asked. Those here give the papers' measure of fluency."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from g2lc import settings
+from g2lc.constraints.request import Request
 from g2lc.data.training.corpus import file_shard, visible_files
 from g2lc.data.training.readers import SentenceReader
 from g2lc.errors import ConfigError, DataError, ModelError, first_line
 from g2lc.files import replacing
+from g2lc.hardware import Hardware
 from g2lc.models.vocabulary import tokenise
 from g2lc.text.english.conventions import Convention
 from g2lc.text.sentence import Sentence
 
+if TYPE_CHECKING:
+    from g2lc.models.loader import ModelLoader
+
 ARPA = "judge.arpa"
+Scores = dict[str, float]
 
 
-class Verdict(NamedTuple):
-    """A judge's score for one text."""
+class Answer(NamedTuple):
+    """A text to judge, with the task and the request that it answers."""
 
-    nll: float  # in nats for each word or mark
-    unknown: float  # the share of those that the judge does not know
+    text: str
+    task: str = "keywords"
+    request: Request = Request()
 
 
 class Judge(Protocol):
-    """A model of fluency. `method` says how it scores."""
+    """Gives each answer's scores by name. `methods` says by what model each is computed."""
 
-    method: str
+    methods: Mapping[str, str]
 
-    def __call__(self, texts: Sequence[str]) -> list[Verdict]: ...
+    def __call__(self, answers: Sequence[Answer]) -> list[Scores]: ...
 
 
 class KenlmJudge:
@@ -51,45 +59,56 @@ class KenlmJudge:
             raise ModelError(f"{path} is not an ARPA or KenLM file: {first_line(error)}") from None
         self.cased = "The" in self.model
         case = "cased" if self.cased else "lower-case"
-        self.method = f"{self.model.order}-gram model {path.name}, {case} Moses-like tokens, sentence end counted"
+        method = f"{self.model.order}-gram model {path.name}, {case} Moses-like tokens, sentence end counted"
+        self.methods: Mapping[str, str] = {"nll": method}
 
-    def _verdict(self, text: str) -> Verdict:
+    def _scores(self, text: str) -> Scores:
         tokens = tokenise(text if self.cased else text.lower())
         scores = list(self.model.full_scores(" ".join(tokens)))
         nll = -math.log(10) * sum(score for score, _, _ in scores) / len(scores)
-        return Verdict(nll, sum(unknown for _, _, unknown in scores) / max(1, len(tokens)))
+        return {"nll": nll, "unknown": 100 * sum(unknown for _, _, unknown in scores) / max(1, len(tokens))}
 
-    def __call__(self, texts: Sequence[str]) -> list[Verdict]:
-        return [self._verdict(_ordinary(text)) for text in texts]
+    def __call__(self, answers: Sequence[Answer]) -> list[Scores]:
+        return [self._scores(ordinary(answer.text)) for answer in answers]
 
 
 class NeuralJudge:
     """A judge that is any language model that g2lc can load."""
 
-    def __init__(self, name: str) -> None:
-        from g2lc.models.loader import ModelLoader
+    def __init__(self, name: str, library: "ModelLoader") -> None:
+        self.model = library.language_model(name)
+        self.methods: Mapping[str, str] = {"nll": f"language model {name}"}
 
-        self.model = ModelLoader().language_model(name)
-        self.method = f"language model {name}"
+    def _unknown(self, sentence: Sentence) -> int:
+        return sum(self.model.tokenize_word(word, False)[1] > 0 for word in sentence.words)
 
-    def __call__(self, texts: Sequence[str]) -> list[Verdict]:
-        sentences = [Sentence(_ordinary(text)) for text in texts]
+    def __call__(self, answers: Sequence[Answer]) -> list[Scores]:
+        sentences = [Sentence(ordinary(answer.text)) for answer in answers]
         return [
-            Verdict(nll / len(s), sum(self.model.tokenize_word(word, False)[1] > 0 for word in s.words) / len(s))
-            for s, nll in zip(sentences, self.model.nll([""] * len(texts), sentences), strict=True)
+            {"nll": nll / len(sentence), "unknown": 100 * self._unknown(sentence) / len(sentence)}
+            for sentence, nll in zip(sentences, self.model.nll([""] * len(answers), sentences), strict=True)
         ]
 
 
-def _ordinary(text: str) -> str:
+def ordinary(text: str) -> str:
     """No text is blamed for being tokenised, in lower case or without its closing mark, as whole data sets are."""
     return Convention.of(text.strip(), casual=True).ordinary(text.strip())
 
 
-def open_judge(name: str) -> Judge:
-    """A judge from a folder that `build_judge` made, an ARPA or KenLM binary file, or any language model."""
+def open_judge(name: str, hardware: Hardware | None = None, memory: Path | None = None) -> Judge:
+    """A judge from a panel's recipe, a folder that `build_judge` made, a KenLM file, or any language model.
+
+    A panel is slow, so it runs on the `hardware`, and keeps its verdicts in the file `memory`.
+    """
+    from g2lc.evaluation.panel import Panel, PanelRecipe
+    from g2lc.models.loader import ModelLoader
+
     path = Path(name).expanduser()
+    if name in settings.shipped("judges") or path.suffix in (".yaml", ".yml"):
+        recipe = settings.build(PanelRecipe, settings.read(name if path.name == name else path, "judges"))
+        return Panel(recipe, hardware or Hardware(), memory)
     path = path / ARPA if (path / ARPA).is_file() else path
-    return KenlmJudge(path) if path.is_file() else NeuralJudge(name)
+    return KenlmJudge(path) if path.is_file() else NeuralJudge(name, ModelLoader())
 
 
 def build_judge(data: Path, out: Path, overwrite: bool = False, sentences: int | None = None) -> int:

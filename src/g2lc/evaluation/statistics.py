@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 _RESAMPLES = 2000
+PRECISION = 0.005  # of a row's score. A smaller difference is rounding, and would not show in any table
 Total = Callable[[np.ndarray], np.ndarray]  # a score from the sums of the rows' statistics, [..., statistics] -> [...]
 
 
@@ -39,13 +40,26 @@ def with_ones(values: Iterable[float]) -> np.ndarray:
     return np.array([(value, 1.0) for value in values])
 
 
-def wilcoxon(differences: np.ndarray) -> float:
-    """The two-sided p of the signed-rank test. Rows that tie are left out, and 1 is the p of nothing but ties."""
+def wilson(successes: int, trials: int) -> Estimate:
+    """A share in %, with Wilson's interval. A bootstrap would be sure of a share of none or all."""
     from scipy import stats
 
-    unequal = differences[np.abs(differences) > 1e-9].round(9)
-    method = "exact" if len(unequal) <= 50 and len(set(np.abs(unequal))) == len(unequal) else "asymptotic"
-    return float(stats.wilcoxon(unequal, method=method).pvalue) if len(unequal) else 1.0
+    low, high = stats.binomtest(successes, trials).proportion_ci(method="wilson")
+    return Estimate(100 * successes / trials, 100 * float(low), 100 * float(high))
+
+
+def wilcoxon(differences: np.ndarray) -> float:
+    """The two-sided p of the signed-rank test. Rows that tie are left out, and 1 is the p of nothing but ties.
+
+    Where all differences are of one size, as for a yes or a no, it is the exact sign test.
+    """
+    from scipy import stats
+
+    unequal = np.round(differences[np.abs(differences) >= PRECISION] / PRECISION)
+    if len(sizes := set(np.abs(unequal))) <= 1:
+        return float(stats.binomtest(int((unequal > 0).sum()), len(unequal)).pvalue) if sizes else 1.0
+    method = "exact" if len(sizes) == len(unequal) <= 50 else "asymptotic"
+    return float(stats.wilcoxon(unequal, method=method).pvalue)
 
 
 def krippendorff_alpha(items: Iterable[Sequence[float]]) -> float | None:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -111,9 +112,13 @@ class ModelLoader:
         precision = 32 if is_trained else self.hardware.arithmetic(self._precision_of(name))
         return _Key(name, precision, self.hardware.device())
 
+    def locate(self, name: str) -> Path:
+        """The model's folder. It is downloaded first if need be, and if there is room for it."""
+        return locate(name, lambda download: self._room_for(name).before_download(download))
+
     def _load(self, name: str, role: str, *fitting: str) -> tuple[str, Any]:
         """The kind of model, and one of ours or else a `Pretrained`."""
-        folder = locate(name, lambda download: self._room_for(name).before_download(download))
+        folder = self.locate(name)
         kind = (folder.is_dir() and trained_kind(folder)) or architecture(folder)
         if kind not in fitting:
             what = _KINDS.get(kind, f"of the kind {kind!r}, which this g2lc does not know")

@@ -12,7 +12,7 @@ from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
 from g2lc.objectives.objective import Objective
-from g2lc.objectives.terms.critic import Critic
+from g2lc.objectives.terms.critic import Critic, log_odds
 from g2lc.style.doubts import Doubt, Verdict
 from g2lc.text.changes import shared_start
 from g2lc.text.sentence import Sentence
@@ -38,10 +38,6 @@ def _openings(doubt: Doubt) -> list[str]:
     texts = [text.split(" ") for text in (doubt.sentence, *doubt.options)]
     shared = min(shared_start(texts[0][::-1], words[::-1]) for words in texts[1:])
     return [" ".join(words[: len(words) - max(0, shared - _WORDS_AFTER)]) for words in texts]
-
-
-def _log_odds(loss: float) -> float:
-    return -math.log(max(-math.expm1(-loss), 1e-9)) - loss
 
 
 class Arbiter:
@@ -85,7 +81,7 @@ class Arbiter:
             # The critic hardly tells "login" from "log in", so there the gain counts in full.
             shares = (1 if doubt.sounds_alike else self._sense.by_likelihood for doubt in doubts for _ in doubt.options)
             parts = zip(self._judges[0].losses(requests, options), shares, self._gains(doubts), strict=True)
-            found = (_log_odds(loss) + share * gain for loss, share, gain in parts)
+            found = (log_odds(loss) + share * gain for loss, share, gain in parts)
         else:
             found = (-loss for loss in self._objective.proposal_term.losses(requests, options))
         return [[next(found) for _ in doubt.options] for doubt in doubts]

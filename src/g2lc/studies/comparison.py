@@ -52,7 +52,7 @@ class Comparison:
     at_step: Count | None = None  # also report the best loss by this step
     baselines: tuple[Baseline, ...] = ("copy", "references")  # each is shown where the rows allow it
     seed: int | None = None
-    precision: Precision | None = None  # by default 32, whatever a shipped recipe has
+    precision: Precision | None = None  # by default the recipe's, and 32 for all once any model is named
 
     @property
     def heading(self) -> str:
@@ -69,7 +69,8 @@ class Comparison:
             overlay=entry.config,
             budget=self.budget,
         )
-        options = replace(options, precision=self.precision or (None if "precision" in options.stated() else 32))
+        is_exact = options.named() and "precision" not in options.stated()
+        options = replace(options, precision=self.precision or (32 if is_exact else None))
         if options.recipe(self.task).method in STEPLESS:
             return options
         return replace(options, steps=limits.STEPS if self.budget and self.steps is None else self.steps)
@@ -104,9 +105,9 @@ def run_entries(
             raise DataError(row.error)
     from g2lc.engine.engine import Engine
     from g2lc.models.loader import ModelLoader
-    from g2lc.runs.file_run import FileRun
     from g2lc.runs.job import Job
     from g2lc.searchers.registry import make_searcher
+    from g2lc.studies.warm_run import WarmRun
 
     for recipe in recipes.values():  # a slip in the last entry shows before the first has run
         make_searcher(recipe.method, recipe.methods, recipe.beam)
@@ -119,7 +120,7 @@ def run_entries(
             print(f"{out.name}: {label}", file=sys.stderr)
             engine = Engine(recipe, ModelLoader(hardware=hardware))
             job = Job(comparison.options(label), engine, {}, trace=True)
-            FileRun(source, job, files[label], Path(scratch), lambda row: None, overwrite).run(hardware)
+            WarmRun(source, job, files[label], Path(scratch), lambda row: None, overwrite).run(hardware)
     for name in comparison.baselines:
         answers = [_baseline(name, _without_results(row.fields)) for row in rows]
         if all(answers):

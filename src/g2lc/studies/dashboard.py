@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from g2lc.files import sha256
-from g2lc.studies.summary import AXES, Summary, System
+from g2lc.studies.courses import AXES
+from g2lc.studies.summary import Summary, System
 from g2lc.studies.tables import shown_scores, side_by_side
 from g2lc.tracking import with_wandb
 

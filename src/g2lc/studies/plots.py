@@ -1,6 +1,7 @@
 """A summary's plots, as SVG."""
 
 import io
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,10 +9,13 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
-from g2lc.studies.summary import AXES, LOWER_IS_BETTER, Summary
+from g2lc.studies.courses import AXES
+from g2lc.studies.summary import LOWER_IS_BETTER, Summary
 from g2lc.studies.tables import shown_scores
 
+_WIDTH, _HEIGHT, _LINE = 4.2, 2.9, 0.18  # inches, without the legend
 _STYLE: Any = {"svg.fonttype": "none", "text.parse_math": False, "font.size": 9, "svg.hashsalt": "g2lc"}
 _STYLE |= {"axes.titlesize": 10, "axes.spines.top": False, "axes.spines.right": False}
 
@@ -25,28 +29,29 @@ def _curves(axes: Axes, summary: Summary, axis: str) -> None:
         if points := system.curves.get(axis):
             x, y = np.array(points).T
             axes.plot(x + (axis == "step"), y, color=_colour(index), label=system.label, marker="o", markevery=[-1])
-    unit = {"step": "step + 1"}.get(axis, f"{axis} for a row")
+    unit = {"step": "step + 1"}.get(axis, f"{axis} for a sentence")
     axes.set(xscale="log", xlabel=f"{unit} (log scale)", ylabel="mean best loss (lower is better)")
-    axes.set_title(f"The loss so far, by {axis}")
+    axes.set_title(f"The loss so far, by {axis}, on {max(system.followed for system in summary.systems)} rows")
+    low, high = axes.get_xlim()
+    axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter("")
 
 
 def _acceptance(axes: Axes, summary: Summary) -> None:
-    systems = [(index, system) for index, system in enumerate(summary.systems) if system.acceptance]
-    actions = sorted({action for _, system in systems for action in system.acceptance})
-    for place, (index, system) in enumerate(systems):
-        middles = np.arange(len(actions)) - 0.4 + 0.8 * (place + 0.5) / len(systems)
-        tried = [(middle, action) for middle, action in zip(middles, actions, strict=True) if action in system.tried]
-        heights = [system.acceptance[action] for _, action in tried]
-        bars = axes.barh([y for y, _ in tried], heights, 0.8 / len(systems), color=_colour(index), label=system.label)
-        counts = (system.tried[action] for _, action in tried)
-        axes.bar_label(
-            bars, [f" {round(h * n / 100):,} of {n:,}" for h, n in zip(heights, counts, strict=True)], fontsize=7
-        )
-    axes.set_yticks(range(len(actions)), actions)
-    axes.set(title="Edits that were taken", xlabel="% of those tried (no count: never tried)", xlim=(0, 135))
+    """A line for each bar, so that no two labels meet however many methods there are."""
+    bars = sorted((action, index) for index, system in enumerate(summary.systems) for action in system.tried)
+    for index, system in enumerate(summary.systems):
+        if lines := {line: action for line, (action, own) in enumerate(bars) if own == index}:
+            shares = [system.acceptance[action] for action in lines.values()]
+            drawn = axes.barh(list(lines), shares, color=_colour(index), label=system.label)
+            counts = zip(shares, (system.tried[action] for action in lines.values()), strict=True)
+            axes.bar_label(drawn, [f" {round(share * n / 100):,} of {n:,}" for share, n in counts], fontsize=7)
+    firsts = {action: line for line, (action, _) in reversed(list(enumerate(bars)))}
+    axes.set_yticks(list(firsts.values()), list(firsts))
+    axes.set(title="Edits that were taken", xlabel="% of those tried", xlim=(0, 150), ylim=(len(bars), -1))
     axes.set_xticks(range(0, 101, 25))
+    axes.figure.set_figheight(max(_HEIGHT, 0.8 + _LINE * len(bars)))  # type: ignore[union-attr]
 
 
 def _by_keywords(axes: Axes, summary: Summary, name: str) -> None:
@@ -76,10 +81,12 @@ def plots(summary: Summary) -> Iterator[str]:
     drawings: list[tuple] = [(_score_and_time,), *((_curves, axis) for axis in AXES)]
     for draw, *arguments in [*drawings, (_acceptance,), (_by_keywords, "loss"), (_by_keywords, "nll")]:
         with matplotlib.rc_context(_STYLE):
-            figure, file = Figure((4.2, 3.2), layout="constrained"), io.StringIO()
+            figure, file = Figure((_WIDTH, _HEIGHT), layout="constrained"), io.StringIO()
             draw(axes := figure.subplots(), summary, *arguments)
-            if not axes.get_legend_handles_labels()[0]:
+            if not (labels := axes.get_legend_handles_labels()[1]):
                 continue
-            figure.legend(frameon=False, fontsize=8, loc="outside lower center", ncols=2)
+            columns = 2 if max(map(len, labels)) < 25 else 1
+            figure.legend(frameon=False, fontsize=8, loc="outside lower center", ncols=columns)
+            figure.set_figheight(figure.get_figheight() + _LINE * math.ceil(len(labels) / columns))
             figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
         yield file.getvalue()[file.getvalue().index("<svg") :]

@@ -1,7 +1,7 @@
 """`g2lc reproduce`: trains what a study lacks, runs its comparisons, and writes their tables on one page."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -9,16 +9,20 @@ from typing import Any, Literal
 
 from g2lc import api, settings
 from g2lc.data.io.requests import RowFile
+from g2lc.data.io.row import Row
 from g2lc.errors import ConfigError, DataError
 from g2lc.evaluation.judge import ARPA, Judge, build_judge, open_judge
+from g2lc.evaluation.scores import references_of
 from g2lc.files import replacing
 from g2lc.hardware import Hardware
 from g2lc.models.roles import Models
 from g2lc.models.trained.folder import CONFIG
 from g2lc.settings import Count, Positive, Size
 from g2lc.studies.comparison import Comparison
-from g2lc.studies.run_comparison import REPORT, compare, describe_budget, describe_machine
+from g2lc.studies.repair_rows import repair_rows
+from g2lc.studies.run_comparison import JUDGED, REPORT, compare, describe_budget, describe_machine
 from g2lc.studies.tables import tables
+from g2lc.studies.verdict import verdict
 from g2lc.tasks.registry import TASKS
 
 RESULTS = "results.md"
@@ -44,6 +48,14 @@ class Stage(Comparison):
     input: str = ""
     skip: Count = 0
     rows: Size | None = None
+    repairs: bool = False  # whether the rows are open repairs of the file's references
+
+    def read(self, data: Path) -> list[Row]:
+        file = data / self.input
+        rows: Iterable[Row] = islice(RowFile(file, str(file), TASKS[self.task].main_field), self.skip, None)
+        if self.repairs:
+            rows = map(Row, repair_rows(text for row in rows for text in references_of(row.fields)[:1]))
+        return list(islice(rows, self.rows))
 
 
 @dataclass(frozen=True)
@@ -62,7 +74,8 @@ class Study:
 
     stages: Mapping[str, Stage]
     models: Mapping[str, Training] = field(default_factory=dict)
-    judge: str | None = None  # the text to build it from
+    judge: str | None = None  # the text to build a trigram judge from
+    judged_by: str | None = None  # or else a judge that is ready, as `--judge` takes it
     shrink: Shrink | None = None
 
 
@@ -115,18 +128,17 @@ def reproduce(
     for stage in chosen.values():
         if not (data / stage.input).is_file():
             raise DataError(f"{data / stage.input} does not exist; see docs/comparing.md for what DATA must hold")
-    judge = open_judge(judge_name) if judge_name else _judge(study, data, out)
+    judge_name = judge_name or study.judged_by
+    judge = open_judge(judge_name, hardware, out / JUDGED) if judge_name else _judge(study, data, out)
     for name, stage in chosen.items():
-        stage, file = _ready(study, stage, data, out, hardware), data / stage.input
-        rows = list(
-            islice(islice(RowFile(file, str(file), TASKS[stage.task].main_field), stage.skip, None), stage.rows)
-        )
-        summary = compare(stage, rows, out / name, hardware, judge, overwrite)
+        stage = _ready(study, stage, data, out, hardware)
+        summary = compare(stage, rows := stage.read(data), out / name, hardware, judge, overwrite)
         opening = (
-            f"## {stage.title or name}\n\nRows {stage.skip + 1} to {stage.skip + len(rows)} of `{stage.input}`. "
+            f"## {stage.title or name}\n\n{len(rows)} rows from row {stage.skip + 1} of `{stage.input}`. "
             f"{describe_budget(stage)} Machine: {describe_machine(hardware)}. Plots: `{name}/{REPORT}`.\n"
         )
-        _write(out / name / RESULTS, [opening, *(table.markdown() for table in tables(summary))])
+        outcome = "".join(f"- {line}\n" for line in verdict(summary))
+        _write(out / name / RESULTS, [opening, outcome, *(table.markdown() for table in tables(summary))])
         pages = (out / done / RESULTS for done in stages)
         warning = ["This is the small size: it shows that everything runs, and no more.\n"] if study.shrink else []
         _write(out / RESULTS, ["# Results\n", *warning, *(p.read_text(encoding="utf-8") for p in pages if p.exists())])

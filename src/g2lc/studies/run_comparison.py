@@ -17,7 +17,7 @@ from g2lc.studies.dashboard import log_comparison
 from g2lc.studies.report import write_report
 from g2lc.studies.summary import Summary, summarise
 
-REPORT, SUMMARY = "report.html", "summary.json"
+REPORT, SUMMARY, JUDGED = "report.html", "summary.json", "judged.json"
 SUMMARY_VERSION = 1
 
 

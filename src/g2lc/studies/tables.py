@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from g2lc.constraints.request import Request
 from g2lc.evaluation.statistics import Estimate
 from g2lc.studies.summary import LOWER_IS_BETTER, TESTED, Summary, System
 from g2lc.tasks.registry import TASKS
 
 _ALWAYS = ("loss_at_step", "evaluations")
+_SHOWN_RULES = ("prefix", "suffix", "min_words", "max_words", "min_chars", "max_chars", "max_sentences", "toward")
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Table:
 def figure(name: str, value: float | None, sign: str = "") -> str:
     """A score as it is printed."""
     places = {"nll": 2, "seconds": 2, "evaluations": 0, "rows": 0}.get(name, 1)
-    return "" if value is None else f"{value:{sign},.{places}f}"
+    return "" if value is None else f"{value:{sign}z,.{places}f}"
 
 
 def interval(name: str, estimate: Estimate, sign: str = "") -> str:
@@ -41,9 +43,9 @@ def shown_scores(summary: Summary) -> list[str]:
     """The names of the scores that the tables show, the chief one first, and the time beside it."""
     metrics = TASKS[summary.comparison.task].metrics
     first = next(([name] for name in metrics if name in summary.systems[0].scores), [])
-    names = [*first, "seconds", *metrics, *_ALWAYS]
+    names = [*first, "seconds", "fluent", "faithful", *metrics, *_ALWAYS]
     names += ["rows"] if len({system.scores["rows"] for system in summary.systems}) > 1 else []
-    names += ["failed"] if any(system.scores["failed"] for system in summary.systems) else []
+    names += [name for name in ("failed", "caveats") if any(system.scores.get(name) for system in summary.systems)]
     return [name for name in dict.fromkeys(names) if any(name in system.scores for system in summary.systems)]
 
 
@@ -113,7 +115,9 @@ def loss_parts(summary: Summary) -> Table:
     systems = [system for system in summary.systems if system.terms]
     names = list(dict.fromkeys(name for system in systems for name in system.terms))
     rows = [[s.label, *(figure("", v) for v in (s.start, s.scores["loss"], *map(s.terms.get, names)))] for s in systems]
-    title = "The mean loss before any edit and at the end, and each term's weighted share of the latter."
+    title = (
+        "The mean loss of the first text that obeys and of the result, and each term's weighted share of the latter."
+    )
     return Table(title, ["", "at the start", "at the end", *names], rows)
 
 
@@ -130,14 +134,21 @@ def tables(summary: Summary) -> Iterator[Table]:
     return (table for table in found if table.rows)
 
 
+def request_in_words(request: Request) -> str:
+    """A request on one line: its text, and then its rules."""
+    keywords = ", ".join("|".join(group) for group in request.keywords)
+    rules = {"keywords": keywords if request.source or request.instruction else "", "avoid": ", ".join(request.avoid)}
+    rules |= {name: getattr(request, name) for name in _SHOWN_RULES}
+    stated = "; ".join(f"{name}: {value}" for name, value in rules.items() if value)
+    text = f"{request.instruction} {request.source}".strip() or keywords
+    return f"{text} ({stated})".strip() if stated else text
+
+
 def side_by_side(summary: Summary, most: int) -> Table:
     """The first rows' requests, each with every system's output."""
     rows = []
     for outputs in list(zip(*(system.outputs for system in summary.systems), strict=False))[:most]:
-        request = outputs[0].request
-        asked = f"{request.instruction} {request.source}".strip() or ", ".join(
-            "|".join(group) for group in request.keywords
-        )
+        asked = request_in_words(outputs[0].request)
         rows.append([asked, *(output.text or f"({output.fields.get('error', 'no output')})" for output in outputs)])
     title = f"Outputs{f', the first {len(rows)} rows' if len(summary.systems[0].outputs) > len(rows) else ''}."
     return Table(title, ["request", *(system.label for system in summary.systems)], rows)

@@ -27,7 +27,6 @@ CORRECT = Task(
     name="correct",
     summary="mend a text's errors with the fewest edits",
     main_field="source",
-    example_file="correct.txt",
     metrics=("gleu", "unchanged", "nll", "unknown", "loss"),
     recipe_for=lambda models: "correct" if models.generator else "correct-lm",
     reports_changes=True,

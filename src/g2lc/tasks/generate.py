@@ -93,7 +93,6 @@ GENERATE = Task(
     name="generate",
     summary="write to an instruction, from a source, or both",
     main_field="instruction",
-    example_file="generate.jsonl",
     metrics=("loss", "constraints_kept", "bleu4", "words", "repetition", "nll", "unknown"),
     recipe_for=lambda models: "generate",
     needs=("instruction", "source"),

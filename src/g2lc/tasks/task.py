@@ -27,7 +27,6 @@ class Task:
     name: str
     summary: str  # for `--help` and the method's docstring
     main_field: str  # the request field that a bare text or list fills
-    example_file: str  # in `configs/examples`
     metrics: tuple[str, ...]  # the scores that it is judged by, the chief one first
     recipe_for: Callable[[Models], str]  # the shipped recipe that is tuned for the models that a user names
     needs: tuple[str, ...] = ("source",)  # a request must state one of these fields

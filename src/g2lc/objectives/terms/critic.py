@@ -53,6 +53,11 @@ class Reference:
     log_odds: Positive
 
 
+def log_odds(loss: float) -> float:
+    """Of the probability whose negative logarithm is the loss."""
+    return -math.log(max(-math.expm1(-loss), 1e-9)) - loss
+
+
 class Critic(VectorTerm):
     """-log P(a yes to every question). A draft passes if that probability reaches the `guard`.
 

@@ -1,0 +1,77 @@
+"""The frames of the step-through are true to the search, at each step."""
+
+import pytest
+
+import g2lc
+from g2lc.data.io.row import Row
+from g2lc.evaluation.scores import read_outputs
+from g2lc.objectives.objective import Objective, Saliency
+from g2lc.objectives.registry import KINDS
+from g2lc.studies.glossary import TERMS
+from g2lc.studies.steps import frames_of
+from g2lc.text.sentence import Sentence
+
+NEW_FIELDS = ("segment", "origin", "places", "violations", "critic")
+
+
+def frames(row, task="keywords"):
+    return frames_of(next(read_outputs([Row(row)], task=task)))
+
+
+def words(shown, touched=None):
+    return [word for word, own in shown["words"] if touched in (None, own)]
+
+
+@pytest.mark.parametrize("stored_by_release_2", [False, True])
+def test_a_jump_is_shown_on_the_sentence_that_it_cut(lm, stored_by_release_2):
+    editor, jumps, elsewhere = g2lc.load(lm=lm, config="keywords-bare", steps=60), 0, 0
+    for result in editor.run("keywords", [["dog"], ["river", "old"], ["tiger", "buys"]], trace=True):
+        row = result.to_row()
+        if stored_by_release_2:
+            row["trace"] = [{k: v for k, v in step.items() if k not in NEW_FIELDS} for step in row["trace"]]
+        for before, step, frame in zip(result.trace, result.trace[1:], frames(row)[1:], strict=False):
+            if step.action == "cut" and step.accepted:
+                old, new = ([word.lower() for word in words(frame[side])] for side in ("before", "after"))
+                assert new == old[: step.position] + old[step.position + len(old) - len(new) :] != old
+                assert frame["before"]["gradient"] is None and "gradient" not in frame["why"]
+                jumps, elsewhere = jumps + 1, elsewhere + (words(frame["before"]) != [*Sentence(before.sentence).bare])
+    assert jumps > elsewhere > 0
+
+
+def test_a_frame_has_the_critics_score_the_gradient_and_the_edit_that_followed(script, monkeypatch):
+    def saliency(self, pairs):
+        return [Saliency([0.0] * len(text), [9.0 * (word == "a") for word in text.bare]) for _, text in pairs]
+
+    monkeypatch.setattr(Objective, "saliency", saliency)
+    answers = ["My dog buys a river.", "My dog buys no coffee."]
+    config = {"methods": {"g2lc": {"places": 1, "regrow": 1, "by_gradient": 9}}}
+    (result,) = script.editor(answers, answers[1:], config=config).run("keywords", [["dog"]], trace=True)
+    _, edit, last = frames(result.to_row())
+    before, after = edit["before"], edit["after"]
+    assert (before["critic"], after["critic"]) == pytest.approx((0.01, 1))
+    assert (before["gradient"], before["places"]) == ((0, 0, 0, 9, 0, 0), (3,))
+    assert (words(before, True), words(after, True)) == (["a", "river"], ["no", "coffee"])
+    assert "largest gradient," in edit["why"] and last["title"] == "The result"
+
+
+def test_a_violation_is_named_as_the_reason_and_not_the_gradient(script):
+    editor = script.editor(["The big old dog sees it."], ["The old dog sees it."], steps=0)
+    (result,) = editor.run("revise", [{"source": "The big old dog sees it.", "avoid": ["big"]}], trace=True)
+    edit = frames(result.to_row(), "revise")[1]
+    assert "big" in edit["before"]["violations"][0] and edit["before"]["loss"] is None
+    assert "mend" in edit["why"] and "mends a violation" in edit["outcome"]
+
+
+@pytest.mark.parametrize("method", ["g2lc", "cgmh", "dba"])
+def test_each_sentence_of_a_row_has_its_own_search_and_tokenised_text_its_result(lm, quick, method):
+    rows = ["The dog , it sees a cat . My tiger does n't buy coffee ."]
+    (result,) = g2lc.load(lm=lm, config=quick, method=method).run("paraphrase", rows, trace=True)
+    found = frames(result.to_row(), "paraphrase")
+    starts = [frame["title"][:15] for frame in found if frame.get("outcome") == "The search starts here."]
+    assert starts == ["Sentence 1 of 2", "Sentence 2 of 2"]
+    assert "".join(words(found[-1]["after"])) == result.output.replace(" ", "") and result.output.endswith(" .")
+
+
+def test_every_kind_of_term_is_explained_without_its_own_name():
+    assert TERMS.keys() == KINDS.keys()
+    assert not [kind for kind, text in TERMS.items() if kind in text and kind not in ("classifier", "question")]
