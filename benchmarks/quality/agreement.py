@@ -45,9 +45,10 @@ def _agreement(judged: Mapping[str, Scores], labels: Mapping[str, str]) -> str:
     truth = torch.tensor([int(labels[item] == "good") for item in judged])
     margins = torch.tensor([min(s["fluent_margin"], s.get("faithful_margin", math.inf)) for s in judged.values()])
     is_far = torch.tensor([labels[item] != "close" for item in judged])
+    auc = binary_auroc(margins[is_far].sigmoid(), truth[is_far])
     return (
         f"  the judge, on {len(judged)} texts: agrees on {int((said == truth).sum())}, "
-    """Over the different texts. No model rules out a paraphrase that is only close, so the AUC has none."""
+        f"kappa {binary_cohen_kappa(said, truth):.2f}, AUC {auc:.2f}; "
         f"passes {int(said[truth == 1].sum())} of {int(truth.sum())} good "
         f"and {int(said[truth == 0].sum())} of {int((1 - truth).sum())} others"
     )

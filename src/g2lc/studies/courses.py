@@ -61,5 +61,6 @@ def points_on(axis: str, courses: Sequence[Course]) -> list[float]:
     """Where to sample one method's curve: evenly on a log scale, from its first sentence to its last step."""
     searches = [steps for course in courses for steps in course]
     first, last = fmean(steps[0][axis] for steps in searches), max(steps[-1][axis] for steps in searches)
-    spread = np.geomspace(max(first, last / 1000, 1e-6), max(last, 1e-6), _POINTS)
+    least = 1e-4 if axis == "seconds" else 1
+    spread = np.geomspace(max(first, least), max(last, least), _POINTS)
     return sorted({first, last, *(spread if axis == "seconds" else spread.round()).tolist()})

@@ -71,7 +71,7 @@ def _score_and_time(axes: Axes, summary: Summary) -> None:
             spread = [[max(0.0, value - low)], [max(0.0, high - value)]]
             axes.errorbar(system.scores["seconds"], value, spread, fmt="o", color=_colour(index), label=system.label)
     better = "lower" if name in LOWER_IS_BETTER else "higher"
-    axes.set(title=f"The {name} against time, with 95% intervals", ylabel=f"{name} ({better} is better)")
+    axes.set(title="The chief score against time, with 95% intervals", ylabel=f"{name} ({better} is better)")
     axes.set_xlabel("seconds for a row")
     axes.set_xlim(left=0)
 
