@@ -1,5 +1,6 @@
 """`g2lc data` and `g2lc train`."""
 
+import sys
 from argparse import Namespace
 
 from g2lc import api
@@ -16,4 +17,6 @@ def train(options: Namespace) -> int:
     scores = api.train(**arguments)
     for name, score in scores.items():
         print(f"{name} {score:.4g}")
+    if scores:  # only the first process has them
+        print(f"the model is in {options.out or f'runs/{options.model}'}", file=sys.stderr)
     return 0

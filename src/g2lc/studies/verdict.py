@@ -9,6 +9,7 @@ from g2lc.studies.tables import figure, interval, shown_scores
 
 _NAMES = {"good": "% of good text", "loss_at_step": "early loss", "nll": "NLL", "ibleu": "iBLEU", "gleu": "GLEU"}
 _JUDGES = ("good", "nll")
+_FEWEST = 6  # rows on which a test can reach 5%
 
 
 class _Finding(NamedTuple):
@@ -25,9 +26,11 @@ def _finding(first: System, system: System, name: str) -> _Finding:
     difference, score = system.differences[name], _NAMES.get(name, name)
     value, low, high = difference.estimate
     leader, other = (system, first) if value and (value < 0) == (name in LOWER_IS_BETTER) else (first, system)
-    size = interval(name, Estimate(-value, -high, -low) if value < 0 else difference.estimate)
+    estimate = Estimate(-value, -high, -low) if value < 0 else difference.estimate
+    size = interval(name, estimate) if difference.rows >= _FEWEST else figure(name, estimate.value)
+    rows = f" on {difference.rows} row{'s' * (difference.rows > 1)}" + ", too few to tell" * (difference.rows < _FEWEST)
     gap = f"{leader.label}'s {score} is {'lower' if name in LOWER_IS_BETTER else 'higher'} by {size}"
-    gap = (gap if value else f"their {score} is the same") + f" on {difference.rows} rows"
+    gap = (gap if value else f"their {score} is the same") + rows
     return _Finding("the judge" if name in _JUDGES else f"the {score}", leader, other, gap, difference.is_settled)
 
 
