@@ -51,7 +51,7 @@ def test_a_frame_has_the_critics_score_the_gradient_and_the_edit_that_followed(s
     assert (before["critic"], after["critic"]) == pytest.approx((0.01, 1))
     assert (before["gradient"], before["places"]) == ((0, 0, 0, 9, 0, 0), (3,))
     assert (words(before, True), words(after, True)) == (["a", "river"], ["no", "coffee"])
-    assert "largest gradient," in edit["why"] and last["title"] == "The result"
+    assert "by their gradient," in edit["why"] and last["title"] == "The result"
 
 
 def test_a_violation_is_named_as_the_reason_and_not_the_gradient(script):

@@ -36,7 +36,7 @@ def _why_there(method: str, before: Step, step: Step) -> str:
     if step["action"] == "cut":
         return "Every place in the draft has failed, so it jumps to a place that is drawn at random."
     if signals := " and ".join(name for name in ("gradient", "surprisal") if step.get(name)):
-        return f"It tried edits at the words with the largest {signals}, leaving out those that have failed."
+        return f"It picks the places by their {signals}, and a little by chance."
     return "It tried edits that might mend what bars the draft." if before.get("violations") else ""
 
 
