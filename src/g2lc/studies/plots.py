@@ -9,7 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator
+from matplotlib.ticker import FixedLocator, LogLocator
 
 from g2lc.studies.courses import AXES
 from g2lc.studies.summary import LOWER_IS_BETTER, Summary
@@ -33,7 +33,8 @@ def _curves(axes: Axes, summary: Summary, axis: str) -> None:
     axes.set(xscale="log", xlabel=f"{unit} (log scale)", ylabel="mean best loss (lower is better)")
     axes.set_title(f"The loss so far, by {axis}, on {max(system.followed for system in summary.systems)} rows")
     low, high = axes.get_xlim()
-    axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5)))
+    evenly = sorted({float(f"{x:.2g}") for x in np.geomspace(low, high, 9)[1::2]})  # where powers of ten are too few
+    axes.xaxis.set_major_locator(LogLocator(numticks=6) if high > 100 * low else FixedLocator(evenly))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter("")
 
@@ -74,6 +75,7 @@ def _score_and_time(axes: Axes, summary: Summary) -> None:
     axes.set(title="The chief score against time, with 95% intervals", ylabel=f"{name} ({better} is better)")
     axes.set_xlabel("seconds for a row")
     axes.set_xlim(left=0)
+    axes.locator_params("x", nbins=4)
 
 
 def plots(summary: Summary) -> Iterator[str]:
