@@ -43,17 +43,17 @@ def first_loss(course: Course) -> float:
     return sum(steps[0]["loss"] for steps in course)
 
 
-def best_by(courses: Sequence[Course], axis: str, points: Sequence[float]) -> np.ndarray:
-    """[methods, points] for one row: the lowest loss so far, summed over its sentences.
+def worst_starts(courses: Sequence[Course]) -> list[float]:
+    """For each sentence of one row, the worst first loss of any method."""
+    return [max(steps[0]["loss"] for steps in searches) for searches in zip(*courses, strict=False)]
 
-    Until a method has a sentence, it is charged the worst first loss of any.
-    """
-    total = np.zeros((len(courses), len(points)))
-    for searches in zip(*courses, strict=False):
-        worst = max(steps[0]["loss"] for steps in searches)
-        for own, steps in zip(total, searches, strict=True):
-            spent, best = [step[axis] for step in steps], [worst, *accumulate((step["loss"] for step in steps), min)]
-            own += [best[bisect_right(spent, point)] for point in points]
+
+def best_by(course: Course, axis: str, points: Sequence[float], starts: Sequence[float]) -> np.ndarray:
+    """The lowest loss so far at each point, summed over a row's sentences. Until each has a draft, it is its start."""
+    total = np.zeros(len(points))
+    for steps, start in zip(course, starts, strict=False):
+        spent, best = [step[axis] for step in steps], [start, *accumulate((step["loss"] for step in steps), min)]
+        total += [best[bisect_right(spent, point)] for point in points]
     return total
 
 

@@ -16,7 +16,7 @@ from g2lc.evaluation.metrics import gleu_of
 from g2lc.evaluation.scores import Output, Scorer, read_outputs
 from g2lc.evaluation.statistics import PRECISION, Estimate, bootstrap, mean_of, wilcoxon, wilson, with_ones
 from g2lc.studies.comparison import Comparison
-from g2lc.studies.courses import AXES, best_by, course_of, first_loss, points_on
+from g2lc.studies.courses import AXES, best_by, course_of, first_loss, points_on, worst_starts
 from g2lc.studies.glossary import DRAFTS
 from g2lc.tasks.registry import TASKS
 
@@ -94,15 +94,15 @@ def _follow(systems: Sequence[System], at_step: int | None) -> None:
     widest = max(map(len, traced), default=0)
     drawn = [(system, courses) for system, courses in zip(systems, traced, strict=True) if 2 * len(courses) > widest]
     common = sorted(set.intersection(*(set(courses) for _, courses in drawn))) if drawn else []
-    by_row = [[courses[row] for _, courses in drawn] for row in common]
-    for at, (system, courses) in enumerate(drawn) if common else ():
+    starts = {row: worst_starts([courses[row] for _, courses in drawn]) for row in common}
+    for system, courses in drawn if common else ():
         system.followed = len(common)
         for axis in AXES:
             points = points_on(axis, [courses[row] for row in common])
-            losses = np.mean([best_by(row, axis, points)[at] for row in by_row], 0)
+            losses = np.mean([best_by(courses[row], axis, points, starts[row]) for row in common], 0)
             system.curves[axis] = list(zip(points, losses.tolist(), strict=True))
         if at_step is not None:
-            early = with_ones(best_by(row, "step", [at_step])[at, 0] for row in by_row)
+            early = with_ones(best_by(courses[row], "step", [at_step], starts[row])[0] for row in common)
             system.rows["loss_at_step"] = dict(zip(common, early, strict=True))
             system.scores["loss_at_step"] = float(early[:, 0].mean())
 
