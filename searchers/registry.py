@@ -5,22 +5,22 @@ from typing import Any
 
 from g2lc import settings
 from g2lc.errors import ConfigError
-from g2lc.searchers.backward_forward import AsynchronousBackwardForward, SeparateBackwardForward
-from g2lc.searchers.cbs import ConstrainedBeamSearch
-from g2lc.searchers.cgmh import Cgmh
-from g2lc.searchers.cgmh_authors import AuthorsCgmh
-from g2lc.searchers.chain import Chain
+from g2lc.searchers.baselines.backward_forward import AsynchronousBackwardForward, SeparateBackwardForward
+from g2lc.searchers.baselines.cbs import ConstrainedBeamSearch
+from g2lc.searchers.baselines.cgmh import Cgmh
+from g2lc.searchers.baselines.cgmh_authors import AuthorsCgmh
+from g2lc.searchers.baselines.dba import DynamicBeamAllocation
+from g2lc.searchers.baselines.gbs import GridBeamSearch
+from g2lc.searchers.baselines.plain_beam import PlainBeamSearch
+from g2lc.searchers.baselines.sampling import CheckedSampling
+from g2lc.searchers.baselines.shallow_fusion import ShallowFusion
+from g2lc.searchers.baselines.upsa import Upsa
+from g2lc.searchers.baselines.vae import VaeSampler
+from g2lc.searchers.chains.chain import Chain
 from g2lc.searchers.core.searcher import Searcher
-from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.searchers.decoding.beam import BeamSearch
-from g2lc.searchers.gbs import GridBeamSearch
 from g2lc.searchers.gradient import GradientEditor
-from g2lc.searchers.gradient_paper import PaperEditor
-from g2lc.searchers.plain_beam import PlainBeamSearch
-from g2lc.searchers.sampling import CheckedSampling
-from g2lc.searchers.shallow_fusion import ShallowFusion
-from g2lc.searchers.upsa import Upsa
-from g2lc.searchers.vae import VaeSampler
+from g2lc.searchers.paper.algorithm import PaperEditor
 
 BEAMS: dict[str, type[BeamSearch]] = {"gbs": GridBeamSearch, "dba": DynamicBeamAllocation}
 _ALL_BEAMS: dict[str, type[BeamSearch]] = {**BEAMS, "cbs": ConstrainedBeamSearch, "beam": PlainBeamSearch}

@@ -2,10 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from g2lc.errors import G2LCError, RejectedError
 from g2lc.text.changes import Change
+
+# rules:      every edit that it could make there breaks a rule
+# no_place:   the action has no word to act on there, or the step does nothing on purpose
+# no_reverse: no move leads back from the proposal, so Metropolis-Hastings must reject it
+# same_word:  the word that was drawn is the one that stands there
+# chance:     the draw that decides on acceptance went against the proposal
+# worse:      the proposal fails a fixed test, such as the floor or the factors of `cgmh-authors`
+Refusal = Literal["rules", "no_place", "no_reverse", "same_word", "chance", "worse"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,7 @@ class Step:
     places: tuple[int, ...] = field(default=(), compare=False)
     origin: str | None = None
     segment: int = 0
+    refusal: Refusal | None = None  # why a chain editor kept its sentence in this step
 
 
 @dataclass(frozen=True)

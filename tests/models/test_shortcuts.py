@@ -22,8 +22,8 @@ from g2lc.models.networks.adaptive_softmax import TiedAdaptiveSoftmax
 from g2lc.models.tokens import Fuzzy
 from g2lc.objectives.objective import Slot
 from g2lc.objectives.registry import assemble
-from g2lc.searchers import gradient_paper as paper
 from g2lc.searchers.core.batching import ask, run_together
+from g2lc.searchers.paper import algorithm as paper
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
 

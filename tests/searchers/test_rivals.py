@@ -14,10 +14,10 @@ import g2lc
 from g2lc.constraints.request import Request
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.terms.similarity import SentenceMatch, WordMatch
-from g2lc.searchers.cgmh_authors import FACTORS
+from g2lc.searchers.baselines.cgmh_authors import FACTORS
+from g2lc.searchers.baselines.upsa import Upsa
 from g2lc.searchers.core.batching import run_together
 from g2lc.searchers.decoding.hypotheses import Beam
-from g2lc.searchers.upsa import Upsa
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.english.rake import rake
 from g2lc.text.sentence import Sentence

@@ -23,15 +23,15 @@ from g2lc.objectives.objective import Slot
 from g2lc.objectives.paper.keyword_distance import KeywordDistance, phrase_distances
 from g2lc.objectives.paper.loss import PaperLoss, Point
 from g2lc.objectives.registry import assemble
-from g2lc.searchers.cgmh import Cgmh
+from g2lc.searchers.baselines.cgmh import Cgmh
+from g2lc.searchers.baselines.dba import DynamicBeamAllocation
+from g2lc.searchers.baselines.gbs import GridBeamSearch
 from g2lc.searchers.core.batching import ask, run_together
 from g2lc.searchers.core.problem import Problem
-from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.searchers.decoding.hypotheses import Beam
 from g2lc.searchers.decoding.sentence_policy import SentencePolicy
 from g2lc.searchers.editing.proposers import LocalProposer, Site
-from g2lc.searchers.gbs import GridBeamSearch
-from g2lc.searchers.gradient_paper import action_probabilities, likeliest_tokens
+from g2lc.searchers.paper.algorithm import action_probabilities, likeliest_tokens
 from g2lc.searchers.registry import GENERAL
 from g2lc.tasks.plan import Segment
 from g2lc.text.sentence import Sentence

@@ -6,7 +6,7 @@ Its published objective is the recipe `paraphrase-upsa`.
 import math
 from dataclasses import dataclass
 
-from g2lc.searchers.chain import Chain
+from g2lc.searchers.chains.chain import Chain
 from g2lc.searchers.core.problem import Problem, Steps
 from g2lc.searchers.editing.random_edits import draw, draw_action, fillings
 from g2lc.settings import Amount, Size

@@ -17,7 +17,7 @@ from torch import Tensor
 from g2lc.models.token_masks import Boundary
 from g2lc.objectives.objective import Objective, Slot
 from g2lc.objectives.paper.loss import PaperLoss, Point
-from g2lc.searchers.chain import Chain
+from g2lc.searchers.chains.chain import Chain
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem, Sight, Steps
 from g2lc.searchers.editing.edit import Edit

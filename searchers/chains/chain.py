@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from g2lc.searchers.baselines.dba import DynamicBeamAllocation
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.core.searcher import Searcher
-from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.editing.drafters import Beams, Drafter, Suggestion
 from g2lc.text.sentence import Sentence

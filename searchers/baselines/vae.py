@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from g2lc.errors import ConfigError
 from g2lc.models.trained.language_models import VaeModel
 from g2lc.objectives.objective import Objective
+from g2lc.searchers.baselines.dba import DynamicBeamAllocation
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.core.searcher import Searcher
-from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.settings import Amount, Size
 from g2lc.text.sentence import Sentence
 

@@ -6,10 +6,10 @@ from g2lc.errors import ConfigError
 from g2lc.models.language_model import Gap, NextTokens, rounded
 from g2lc.objectives.objective import Objective, Weighted
 from g2lc.objectives.terms.likelihood import Fluency, Generator
+from g2lc.searchers.baselines.plain_beam import PlainBeamSearch
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.hypotheses import Beam
 from g2lc.searchers.decoding.sentence_policy import SentencePolicy
-from g2lc.searchers.plain_beam import PlainBeamSearch
 from g2lc.text.sentence import Sentence
 
 

@@ -8,8 +8,8 @@ from typing import Literal
 import torch
 
 from g2lc.errors import ConfigError
-from g2lc.searchers.cgmh import metropolis_step
-from g2lc.searchers.chain import Chain
+from g2lc.searchers.baselines.cgmh import metropolis_step
+from g2lc.searchers.chains.chain import Chain
 from g2lc.searchers.core.problem import Problem, Steps
 from g2lc.searchers.editing.random_edits import ACTIONS, draw, fillings
 from g2lc.settings import Count, Positive, Share, Size

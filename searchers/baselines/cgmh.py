@@ -9,7 +9,7 @@ import math
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
-from g2lc.searchers.chain import Chain
+from g2lc.searchers.chains.chain import Chain
 from g2lc.searchers.core.problem import Problem, Steps
 from g2lc.searchers.editing.random_edits import draw, draw_action, fillings
 from g2lc.settings import Share, Size

@@ -1,7 +1,7 @@
 """Plain beam search on the proposal model: the supervised baseline."""
 
+from g2lc.searchers.baselines.dba import DynamicBeamAllocation
 from g2lc.searchers.core.problem import Problem
-from g2lc.searchers.dba import DynamicBeamAllocation
 from g2lc.searchers.decoding.hypotheses import Beam
 from g2lc.searchers.decoding.sentence_policy import SentencePolicy
 from g2lc.text.sentence import Sentence
