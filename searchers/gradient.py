@@ -13,6 +13,7 @@ from g2lc.searchers.core.problem import Problem, Sight, Steps
 from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.editing.drafters import Bare, Beams, Drafter, Phrases, Samples, Suggestion
+from g2lc.searchers.editing.edit import EditOutcome
 from g2lc.searchers.editing.places import PlacePicker
 from g2lc.searchers.editing.pool import Pool
 from g2lc.searchers.editing.proposers import GraftProposer, LocalProposer, Proposer, Site, VariantProposer, WordProposer
@@ -61,28 +62,39 @@ class GradientEditor(Searcher):
         return await pool.outcome()
 
     async def _edit(self, pool: Pool, draft: Sentence, steps: int) -> int:
-        """Algorithm 1: pick places, propose edits there, and take the best. Gives the steps that it spent."""
-        problem, spent = pool.problem, 0
+        """Run Algorithm 1 on a draft: pick places, propose edits there, and take the best. Return the steps used.
+
+        Each step takes a draft that is new or uses up a place, so the loop ends by itself under any budget.
+        """
+        problem = pool.problem
         picker = PlacePicker(problem, self.places, self.by_gradient, self.by_surprise)
+        steps_used = 0
         (violations,) = await problem.violations([draft])
         for _ in problem.steps(steps + len(violations) + _REPAIRS):
-            if pool.suffices or spent >= steps + bool(violations):
+            if pool.suffices or steps_used >= steps + bool(violations):
                 break
             site = Site(draft, await picker.pick(draft, violations), violations)
-            if site.places or violations:
-                edits = [edit for proposer in self._proposers(pool) for edit in await proposer.propose(problem, site)]
-                outcome = await select_edits(pool, draft, edits)
-                picker.note(draft, site.places, outcome.edits)
-                seen = Sight(site.places, picker.saliency.gradient, picker.saliency.surprisal)
-            else:
-                best = pool.best or draft
-                outcome, seen = await jump(pool, best), Sight(origin=None if best == draft else best)
+            outcome, seen = await self._step(pool, picker, site)
             draft = pool.note(outcome, draft, seen)
-            if violations and not (site.places or outcome.draft):  # the same edits would come again
+            is_stuck = not site.places and outcome.draft is None  # the next step would try the same again
+            if is_stuck:
                 break
-            spent += not (violations and outcome.draft and pool.rank(draft)[0] < sum(v.amount for v in violations))
+            amount_before = sum(violation.amount for violation in violations)
+            repaired_a_violation = outcome.draft is not None and pool.rank(draft)[0] < amount_before
+            if not repaired_a_violation:
+                steps_used += 1
             (violations,) = await problem.violations([draft])
-        return min(spent, steps)
+        return min(steps_used, steps)
+
+    async def _step(self, pool: Pool, picker: PlacePicker, site: Site) -> tuple[EditOutcome, Sight]:
+        """Try the edits at a site. If it has no place and no violation, jump away from the best draft instead."""
+        if not (site.places or site.violations):
+            best = pool.best or site.draft
+            return await jump(pool, best), Sight(origin=None if best == site.draft else best)
+        edits = [edit for proposer in self._proposers(pool) for edit in await proposer.propose(pool.problem, site)]
+        outcome = await select_edits(pool, site.draft, edits)
+        picker.note(site.draft, site.places, outcome.edits)
+        return outcome, Sight(site.places, picker.saliency.gradient, picker.saliency.surprisal)
 
     def drafter(self, name: DrafterName) -> Drafter:
         beams = Beams(self.beam)
