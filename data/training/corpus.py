@@ -1,5 +1,6 @@
 """Where training data comes from: a file, a folder of splits, or a data set on the hub."""
 
+import json
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ from g2lc.data.io.lines import kind_of, read_lines
 from g2lc.data.io.parquet import read_parquet
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.tables import Header, read_records
-from g2lc.data.training.hub import hub_splits
+from g2lc.data.training.hub import class_names, hub_splits, is_hub_name, with_class_names
 from g2lc.errors import DataError
 
 T = TypeVar("T")
@@ -23,7 +24,7 @@ Placed = tuple[str, Mapping[Any, Any]]  # where a row is, for messages, and the 
 
 _TRAIN = re.compile(r"(?<![a-z])train(ing)?(?![a-z])")
 _VALID = re.compile(r"(?<![a-z])(valid(ation)?|val|dev|heldout)(?![a-z])")
-_EXTENSIONS = re.compile(r"(\.(txt|[ct]sv|jsonl?|parquet|gz|bz2|xz))+$")
+_EXTENSIONS = re.compile(r"(\.(txt|[ct]sv|jsonl?|ndjson|parquet|gz|bz2|xz))+$")
 _HOLD_EVERY, _HOLD_WITHIN = 20, 60_000
 
 
@@ -59,10 +60,19 @@ def read_shards(shards: Sequence[Shard[T]], part: int = 0, parts: int = 1, seed:
 
 
 def open_corpus(data: str, reader: Reader[T]) -> Corpus[T]:
-    """The corpus in a file, a folder or a data set on the hub.
+    """Open the corpus in a file, a folder or a data set on the hub.
 
     With no validation split, every 20th of the first 60,000 items is held out as one.
     """
+    corpus = open_splits(data, reader)
+    if corpus.valid:
+        return corpus
+    first, *others = corpus.train
+    return Corpus([partial(_held, first, False), *others], [partial(_held, first, True)])
+
+
+def open_splits(data: str, reader: Reader[T]) -> Corpus[T]:
+    """Open the splits that a file, a folder or a data set on the hub has. There may be no validation split."""
     path = Path(data).expanduser()
     if path.is_dir():
         train, valid = ([file_shard(file, reader) for file in _split_files(path, name)] for name in (_TRAIN, _VALID))
@@ -70,13 +80,16 @@ def open_corpus(data: str, reader: Reader[T]) -> Corpus[T]:
             raise DataError(f"{data} holds no file with 'train' in its name; {_advice(reader)}")
     elif path.exists():
         train, valid = [file_shard(path, reader)], []
-    elif re.fullmatch(r"\w[\w.-]*/[\w.-]+(:[\w.-]+)?", data) and not path.parent.exists():
+    elif is_hub_name(data):
         train, valid = _hub_shards(data, reader)
     else:
         raise DataError(f"{data} does not exist; {_advice(reader)}")
-    if valid:
-        return Corpus(train, valid)
-    return Corpus([partial(_held, train[0], False), *train[1:]], [partial(_held, train[0], True)])
+    return Corpus(train, valid)
+
+
+def is_held_out(index: int) -> bool:
+    """Return True if the item at this index is kept for validation, in data that has no split for that."""
+    return index < _HOLD_WITHIN and index % _HOLD_EVERY == 1
 
 
 def _advice(reader: Reader[Any]) -> str:
@@ -85,7 +98,7 @@ def _advice(reader: Reader[Any]) -> str:
 
 def _held(shard: Shard[T], out: bool) -> Iterator[T]:
     for index, item in enumerate(islice(shard(), _HOLD_WITHIN if out else None)):
-        if (index < _HOLD_WITHIN and index % _HOLD_EVERY == 1) == out:
+        if is_held_out(index) == out:
             yield item
 
 
@@ -104,7 +117,8 @@ def _split_files(folder: Path, split: re.Pattern[str]) -> list[Path]:
 
 def file_shard(path: Path, reader: Reader[T]) -> Shard[T]:
     """One file as a shard, read in the format that its extension names."""
-    rows = {"parquet": _parquet_rows, "jsonl": _json_rows, "json": _json_rows}.get(kind_of(path))
+    formats = {"parquet": _parquet_rows, "jsonl": _json_rows, "ndjson": _json_rows, "json": _json_rows}
+    rows = formats.get(kind_of(path))
     return partial(_through, reader, partial(rows, path)) if rows else partial(reader.from_text, path)
 
 
@@ -129,18 +143,32 @@ def _json_rows(path: Path) -> Iterator[Placed]:
     for number, row in enumerate(RowFile(path, str(path), "text"), 1):
         if row.error:
             raise DataError(row.error)
-        yield f"{path}, row {number}", row.fields
+        if not row.blank:
+            yield f"{path}, line {row.line}" if row.line else f"{path}, row {number}", row.fields
 
 
 def _parquet_rows(path: Path) -> Iterator[Placed]:
-    return ((f"{path}, row {number}", row) for number, row in enumerate(read_parquet(path, str(path)), 1))
+    names = _parquet_class_names(path)
+    for number, row in enumerate(read_parquet(path, str(path)), 1):
+        yield f"{path}, row {number}", with_class_names(row, names)
+
+
+def _parquet_class_names(path: Path) -> dict[str, list[str]]:
+    """Return the names of the numbered classes in a Parquet file that `datasets` wrote."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    try:
+        return class_names(json.loads(parquet.read_schema(path).metadata[b"huggingface"])["info"]["features"])
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, pa.ArrowException):
+        return {}  # it has none, or it is damaged, which reading its rows will say
 
 
 def _hub_shards(name: str, reader: Reader[T]) -> tuple[list[Shard[T]], list[Shard[T]]]:
     try:
         splits = {
             key: [partial(_through, reader, partial(_placed, name, rows)) for rows in own]
-            for key, own in hub_splits(name).items()
+            for key, own in hub_splits(name, name_classes=True).items()
         }
     except DataError as error:
         raise DataError(f"{error}; {_advice(reader)}") from None
@@ -150,4 +178,4 @@ def _hub_shards(name: str, reader: Reader[T]) -> tuple[list[Shard[T]], list[Shar
 
 
 def _placed(name: str, rows: Callable[[], Iterable[Mapping[str, Any]]]) -> Iterator[Placed]:
-    return ((name, row) for row in rows())
+    return ((f"{name}, row {number} of a shard", row) for number, row in enumerate(rows(), 1))

@@ -13,7 +13,8 @@ from pytorch_lightning import LightningDataModule
 from torch import Tensor
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
-from g2lc.errors import DataError
+from g2lc.data.training.labels import Meaning
+from g2lc.errors import ConfigError, DataError
 from g2lc.models.vocabulary import PAD, Vocabulary
 from g2lc.settings import Count, Size
 
@@ -33,6 +34,13 @@ class DataSettings:
     window: Size = 200  # batches that are sorted by length and shuffled together
     max_tokens: Size = 80  # longer training sentences are cut
     workers: Count = 0
+    columns: tuple[str, ...] | None = None  # of pairs: the two sentences', and perhaps the label's
+    labels: dict[Any, Meaning] | None = None  # what each of the data's own labels means
+    threshold: float | None = None  # the lowest score of a positive pair
+
+    def __post_init__(self) -> None:
+        if self.columns is not None and not 2 <= len(set(self.columns)) == len(self.columns) <= 3:
+            raise ConfigError("`data.columns` takes two columns of sentences, and perhaps a third of labels")
 
 
 def _padded(rows: Sequence[list[int]]) -> Tensor:
@@ -40,10 +48,14 @@ def _padded(rows: Sequence[list[int]]) -> Tensor:
     return torch.tensor([row + [PAD] * (longest - len(row)) for row in rows])
 
 
-def _batches(examples: list[Example], size: int) -> list[list[Tensor]]:
+def _groups(examples: list[Example], size: int) -> list[list[Example]]:
+    """Divide examples into groups of like length."""
     examples = sorted(examples, key=lambda parts: (max(map(len, parts)), len(parts[0])))
-    groups = (examples[start : start + size] for start in range(0, len(examples), size))
-    return [[_padded(part) for part in zip(*group, strict=True)] for group in groups]
+    return [examples[start : start + size] for start in range(0, len(examples), size)]
+
+
+def _batch(group: list[Example]) -> list[Tensor]:
+    return [_padded(part) for part in zip(*group, strict=True)]
 
 
 class StreamDataModule(LightningDataModule, Generic[T]):
@@ -54,6 +66,7 @@ class StreamDataModule(LightningDataModule, Generic[T]):
 
     vocabulary: Vocabulary
     valid: Sequence[T]
+    report: Sequence[str] = ()  # lines that tell the user how the data was read
 
     def __init__(self, settings: DataSettings) -> None:
         super().__init__()
@@ -77,7 +90,8 @@ class StreamDataModule(LightningDataModule, Generic[T]):
     def val_dataloader(self) -> DataLoader[list[Tensor]]:
         rank, ranks = self._rank()
         mine = self.valid[rank::ranks] or self.valid[:1]  # every rank must have a batch
-        batches: Any = _batches([self.encode(item, None) for item in mine], self.settings.batch)
+        examples = [self.encode(item, None) for item in mine]
+        batches: Any = [_batch(group) for group in _groups(examples, self.settings.batch)]
         return DataLoader(batches, batch_size=None)
 
     def _checksum(self) -> int:
@@ -105,17 +119,35 @@ class _Stream(IterableDataset[list[Tensor]]):
     done: int  # batches that this rank saw before a resume
 
     def __iter__(self) -> Iterator[list[Tensor]]:
-        info, settings = get_worker_info(), self.data.settings
-        worker, workers = (info.id, info.num_workers) if info else (0, 1)
-        items = self._epochs(self.rank * workers + worker, self.ranks * workers)
-        windows_done, batches_done = divmod(self.done // workers, settings.window)
-        for number in count():
-            window = list(islice(items, settings.window * settings.batch))
-            if number >= windows_done:
-                rng = random.Random(number)
-                batches = _batches([self.data.encode(item, rng) for item in window], settings.batch)
-                rng.shuffle(batches)
-                yield from batches[batches_done if number == windows_done else 0 :]
+        info = get_worker_info()
+        workers = info.num_workers if info else 1
+        # The loader asks its workers in turn, from the first. So the first takes the share whose turn it is.
+        next_batch = self.done + (info.id if info else 0)
+        batches_done, share = divmod(next_batch, workers)
+        return self._batches(self._epochs(self.rank * workers + share, self.ranks * workers), batches_done)
+
+    def _batches(self, items: Iterator[Any], done: int) -> Iterator[list[Tensor]]:
+        """Yield the batches after the first `done`, shuffled within each window.
+
+        With each batch, one batch's worth of the next window is read and encoded. If a window were filled at once,
+        all workers would do that at the same step, and the device would wait for them.
+        """
+        size = self.data.settings.batch
+        window = self.data.settings.window
+        windows_done, batches_done = divmod(done, window)
+        items = islice(items, windows_done * window * size, None)
+        rng = random.Random(windows_done)
+        examples: list[Example] = []
+        for number in count(windows_done):
+            examples += [self.data.encode(item, rng) for item in islice(items, window * size - len(examples))]
+            groups = _groups(examples, size)
+            rng.shuffle(groups)
+            rng = random.Random(number + 1)
+            examples = []
+            for group in groups[batches_done:]:
+                yield _batch(group)
+                examples += [self.data.encode(item, rng) for item in islice(items, size)]
+            batches_done = 0
 
     def _epochs(self, part: int, parts: int) -> Iterator[Any]:
         for number in count():

@@ -6,7 +6,8 @@ from itertools import chain, cycle, islice
 
 from g2lc.data.training.corpus import open_corpus, read_shards
 from g2lc.data.training.datamodule import DataSettings, Example, StreamDataModule
-from g2lc.data.training.readers import Pair, PairReader, SentenceReader
+from g2lc.data.training.pair_corpus import read_pair_corpus
+from g2lc.data.training.readers import Pair, SentenceReader
 from g2lc.data.training.vocabulary import train_vocabulary
 from g2lc.errors import DataError
 from g2lc.models.vocabulary import BOUNDARY, Vocabulary, tokenise
@@ -23,14 +24,23 @@ class PairDataModule(StreamDataModule[Pair]):
 
     def __init__(self, settings: DataSettings, negatives: bool, vocabulary: Vocabulary | None = None) -> None:
         super().__init__(settings)
-        corpus = open_corpus(settings.source, PairReader())
-        self.train = _chosen(list(read_shards(corpus.train)), negatives)
-        valid = _chosen(list(read_shards(corpus.valid)), negatives)  # which may be sorted by label
-        self.valid = random.Random(0).sample(valid, min(len(valid), settings.valid_sentences))
-        if not any(pair.positive for pair in self.train) or not self.valid:
-            raise DataError(f"{settings.source} has too few paraphrases to train and validate on")
+        corpus = read_pair_corpus(settings)
+        # The vocabulary is counted before the splits are balanced, since a checkpoint is tied to it.
+        self.train = _chosen(corpus.train, negatives)
         texts = islice(self._texts(), settings.vocabulary_sentences)
         self.vocabulary = vocabulary or train_vocabulary(texts, settings.vocabulary, True)
+        train, valid = corpus.splits_with({True, False} if negatives else {True})
+        self.train = _chosen(train, negatives)
+        valid = _chosen(valid, negatives)  # which may be sorted by label
+        self.valid = random.Random(0).sample(valid, min(len(valid), settings.valid_sentences))
+        if not any(pair.positive for pair in self.train) or not self.valid:
+            raise DataError(f"{settings.source} has too few paraphrases to train and validate on: {corpus.counts()}")
+        self.report = [f"read {corpus.counts()} from {settings.source}", f"columns: {corpus.columns()}"]
+        if negatives and all(pair.positive for pair in train):
+            self.report.append(
+                f"there are no negative pairs to train on, so {len(self.train) - len(train):,} were made by "
+                "mismatching rows, from which a recognizer learns little more than the topic"
+            )
 
     def _texts(self) -> Iterator[str]:
         return (text for pair in self.train for text in pair[:2])

@@ -8,7 +8,7 @@ from g2lc.data.training.corpus import open_corpus, read_shards
 from g2lc.data.training.datamodule import DataSettings, Example, StreamDataModule
 from g2lc.data.training.readers import SentenceReader
 from g2lc.data.training.vocabulary import train_vocabulary
-from g2lc.errors import DataError
+from g2lc.errors import ConfigError, DataError
 from g2lc.models.vocabulary import BOUNDARY, MIDWAY, tokenise
 
 
@@ -22,6 +22,8 @@ class SentenceDataModule(StreamDataModule[str]):
 
     def __init__(self, settings: DataSettings, backward: bool = False, chains: float = 0.0) -> None:
         super().__init__(settings)
+        if settings.columns or settings.labels or settings.threshold is not None:
+            raise ConfigError("`data.columns`, `data.labels` and `data.threshold` are only for models of pairs")
         self.backward, self.chains = backward, chains
         self.corpus = open_corpus(settings.source, SentenceReader())
         self.valid = list(islice(read_shards(self.corpus.valid), settings.valid_sentences))
