@@ -3,7 +3,8 @@
 import importlib.util
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,8 @@ T = TypeVar("T")
 Options = dict[str, Any]  # for `wandb.init`
 # By default wandb also takes the terminal's output, and an account may have it take the repository's diff.
 _PRIVATE = {"console": "off", "save_code": False, "disable_git": True}
+_FAILED = 1
+_INTERRUPTED = 255  # the exit code that wandb itself gives to Ctrl-C
 
 
 def _is_online() -> bool:
@@ -43,7 +46,7 @@ def with_wandb(log: Callable[[Options], T]) -> T | None:
     return log({"project": project, "mode": mode, "settings": _PRIVATE | {"silent": True}})
 
 
-def make_logger(folder: Path, run_id: str) -> Logger:
+def _make_logger(folder: Path, run_id: str) -> Logger:
     """A W&B logger that carries on with the run `run_id`, or a CSV logger where wandb is not installed."""
 
     def started(options: Options) -> Logger:
@@ -56,9 +59,22 @@ def make_logger(folder: Path, run_id: str) -> Logger:
     return with_wandb(started) or CSVLogger(folder, name="logs")
 
 
-def close_logger(logger: Logger) -> None:
-    """End the W&B run, or the next one of this process would be logged into it."""
-    if isinstance(logger, WandbLogger):
-        import wandb
+@contextmanager
+def logged_run(folder: Path, run_id: str) -> Iterator[Logger]:
+    """Yield the logger of a training, and end its W&B run with an exit code that says how the block ended.
 
-        wandb.finish()
+    A run that was left open would also take the logs of the next training in this process.
+    """
+    logger = _make_logger(folder, run_id)
+    exit_code = _FAILED
+    try:
+        yield logger
+        exit_code = 0
+    except KeyboardInterrupt:
+        exit_code = _INTERRUPTED
+        raise
+    finally:
+        if isinstance(logger, WandbLogger):
+            import wandb
+
+            wandb.finish(exit_code=exit_code)
