@@ -62,8 +62,10 @@ class Trainable(LightningModule):
         for name, parameter in self.network.named_parameters():
             (matrices if parameter.dim() == 2 and "embedding" not in name else others).append(parameter)
         groups = [{"params": matrices}, {"params": others}]
-        # Lightning cannot clip gradients for a fused optimiser under mixed precision.
-        return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=self.trainer.precision == "32-true")
+        # Lightning cannot clip gradients for a fused optimiser under mixed precision. False would rule out the
+        # next fastest kernels too, those of `foreach`.
+        fused = True if self.trainer.precision == "32-true" else None
+        return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=fused)
 
     def progress(self) -> float:
         by_time = self._seconds / (60 * self.schedule.minutes) if self.schedule.minutes else 0.0

@@ -232,18 +232,20 @@ def train(
     """Train a model into the folder `out`, or go on with the run that was cut off there.
 
     Returns the validation scores. `minutes` and `steps` replace the recipe's budget. The recipe is the GPU
-    one where there is a GPU and no `data`, and otherwise the CPU one; `config` is laid over it.
+    one where there is a GPU and no `data`, and otherwise the CPU one. `config` is laid over it, unless it is one of
+    those two or is based on one.
     """
     if model not in TRAINABLE:
         raise ConfigError(f"cannot train {model!r}; {settings.suggest(model, TRAINABLE)}")
     from g2lc.training.fit import train_model
+    from g2lc.training.recipes import read_recipe
 
     on_gpu = data is None and settings.build(Hardware, {"accelerator": accelerator or "auto"}).device() == "cuda"
-    own = settings.read(config or {}, "train")
-    values = settings.merge(settings.read(f"{model}-gpu" if on_gpu else f"{model}-cpu", "train"), own)
+    values = read_recipe(model, config or {}, on_gpu)
     hardware = {"accelerator": accelerator, "devices": devices, "nodes": nodes}
     options: dict[str, Any] = {"hardware": {key: value for key, value in hardware.items() if value is not None}}
     fetched = FOLDER / ("news" if model == "lm" else "quora")  # it lacks the rows that the study is scored on
+    own = settings.read(config or {}, "train")
     if data is None and "source" not in (own.get("data") or {}) and (fetched / ".whole").exists():
         data = fetched
     options |= {} if data is None else {"data": {"source": fspath(data)}}

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import torch
 
 Precision = Literal[32, 16, 8, "auto"]  # of frozen pretrained models
+_MEMORY_SHARE = 4 * 2**30  # the bytes of a GPU that take as much work at once as a CPU does
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,14 @@ class Hardware:
             return "cpu"
         return kind
 
+    def processes(self) -> int:
+        """Count the run's processes on all nodes. `devices: auto` is every CUDA GPU, or else one device."""
+        if self.devices == "auto" and self.device() != "cuda":
+            return self.nodes
+        return self._gpu_processes
+
     @property
-    def _processes(self) -> int:
+    def _gpu_processes(self) -> int:
         """How many a run on GPUs has, one for each."""
         import torch
 
@@ -53,7 +60,7 @@ class Hardware:
         """The index of this process's GPU. Lightning selects it only after the models are loaded."""
         import torch
 
-        if self._processes == 1:
+        if self._gpu_processes == 1:
             return torch.cuda.current_device()
         return int(os.environ.get("LOCAL_RANK") or os.environ.get("SLURM_LOCALID") or 0) % torch.cuda.device_count()
 
@@ -69,7 +76,7 @@ class Hardware:
 
         Several processes must all be on one kind of device, and cannot agree on another before they have met.
         """
-        if self.accelerator != "auto" or self._processes > 1:
+        if self.accelerator != "auto" or self._gpu_processes > 1:
             raise ConfigError(f"{reason}; use a smaller model, or pass `--accelerator cpu`")
         _announce_cpu(reason)
         return replace(self, accelerator="cpu")
@@ -102,7 +109,17 @@ def scale_of(device: "torch.device | str") -> int:
 
     if torch.device(device).type != "cuda":
         return 1
-    return max(1, torch.cuda.get_device_properties(device).total_memory >> 32)
+    # Rounded, since a card reports less than its nominal size: 14.6 GiB for a T4 of 16.
+    return max(1, round(torch.cuda.get_device_properties(device).total_memory / _MEMORY_SHARE))
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Return True if the error says that a device's memory ran out. Apple's GPU raises a plain RuntimeError."""
+    import torch
+
+    if isinstance(error, torch.OutOfMemoryError):
+        return True
+    return isinstance(error, RuntimeError) and "out of memory" in str(error)
 
 
 @cache

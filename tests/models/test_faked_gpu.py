@@ -201,6 +201,27 @@ def test_a_card_that_fills_up_during_loading_gives_a_plain_error(gpu, monkeypatc
         editor.keywords(["dog"])
 
 
+def test_apples_gpu_that_fills_up_gives_a_plain_error_and_hides_no_other(lm, monkeypatch):
+    def failing(tensor):
+        raise RuntimeError(message)
+
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    with FakedGpu("mps") as faked:
+        monkeypatch.setattr(faked, "_mark", failing)
+        message = "MPS backend out of memory (MPS allocated: 8.90 GiB, max allowed: 9.07 GiB)"
+        with pytest.raises(g2lc.ModelError, match="too little free memory"):
+            g2lc.load(lm=lm, accelerator="mps")
+        message = "a fault of the driver"
+        with pytest.raises(RuntimeError, match=message):
+            g2lc.load(lm=lm, accelerator="mps")
+
+
+@pytest.mark.parametrize(("mebibytes", "scale"), [(1990, 1), (7790, 2), (14930, 4), (24210, 6), (81090, 20)])
+def test_a_card_counts_at_its_nominal_size(monkeypatch, mebibytes, scale):
+    fake_cuda(monkeypatch, total=mebibytes << 20)
+    assert hardware.scale_of("cuda") == scale
+
+
 def test_a_gpu_that_is_too_old_for_the_build_is_passed_over(gpu, monkeypatch, capsys):
     def no_kernel(tensor):
         raise RuntimeError("CUDA error: no kernel image is available for execution on the device\nMore advice.")

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
 from torch import nn
 
 from g2lc.errors import ModelError
-from g2lc.hardware import Hardware, Precision
+from g2lc.hardware import Hardware, Precision, is_out_of_memory
 from g2lc.models.classifier import Classifier
 from g2lc.models.huggingface.causal import CausalModel
 from g2lc.models.huggingface.classifier import HubClassifier
@@ -102,7 +101,9 @@ class ModelLoader:
     def _place(self, name: str, network: nn.Module) -> None:
         try:
             network.to(self.device)
-        except torch.OutOfMemoryError:
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
             network.to("cpu")  # frees the part that did fit
             raise ModelError(f"the GPU has too little free memory for {name}; pass `--accelerator cpu`") from None
 
@@ -126,8 +127,11 @@ class ModelLoader:
         key = self._key(name)
         if key not in self._loaded:
             if kind in _TRAINED:
-                (model, network, shape), stored = _TRAINED[kind], load_model(folder)
-                loaded = model(name, frozen_network(folder, stored, network, shape, self.device), stored)
+                model_class, network_class, shape_class = _TRAINED[kind]
+                stored = load_model(folder)
+                network = frozen_network(folder, stored, network_class, shape_class, "cpu")
+                self._place(name, network)
+                loaded = model_class(name, network, stored)
             else:
                 self._room_for(name).before_loading(folder)
                 loaded = load_pretrained(name, key.precision)

@@ -1,6 +1,7 @@
 """The four kinds of model that can be trained: each one's recipe, and the modules that it makes."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -24,7 +25,7 @@ from g2lc.models.networks.seq2seq import GeneratorShape, RecurrentSeq2Seq
 from g2lc.models.networks.vae import VaeShape
 from g2lc.models.trained.folder import SavedModel, load_model, trained_kind
 from g2lc.models.trained.language_models import frozen_network
-from g2lc.settings import Count, Positive, Share, Size
+from g2lc.settings import Config, Count, Positive, Share, Size
 
 
 @dataclass(frozen=True)
@@ -138,3 +139,20 @@ RECIPES: dict[str, type[TrainingRecipe]] = {
     "generator": GeneratorRecipe,
     "vae": VaeRecipe,
 }
+
+
+def read_recipe(kind: str, config: Config, on_gpu: bool) -> dict[str, Any]:
+    """Lay `config` over the default recipe for this kind of model, and return the values.
+
+    A config that is the CPU or the GPU recipe, or is based on one, takes nothing from the other. One that sets
+    `minutes` or `steps` replaces the default's whole budget, which could otherwise end the run first.
+    """
+    own = settings.read(config, "train")
+    marked_defaults = {f"{kind}-{device}": {"is_complete": True} for device in ("cpu", "gpu")}
+    if settings.read(config, "train", marked_defaults).get("is_complete"):
+        return own
+    default = settings.read(f"{kind}-gpu" if on_gpu else f"{kind}-cpu", "train")
+    schedule = own.get("schedule")
+    if isinstance(schedule, Mapping) and (schedule.get("minutes") or schedule.get("steps")):
+        default = settings.merge(default, {"schedule": {"minutes": None, "steps": None}})
+    return settings.merge(default, own)
