@@ -42,6 +42,8 @@ class FakedGpu(TorchFunctionMode):
             options["device"] = "cpu" if there else options["device"]
             if there and name in ("tensor", "as_tensor"):
                 self.uploads[_caller()] += 1
+        if there and name == "new_tensor":
+            self.uploads[_caller()] += 1
         found = function(*arguments, **options)
         if there and name not in ("copy_", "__set__"):
             for tensor in _tensors([found]):

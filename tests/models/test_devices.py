@@ -1,10 +1,14 @@
-"""The GPU path. What a CPU can show of it always runs; the rest skips without a CUDA device."""
+"""The GPU path. What a CPU can show of it always runs; the rest skips without a CUDA device.
+
+`make bench-gpu` runs the tests of this file that have "gpu" in their name or among their parameters.
+"""
 
 import pytest
 import torch
 from checker import faults
 from conftest import FEW_WORDS, QUICK, SMALL_SHAPES, toy_sentences
 from pytorch_lightning import Trainer
+from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch.overrides import TorchFunctionMode
 from torch.utils.data import DataLoader
 
@@ -13,6 +17,7 @@ from g2lc.constraints.request import Request
 from g2lc.hardware import Hardware
 from g2lc.lightning_modules.search import SearchModule
 from g2lc.models.loader import ModelLoader
+from g2lc.models.networks import adaptive_softmax
 from g2lc.models.tokens import TokenModel
 from g2lc.objectives.objective import Slot
 from g2lc.objectives.registry import assemble
@@ -43,6 +48,7 @@ def paraphrases(models, method, **options):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_gpu_gives_what_the_cpu_does(models, method, monkeypatch):
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
+    monkeypatch.setattr(adaptive_softmax, "_BEST_SHARE", 1000)  # the CPU opens every band, as a GPU does
     on_gpu, on_cpu = ([r.loss for r in paraphrases(models, method, accelerator=kind)] for kind in ("gpu", "cpu"))
     assert on_gpu == pytest.approx(on_cpu, abs=0.05)
 
@@ -141,6 +147,7 @@ def test_the_search_module_runs_under_a_trainer_of_ones_own(lm, accelerator):
     config = {**QUICK, "models": {"lm": lm}}
     module, loader = SearchModule.load("paraphrase", config), DataLoader(ROWS, batch_size=2, collate_fn=list)
     options = {"accelerator": accelerator, "devices": 1, "logger": False, "enable_progress_bar": False}
+    options["plugins"] = LightningEnvironment()  # or Lightning probes for MPI, which fails on some nodes
     (results,) = Trainer(inference_mode=False, **options).predict(module, loader)
     assert [row["output"] for row in results] == [r.output for r in g2lc.load(config=config).run("paraphrase", ROWS)]
     with pytest.raises(g2lc.ConfigError, match="inference_mode=False"):

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
 _BEST_SHARE = math.log(0.2)  # of a band's probability: more than its likeliest word has, nearly always
+_CHEAPER_THAN_A_WAIT = 3 * 10**10  # multiply-adds: an estimate of what a GPU does while the host would sort out bands
 
 
 class TiedAdaptiveSoftmax(nn.Module):
@@ -15,6 +16,9 @@ class TiedAdaptiveSoftmax(nn.Module):
 
     The first level holds the commonest words and one entry for each band of rarer ones, so one word's
     probability needs a fraction of the table. `nn.AdaptiveLogSoftmaxWithLoss` cannot share the table.
+
+    To pick bands, the host must read the device's results and so wait for it. Off the CPU the whole softmax is
+    computed instead, except for a large `nll`, which waits once.
     """
 
     def __init__(self, size: int, width: int, bands: tuple[int, ...]) -> None:
@@ -40,8 +44,15 @@ class TiedAdaptiveSoftmax(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """As `LanguageModel.top_k`. A band is opened only if it is asked about, or likely enough to hold a winner.
 
-        Every score is exact, but a word that has most of an unlikely band to itself can be missed.
+        Every score is exact, but a word that has most of an unlikely band to itself can be missed. Off the CPU all
+        bands are opened.
         """
+        if not hidden.is_cpu:
+            log_probs = self(hidden, table)
+            wanted = log_probs[asked[0], asked[1]]
+            log_probs += allowed.index_select(0, places)
+            scores, best = log_probs.topk(min(count, self.edges[-1]))
+            return best, scores, wanted
         (top, *rare), common, (nodes, tokens) = self._levels(table), self.edges[0], asked
         first = linear(hidden, *top).log_softmax(-1, dtype=self.bias.dtype)
         wanted = first[nodes, tokens.clamp(max=common - 1)]
@@ -64,13 +75,26 @@ class TiedAdaptiveSoftmax(nn.Module):
     def nll(self, hidden: Tensor, table: Tensor, targets: Tensor, nodes: Tensor | None = None) -> Tensor:
         """-log p of `targets[i]` after `hidden[nodes[i]]`, by default `hidden[i]`. No sum is made twice."""
         nodes = torch.arange(len(targets), device=targets.device) if nodes is None else nodes
+        if not hidden.is_cpu and len(hidden) * table.numel() <= _CHEAPER_THAN_A_WAIT:
+            return -self(hidden, table)[nodes, targets]
+        return self._nll_by_band(hidden, table, targets, nodes)
+
+    def _nll_by_band(self, hidden: Tensor, table: Tensor, targets: Tensor, nodes: Tensor) -> Tensor:
+        """Compute each band only after the nodes that have a target in it. The host works out which those are."""
+        host_targets, host_nodes = (targets, nodes) if hidden.is_cpu else torch.stack([targets, nodes]).cpu()
+
+        def on_device(indices: Tensor) -> Tensor:
+            return indices.to(hidden.device, non_blocking=True)
+
         top, *rare = self._levels(table)
-        band = torch.bucketize(targets, targets.new_tensor(self.edges), right=True)
-        entry = torch.where(band == 0, targets, self.edges[0] + band - 1)
-        nll = -linear(hidden, *top).log_softmax(-1, dtype=self.bias.dtype)[nodes, entry]
+        band = torch.bucketize(host_targets, torch.tensor(self.edges), right=True)
+        entry = torch.where(band == 0, host_targets, self.edges[0] + band - 1)
+        nll = -linear(hidden, *top).log_softmax(-1, dtype=self.bias.dtype)[nodes, on_device(entry)]
         for index, level in enumerate(rare):
-            if len(rows := (band == index + 1).nonzero()[:, 0]):
-                needed, which = nodes[rows].unique(return_inverse=True)
+            rows = (band == index + 1).nonzero()[:, 0]
+            if len(rows):
+                needed, which = host_nodes[rows].unique(return_inverse=True)
+                rows, needed, which = map(on_device, (rows, needed, which))
                 inside = linear(hidden[needed], *level).log_softmax(-1, dtype=self.bias.dtype)
                 nll = nll.index_add(0, rows, -inside[which, targets[rows] - self.edges[index]])
         return nll
