@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import pty
+import re
 import shutil
 import subprocess
 import sys
@@ -15,11 +16,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from conftest import ROOT
 
 import g2lc
 from g2lc.cli.main import main
 from g2lc.models.huggingface import room
-from g2lc.models.huggingface.hub import Download
+from g2lc.models.huggingface.hub import Download, locate
+from g2lc.models.huggingface.revisions import PINNED
 from g2lc.models.loader import ModelLoader
 
 GB, COMMIT = 10**9, "0" * 40
@@ -32,9 +35,11 @@ WEIGHTS = 6_150_000_000
 
 
 CONVERTED = "1" * 40
+# The hub below has the pinned commit of the first, and only the main branch of the others.
+DEFAULT, MOVED, MIRRORED = "HuggingFaceTB/SmolLM3-3B", "distilbert/distilgpt2", "openai-community/gpt2"
 ERRORS = {
     "absent": (404, "RepoNotFound"), "gated": (403, "GatedRepo"), "unrevised": (404, "RevisionNotFound"),
-    "busy": (501, ""),
+    "busy": (501, ""), PINNED[MOVED]: (404, "RevisionNotFound"), PINNED[MIRRORED]: (403, ""),
 }  # fmt: skip
 
 
@@ -49,7 +54,7 @@ class Hub(BaseHTTPRequestHandler):
     stranger's, and under the names of `ERRORS` it fails."""
 
     def content(self, commit):
-        has_weights = commit == CONVERTED or "owner/model" in self.path
+        has_weights = commit == CONVERTED or any(name in self.path for name in ("owner/model", *PINNED))
         files = {name: data for name, data in FILES.items() if has_weights or name != "model.safetensors"}
         if "/tree/" in self.path:
             return [{"type": "file", "path": name, "size": len(data), "oid": commit} for name, data in files.items()]
@@ -62,9 +67,10 @@ class Hub(BaseHTTPRequestHandler):
         return files.get(Path(self.path).name) or {"id": "owner/model", "sha": commit}
 
     def do_HEAD(self):
-        commit = CONVERTED if CONVERTED in self.path else COMMIT
+        commit = next((one for one in (CONVERTED, PINNED[DEFAULT]) if one in self.path), COMMIT)
         body = content if isinstance(content := self.content(commit), bytes) else json.dumps(content).encode()
         status, code = next((error for name, error in ERRORS.items() if f"/{name}" in self.path), (200, ""))
+        body = b"{}" if status != 200 else body
         self.send_response(status)
         headers = {"ETag": hashlib.sha1(self.path.encode()).hexdigest(), "X-Repo-Commit": commit, "X-Error-Code": code}
         for name, value in (headers | {"Content-Length": len(body), "X-HF-Warning": "Please log in."}).items():
@@ -101,6 +107,46 @@ def test_without_a_terminal_it_is_one_line(download, tmp_path):
     assert next(tmp_path.rglob("model.safetensors")).read_bytes() == FILES["model.safetensors"]
 
 
+def test_every_model_of_a_shipped_recipe_is_pinned():
+    recipes = "".join(path.read_text() for path in (ROOT / "configs").glob("*/*.yaml"))
+    named = re.findall(r"(?:generator|lm|recognizer|model|classifier): (?!runs/)([\w-]+/[\w.-]+)", recipes)
+    assert DEFAULT in named and set(named) <= PINNED.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "commit", "is_told"),
+    [
+        (DEFAULT, PINNED[DEFAULT], False),
+        (f"{DEFAULT}@main", COMMIT, False),
+        (MOVED, COMMIT, True),
+        (MIRRORED, COMMIT, True),
+    ],
+)
+def test_a_default_comes_at_its_pinned_commit_if_the_hub_has_that(download, tmp_path, name, commit, is_told):
+    assert (b"this is its main branch" in download(subprocess.PIPE, name).stderr) == is_told
+    assert [file.parent.name for file in tmp_path.rglob("model.safetensors")] == [commit]
+    assert download(subprocess.PIPE, name, HF_HUB_OFFLINE="1").stderr == b""
+
+
+def test_a_cached_main_branch_serves_until_the_pinned_commit_is_there_too(tmp_path, monkeypatch):
+    def store(commit):
+        folder = repository / "snapshots" / commit
+        folder.mkdir(parents=True)
+        for name in FILES:
+            (folder / name).write_text("{}")
+        return folder
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    repository = tmp_path / f"models--{DEFAULT.replace('/', '--')}"
+    main_branch = store(COMMIT)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(COMMIT)
+    assert locate(DEFAULT) == main_branch
+    pinned = store(PINNED[DEFAULT])
+    assert (locate(DEFAULT), locate(f"{DEFAULT}@main")) == (pinned, main_branch)
+
+
 def test_pickled_weights_come_as_the_hubs_own_conversion_and_are_found_offline(download, tmp_path):
     assert download(subprocess.PIPE, "owner/pickled").stderr == b"g2lc: downloading owner/pickled (3 MB), once\n"
     assert next(tmp_path.rglob("model.safetensors")).parent.name == CONVERTED
@@ -117,6 +163,7 @@ def test_pickled_weights_come_as_the_hubs_own_conversion_and_are_found_offline(d
         ("owner/busy", {}, "it answered 501, so try again later"),
         ("owner/model/q4.gguf", {}, "has no file q4.gguf"),
         ("owner/model", {"HF_HUB_OFFLINE": "1"}, "HF_HUB_OFFLINE is set"),
+        (DEFAULT, {"HF_HUB_OFFLINE": "1"}, "HF_HUB_OFFLINE is set"),
         ("owner/model", {"HF_HUB_CACHE": os.devnull + "/hub"}, "cannot store owner/model in"),
     ],
 )

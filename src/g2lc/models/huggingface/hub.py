@@ -5,10 +5,12 @@ import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from g2lc.errors import G2LCError, ModelError, first_line
+from g2lc.models.huggingface.revisions import PINNED
 from g2lc.models.trained.folder import CONFIG, read_config
 
 _FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.jinja", "model.safetensors", "model*-of-*.safetensors"]
@@ -39,6 +41,11 @@ class _Address(NamedTuple):
         return cls(repository, revision or None, gguf)
 
     @property
+    def pinned(self) -> "_Address":
+        """The same model at the commit that the shipped recipes were tuned on, unless a revision was named."""
+        return self._replace(revision=self.revision or PINNED.get(self.repository))
+
+    @property
     def converted(self) -> "_Address":
         """Our name in the cache for the revision's copy in safetensors."""
         return self._replace(revision=f"safetensors-of-{self.revision or 'main'}".replace("/", "-"))
@@ -56,7 +63,10 @@ class _Address(NamedTuple):
 def locate(name: str, approve: Callable[[Download], None] = lambda download: None) -> Path:
     """The model's folder, or its GGUF file. A model that is already in the cache needs no network.
 
-    A name on the hub may end in `@revision`, and names a GGUF file as `owner/repository/file.gguf`.
+    A name on the hub may end in `@revision`, and names a GGUF file as `owner/repository/file.gguf`. Without a
+    revision, a model of the shipped recipes is downloaded at its pinned commit. A cache that holds only its main
+    branch is used as it is.
+
     `approve` is called before a download, and raises a `G2LCError` to prevent it.
     """
     place = cached(name)
@@ -78,7 +88,7 @@ def cached(name: str) -> Path | None:
         return path
     if path.exists() or path.is_absolute() or name.startswith((".", "~", "runs/")) or address.repository.count("/") > 1:
         raise ModelError(f"there is no model folder at {name}")
-    for own in (address, address.converted):
+    for own in dict.fromkeys([address.pinned, address, address.converted]):
         with suppress(OSError, ValueError, ModelError):
             place = Path(own.snapshot(local_files_only=True)) / own.gguf
             if place.exists() if own.gguf else _is_whole(place):
@@ -103,15 +113,33 @@ def _conversion(address: _Address) -> _Address:
     )
 
 
+def _serves_pinned(address: _Address) -> bool:
+    """Return True if the model has a pinned commit, and the hub has it. A mirror may have only the main branch."""
+    from huggingface_hub import errors
+
+    if address.pinned == address:
+        return False
+    try:
+        address.pinned.snapshot(CONFIG, dry_run=True, tqdm_class=_hidden_bar(lambda done: None))
+    except (errors.HfHubHTTPError, errors.DryRunError) as error:
+        if _status(error) not in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
+            raise
+        return False
+    return True
+
+
 def _download(name: str, approve: Callable[[Download], None]) -> Path:
     from huggingface_hub.utils import are_progress_bars_disabled
     from tqdm import tqdm
 
-    address = asked = _Address.of(name)
-    files = address.snapshot(dry_run=True, tqdm_class=(silent := _hidden_bar(lambda done: None)))
+    asked = _Address.of(name)
+    address = asked.pinned if _serves_pinned(asked) else asked
+    silent = _hidden_bar(lambda done: None)
+    files = address.snapshot(dry_run=True, tqdm_class=silent)
     if address.gguf and not files:
         raise ModelError(f"{address.repository} has no file {address.gguf}")
-    if not any(file.filename.endswith((".safetensors", ".gguf")) for file in files):
+    is_pickled = not any(file.filename.endswith((".safetensors", ".gguf")) for file in files)
+    if is_pickled:
         address = _conversion(address)
         files = address.snapshot(dry_run=True, tqdm_class=silent)
     missing = sum(file.file_size or 0 for file in files if file.will_download)
@@ -120,11 +148,13 @@ def _download(name: str, approve: Callable[[Download], None]) -> Path:
     config = read_config(Path(address.snapshot(CONFIG, tqdm_class=silent))) if has_config else {}
     approve(Download(missing, weights, config))
     print(f"g2lc: downloading {name} ({in_words(missing)}), once", file=sys.stderr)
+    if address == asked != asked.pinned:
+        print(f"g2lc: the hub has no commit {asked.pinned.revision}, so this is its main branch", file=sys.stderr)
     hidden = not sys.stderr.isatty() or are_progress_bars_disabled()
     with tqdm(total=missing, unit="B", unit_scale=True, leave=False, disable=hidden) as bar:
         feeding = _hidden_bar(lambda done: bar.update(max(0, min(done, missing) - bar.n)))
         folder = Path(address.snapshot(tqdm_class=feeding))
-    if address != asked:  # so that it is found again with no network
+    if is_pickled:  # so that it is found again with no network
         (references := folder.parents[1] / "refs").mkdir(exist_ok=True)
         (references / str(asked.converted.revision)).write_text(folder.name, encoding="utf-8")
     return folder / address.gguf
@@ -178,11 +208,18 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__
 
 
+def _status(error: BaseException) -> int:
+    """Return the HTTP status behind an error of the hub's client, or 0 if the hub did not answer."""
+    from huggingface_hub import errors
+
+    return next((one.response.status_code for one in _causes(error) if isinstance(one, errors.HfHubHTTPError)), 0)
+
+
 def _not_downloaded(name: str, error: BaseException) -> str:
     from huggingface_hub import constants, errors
 
     *_, cause = causes = list(_causes(error))
-    status = next((one.response.status_code for one in causes if isinstance(one, errors.HfHubHTTPError)), 0)
+    status = _status(error)
     kinds = {
         errors.GatedRepoError: "it is gated, so accept its licence there and log in with `hf auth login`",
         errors.RevisionNotFoundError: f"it has no revision {_Address.of(name).revision or 'main'}",
