@@ -1,12 +1,17 @@
 """The package from a wheel and from a git URL, installed away from the checkout."""
 
+import ast
+import configparser
 import os
 import shutil
 import subprocess
 import sys
+from importlib.metadata import packages_distributions
 
 import pytest
 from conftest import ROOT
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 PROGRAM = """
 import sys
@@ -19,6 +24,28 @@ for task in ("keywords", "paraphrase", "correct"):
     assert main([task, "A dog", "--lm", "lm", "--steps", "1"]) == 0
 assert main(["compare", "correct", "--lm", "lm", "--steps", "1", "--rows", "1"]) == 0
 """
+
+
+def imported_packages():
+    """The top-level names that the source imports."""
+    for folder in ("src", "searchers", "lightning_modules", "data"):
+        for file in (ROOT / folder).rglob("*.py"):
+            for node in ast.walk(ast.parse(file.read_bytes())):
+                if isinstance(node, ast.Import):
+                    yield from (alias.name.partition(".")[0] for alias in node.names)
+                elif isinstance(node, ast.ImportFrom):
+                    yield node.module.partition(".")[0]
+
+
+def test_every_imported_package_is_declared():
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    extras = [lines for name, lines in setup["options.extras_require"].items() if name != "dev"]
+    lines = "".join([setup["options"]["install_requires"], *extras]).split()
+    declared = {canonicalize_name(Requirement(line).name) for line in lines}
+    distributions = packages_distributions()
+    for package in set(imported_packages()) - sys.stdlib_module_names - {"g2lc"}:
+        assert declared & set(map(canonicalize_name, distributions.get(package, [package]))), package
 
 
 def wheel(source, pip):
