@@ -1,4 +1,4 @@
-# Every target builds .venv on first use. `make help` lists them.
+# Every target but bench-gpu and wheels builds .venv on first use. `make help` lists them.
 PYTHON ?= python3
 BIN := .venv/bin
 G2LC := $(BIN)/g2lc
@@ -15,7 +15,7 @@ PLACES = $(call option,--data,DATA) $(call option,--out,OUT)
 TRAIN = $(PLACES) $(call option,--minutes,MINUTES) $(value ARGS)
 input = $(or $(call option,--input,INPUT),$(if $(filter --input,$(value ARGS)),,--input $(EXAMPLES)/$1))
 
-.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct search-revise search-generate serve data judge compare reproduce quality bench test fuzz lint
+.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct search-revise search-generate serve data judge compare reproduce quality bench bench-chains bench-gpu wheels test fuzz lint
 
 help:  ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-18s %s\n", $$1, $$2}' Makefile
@@ -68,6 +68,17 @@ quality: install .venv/llama.cpp  ## the default recipes' text beside llama.cpp'
 
 bench: install .venv/llama.cpp  ## time and memory beside llama.cpp's, and beside the rivals' on the LSTM: DATA= INPUT= OUT= ARGS=
 	@PYTHONPATH=benchmarks:.venv/llama.cpp $(BIN)/python -m speed $(PLACES) $(call option,--input,INPUT) $(value ARGS)
+
+bench-chains: install  ## the chain editors beside an earlier commit's: DATA= OUT= ARGS=
+	@PYTHONPATH=benchmarks $(BIN)/python -m chains $(PLACES) $(value ARGS)
+
+# It installs nothing, so that it runs on a node with no network. It takes .venv if there is one, unless PYTHON is given.
+bench-gpu: BENCH_PYTHON = $(if $(and $(filter file,$(origin PYTHON)),$(wildcard .venv/dependencies)),$(BIN)/python,$(PYTHON))
+bench-gpu:  ## the throughput of training and search on a GPU, in ten minutes: DATA= OUT= PYTHON= ARGS=
+	@PYTHONPATH="benchmarks$${PYTHONPATH:+:$$PYTHONPATH}" '$(BENCH_PYTHON)' -m gpu $(PLACES) $(value ARGS)
+
+wheels:  ## collect in wheels/ what bench-gpu needs on a bare node: NODE_PYTHON=3.12 NODE_MACHINE=x86_64
+	@PYTHON='$(PYTHON)' NODE_PYTHON='$(NODE_PYTHON)' NODE_MACHINE='$(NODE_MACHINE)' sh scripts/wheels.sh
 
 test: install .venv/kenlm  ## run the tests: ARGS=
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(value ARGS)
