@@ -125,4 +125,5 @@ def fake_cuda(monkeypatch, free=16 * GB, total=16 << 30, bfloat16=True, cards=1)
     for name, answer in answers.items():
         monkeypatch.setattr(torch.cuda, name, lambda *given, answer=answer, **options: answer)
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda index: (card.free, total))
+    monkeypatch.setattr(torch.backends.cudnn, "enabled", False)  # a CUDA build would hand it the CPU's tensors
     return card

@@ -67,7 +67,7 @@ def test_every_task_a_training_run_and_a_report_work_once_installed(tmp_path, co
     shutil.copytree(
         ROOT,
         source,
-        ignore=lambda at, names: {".git", ".venv", "build", "runs", ".mypy_cache"} if at == str(ROOT) else (),
+        ignore=lambda at, names: {".git", ".venv", "build", "runs", "wheels", ".mypy_cache"} if at == str(ROOT) else (),
     )
 
     def pip(verb):

@@ -7,6 +7,7 @@ import pytest
 import torch
 from checker import faults
 from conftest import FEW_WORDS, QUICK, SMALL_SHAPES, toy_sentences
+from faked_gpu import FakedGpu, fake_cuda
 from pytorch_lightning import Trainer
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch.overrides import TorchFunctionMode
@@ -27,8 +28,8 @@ from g2lc.text.sentence import Sentence
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 ROWS = [{"source": "The dog sees a cat.", "keywords": ["river"]}, {"source": "My old tiger buys Zyloprax."}]
 METHODS = ["g2lc", "g2lc-paper", "cgmh", "dba"]
-# A critic of random weights passes nothing.
-UNGUARDED = {**QUICK, "terms": {"critic": {"guard": 0}}}
+# A critic or a recognizer of random weights passes nothing.
+UNGUARDED = {**QUICK, "terms": {"critic": {"guard": 0}, "recognizer": {"guard": 0}}}
 
 
 @pytest.fixture(params=["trained", "llama", "t5"])
@@ -59,6 +60,17 @@ def test_search_in_16_bits_on_a_gpu(models, method):
     assert all(result.loss > 0 for result in paraphrases(models, method, accelerator="gpu", precision=16))
 
 
+@pytest.mark.filterwarnings("ignore:.*(without cuDNN|slower path)")
+@pytest.mark.parametrize("models", ["trained"], indirect=True)
+def test_the_two_tests_above_pass_on_a_faked_card(models, monkeypatch):
+    """They skip on most machines, and would otherwise go out of date unseen."""
+    fake_cuda(monkeypatch)
+    monkeypatch.setattr("g2lc.hardware._fault_of", lambda card: "")
+    with FakedGpu():
+        test_a_gpu_gives_what_the_cpu_does(models, "g2lc-paper", monkeypatch)
+        test_search_in_16_bits_on_a_gpu(models, "g2lc")
+
+
 @pytest.fixture
 def plain_kernels(monkeypatch):
     """oneDNN has no bfloat16 LSTM for most processors."""
@@ -67,8 +79,7 @@ def plain_kernels(monkeypatch):
 
 @pytest.mark.parametrize("method", ["g2lc", "g2lc-paper"])
 def test_search_in_mixed_precision_gives_losses_near_the_true_ones(models, method, plain_kernels):
-    config = UNGUARDED | {"terms": {"critic": {"guard": 0}, "recognizer": {"guard": 0}}}
-    editor = g2lc.load(**models, method=method, config=config, accelerator="cpu")
+    editor = g2lc.load(**models, method=method, config=UNGUARDED, accelerator="cpu")
     with torch.autocast("cpu", torch.bfloat16):
         result = editor.paraphrase(ROWS[0]["source"], keywords=["river"])
     terms = g2lc.load(**models, accelerator="cpu")._engine("paraphrase").objective.terms
