@@ -24,6 +24,7 @@ from g2lc.settings import Count, Size
 from g2lc.tasks.registry import TASKS
 
 Baseline = Literal["copy", "references"]
+_ACRONYM = re.compile(r"^(g2lc|cgmh|upsa|gbs|dba|cbs|vae)\b")
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,13 @@ class Comparison:
 
     @property
     def heading(self) -> str:
-        first, *others = (label.upper() if label.isalnum() else label for label in self.entries)
-        return self.title or " against ".join(filter(None, [first, ", ".join(others)]))
+        """The title, or else one like "G2LC against G2LC-paper and CGMH"."""
+        if self.title:
+            return self.title
+        first, *others = (_ACRONYM.sub(lambda match: match[0].upper(), label) for label in self.entries)
+        if len(others) > 1:
+            return f"{first} against {', '.join(others[:-1])} and {others[-1]}"
+        return " against ".join([first, *others])
 
     def options(self, label: str) -> Options:
         entry = self.entries[label]
@@ -104,23 +110,25 @@ def run_entries(
         if row.error:
             raise DataError(row.error)
     from g2lc.engine.engine import Engine
-    from g2lc.models.loader import ModelLoader
     from g2lc.runs.job import Job
     from g2lc.searchers.registry import make_searcher
+    from g2lc.studies.shared_loader import SharedLoader
     from g2lc.studies.warm_run import WarmRun
 
     for recipe in recipes.values():  # a slip in the last entry shows before the first has run
         make_searcher(recipe.method, recipe.methods, recipe.beam)
     asked = [_without_results(row.as_written()) for row in rows]
     out.mkdir(parents=True, exist_ok=True)
+    loader = SharedLoader(hardware=hardware)
     with tempfile.TemporaryDirectory(prefix="g2lc-") as scratch:
-        for label, recipe in recipes.items():
+        for number, (label, recipe) in enumerate(recipes.items()):
             write_rows(Path(scratch, "rows.jsonl"), asked[: comparison.entries[label].rows].copy)
             source = RowFile(Path(scratch, "rows.jsonl"), "rows.jsonl", TASKS[comparison.task].main_field)
             print(f"{out.name}: {label}", file=sys.stderr)
-            engine = Engine(recipe, ModelLoader(hardware=hardware))
-            job = Job(comparison.options(label), engine, {}, trace=True)
+            job = Job(comparison.options(label), Engine(recipe, loader), {}, trace=True)
             WarmRun(source, job, files[label], Path(scratch), lambda row: None, overwrite).run(hardware)
+            del job  # its engine holds the models
+            loader.keep_only(list(recipes.values())[number + 1 :])
     for name in comparison.baselines:
         answers = [_baseline(name, _without_results(row.fields)) for row in rows]
         if all(answers):
