@@ -23,7 +23,7 @@ from g2lc.models.loader import ModelLoader
 from g2lc.models.roles import Models
 from g2lc.models.trained.language_models import LstmModel
 from g2lc.objectives.objective import Objective
-from g2lc.recipe import Options
+from g2lc.recipe import COMPARED_EVALUATIONS, Options
 from g2lc.studies.comparison import Comparison, Entry
 from g2lc.studies.repair_rows import repair_rows
 from g2lc.studies.reproduce import Study
@@ -104,6 +104,7 @@ def test_every_key_that_the_dashboard_plots_is_logged(out):
     plotted = {key.removeprefix("summary:") for key in plotted_keys(json.loads(dashboard))}
     assert logged.keys() == {"g2lc:keywords-bare", "cgmh", "dba"} and len(groups) == 1 and groups.pop() in dashboard
     assert {"best_loss/by_seconds", "search/evaluations", "acceptance/insert", "by_keywords/nll"} <= plotted
+    assert "edits/insert" in plotted & logged["g2lc:keywords-bare"] & logged["cgmh"]
     assert plotted <= set().union(*logged.values())
     assert not any("outputs" in keys for keys in logged.values()) and '"outputs"' not in dashboard
 
@@ -130,6 +131,7 @@ def test_the_report_stands_alone_and_keeps_text_as_text(out):
     page = (out / "report.html").read_text()
     assert page.count("<script>") == page.count("</script>") == 1 and page.count("<svg") == 7
     assert not re.search(r'(src|href)="(?!#)', page)
+    assert len(list(out.glob("plots/*.svg"))) == 7
 
 
 @pytest.mark.parametrize(
@@ -169,9 +171,9 @@ def test_reproduce_at_its_small_size_resumes_by_stage(tmp_path, monkeypatch, cap
 
 def test_a_trace_may_be_longer_than_a_line_of_input(lm, tmp_path, monkeypatch):
     monkeypatch.setenv("WANDB_MODE", "disabled")
-    (tmp_path / "rows.json").write_text(json.dumps([{"keywords": ["dog"], "max_words": 1}]))
+    (tmp_path / "rows.json").write_text(json.dumps([{"keywords": ["dog"], "prefix": " ".join(["O" * 200] * 12)}]))
     places = ["--input", str(tmp_path / "rows.json"), "--out", str(tmp_path)]
-    assert main(["compare", "keywords", "--lm", lm, "--methods", "upsa", "--steps", "7000", *places]) == 0
+    assert main(["compare", "keywords", "--lm", lm, "--methods", "upsa", "--steps", "300", *places]) == 0
     assert (tmp_path / "upsa.jsonl").stat().st_size > limits.LINE_CHARACTERS
     write_rows(tmp_path / "upsa.csv", lambda: results(tmp_path / "upsa.jsonl"))
     assert main(["evaluate", "keywords", "--input", str(tmp_path / "upsa.csv")]) == 0
@@ -210,7 +212,21 @@ def test_no_method_pays_for_what_is_done_once(lm, tmp_path, monkeypatch):
     monkeypatch.setattr(Objective, "saliency", slow_at_first(Objective.saliency))
     assert main(["compare", "--lm", lm, "--rows", "2", "--evaluations", "200", "--out", str(tmp_path)]) == 0
     assert clock[0] >= 400
-    assert {row["seconds"] for name in ("g2lc", "cgmh") for row in results(tmp_path / f"{name}.jsonl")} == {0}
+    assert {row["seconds"] for file in tmp_path.glob("*.jsonl") for row in results(file)} == {0}
+
+
+def test_the_default_comparison_on_a_named_model_has_three_methods_and_bounded_traces(lm, tmp_path):
+    rows = [{"keywords": ["dog", "river"]}, {"keywords": ["cat"], "max_words": 4}]
+    (tmp_path / "rows.json").write_text(json.dumps(rows))
+    out = tmp_path / "out"
+    assert main(["compare", "--lm", lm, "--input", str(tmp_path / "rows.json"), "--out", str(out)]) == 0
+    systems = json.loads((out / "summary.json").read_text())["systems"]
+    assert list(systems) == ["g2lc", "g2lc-paper", "cgmh"]
+    for name in systems:
+        assert max(len(row["trace"]) for row in results(out / f"{name}.jsonl")) <= COMPARED_EVALUATIONS
+    assert results(out / "g2lc.jsonl")[1]["evaluations"] < COMPARED_EVALUATIONS  # it was stuck, with budget to spare
+    size = sum(file.stat().st_size for file in out.rglob("*") if file.is_file())
+    assert size / len(rows) < 20e6 / 16  # the 16 rows that come with it stay under 20 MB
 
 
 @pytest.mark.parametrize("task", TASKS)

@@ -1,15 +1,21 @@
 """The frames of the step-through are true to the search, at each step."""
 
+import random
+from typing import get_args
+
 import pytest
+from made_up import edit, searched, start
 
 import g2lc
 from g2lc.data.io.row import Row
 from g2lc.evaluation.scores import read_outputs
 from g2lc.objectives.objective import Objective, Saliency
 from g2lc.objectives.registry import KINDS
-from g2lc.studies.glossary import TERMS
+from g2lc.result import Refusal
+from g2lc.studies.edited_words import edited_words
+from g2lc.studies.glossary import REFUSALS, TERMS
 from g2lc.studies.steps import frames_of
-from g2lc.text.sentence import Sentence
+from g2lc.text.sentence import Sentence, capitalised
 
 NEW_FIELDS = ("segment", "origin", "places", "violations", "critic")
 
@@ -75,3 +81,53 @@ def test_each_sentence_of_a_row_has_its_own_search_and_tokenised_text_its_result
 def test_every_kind_of_term_is_explained_without_its_own_name():
     assert TERMS.keys() == KINDS.keys()
     assert not [kind for kind, text in TERMS.items() if kind in text and kind not in ("classifier", "question")]
+
+
+def test_the_edited_word_is_the_true_one_among_equal_words_and_whatever_has_the_capital():
+    rng = random.Random(0)
+    for _ in range(500):
+        old = rng.choices(["to", "be"], k=rng.randint(2, 7))
+        action, taken_out, put_in = rng.choice([("insert", 0, 1), ("replace", 1, 1), ("delete", 1, 0)])
+        at = rng.randrange(len(old) + (action == "insert"))
+        new = [*old[:at], *rng.choices(["to", "be", "or"], k=put_in), *old[at + taken_out :]]
+        found = edited_words(*(capitalised(" ".join(text)) + "." for text in (old, new)), action, at)
+        assert (list(found.removed), list(found.added)) == ([at] * taken_out, [at] * put_in)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "action", "position", "removed", "added"),
+    [
+        ("They saw us.", "They saw US.", "variant", 2, [2], [2]),
+        ("It is a a a dog.", "It is a dog.", "cut", 2, [2, 3], []),
+        ("It is a big ape.", "It is an ape.", "unban", 3, [2, 3], [2]),
+        ("Dogs see a cat.", "The dogs see a rat.", "insert+replace", 3, [3], [0, 4]),
+        ("We saw a dog in town.", "We met the dog at home.", "regrow", 1, [1, 2, 4, 5], [1, 2, 4, 5]),
+    ],
+)
+def test_longer_edits_mark_all_their_words_and_no_others(old, new, action, position, removed, added):
+    assert [list(side) for side in edited_words(old, new, action, position)] == [removed, added]
+
+
+def refused_frame(method, **fields):
+    step = edit(1, "delete", 1, 9, "A big dog.", accepted=False) | fields
+    return frames(searched([start(9, "A big dog."), step], method=method))[1]
+
+
+@pytest.mark.parametrize("refusal", get_args(Refusal))
+@pytest.mark.parametrize("proposal", [None, "A dog."])
+def test_a_refused_step_gives_the_reason_that_its_trace_holds(refusal, proposal):
+    frame = refused_frame("cgmh", refusal=refusal, proposal=proposal)
+    assert frame["outcome"] == f"Not taken: {REFUSALS[refusal]}." and not frame["taken"]
+    assert ("rule" in frame["outcome"]) == (refusal == "rules")
+
+
+@pytest.mark.parametrize("method", ["cgmh", "cgmh-authors", "upsa", "g2lc-paper"])
+@pytest.mark.parametrize("proposal", [None, "A dog."])
+def test_no_reason_is_made_up_for_an_older_trace(method, proposal):
+    assert refused_frame(method, proposal=proposal)["outcome"] == "Not taken. This trace does not say why."
+
+
+def test_the_gradient_is_said_to_have_chosen_a_place_only_if_there_was_one():
+    assert "largest gradient" in refused_frame("g2lc-paper", refusal="rules", gradient=[1, 2, 1, 0])["why"]
+    why = refused_frame("g2lc-paper", refusal="rules", gradient=None)["why"]
+    assert "gradient" not in why and "at random" in why

@@ -1,13 +1,11 @@
 """What a comparison concludes from files whose figures are made up for the case."""
 
-import json
 import re
 
 import pytest
+from made_up import summary_of
 from scipy import stats
 
-from g2lc.studies.comparison import Comparison, Entry
-from g2lc.studies.summary import summarise
 from g2lc.studies.verdict import verdict
 
 ROWS = range(20)
@@ -25,11 +23,7 @@ class ByLength:
 
 
 def summary(folder, ours, theirs, judge=None):
-    files = {}
-    for label, rows in {"ours": ours, "theirs": theirs}.items():
-        files[label] = folder / f"{label}.jsonl"
-        files[label].write_text("\n".join(json.dumps({"keywords": ["dog"], **row}) for row in rows))
-    return summarise(Comparison("keywords", dict.fromkeys(files, Entry())), files, judge)
+    return summary_of(folder, {"ours": ours, "theirs": theirs}, judge)
 
 
 @pytest.mark.parametrize(("text", "noise"), [("My dog.", 1e-8), ("My dog.", 0.002), ("A dog.", 0.05)])
@@ -84,4 +78,4 @@ def test_the_start_and_the_curve_add_up_a_rows_sentences_and_leave_out_what_is_h
     rows = [{"output": "A dog. A cat.", "loss": 17.0, "trace": trace}, {"output": "A dog.", "loss": 0.0, "trace": []}]
     system = summary(tmp_path, rows, rows).systems[0]
     assert system.start == (9 + 20) / 2
-    assert dict(system.curves["step"]).items() >= {1: 19, 2: 19, 3: 17}.items()
+    assert {at: mean.value for at, mean in system.curves["step"].items()} == {1: 19, 2: 19, 3: 17}

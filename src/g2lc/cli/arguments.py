@@ -71,7 +71,7 @@ def _add_compare(parser: ArgumentParser) -> None:
     add("--rows", type=_size, metavar="N", help="only the first so many")
     add(
         "--methods", nargs="+", action="extend", metavar="METHOD[:RECIPE]",
-        help="all are tested against the first (default: g2lc cgmh)",
+        help="all are tested against the first (default: g2lc and cgmh, and on models that you name also g2lc-paper)",
     )  # fmt: skip
     add_models(add)
     add_recipe(add)

@@ -19,12 +19,14 @@ from g2lc.tasks.registry import TASKS, columns_of
 def compare(given: Namespace) -> int:
     """The command `g2lc compare`."""
     models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
+    on_default_models = models == Models()
     amounts = {name: getattr(given, name) for name in ("evaluations", "seconds") if getattr(given, name) is not None}
     if not (amounts or given.steps is not None or given.own_budgets):
-        amounts = {"seconds": COMPARED_SECONDS} if models == Models() else {"evaluations": COMPARED_EVALUATIONS}
+        amounts = {"seconds": COMPARED_SECONDS} if on_default_models else {"evaluations": COMPARED_EVALUATIONS}
     budget = settings.build(Budget, amounts) if amounts else None
     hardware = settings.build(Hardware, {"accelerator": given.accelerator or "auto"})
-    labels = [label for text in given.methods or ["g2lc", "cgmh"] for label in text.replace(",", " ").split()]
+    default_methods = ["g2lc", "cgmh"] if on_default_models else ["g2lc", "g2lc-paper", "cgmh"]
+    labels = [label for text in given.methods or default_methods for label in text.replace(",", " ").split()]
     if len(set(labels)) < len(labels):
         raise ConfigError("a method is named twice")
     with scratch_folder() as scratch:

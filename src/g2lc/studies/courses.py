@@ -1,9 +1,8 @@
 """The course of a row's searches, from its trace: where each began, and how its loss fell."""
 
-from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, groupby
-from statistics import fmean
+from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,55 +11,63 @@ from g2lc.evaluation.scores import Output
 from g2lc.migrations.traces import upgraded
 
 AXES = ("step", "evaluations", "seconds")
-_POINTS = 40
-Steps = Sequence[Mapping[str, Any]]
-Course = Sequence[Steps]  # one search for each sentence of a row
+Step = Mapping[str, Any]
+Steps = Sequence[Step]
+
+
+@dataclass(frozen=True)
+class Descent:
+    """One sentence's search, reduced to the steps at which its best loss fell."""
+
+    losses: np.ndarray  # [falls]
+    spent: Mapping[str, np.ndarray]  # along each axis, [falls]
+    end: Mapping[str, float]  # what the whole search spent along each axis
+
+
+Course = Sequence[Descent]  # one for each sentence of a row
 
 
 def searches_of(output: Output) -> list[Steps]:
-    """All the steps of each search."""
+    """Split a row's trace into the steps of each sentence's search."""
     steps = upgraded(output.fields.get("trace") or ())
     return [list(own) for _, own in groupby(steps, lambda step: step["segment"])]
 
 
-def is_whole(step: Mapping[str, Any]) -> bool:
-    """Whether a step took a sentence that obeys, and whose loss has all its terms."""
+def is_whole(step: Step) -> bool:
+    """Return True if a step took a sentence that obeys, and whose loss has all its terms."""
     return step["accepted"] and not step.get("violations") and step["proposal_loss"] is not None
 
 
-def course_of(output: Output) -> Course | None:
-    """The steps whose losses can be compared, and the last, for what it had spent. None if a search has none."""
+def course_of(searches: Sequence[Steps]) -> Course | None:
+    """Reduce a row's searches to their descents. Return None if one never held a sentence that was scored in full."""
     course = []
-    for steps in searches_of(output):
-        if not (whole := list(filter(is_whole, steps))):
+    for steps in searches:
+        falls: list[Step] = []
+        for step in filter(is_whole, steps):
+            if not falls or step["loss"] < falls[-1]["loss"]:
+                falls.append(step)
+        if not falls:
             return None
-        course.append([*whole, {**steps[-1], "loss": whole[-1]["loss"]}])
-    return course if output.text else None
+        losses = np.array([step["loss"] for step in falls])
+        spent = {axis: np.array([step[axis] for step in falls]) for axis in AXES}
+        course.append(Descent(losses, spent, end={axis: steps[-1][axis] for axis in AXES}))
+    return course
 
 
 def first_loss(course: Course) -> float:
-    """Of the first sentences that obey. A row that needs no search has none."""
-    return sum(steps[0]["loss"] for steps in course)
+    """Add up the losses of a row's first drafts."""
+    return float(sum(descent.losses[0] for descent in course))
 
 
-def worst_starts(courses: Sequence[Course]) -> list[float]:
-    """For each sentence of one row, the worst first loss of any method."""
-    return [max(steps[0]["loss"] for steps in searches) for searches in zip(*courses, strict=False)]
+def drafted_by(course: Course, axis: str) -> float:
+    """Return the point on an axis from which each of a row's sentences has a draft."""
+    return max(descent.spent[axis][0].item() for descent in course)
 
 
-def best_by(course: Course, axis: str, points: Sequence[float], starts: Sequence[float]) -> np.ndarray:
-    """The lowest loss so far at each point, summed over a row's sentences. Until each has a draft, it is its start."""
+def best_by(course: Course, axis: str, points: Sequence[float]) -> np.ndarray:
+    """Return the lowest loss so far at each point, summed over a row's sentences. It is NaN before `drafted_by`."""
     total = np.zeros(len(points))
-    for steps, start in zip(course, starts, strict=False):
-        spent, best = [step[axis] for step in steps], [start, *accumulate((step["loss"] for step in steps), min)]
-        total += [best[bisect_right(spent, point)] for point in points]
+    for descent in course:
+        latest = np.searchsorted(descent.spent[axis], points, side="right") - 1
+        total += np.where(latest >= 0, descent.losses[latest], np.nan)
     return total
-
-
-def points_on(axis: str, courses: Sequence[Course]) -> list[float]:
-    """Where to sample one method's curve: evenly on a log scale, from its first sentence to its last step."""
-    searches = [steps for course in courses for steps in course]
-    first, last = fmean(steps[0][axis] for steps in searches), max(steps[-1][axis] for steps in searches)
-    least = 1e-4 if axis == "seconds" else 1
-    spread = np.geomspace(max(first, least), max(last, least), _POINTS)
-    return sorted({first, last, *(spread if axis == "seconds" else spread.round()).tolist()})

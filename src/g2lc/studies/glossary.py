@@ -1,5 +1,13 @@
 """The words of a report, each in plain terms for one who is new to the field."""
 
+# How a score is named in a sentence, where that is not its key.
+SCORE_NAMES = {
+    "good": "% of good text",
+    "loss_at_step": "early loss",
+    "nll": "NLL",
+    "ibleu": "iBLEU",
+    "gleu": "GLEU",
+}
 TERMS = {
     "fluency": "How surprising the text is to the language model, in nats (equation 4). A usual wording costs little.",
     "generator": "How surprising the text is to the writer, a model that has been shown the request (equation 7).",
@@ -48,6 +56,15 @@ ACTIONS = DRAFTS | {
     "lengthen": "a word is added to meet a length",
     "repair": "the source, once all its violations are mended",
     "turn": "words are changed until the classifier gives the label",
+}
+# Why a step took no edit: one for each `Refusal`.
+REFUSALS = {
+    "rules": "every edit that it could make there breaks a rule",
+    "no_place": "the step had no word to act on, or does nothing on purpose",
+    "no_reverse": "no move leads back from the proposal, so a Metropolis-Hastings sampler must reject it",
+    "same_word": "the word that was drawn is the one that stands there",
+    "chance": "the random draw that decides on acceptance went against it",
+    "worse": "the proposal fails the method's fixed test of how good it must be",
 }
 SIGNALS = {
     "critic": "A model that is asked if a text is sound. Its score is its probability of a yes. Two multiply theirs.",

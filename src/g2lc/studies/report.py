@@ -1,27 +1,42 @@
 """A comparison's report: one HTML file that needs no account, server or network."""
 
 import inspect
+import json
+from collections.abc import Sequence
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from g2lc.files import replacing
-from g2lc.studies.glossary import ACTIONS, SIGNALS, TERMS
-from g2lc.studies.plots import plots
-from g2lc.studies.steps import frames_of
-from g2lc.studies.summary import Summary, System
-from g2lc.studies.tables import figure, loss_parts, request_in_words, shown_scores, side_by_side, tables
+from g2lc.studies.figures import Plot
+from g2lc.studies.glossary import ACTIONS, REFUSALS, SIGNALS, TERMS
+from g2lc.studies.steps import Frame, frames_of
+from g2lc.studies.summary import Summary, System, outputs_in
+from g2lc.studies.tables import (
+    NOT_GIVEN,
+    figure,
+    loss_parts,
+    output_in_words,
+    request_in_words,
+    requests_of,
+    shown_scores,
+    tables,
+)
 from g2lc.studies.verdict import verdict
 
 _ROWS = 200  # shown, at most
-_FRAMES = 2500  # of a method, after which its later rows are shown without their steps
-_OF_A_ROW = ("good", "fluent", "faithful", "loss", "nll", "seconds")
+_FRAME_BYTES = 8_000_000  # for the steps of all methods. Later rows are shown without theirs
+_YES_OR_NO = ("good", "fluent", "faithful")
+_OF_A_ROW = (*_YES_OR_NO, "loss", "nll", "seconds")
+_COMPACT: dict[str, Any] = {"separators": (",", ":")}
 
 
 def _terms(summary: Summary) -> dict[str, str]:
-    """What each term of the first entry's loss is."""
-    recipe, found = summary.comparison.recipe(summary.systems[0].label), {}
+    """Explain each term of the first entry's loss."""
+    recipe = summary.comparison.recipe(summary.systems[0].label)
+    found = {}
     for name in summary.systems[0].terms:
         values = recipe.terms.get(name) or {}
         kind = values.get("kind", name)
@@ -31,44 +46,74 @@ def _terms(summary: Summary) -> dict[str, str]:
 
 
 def _cell(system: System, name: str, row: int) -> str:
-    if (own := system.rows.get(name, {}).get(row)) is None:
+    statistics = system.rows.get(name, {}).get(row)
+    if statistics is None:
         return ""
-    return ("yes" if own[0] else "no") if name in _OF_A_ROW[:3] else figure(name, own[0])
+    if name in _YES_OR_NO:
+        return "yes" if statistics[0] else "no"
+    return figure(name, statistics[0])
+
+
+def _answer(system: System, row: int, score_names: Sequence[str]) -> dict[str, Any]:
+    text, warning = output_in_words(system.outputs[row]) if row < len(system.outputs) else ("", NOT_GIVEN)
+    return {"text": text, "warning": warning, "scores": [_cell(system, name, row) for name in score_names]}
+
+
+def _frames(summary: Summary) -> dict[str, list[list[Frame]]]:
+    """Read each entry's frames from its file, for as many of the first rows as there is room for."""
+    entries = [system for system in summary.systems if system.label in summary.comparison.entries]
+    files = [outputs_in(system.file, summary.comparison.task) for system in entries]
+    found: dict[str, list[list[Frame]]] = {system.label: [] for system in entries}
+    size = 0
+    for outputs in islice(zip_longest(*files), _ROWS):
+        row = {label: frames_of(output) for label, output in zip(found, outputs, strict=True) if output}
+        size += len(json.dumps(row, **_COMPACT))
+        if size > _FRAME_BYTES:
+            break
+        for label, frames in row.items():
+            found[label].append(frames)
+    return found
 
 
 def _rows(summary: Summary) -> dict[str, Any]:
-    """For the page's script: the first requests, and for each system its outputs, their scores and their steps."""
-    names, systems = [name for name in _OF_A_ROW if name in summary.systems[0].rows], []
-    for system in summary.systems:
-        rows, left = [], _FRAMES * (system.label in summary.comparison.entries)
-        for row, output in enumerate(system.outputs[:_ROWS]):
-            left -= len(frames := frames_of(output) if left > 0 else [])
-            text = output.text or f"(no output: {output.fields.get('error')})"
-            rows.append({"cells": [text, *(_cell(system, name, row) for name in names)], "frames": frames})
-        systems.append({"label": system.label, "rows": rows})
-    requests = [request_in_words(output.request) for output in summary.systems[0].outputs[:_ROWS]]
-    return {"requests": requests, "columns": ["output", *names], "systems": systems}
+    """Gather the first requests, each system's answers to them, and each entry's frames."""
+    requests = [request_in_words(request) for request in requests_of(summary)[:_ROWS]]
+    score_names = [name for name in _OF_A_ROW if name in summary.systems[0].rows]
+    frames = _frames(summary)
+    systems = [
+        {
+            "label": system.label,
+            "given": len(system.outputs),
+            "answers": [_answer(system, row, score_names) for row in range(len(requests))],
+            "frames": frames.get(system.label),
+        }
+        for system in summary.systems
+    ]
+    return {"requests": requests, "columns": score_names, "systems": systems}
 
 
-def write_report(summary: Summary, path: Path, setting: str) -> None:
+def write_report(summary: Summary, plots: Sequence[Plot], path: Path, setting: str) -> None:
     """Render the report. `setting` names the task, models, budget and machine."""
     loader = jinja2.PackageLoader("g2lc.studies", "")
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    traces = (output.fields.get("trace") or () for system in summary.systems for output in system.outputs)
-    used = {action for trace in traces for step in trace for action in step["action"].split("+")}
+    pages.policies["json.dumps_kwargs"] = _COMPACT
+    actions = {action for system in summary.systems for action in system.counts.actions}
+    refusals = {refusal for system in summary.systems for refusal in system.counts.refusals}
+    loss = loss_parts(summary)
+    text = pages.get_template("report.html").render(
+        title=summary.comparison.heading,
+        setting=setting,
+        verdict=list(verdict(summary)),
+        tables=[table for table in tables(summary) if table != loss],
+        loss=loss,
+        terms=_terms(summary),
+        actions={name: text for name, text in ACTIONS.items() if name in actions},
+        refusals={name: text for name, text in REFUSALS.items() if name in refusals},
+        signals=SIGNALS,
+        plots=plots,
+        rows=_rows(summary),
+        all_rows=len(requests_of(summary)),
+        scores={name: summary.methods[name] for name in shown_scores(summary)},
+    )
     with replacing(path) as draft:
-        text = pages.get_template("report.html").render(
-            title=summary.comparison.heading,
-            setting=setting,
-            verdict=list(verdict(summary)),
-            tables=[table for table in tables(summary) if table != loss_parts(summary)],
-            loss=loss_parts(summary),
-            terms=_terms(summary),
-            actions={name: text for name, text in ACTIONS.items() if name in used},
-            signals=SIGNALS,
-            outputs=side_by_side(summary, _ROWS),
-            plots=list(plots(summary)),
-            rows=_rows(summary),
-            scores={name: summary.methods[name] for name in shown_scores(summary)},
-        )
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")

@@ -11,13 +11,16 @@ from pathlib import Path
 from g2lc.data.io.row import Row
 from g2lc.errors import DataError
 from g2lc.evaluation.judge import Judge
+from g2lc.files import replacing
 from g2lc.hardware import Hardware
 from g2lc.studies.comparison import Comparison, run_entries
 from g2lc.studies.dashboard import log_comparison
+from g2lc.studies.plots import draw_plots, write_plots
 from g2lc.studies.report import write_report
-from g2lc.studies.summary import Summary, summarise
+from g2lc.studies.summary import Summary, System, summarise
 
 REPORT, SUMMARY, JUDGED = "report.html", "summary.json", "judged.json"
+PLOTS = "plots"
 SUMMARY_VERSION = 1
 
 
@@ -48,7 +51,7 @@ def compare(
     overwrite: bool,
     upload_text: bool = False,
 ) -> Summary:
-    """Run the entries, score them, and write the report, the summary and the dashboard.
+    """Run the entries, score them, and write the report, its plots, the summary and the dashboard.
 
     W&B gets the rows and their outputs only with `upload_text`.
     """
@@ -57,8 +60,11 @@ def compare(
         summary = summarise(comparison, files, judge)
         models = dict.fromkeys(asdict(comparison.recipe(next(iter(files))).models).values())
         setting = f"Task: {comparison.task}. Models: {', '.join(filter(None, models))}. {describe_budget(comparison)}"
-        write_report(summary, out / REPORT, f"{setting} Machine: {describe_machine(hardware)}.")
-        (out / SUMMARY).write_text(json.dumps(_as_json(summary), indent=1), encoding="utf-8")
+        plots = draw_plots(summary)
+        write_plots(plots, out / PLOTS)
+        write_report(summary, plots, out / REPORT, f"{setting} Machine: {describe_machine(hardware)}.")
+        with replacing(out / SUMMARY) as draft:
+            draft.write_text(json.dumps(_as_json(summary), indent=1), encoding="utf-8")
     except OSError as error:
         raise DataError(f"cannot write to {out}: {error.strerror}; the same command goes on") from None
     log_comparison(summary, files, out, upload_text)
@@ -66,16 +72,24 @@ def compare(
 
 
 def _as_json(summary: Summary) -> dict[str, object]:
-    systems = {
-        system.label: {
-            "scores": system.scores,
-            "intervals": {name: estimate._asdict() for name, estimate in system.intervals.items()},
-            "differences": {name: {**e._asdict(), "p": p, "rows": n} for name, (e, p, n) in system.differences.items()},
-            **{
-                part: getattr(system, part)
-                for part in ("by_keywords", "acceptance", "curves", "tried", "terms", "start")
-            },
-        }
-        for system in summary.systems
-    }
+    systems = {system.label: _system_as_json(system) for system in summary.systems}
     return {"format_version": SUMMARY_VERSION, "systems": systems, "methods": summary.methods}
+
+
+def _system_as_json(system: System) -> dict[str, object]:
+    by_keywords = system.by_keywords.items()
+    curves = system.curves.items()
+    return {
+        "scores": system.scores,
+        "intervals": {name: estimate._asdict() for name, estimate in system.intervals.items()},
+        "differences": {name: {**e._asdict(), "p": p, "rows": n} for name, (e, p, n) in system.differences.items()},
+        "by_keywords": {name: {count: mean.value for count, mean in means.items()} for name, means in by_keywords},
+        "curves": {axis: [(point, mean.value) for point, mean in curve.items()] for axis, curve in curves},
+        "bands": {axis: [(point, mean.low, mean.high) for point, mean in curve.items()] for axis, curve in curves},
+        "edits": system.counts.edits,
+        "acceptance": system.counts.acceptance,
+        "tried": dict(sorted(system.counts.tried.items())),
+        "refusals": dict(sorted(system.counts.refusals.items())),
+        "terms": system.terms,
+        "start": system.start,
+    }

@@ -1,8 +1,7 @@
 """What a comparison's files show: scores with intervals, paired tests, and the course of the searches."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -16,13 +15,15 @@ from g2lc.evaluation.metrics import gleu_of
 from g2lc.evaluation.scores import Output, Scorer, read_outputs
 from g2lc.evaluation.statistics import PRECISION, Estimate, bootstrap, mean_of, wilcoxon, wilson, with_ones
 from g2lc.studies.comparison import Comparison
-from g2lc.studies.courses import AXES, best_by, course_of, first_loss, points_on, worst_starts
-from g2lc.studies.glossary import DRAFTS
+from g2lc.studies.courses import AXES, Course, best_by, course_of, drafted_by, first_loss, searches_of
+from g2lc.studies.curves import loss_curve, mean_with_interval
+from g2lc.studies.step_counts import StepCounts
 from g2lc.tasks.registry import TASKS
 
 TESTED = ("good", "loss", "loss_at_step", "nll", "ibleu", "gleu")
 LOWER_IS_BETTER = ("loss", "loss_at_step", "nll")
 BY_KEYWORDS = ("loss", "nll", "words", "seconds")
+FEWEST_FOR_INTERVAL = 4  # rows with one number of keywords. The interval of fewer would dwarf the rest of a plot
 Rows = dict[int, np.ndarray]  # the statistics of each row that has them
 
 
@@ -41,19 +42,20 @@ class Difference(NamedTuple):
 
 @dataclass
 class System:
-    """One entry's or baseline's outputs, with all its figures."""
+    """One entry's or baseline's outputs, with all its figures. The traces stay in its `file`, since they are large."""
 
     label: str
-    outputs: Sequence[Output]
-    scores: dict[str, float]
-    rows: dict[str, Rows]
+    file: Path
+    outputs: list[Output] = field(default_factory=list)
+    courses: dict[int, Course] = field(default_factory=dict)  # of each row that was searched and has one
+    counts: StepCounts = field(default_factory=StepCounts)
+    scores: dict[str, float] = field(default_factory=dict)
+    rows: dict[str, Rows] = field(default_factory=dict)
     intervals: dict[str, Estimate] = field(default_factory=dict)
     differences: dict[str, Difference] = field(default_factory=dict)
-    by_keywords: dict[str, dict[int, float]] = field(default_factory=dict)
-    curves: dict[str, list[tuple[float, float]]] = field(default_factory=dict)  # the mean best loss along each axis
+    by_keywords: dict[str, dict[int, Estimate]] = field(default_factory=dict)
+    curves: dict[str, dict[float, Estimate]] = field(default_factory=dict)  # the mean best loss along each axis
     followed: int = 0  # the rows that those are the mean of
-    acceptance: dict[str, float] = field(default_factory=dict)  # in %, of the steps that tried each action
-    tried: dict[str, int] = field(default_factory=dict)  # how many steps those were
     terms: dict[str, float] = field(default_factory=dict)  # each one's mean share of the loss
     start: float | None = None  # the mean loss of the first sentences that obey
 
@@ -71,59 +73,95 @@ def _gleu(sums: np.ndarray) -> np.ndarray:
     return gleu_of(torch.from_numpy(sums)).numpy()
 
 
-def _scored(label: str, path: Path, comparison: Comparison, judge: Judge | None) -> tuple[System, dict[str, str]]:
+def outputs_in(file: Path, task: str) -> Iterator[Output]:
+    """Read a system's file one row at a time, traces included."""
+    return read_outputs(RowFile(file, str(file), TASKS[task].main_field), task=task)
+
+
+def _read(label: str, file: Path, task: str) -> System:
+    """Read a system's outputs. Each trace is reduced as it comes, so that only one is in memory."""
+    system = System(label, file)
+    for row, output in enumerate(outputs_in(file, task)):
+        searches = searches_of(output)
+        system.counts.add(output.fields.get("method"), searches)
+        course = course_of(searches)
+        if course and output.text:
+            system.courses[row] = course
+        fields = {name: value for name, value in output.fields.items() if name != "trace"}
+        system.outputs.append(replace(output, fields=fields))
+    return system
+
+
+def _score(system: System, comparison: Comparison, judge: Judge | None) -> dict[str, str]:
+    """Fill in a system's scores. Return how each was computed."""
     scorer = Scorer(comparison.task, judge)
-    outputs = list(read_outputs(RowFile(path, str(path), TASKS[comparison.task].main_field), task=comparison.task))
-    rows: dict[str, Rows] = {}
-    counted = 0
-    for index, scores in enumerate(scorer.add_all(outputs)):
+    gleu_rows = 0
+    for row, scores in enumerate(scorer.add_all(system.outputs)):
         for name, value in scores.items():
-            rows.setdefault(name, {})[index] = np.array([value, 1.0])
-        if len(scorer.gleu.counts) > counted:
-            counted, rows.setdefault("gleu", {})[index] = counted + 1, scorer.gleu.counts[-1].double().mean(0).numpy()
-    system = System(label, outputs, scorer.totals(), rows)
-    if label in comparison.entries and not comparison.shares_loss(label):
+            system.rows.setdefault(name, {})[row] = np.array([value, 1.0])
+        if len(scorer.gleu.counts) > gleu_rows:
+            gleu_rows += 1
+            system.rows.setdefault("gleu", {})[row] = scorer.gleu.counts[-1].double().mean(0).numpy()
+    system.scores = scorer.totals()
+    if system.label in comparison.entries and not comparison.shares_loss(system.label):
         system.scores.pop("loss", None)
-        rows.pop("loss", None)
-    return system, scorer.methods()
+        system.rows.pop("loss", None)
+    return scorer.methods()
 
 
 def _follow(systems: Sequence[System], at_step: int | None) -> None:
-    """The curves of those that share the loss, on the rows where all of them held a sentence that was fully scored."""
-    traced = [{row: own for row, output in enumerate(s.outputs) if (own := course_of(output))} for s in systems]
-    widest = max(map(len, traced), default=0)
-    drawn = [(system, courses) for system, courses in zip(systems, traced, strict=True) if 2 * len(courses) > widest]
-    common = sorted(set.intersection(*(set(courses) for _, courses in drawn))) if drawn else []
-    starts = {row: worst_starts([courses[row] for _, courses in drawn]) for row in common}
-    for system, courses in drawn if common else ():
+    """Give curves to systems that share the loss, on the rows where all of them have a course.
+
+    A system with no more than half of the rows gets none, or it would cut all the others down to its own.
+    """
+    most_rows = max((len(system.courses) for system in systems), default=0)
+    drawn = [system for system in systems if 2 * len(system.courses) > most_rows]
+    if not drawn:
+        return
+    common = [row for row in drawn[0].courses if all(row in system.courses for system in drawn)]
+    if not common:
+        return
+    for system in drawn:
         system.followed = len(common)
-        for axis in AXES:
-            points = points_on(axis, [courses[row] for row in common])
-            losses = np.mean([best_by(courses[row], axis, points, starts[row]) for row in common], 0)
-            system.curves[axis] = list(zip(points, losses.tolist(), strict=True))
-        if at_step is not None:
-            early = with_ones(best_by(courses[row], "step", [at_step], starts[row])[0] for row in common)
-            system.rows["loss_at_step"] = dict(zip(common, early, strict=True))
-            system.scores["loss_at_step"] = float(early[:, 0].mean())
+        system.curves = {axis: loss_curve([system.courses[row] for row in common], axis) for axis in AXES}
+    if at_step is not None:
+        _score_at_step(drawn, common, at_step)
 
 
-def _count_actions(system: System) -> None:
-    tried, taken = Counter[str](), Counter[str]()
-    for step in (step for output in system.outputs for step in output.fields.get("trace") or () if step["step"]):
-        tried.update(actions := set(step["action"].split("+")) - {"none", *DRAFTS})
-        taken.update(actions if step["accepted"] else ())
-    system.tried = dict(sorted(tried.items()))
-    system.acceptance = {action: 100 * taken[action] / count for action, count in system.tried.items()}
+def _score_at_step(systems: Sequence[System], rows: Sequence[int], step: int) -> None:
+    """Add the best loss by a step, on the rows where every system has a draft by then."""
+    ready = [row for row in rows if all(drafted_by(system.courses[row], "step") <= step for system in systems)]
+    if not ready:
+        return
+    for system in systems:
+        losses = with_ones(best_by(system.courses[row], "step", [step])[0] for row in ready)
+        system.rows["loss_at_step"] = dict(zip(ready, losses, strict=True))
+        system.scores["loss_at_step"] = float(losses[:, 0].mean())
 
 
 def _split_loss(system: System) -> None:
-    answered = [system.outputs[row] for row in system.rows.get("loss", ())]
-    terms = [output.fields.get("terms") or {} for output in answered]
+    """Fill in each term's share of the loss, and the loss at the start."""
+    answered = {row: system.outputs[row].fields for row in system.rows.get("loss", ())}
+    terms = [fields.get("terms") or {} for fields in answered.values()]
     names = dict.fromkeys(name for own in terms for name in own)
     system.terms = {name: fmean(own.get(name, 0.0) for own in terms) for name in names}
     # Where a search held no sentence that was fully scored, no edit gained anything.
-    starts = [first_loss(own) if (own := course_of(output)) else output.fields["loss"] for output in answered]
+    starts = [first_loss(system.courses[row]) if row in system.courses else answered[row]["loss"] for row in answered]
     system.start = fmean(starts) if starts else None
+
+
+def _group_by_keywords(system: System) -> None:
+    """Fill in the mean scores of the rows with each number of keywords."""
+    for name in (name for name in BY_KEYWORDS if name in system.rows):
+        groups: dict[int, list[float]] = {}
+        for row, (value, _) in system.rows[name].items():
+            groups.setdefault(len(system.outputs[row].request.keywords), []).append(value)
+        system.by_keywords[name] = {}
+        for count, values in sorted(groups.items()):
+            mean = mean_with_interval(values)
+            if len(values) < FEWEST_FOR_INTERVAL:
+                mean = Estimate(mean.value, mean.value, mean.value)
+            system.by_keywords[name][count] = mean
 
 
 def _interval(system: System, name: str) -> Estimate:
@@ -156,18 +194,13 @@ def _test(system: System, first: System) -> None:
 
 def summarise(comparison: Comparison, files: Mapping[str, Path], judge: Judge | None) -> Summary:
     """Score each system's file, and test it against the first."""
-    systems, methods = zip(*(_scored(label, path, comparison, judge) for label, path in files.items()), strict=True)
+    systems = [_read(label, file, comparison.task) for label, file in files.items()]
+    methods = [_score(system, comparison, judge) for system in systems]
     _follow([system for system in systems if "loss" in system.rows], comparison.at_step)
     for system in systems:
-        _count_actions(system)
         _split_loss(system)
         _test(system, systems[0])
-        for name in (
-            name for name in BY_KEYWORDS if name in system.rows and TASKS[comparison.task].main_field == "keywords"
-        ):
-            groups: dict[int, list[float]] = {}
-            for row, (value, _) in system.rows[name].items():
-                groups.setdefault(len(system.outputs[row].request.keywords), []).append(value)
-            system.by_keywords[name] = {count: fmean(groups[count]) for count in sorted(groups)}
-    early = {"loss_at_step": f"the lowest loss that a search had reached by step {comparison.at_step}"}
-    return Summary(comparison, systems, methods[0] | early)
+        if TASKS[comparison.task].main_field == "keywords":
+            _group_by_keywords(system)
+    early = f"the lowest loss by step {comparison.at_step}, on the rows where every method had a draft by then"
+    return Summary(comparison, systems, methods[0] | {"loss_at_step": early})

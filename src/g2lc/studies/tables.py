@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from g2lc.constraints.request import Request
+from g2lc.evaluation.scores import Output
 from g2lc.evaluation.statistics import Estimate
+from g2lc.studies.glossary import REFUSALS
 from g2lc.studies.summary import LOWER_IS_BETTER, TESTED, Summary, System
 from g2lc.tasks.registry import TASKS
 
+NOT_GIVEN = "It was not given this row"
 _ALWAYS = ("loss_at_step", "evaluations")
 _SHOWN_RULES = ("prefix", "suffix", "min_words", "max_words", "min_chars", "max_chars", "max_sentences", "toward")
 
@@ -92,22 +95,51 @@ def _differences(summary: Summary) -> Table:
 def _by_keywords(summary: Summary, name: str) -> Table:
     systems = [system for system in summary.systems if name in system.by_keywords]
     counts = sorted({count for system in systems for count in system.by_keywords[name]})
-    rows = [[s.label, *(figure(name, s.by_keywords[name].get(count)) for count in counts)] for s in systems]
+    rows = []
+    for system in systems:
+        means = {count: estimate.value for count, estimate in system.by_keywords[name].items()}
+        rows.append([system.label, *(figure(name, means.get(count)) for count in counts)])
     published = [_published(summary, system, f"{name}_by_keywords") for system in systems]
     if any(published):
         rows = [[*row, figures] for row, figures in zip(rows, published, strict=True)]
     return Table(f"{name} by the number of keywords.", ["", *map(str, counts), *["published"] * any(published)], rows)
 
 
-def _acceptance(summary: Summary) -> Table:
-    def cell(system: System, action: str) -> str:
-        return (
-            f"{system.acceptance[action]:.0f}% of {system.tried[action]:,}" if action in system.tried else "not tried"
-        )
+def _edits(summary: Summary) -> Table:
+    editors = [system for system in summary.systems if system.counts.steps]
+    actions = sorted({action for system in editors for action in system.counts.taken})
+    rows = []
+    for system in editors:
+        counts = system.counts
+        totals = (counts.steps, counts.changes, counts.taken.total(), *(counts.taken[action] for action in actions))
+        rows.append([system.label, *(figure("", total / counts.rows) for total in totals)])
+    title = "Edits that were taken, as means for a row. One step of g2lc may take several."
+    return Table(title, ["", "steps", "steps with an edit", "edits", *actions], rows)
 
-    actions = sorted({action for system in summary.systems for action in system.acceptance})
-    rows = [[s.label, *(cell(s, action) for action in actions)] for s in summary.systems if s.acceptance]
-    return Table("Acceptance: how many of the steps with each action were taken.", ["", *actions], rows)
+
+def _acceptance(summary: Summary) -> Table:
+    editors = [system for system in summary.systems if system.counts.tried]
+    actions = sorted({action for system in editors for action in system.counts.tried})
+    rows = []
+    for system in editors:
+        tried = system.counts.tried
+        cells = {action: f"{share:.0f}% of {tried[action]:,}" for action, share in system.counts.acceptance.items()}
+        rows.append([system.label, *(cells.get(action, "not tried") for action in actions)])
+    title = (
+        "Acceptance: the share of the steps with each action that took their edit. "
+        "g2lc has none, since a step of it tries many edits at once."
+    )
+    return Table(title, ["", *actions], rows)
+
+
+def _refusals(summary: Summary) -> Table:
+    editors = [system for system in summary.systems if system.counts.refusals]
+    reasons = [reason for reason in REFUSALS if any(system.counts.refusals[reason] for system in editors)]
+    rows = []
+    for system in editors:
+        counts = system.counts
+        rows.append([system.label, *(figure("", 100 * counts.refusals[reason] / counts.steps) for reason in reasons)])
+    return Table("Why steps took no edit, in % of all steps.", ["", *reasons], rows)
 
 
 def loss_parts(summary: Summary) -> Table:
@@ -130,7 +162,7 @@ def tables(summary: Summary) -> Iterator[Table]:
         loss_parts(summary),
         *(_by_keywords(summary, name) for name in ("nll", "loss")),
     ]
-    found += [_acceptance(summary), Table("Notes.", ["", "note"], notes)]
+    found += [_edits(summary), _acceptance(summary), _refusals(summary), Table("Notes.", ["", "note"], notes)]
     return (table for table in found if table.rows)
 
 
@@ -144,11 +176,27 @@ def request_in_words(request: Request) -> str:
     return f"{text} ({stated})".strip() if stated else text
 
 
+def output_in_words(output: Output) -> tuple[str, str]:
+    """Return a row's text, and what its reader must be told: its caveat, or why there is no text."""
+    if not output.text:
+        return "", f"No output: {output.fields.get('error') or 'the text is empty'}"
+    caveat = output.fields.get("caveat")
+    return output.text, f"Caveat: {caveat}" if caveat else ""
+
+
 def side_by_side(summary: Summary, most: int) -> Table:
-    """The first rows' requests, each with every system's output."""
+    """The first rows' requests, each with every system's output and its caveat."""
     rows = []
-    for outputs in list(zip(*(system.outputs for system in summary.systems), strict=False))[:most]:
-        asked = request_in_words(outputs[0].request)
-        rows.append([asked, *(output.text or f"({output.fields.get('error', 'no output')})" for output in outputs)])
-    title = f"Outputs{f', the first {len(rows)} rows' if len(summary.systems[0].outputs) > len(rows) else ''}."
-    return Table(title, ["request", *(system.label for system in summary.systems)], rows)
+    for row, request in enumerate(requests_of(summary)[:most]):
+        cells = []
+        for system in summary.systems:
+            text, warning = output_in_words(system.outputs[row]) if row < len(system.outputs) else ("", NOT_GIVEN)
+            cells.append(f"{text} ({warning})".strip() if warning else text)
+        rows.append([request_in_words(request), *cells])
+    return Table("Outputs.", ["request", *(system.label for system in summary.systems)], rows)
+
+
+def requests_of(summary: Summary) -> list[Request]:
+    """Return the requests of all rows. Some entries may have been given only the first ones."""
+    fullest = max(summary.systems, key=lambda system: len(system.outputs))
+    return [output.request for output in fullest.outputs]

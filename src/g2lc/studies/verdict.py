@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from g2lc.evaluation.statistics import Estimate
+from g2lc.studies.glossary import SCORE_NAMES
 from g2lc.studies.summary import LOWER_IS_BETTER, TESTED, Summary, System
 from g2lc.studies.tables import figure, interval, shown_scores
 
-_NAMES = {"good": "% of good text", "loss_at_step": "early loss", "nll": "NLL", "ibleu": "iBLEU", "gleu": "GLEU"}
 _JUDGES = ("good", "nll")
 _FEWEST = 6  # rows on which a test can reach 5%
 
@@ -23,7 +23,7 @@ class _Finding(NamedTuple):
 
 
 def _finding(first: System, system: System, name: str) -> _Finding:
-    difference, score = system.differences[name], _NAMES.get(name, name)
+    difference, score = system.differences[name], SCORE_NAMES.get(name, name)
     value, low, high = difference.estimate
     leader, other = (system, first) if value and (value < 0) == (name in LOWER_IS_BETTER) else (first, system)
     estimate = Estimate(-value, -high, -low) if value < 0 else difference.estimate
@@ -55,6 +55,11 @@ def _times(one: System, other: System) -> list[str]:
     return [f"For a row, {parts}."] if parts else []
 
 
+def _caveats(system: System) -> str:
+    count = sum(bool(output.fields.get("caveat")) for output in system.outputs)
+    return f"{system.label} gave a caveat with {count} of {len(system.outputs)} rows"
+
+
 def verdict(summary: Summary) -> Iterator[str]:
     """A few sentences for each system against the first: by the chief score, and then by the judge and the loss."""
     (first, *others), names = summary.systems, [name for name in shown_scores(summary) if name in TESTED]
@@ -72,5 +77,8 @@ def verdict(summary: Summary) -> Iterator[str]:
             f"{s.label} failed on {sum(not o.text for o in s.outputs)} of {len(s.outputs)} rows" for s in failures
         )
         yield f"{', '.join(counts)}."
+    warned = [system for system in summary.systems if system.scores.get("caveats")]
+    if warned:
+        yield f"{', '.join(map(_caveats, warned))}."
     if not any(name in first.scores for name in _JUDGES):
         yield "No judge has read these texts, and a lower loss need not be a better text: add `--judge panel`."
