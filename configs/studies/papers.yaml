@@ -25,18 +25,21 @@ stages:
     title: Keywords to sentence (G2LC, table 1)
     task: keywords
     input: news/keywords.jsonl
-    rows: 300
+    rows: 500
     models: {lm: news-lm}
     entries:
+      g2lc-paper: {method: g2lc-paper, published: {nll_by_keywords: 7.02 / 7.46 / 8.01 / 7.76}}
+      positions at random: {method: g2lc-paper, config: &random {methods: {g2lc-paper: {positions: random}}}}
+      no refinement: {method: g2lc-paper, config: &unrefined {methods: {g2lc-paper: {inner_steps: 0}}}}
+      neither: {method: g2lc-paper, config: &neither {methods: {g2lc-paper: {positions: random, inner_steps: 0}}}}
+      g2lc-paper mean: {config: {base: keywords-paper-mean, methods: {g2lc-paper: {steps: 100}}}}
       g2lc: {}
       g2lc from the keywords: {config: keywords-bare}
-      g2lc-paper: {method: g2lc-paper, published: {nll_by_keywords: 7.02 / 7.46 / 8.01 / 7.76}}
-      g2lc-paper mean: {config: keywords-paper-mean}
       cgmh:
         method: cgmh
         models: &both-ways {lm: news-lm, backward_lm: news-backward-lm}
         published: {nll_by_keywords: 7.04 / 7.57 / 8.26 / 7.92}
-      cgmh authors: {config: keywords-cgmh-authors, models: *both-ways, rows: 100}
+      cgmh authors: {config: keywords-cgmh-authors, models: *both-ways}
       cbs: {method: cbs}
       gbs: {method: gbs, published: {nll_by_keywords: 7.42 / 8.72 / 8.59 / 9.63}}
       dba: {method: dba, published: {nll_by_keywords: 7.41 / 8.58 / 8.54 / 9.25}}
@@ -55,7 +58,7 @@ stages:
     title: Keywords to sentence on one loss, at equal time
     task: keywords
     input: news/keywords.jsonl
-    rows: 300
+    rows: 100
     models: *both-ways
     budget: {seconds: 0.5}
     baselines: []
@@ -70,7 +73,7 @@ stages:
     title: Paraphrase (G2LC, table 3)
     task: paraphrase
     input: quora/search-test.jsonl
-    rows: 300
+    rows: 500
     models: {lm: quora-lm, backward_lm: quora-backward-lm}
     baselines: [copy]
     entries:
@@ -121,11 +124,30 @@ stages:
         models: {lm: quora-lm, generator: vae}
         published: {ibleu: 8.16, bleu: 13.96}
 
+  ablation-recognizer: &ablation
+    title: The gradient in Algorithm 1, on mean losses with the recognizer
+    task: paraphrase
+    input: quora/search-test.jsonl
+    rows: 500
+    models: {lm: quora-lm, recognizer: recognizer}
+    config: paraphrase-paper-mean
+    baselines: [copy]
+    entries:
+      g2lc-paper: {}
+      positions at random: {config: *random}
+      no refinement: {config: *unrefined}
+      neither: {config: *neither}
+
+  ablation-generator:
+    <<: *ablation
+    title: The gradient in Algorithm 1, on mean losses with the generator
+    models: {lm: quora-lm, generator: generator}
+
   same-loss:
     title: Paraphrase by three searchers on one loss, at equal time
     task: paraphrase
     input: quora/search-test.jsonl
-    rows: 300
+    rows: 100
     models: {lm: quora-lm, backward_lm: quora-backward-lm, recognizer: recognizer}
     config: {methods: {cgmh: {shortlist: 10}, upsa: {shortlist: 10}}}
     budget: {seconds: 0.8}

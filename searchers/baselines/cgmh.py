@@ -6,24 +6,22 @@ any such preference belongs in the objective.
 """
 
 import math
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import torch
+
 from g2lc.searchers.chains.chain import Chain
-from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.editing.random_edits import draw, draw_action, fillings
+from g2lc.searchers.chains.fillings import Fillings, allows_deletion, fillings_where, loss_matrix, random_edit
+from g2lc.searchers.chains.scoring import losses_after_deletion
+from g2lc.searchers.chains.tensors import floats, integers, sample
+from g2lc.searchers.chains.walk import Move, Site, State, Walk, dead_end
+from g2lc.searchers.core.problem import Steps
 from g2lc.settings import Share, Size
 from g2lc.text.bleu import sentence_bleu
-from g2lc.text.sentence import Sentence
 
 
-def _log_mass(losses: Sequence[float]) -> float:
-    """The logarithm of the sum of exp(-loss)."""
-    least = min(losses)
-    return math.log(sum(math.exp(least - loss) for loss in losses)) - least
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Cgmh(Chain):
     """The method `cgmh`: a Markov chain of replacements, insertions and deletions."""
 
@@ -32,52 +30,96 @@ class Cgmh(Chain):
     burn_in: Share = 0.0  # the share of steps that cannot be the result; the paper has 0.5, which is never better
     stop_bleu: Share = 0.0  # the paper's paraphrase is the first sample whose BLEU to the source is under 0.55
 
-    async def search(self, problem: Problem) -> Sentence:
-        visited, source = [await self.begin(problem)], problem.request.sentence.wording
-        async for draft in self.chain(problem, visited[0]):
-            if source and self.stop_bleu and sentence_bleu(draft.wording, [source]) < self.stop_bleu:
-                return draft
-            visited.append(draft)
-        return min(visited[int(self.burn_in * (len(visited) - 1)) :], key=problem.scored.__getitem__)
+    def step(self, walks: Sequence[Walk]) -> list[Move]:
+        return metropolis_hastings(walks, [random_edit(walk) for walk in walks], self.shortlist)
 
-    async def chain(self, problem: Problem, current: Sentence) -> AsyncIterator[Sentence]:
-        """The sample after each step, from a sentence that is scored."""
-        for step in problem.steps(self.steps):
-            action, position = draw_action(problem, current)
-            proposal, accepted = await metropolis_step(problem, current, action, position, self.shortlist)
-            current = proposal if accepted and proposal else current
-            problem.record(step, action, position, accepted, current, proposal=proposal)
-            yield current
+    def has_arrived(self, walk: Walk) -> bool:
+        return is_far_from_source(walk, self.stop_bleu)
+
+    def result(self, walk: Walk) -> State:
+        if walk.step and self.has_arrived(walk):
+            return walk.current
+        return min(walk.samples[int(self.burn_in * walk.step) :], key=lambda state: state.loss)
 
 
-async def metropolis_step(
-    problem: Problem, current: Sentence, action: str, position: int | None, shortlist: int
-) -> tuple[Sentence | None, bool]:
-    """The proposal, if there is one with a way back, and whether it is accepted.
+def is_far_from_source(walk: Walk, stop_bleu: float) -> bool:
+    """Return whether the row has a source, and the current sentence's BLEU to it is under a limit that is not 0."""
+    if not stop_bleu:
+        return False
+    source = walk.problem.request.sentence.wording
+    return bool(source) and sentence_bleu(walk.current.draft.wording, [source]) < stop_bleu
 
-    An insertion picks one of n + 1 gaps, and the deletion that undoes it one of n + 1 words, so the
-    choices of position cancel. So does the drawn word's own probability, which leaves the shortlist's mass.
-    A rejected insertion needs no word to be drawn, and its likeliest stands for it.
+
+def metropolis_hastings(walks: Sequence[Walk], edits: Sequence[tuple[str, Site | None]], shortlist: int) -> list[Move]:
+    """Return each walk's move for its action and site. It uses the walks' last two draws.
+
+    A new word is drawn in proportion to the target, so a replacement is a Gibbs step and is always accepted.
+    An insertion picks one of n + 1 gaps, and the deletion that undoes it one of n + 1 words, so the choices of
+    position cancel. So does the drawn word's own probability. That leaves the ratio between the mass of all the
+    gap's fillings and the probability of the sentence without a word there.
     """
-    if position is None:
-        return None, False
-    least_ratio = math.log(1 - problem.random.random())
-    gapped = current if action == "insert" else current.splice(position, position + 1, [])
-    if action == "delete" and not problem.rules.allows(gapped):
-        return None, False
+    draws = floats([walk.draws for walk in walks])
+    least_log_ratio = (1 - draws[:, 2]).log()
+    current = floats([walk.current.loss for walk in walks])
+    inserts = integers([action == "insert" for action, _ in edits]).bool()
+    deletes = integers([action == "delete" for action, _ in edits]).bool()
+
     # The mass includes the sentence itself, so most deletions fail before their shortlist is scored.
-    if action == "delete" and not await problem.better_than([gapped], problem.scored[current] - least_ratio):
-        return gapped, False
-    filled = await fillings(problem, gapped, position, shortlist)
-    if not filled or (action != "insert" and current not in filled):
-        return None, False
-    if action == "replace":  # a Gibbs step, which is always accepted
-        drawn = current if filled == [current] else draw(problem, filled, await problem.losses(filled))
-        return drawn, drawn != current
-    losses = await problem.losses(filled)
-    log_ratio = _log_mass(losses) + problem.scored[gapped]
+    shorter = floats(_deletion_losses(edits))
+    hopeless = deletes & (current - shorter <= least_log_ratio)
+    wanted = [None if skip else site for (_, site), skip in zip(edits, hopeless.tolist(), strict=True)]
+    filled = fillings_where(wanted, shortlist)
+
+    losses = loss_matrix(filled)  # [rows, words]
+    log_mass = (-losses).logsumexp(1)
+    log_ratio = torch.where(inserts, log_mass + current, torch.where(deletes, -shorter - log_mass, 0.0))
+    accepted = (log_ratio >= least_log_ratio) & ~hopeless
+    # A rejected insertion needs no word to be drawn, so the trace shows its likeliest.
+    columns = torch.where(accepted, sample((-losses).softmax(1), draws[:, 3]), losses.argmin(1))
+    outcomes = zip(edits, filled, columns.tolist(), accepted.tolist(), shorter.tolist(), strict=True)
+    return [_as_move(action, site, *rest) for (action, site), *rest in outcomes]
+
+
+def _deletion_losses(edits: Sequence[tuple[str, Site | None]]) -> list[float]:
+    """Return the loss after each edit that is a deletion which the rules allow, and infinity for any other."""
+    sites = [site if action == "delete" and site and allows_deletion(site) else None for action, site in edits]
+    losses = iter(losses_after_deletion([site for site in sites if site]))
+    return [next(losses) if site else math.inf for site in sites]
+
+
+def _as_move(action: str, site: Site | None, filled: Fillings, column: int, accepted: bool, shorter: float) -> Move:
+    """Return one row's outcome as a move, with the reason if it is refused."""
+    if site is None:
+        return Move(action, None, "no_place")
     if action == "delete":
-        return gapped, -log_ratio >= least_ratio
-    if log_ratio >= least_ratio:
-        return draw(problem, filled, losses), True
-    return min(filled, key=problem.scored.__getitem__), False
+        if shorter == math.inf:
+            return dead_end(action, site.start, "rules")
+        move = Move(action, site.start, None, site, "", shorter, 1 + len(filled.words))
+    elif not filled.words:
+        return dead_end(action, site.start, "rules" if action == "insert" else "no_reverse")
+    elif action == "replace" and filled.words == [site.old_word]:
+        return dead_end(action, site.start, "rules")
+    else:
+        word = filled.words[column]
+        move = Move(action, site.start, None, site, word, float(filled.losses[column]), len(filled.words))
+
+    was_scored = accepted or bool(filled.words)
+    if action != "insert" and was_scored and site.old_word not in filled.words:
+        move.refusal = "no_reverse"
+        move.dead_ends = [(action, site.start)]
+    elif not accepted:
+        move.refusal = "chance"
+    elif move.word == site.old_word:
+        move.refusal = "same_word"
+    elif not _can_be_undone(site, move.word):
+        move.refusal = "no_reverse"
+    return move
+
+
+def _can_be_undone(site: Site, word: str) -> bool:
+    """Return whether the opposite edit gives the text back. It does not where words merge, or spacing changes."""
+    edited = site.walk.state_after(site, word).draft
+    stop = site.start + 1 if word else site.start
+    if len(edited) - stop != len(site.state.draft) - site.stop:
+        return False
+    return edited.splice(site.start, stop, [site.old_word] if site.old_word else []) == site.state.draft

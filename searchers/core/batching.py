@@ -5,18 +5,19 @@ function that most of them want is called once, on the items of them all. A new 
 is done. A function that is marked `defer` costs much however few ask, so it waits until most rows want it.
 """
 
+import gc
 import math
 import time
 import types
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Generator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
-import torch
-
 from g2lc.errors import G2LCError, RequestError, StoppedError
+from g2lc.hardware import is_out_of_memory
 from g2lc.pausing import watched
 from g2lc.searchers.core.stopwatch import Stopwatch
 
@@ -25,6 +26,7 @@ B = TypeVar("B")
 _QUORUM = 0.75  # of the rows: a deferred function that so many want is served
 _PATIENCE = 12  # calls, after which a function is served however few want it, so that no row holds a file up
 _SLICE = 0.1  # seconds that a row works by itself before it gives way
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _Function = Callable[[Sequence[Any]], Sequence[Any]]
 
 
@@ -78,6 +80,23 @@ async def in_slices(work: Callable[[], B], watch: Stopwatch) -> B:
         runner.throw()
 
 
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Have the garbage collector run rarely for a while.
+
+    A batch of rows keeps many small objects, and at Python's usual pace a quarter of its time goes into scanning them.
+    """
+    thresholds = gc.get_threshold()
+    if not 0 < thresholds[0] < _OBJECTS_BETWEEN_COLLECTIONS:
+        yield
+        return
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
 @dataclass(eq=False)
 class _Running:
     key: Any
@@ -103,6 +122,10 @@ class Scheduler(Generic[A, B]):
 
     def step(self) -> list[tuple[A, Any]]:
         """Serve one call, unless rows can go on without. Gives the result or the error of each row that has ended."""
+        with _rare_collections():
+            return self._step()
+
+    def _step(self) -> list[tuple[A, Any]]:
         self._wake_stopped()
         if not self._ready and self._waiting:
             self._serve_most_wanted()
@@ -188,8 +211,8 @@ def _fitted(function: _Function, items: Sequence[Any]) -> Sequence[Any]:
     """In halves, where the device's memory does not hold them all."""
     try:
         return function(items)
-    except RuntimeError as error:  # Apple's GPUs raise no kind of their own
-        if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
             raise
     # Only outside the handler, whose traceback holds on to the tensors.
     if len(items) == 1:

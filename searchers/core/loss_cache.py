@@ -82,6 +82,12 @@ class LossCache:
         if critics or self.scored[draft] < self._lowest:  # a chain's many sentences are not all worth the memory
             self._lowest, self._terms[draft] = min(self._lowest, self.scored[draft]), parts
 
+    def add_scored(self, draft: Sentence, parts: dict[str, float]) -> None:
+        """Take in a draft whose weighted terms a searcher has all computed by itself."""
+        if draft not in self.scored:
+            self._partial.pop(draft, None)
+            self._close(draft, parts)
+
     async def terms(self, drafts: Sequence[Sentence]) -> list[dict[str, float]]:
         """Each term's weighted loss on the finished texts, as the term itself gives it."""
         found: list[dict[str, float]] = [{} for _ in drafts]

@@ -15,7 +15,7 @@ from g2lc.models.language_model import Gap
 from g2lc.objectives.objective import Objective, Saliency, Slot
 from g2lc.pausing import with_pauses
 from g2lc.recipe import Budget
-from g2lc.result import Step
+from g2lc.result import Refusal, Step
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.loss_cache import LossCache
 from g2lc.searchers.core.stopwatch import Stopwatch
@@ -47,7 +47,7 @@ class Problem:
 
     def __init__(
         self, segment: Segment, objective: Objective, seed: int, watch: Stopwatch | None = None,
-        budget: Budget | None = None,
+        budget: Budget | None = None, tracing: bool = True,
     ) -> None:  # fmt: skip
         rules = self.rules = segment.rules
         self.segment, self.start, self.request, self.variants = segment, segment.start, rules.request, segment.variants
@@ -58,8 +58,8 @@ class Problem:
         self.watch, self.budget = watch or Stopwatch(), budget or Budget()
         self._began = self.watch.seconds
         self.evaluations = 0  # sentences put to the objective, exactly or for a gradient; cache hits too
-        self._shortlists: dict[Gap, list[str]] = {}
-        self._first_word = cache(lambda word: rules.draft(word).text)
+        self.tracing = tracing  # whether the caller wants the trace; if not, a searcher need not record every step
+        self.first_word = cache(lambda word: rules.draft(word).text)
         self.trace: list[Step] = []
         self.sampled = Counter[tuple[int, ...]]()  # how many samples have begun with each run of tokens
         self.runners_up: list[Sentence] = []  # what beams wrote beside their best, whose wording may be grafted in
@@ -130,24 +130,7 @@ class Problem:
         return [words if gap.position else self._as_drafted(words, gap) for gap, words in zip(gaps, found, strict=True)]
 
     def _as_drafted(self, words: dict[str, float], gap: Gap) -> dict[str, float]:
-        return {word if word in gap.extra else self._first_word(word): p for word, p in reversed(words.items())}
-
-    async def shortlist(self, draft: Sentence, position: int, size: int) -> list[str]:
-        """The `size` likeliest words for a gap, by the backward model too if there is one, and our own.
-
-        Ours are the keywords, the source's words, and the variants of those that the source has about here.
-        """
-        if (gap := Gap(draft, position, size)) in self._shortlists:
-            return self._shortlists[gap]
-        both_ways = self.objective.backward is not None
-        (words,) = await self.next_words([Gap(draft, position, size * (10 if both_ways else 1))])
-        if both_ways:
-            (after,) = await ask(self.objective.previous_words, [Gap(draft, position, 1, tuple(words))])
-            words = {word: words[word] + after[word] for word in words}
-        near = (variant for word in self.given[max(0, position - 1) : position + 2] for variant in self.variants(word))
-        ours = [*self.own_words, *(variant for variant in near if " " not in variant)]
-        likeliest = sorted(words, key=words.__getitem__, reverse=True)[:size]
-        return self._shortlists.setdefault(gap, list(dict.fromkeys([*likeliest, *ours])))
+        return {word if word in gap.extra else self.first_word(word): p for word, p in reversed(words.items())}
 
     async def saliency(self, draft: Sentence, gradient: bool = True) -> Saliency:
         """Of several critics, only the one that doubts the draft most gives its gradient."""
@@ -170,11 +153,12 @@ class Problem:
 
     def record(
         self, step: int, action: str, position: int | None, accepted: bool, draft: Sentence,
-        proposal: Sentence | None = None, seen: Sight | None = None,
+        proposal: Sentence | None = None, seen: Sight | None = None, refusal: Refusal | None = None,
+        refused_loss: float | None = None,
     ) -> None:  # fmt: skip
         """Note a step, and the draft that the search holds after it.
 
-        That is the proposal, if it was accepted.
+        That is the proposal, if it was accepted. `refused_loss` is the loss of one that was not, and is not `scored`.
         """
         proposal, seen = draft if accepted else proposal, seen or Sight()
         step_taken = Step(
@@ -184,11 +168,12 @@ class Problem:
             gradient=_shown(seen.gradient),
             surprisal=_shown(seen.surprisal),
             proposal=None if proposal is None else self.rules.finish(proposal).text,
-            proposal_loss=None if proposal is None else self.scored.get(proposal),
+            proposal_loss=None if proposal is None else self.scored.get(proposal, refused_loss),
             critic=self.cache.confidence(draft) if self.objective.critics else None,
             violations=tuple(one.message for one in self._violations.get(draft, ())),
             places=tuple(seen.places),
             origin=None if seen.origin is None else self.rules.finish(seen.origin).text,
+            refusal=refusal,
         )  # fmt: skip
         self.trace.append(step_taken)
 

@@ -9,11 +9,15 @@ from g2lc.text.sentence import Sentence
 
 
 class Searcher(ABC):
-    """A search method. It is written for one row, and knows no particular model."""
+    """A search method. `search` is called for each row, and the rows of a batch share their calls on the models."""
 
     @abstractmethod
     async def search(self, problem: Problem) -> Sentence:
         """The best draft that was found. It obeys the problem's rules, or is its `start`."""
+
+    def least_batch(self, objective: Objective) -> int:
+        """Return how many rows the method needs at once to run at its speed, where the user does not say."""
+        return 1
 
     def check(self, objective: Objective) -> None:  # noqa: B027
         """Raise `ConfigError` if the objective lacks a model that the method needs."""

@@ -1,7 +1,7 @@
 """What a search gives back."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from g2lc.errors import G2LCError, RejectedError
@@ -103,7 +103,7 @@ class Result:
         for name in ("alternatives", "changes", "skipped", "trace", "violations"):
             items = getattr(self, name)
             if items is not None:
-                row[name] = [{k: v for k, v in asdict(item).items() if k != "rule" or v} for item in items]
+                row[name] = [{k: v for k, v in vars(item).items() if k != "rule" or v} for item in items]
         notes = {"error": self.error, "rejected": self.rejected, "caveat": self.caveat}
         return row | {name: text for name, text in notes.items() if text is not None}
 

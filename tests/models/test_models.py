@@ -15,7 +15,6 @@ from g2lc.models.prompt import Example, Prompt
 from g2lc.models.tokens import Fuzzy
 from g2lc.models.tree_decoder import ROOT
 from g2lc.models.vocabulary import BOUNDARY, UNKNOWN, tokenise
-from g2lc.objectives.paper.soft_likelihood import SoftLikelihood, distances, word_log_likelihoods
 from g2lc.text.sentence import Sentence
 
 PROMPT = Prompt("Words: {keywords}", instruction="Write.", examples=(Example("A cat sees it.", "cat"),))
@@ -167,51 +166,21 @@ def test_a_fuzzy_word_with_all_weight_on_one_candidate_is_that_word(model):
     )
 
 
-@pytest.mark.parametrize("temperature", [None, 0.3])
 @pytest.mark.parametrize("kind", KINDS)
-def test_gradients_match_finite_differences(lm, hub, kind, temperature):
+def test_gradients_match_finite_differences(lm, hub, kind):
     model = load(kind, lm, hub)
     model.network.double()
     vectors, noise = model.embed(SENTENCES[0]), torch.Generator().manual_seed(0)
     point = (vectors.values + 0.05 * torch.randn(vectors.values.shape, generator=noise)).requires_grad_()
 
     def loss(values):
-        likelihood = SoftLikelihood(model, temperature) if temperature else model.vector_nll
-        return likelihood(ASKS[:1], [replace(vectors, values=values)])[0].sum()
+        return model.vector_nll(ASKS[:1], [replace(vectors, values=values)])[0].sum()
 
     (gradient,) = torch.autograd.grad(loss(point), point)
     for _ in range(3):
         step = 3e-4 * torch.randn(point.shape, generator=noise, dtype=torch.double)
         measured = (loss(point + step) - loss(point - step)).item() / 2
         assert float((gradient * step).sum()) == pytest.approx(measured, rel=0.02, abs=3e-5)
-
-
-def test_equations_4_to_6_equal_the_word_loss_when_cold(model):
-    losses = SoftLikelihood(model, 1e-3)(ASKS, [model.embed(sentence) for sentence in SENTENCES])
-    assert losses.tolist() == pytest.approx(model.nll(ASKS, SENTENCES), abs=5e-3)
-
-
-def test_equations_4_to_6_equal_the_plain_sums_whatever_is_remembered(model):
-    likelihood, weights = SoftLikelihood(model, 0.3), torch.tensor([0.3, 0.7], requires_grad=True)
-    for position in (None, 3, 1, 3):
-        fuzzy = position and Fuzzy(position, ["cat", "dog"], weights, weights)
-        vectors = model.embed(Sentence("The dog sees word cat."), fuzzy)
-        log_probs = model.log_probs(model.read_vectors(ASKS[:1], [vectors]))
-        plain = -(word_log_likelihoods(vectors.values, model.embedding_matrix, 0.3) + log_probs[:-1]).logsumexp(1).sum()
-        plain = plain + vectors.encoding.oov_penalty - (0 if model.end is None else log_probs[-1, model.end])
-        (found,) = likelihood(ASKS[:1], [vectors])
-        assert found.item() == pytest.approx(plain.item(), abs=2e-3)
-        if position:
-            ours, theirs = (torch.autograd.grad(loss, weights, retain_graph=True)[0] for loss in (found, plain))
-            assert ours.tolist() == pytest.approx(theirs.tolist(), rel=0.01, abs=2e-3)
-
-
-def test_distances_are_euclidean_with_a_finite_gradient_at_zero():
-    table = torch.randn(7, 5, generator=torch.Generator().manual_seed(0))
-    vectors = table[:3].clone().requires_grad_()
-    assert torch.allclose(distances(vectors, table), torch.cdist(vectors, table), atol=1e-4)
-    word_log_likelihoods(vectors, table, 0.3)[:, 0].sum().backward()
-    assert vectors.grad.isfinite().all()
 
 
 def test_proposals_are_whole_words_with_their_true_probability(model):

@@ -23,7 +23,6 @@ from g2lc.models.tokens import Fuzzy
 from g2lc.objectives.objective import Slot
 from g2lc.objectives.registry import assemble
 from g2lc.searchers.core.batching import ask, run_together
-from g2lc.searchers.paper import algorithm as paper
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
 
@@ -120,25 +119,6 @@ def test_gradients_of_a_batch_are_those_of_each_sentence_alone(lm, hub):
     slots = [(r, Slot(s, 1, words[: n + 2], [1 / (n + 2)] * (n + 2))) for n, (r, s) in enumerate(pairs)]
     for slot, found in zip(slots, objective.estimates(slots), strict=True):
         assert torch.allclose(torch.tensor(found), torch.tensor(objective.estimates([slot])[0]), atol=1e-3)
-
-
-def test_what_the_paper_editor_remembers_changes_no_step(lm, monkeypatch):
-    def steps():
-        config = {"methods": {"g2lc-paper": {"steps": 25, "shortlist": 6}}}
-        trace = g2lc.load(lm=lm, method="g2lc-paper", config=config).keywords(["dog", "river"], trace=True).trace
-        return [(step.action, step.sentence, step.evaluations) for step in trace]
-
-    remembered, position = steps(), paper._Walk.position
-
-    def forgetful(walk, draft):
-        walk.__init__(walk.settings, walk.loss, walk.problem)
-        walk.problem._shortlists.clear()
-        walk.loss._likelihood._known.clear()
-        return position(walk, draft)
-
-    monkeypatch.setattr(paper._Walk, "position", forgetful)
-    assert len({sentence for _, sentence, _ in remembered}) < len(remembered) - 3
-    assert steps() == remembered
 
 
 @pytest.mark.parametrize("method", GENERAL)

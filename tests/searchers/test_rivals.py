@@ -14,7 +14,7 @@ import g2lc
 from g2lc.constraints.request import Request
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.terms.similarity import SentenceMatch, WordMatch
-from g2lc.searchers.baselines.cgmh_authors import FACTORS
+from g2lc.searchers.baselines.cgmh_corrector import FACTORS
 from g2lc.searchers.baselines.upsa import Upsa
 from g2lc.searchers.core.batching import run_together
 from g2lc.searchers.decoding.hypotheses import Beam

@@ -1,6 +1,5 @@
-"""The searchers against brute force, an enumerated target and the paper's equations."""
+"""The searchers against brute force, and what all of them must do."""
 
-import math
 import re
 from collections import Counter
 from itertools import count
@@ -14,26 +13,18 @@ from hypothesis import strategies as st
 from toy_problems import WORDS, enumerated, toy_objective, toy_problem
 
 import g2lc
-from g2lc.constraints.draft_rules import DraftRules
-from g2lc.constraints.initial_draft import initial_draft
 from g2lc.constraints.request import Request
 from g2lc.errors import ModelError
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.objective import Slot
-from g2lc.objectives.paper.keyword_distance import KeywordDistance, phrase_distances
-from g2lc.objectives.paper.loss import PaperLoss, Point
 from g2lc.objectives.registry import assemble
-from g2lc.searchers.baselines.cgmh import Cgmh
 from g2lc.searchers.baselines.dba import DynamicBeamAllocation
 from g2lc.searchers.baselines.gbs import GridBeamSearch
 from g2lc.searchers.core.batching import ask, run_together
-from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.hypotheses import Beam
 from g2lc.searchers.decoding.sentence_policy import SentencePolicy
 from g2lc.searchers.editing.proposers import LocalProposer, Site
-from g2lc.searchers.paper.algorithm import action_probabilities, likeliest_tokens
 from g2lc.searchers.registry import GENERAL
-from g2lc.tasks.plan import Segment
 from g2lc.text.sentence import Sentence
 
 
@@ -73,67 +64,10 @@ def test_dba_wastes_no_place_and_shares_evenly(width, candidates):
     assert all(p == c or max(places) - 1 <= p < c for p, c in zip(places, candidates, strict=True))
 
 
-@pytest.mark.parametrize("shortlist", [3, 2])
-def test_cgmh_visits_sentences_as_often_as_the_target_says(shortlist):
-    """With a shortlist of 2, some moves have no way back, and some sentences are out of reach."""
-    objective = toy_objective(1, spread=0.25)
-    fields = {"keywords": ["cow"], "max_words": 3}
-
-    async def visits(problem):
-        return [
-            draft async for draft in Cgmh(steps=900, shortlist=shortlist).chain(problem, await Cgmh().begin(problem))
-        ][100:]
-
-    chains = run_together([visits(toy_problem(objective, seed, **fields)) for seed in range(50)])
-    counts = Counter(draft for chain in chains for draft in chain)
-    losses = enumerated(toy_problem(objective, **fields))
-    assert set(counts) == set(losses) if shortlist == 3 else len(counts) > len(losses) / 2
-    mass = sum(math.exp(-losses[draft]) for draft in counts)
-    distance = sum(abs(n / counts.total() - math.exp(-losses[draft]) / mass) for draft, n in counts.items()) / 2
-    assert distance < 0.035
-
-
-def test_equation_1_has_every_window():
-    sentence = torch.arange(12.0).view(4, 3)
-    assert phrase_distances(sentence, sentence[None, 2:]) == 0  # the last of the n - m + 1
-    phrase = torch.tensor([[1.0, 1, 1], [9, 0, 2]])
-    expected = min((sentence[i : i + 2] - phrase).norm() for i in range(3))
-    assert phrase_distances(sentence, phrase[None]).item() == pytest.approx(float(expected))
-
-
-@pytest.mark.parametrize(
-    ("text", "met"), [("Dog likes Zyloprax.", True), ("A cat likes Zyloprax.", False), ("A dog likes Qwerty.", False)]
-)
-def test_equation_2_is_zero_just_where_the_keywords_are_met(lm, text, met):
-    model, sentence = ModelLoader().language_model(lm), Sentence(text)
-    keywords = DraftRules(Request(keywords=(("dog",), ("Zyloprax",)))).matcher.keywords.items
-    assert (float(KeywordDistance(model, keywords)(sentence, model.embed(sentence))) == 0) == met
-
-
-def test_equations_8_to_10():
-    root = math.sqrt(1.5)
-    assert action_probabilities([1, 2, 3]) == pytest.approx(torch.tensor([root, 0, -root]).softmax(0).tolist())
-    assert action_probabilities([5, 5, 5]) == pytest.approx([1 / 3] * 3)
-    assert likeliest_tokens(torch.tensor([[0.0, math.log(3)]]), torch.eye(2)) == [(1, pytest.approx(0.75))]
-
-
 @pytest.fixture
 def mixed_objective(lm, hub):
     terms = {"fluency": {}, "classifier": {"weight": 2, "model": hub["bert"], "label": "entailment"}}
     return assemble(terms, {"lm": lm}, ModelLoader())
-
-
-def test_the_fuzzy_words_gradient_matches_finite_differences_across_vocabularies(mixed_objective):
-    for _, term in mixed_objective.differentiable:
-        term.model.network.double()
-    loss = PaperLoss(mixed_objective, 1.0, 10.0, 0.3)
-    rules, sentence, words = (
-        DraftRules(Request(keywords=(("tiger",),))),
-        Sentence("The word sees a cat."),
-        ["dog", "cat", "river"],
-    )
-    vector = loss.candidates(Point(rules, sentence, 1, words)).mean(0).requires_grad_()
-    assert torch.autograd.gradcheck(lambda v: loss([Point(rules, sentence, 1, words, v)]), vector, rtol=1e-2, atol=1e-3)
 
 
 def test_estimates_rank_words_by_what_follows_them(lm):
@@ -158,14 +92,6 @@ def test_a_search_leaves_the_weights_alone(lm, hub, method):
     assert all(torch.equal(old, new) and new.grad is None for old, new in zip(before, weights, strict=True))
 
 
-@pytest.mark.parametrize("optimizer", ["adagrad", "adam", "lbfgs"])
-def test_the_paper_editor_improves_on_the_keywords_with_each_optimizer(lm, optimizer):
-    config = {"methods": {"g2lc-paper": {"optimizer": optimizer, "shortlist": 8}}}
-    result = g2lc.load(lm=lm, method="g2lc-paper", steps=15, config=config).keywords(["dog", "river"], trace=True)
-    assert result.loss == pytest.approx(min(step.loss for step in result.trace), abs=1e-3)
-    assert result.loss < result.trace[0].loss
-
-
 @pytest.mark.parametrize("start", ["bare", "beam"])
 def test_g2lc_never_ends_worse_than_it_began(lm, start):
     editor = g2lc.load(lm=lm, steps=25, config={"beam": {"width": 2}, "methods": {"g2lc": {"start": start}}})
@@ -178,15 +104,6 @@ def test_the_other_article_is_proposed_wherever_the_editor_looks():
     draft, problem = Sentence("an cow sees a ant."), toy_problem(toy_objective(0, 0.6), keywords=["cow"])
     (edits,) = run_together([LocalProposer().propose(problem, Site(draft, ()))])
     assert [edit.on(draft).text for edit in edits] == ["a cow sees a ant.", "an cow sees an ant."]
-
-
-def test_cgmh_runs_on_a_shortlist_from_both_directions(lm, backward_lm):
-    both = g2lc.load(lm=lm, backward_lm=backward_lm, method="cgmh", steps=60, config=QUICK)
-    engine, rules = both._engine("keywords"), DraftRules(Request(keywords=(("York",),)))
-    problem = Problem(Segment(rules, initial_draft(rules)), engine.objective, 0)
-    assert run_together([problem.shortlist(Sentence("a dog sees a cat in York."), 6, 1)]) == [["New", "York"]]
-    result = both.keywords(["York"], trace=True)
-    assert result.loss < result.trace[0].loss
 
 
 @pytest.mark.parametrize("kind", ["lstm", "llama", "t5", "pointer"])

@@ -217,6 +217,7 @@ def test_no_method_pays_for_what_is_done_once(lm, tmp_path, monkeypatch):
 
 def test_the_default_comparison_on_a_named_model_has_three_methods_and_bounded_traces(lm, tmp_path):
     rows = [{"keywords": ["dog", "river"]}, {"keywords": ["cat"], "max_words": 4}]
+    rows.append({"keywords": ["dog"], "max_words": 1})  # no edit is possible
     (tmp_path / "rows.json").write_text(json.dumps(rows))
     out = tmp_path / "out"
     assert main(["compare", "--lm", lm, "--input", str(tmp_path / "rows.json"), "--out", str(out)]) == 0

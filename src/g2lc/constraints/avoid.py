@@ -48,6 +48,11 @@ class Avoid(RequestConstraint):
         self._dodges = {form: phrase for form, phrase in squeezed.items() if len(form) > 4}
         self._present = {pair for pair in present if "".join(pair) in self._dodges}
 
+    @property
+    def forms(self) -> list[str]:
+        """Every spelling of every banned phrase, in lower case."""
+        return list(self._banned)
+
     def spans(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Where each banned phrase stands, and which it is."""
         for match in self._pattern.finditer(folded(text)) if self._pattern else ():

@@ -61,6 +61,11 @@ class DraftRules:
         self._restart = len(request.prefix) + 1 if style.capital and ends_sentence(request.prefix) else 0
         self._to_write = self._not_in_suffix()
 
+    @property
+    def has_inner_capital(self) -> bool:
+        """Whether `finish` gives a capital to a word after the prefix."""
+        return bool(self._restart)
+
     def _needs_lower_start(self) -> bool:
         """A suffix that leaves no room before it is the whole text, and stays as typed."""
         return bool(self.request.suffix) and self.matcher.words.most == count_words(self.request.suffix)

@@ -29,11 +29,11 @@ async def answer(
 
     try:
         for number, segment in enumerate(plan.segments):
-            problem = Problem(segment, objective, recipe.seed, watch, recipe.budget)
+            problem = Problem(segment, objective, recipe.seed, watch, recipe.budget, trace)
             try:
                 findings.append(await _search(problem, searcher))
             finally:
-                steps += (replace(step, segment=number) for step in problem.trace)
+                steps += [replace(step, segment=number) if number else step for step in problem.trace]
                 evaluations += problem.evaluations
         return replace(await in_slices(partial(assembled, plan, recipe, findings), watch), **spent())
     except RequestError as error:  # or a method that gives up would seem to take no time

@@ -41,6 +41,7 @@ class Engine:
     def __init__(self, recipe: Recipe, library: ModelLoader, lazy: bool = False) -> None:
         self.recipe, self.task, self.library, self.is_loaded = recipe, TASKS[recipe.task], library, False
         self.searcher = make_searcher(recipe.method, recipe.methods, recipe.beam)
+        self._least_batch = 1
         if not lazy:
             self.load()
 
@@ -51,6 +52,7 @@ class Engine:
         library = self.library.at(recipe.precision_of, recipe.task, _models_of(recipe))
         self.objective = assemble(recipe.terms, asdict(recipe.models), library)
         self.searcher.check(self.objective)
+        self._least_batch = self.searcher.least_batch(self.objective)
         self.arbiter = Arbiter(library, self.objective, recipe.sense)
         self.library, self.is_loaded = library, True
 
@@ -66,7 +68,9 @@ class Engine:
     @property
     def batch(self) -> int:
         """How many rows are searched together. A shipped number grows with a GPU's memory."""
-        return self.recipe.batch * (1 if self.recipe.fixed_batch else scale_of(self.library.device))
+        if self.recipe.fixed_batch:
+            return self.recipe.batch
+        return max(self.recipe.batch * scale_of(self.library.device), self._least_batch)
 
     def plan(self, request: Request) -> Plan:
         return plan(self.task, self.recipe.keeping, request)

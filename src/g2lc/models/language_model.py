@@ -3,7 +3,7 @@
 import math
 import sys
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import accumulate, chain, islice
@@ -13,9 +13,10 @@ import torch
 from torch import Tensor
 
 from g2lc.errors import ModelError, RequestError
+from g2lc.models.branches import Branches
 from g2lc.models.int8.token_cost import token_cost
 from g2lc.models.token_masks import Boundary, TokenMasks
-from g2lc.models.tokens import FUZZY, TokenModel, Vectors
+from g2lc.models.tokens import FUZZY, TokenModel, Vectors, send
 from g2lc.models.tree_decoder import ROOT, TreeDecoder, Trie
 from g2lc.pausing import pause_point
 from g2lc.text.sentence import Sentence
@@ -186,6 +187,28 @@ class LanguageModel(TokenModel):
             row_of += [rows[prompt]] * (size + 1)
             parents += [ROOT, *range(len(parents), len(parents) + size)]
         return self.decoder(list(rows)).extend(row_of, parents, torch.cat(inputs))
+
+    def branch_reader(self, prompts: Sequence[str], branches: Branches) -> Callable[[Tensor], Tensor]:
+        """Return a function from the vectors of the branches' nodes to the features after every node.
+
+        There is a prompt for each sequence. The function is differentiable, and may be called many times.
+        """
+        for prompt, tokens in zip(prompts, branches.times[branches.last].tolist(), strict=True):
+            self.check_length(prompt, tokens)
+        # A decoder is quickest where the nodes of one sequence follow each other.
+        order = branches.sequences.argsort(stable=True)
+        places = order.argsort()
+        parents = places[branches.parents].masked_fill(branches.times == 0, ROOT)[order].tolist()
+        row_of_prompt = {prompt: row for row, prompt in enumerate(dict.fromkeys(prompts))}
+        rows = [row_of_prompt[prompts[sequence]] for sequence in branches.sequences[order].tolist()]
+        trunk_vectors = self.embedding(send(branches.tokens[: branches.trunk_size], self.device))
+
+        def read(vectors: Tensor) -> Tensor:
+            inputs = torch.cat([trunk_vectors, vectors])[send(order, self.device)]
+            features = self.decoder(list(row_of_prompt)).extend(rows, parents, inputs)
+            return features[send(places, self.device)]
+
+        return read
 
     def vector_nll(self, prompts: Sequence[str], sentences: Sequence[Vectors]) -> list[Tensor]:
         """The differentiable loss of each token, and last that of ending (0 for a model with no end).

@@ -131,7 +131,7 @@ class TokenModel(ABC):
         """The sentences' vectors. Each may have a fuzzy word, which takes the place of one token."""
         encodings = [self.encode(sentence) for sentence in sentences]
         if fuzzies:
-            encodings = [_with_slot(one, fuzzy.position) for one, fuzzy in zip(encodings, fuzzies, strict=True)]
+            encodings = [with_slot(one, fuzzy.position) for one, fuzzy in zip(encodings, fuzzies, strict=True)]
         ids = [token for encoding in encodings for token in encoding.ids]
         values = self.embedding(self.tensor(ids).clamp(min=0))
         if fuzzies:
@@ -149,7 +149,8 @@ def send(values: Tensor, device: torch.device) -> Tensor:
     return values.to(device, non_blocking=device.type == "cuda")
 
 
-def _with_slot(encoding: Encoding, position: int) -> Encoding:
+def with_slot(encoding: Encoding, position: int) -> Encoding:
+    """Return the encoding with the one token `FUZZY` in place of the tokens of the word at a position."""
     ids, word_ids = encoding.ids, encoding.word_ids
     start = sum(owner < position for owner in word_ids)
     stop = start + word_ids.count(position)

@@ -188,10 +188,6 @@ class Objective:
             [self.proposal_term.prompt(r) for r, _ in pairs], [gap for _, gap in pairs]
         )
 
-    def previous_words(self, gaps: Sequence[Gap]) -> list[dict[str, float]]:
-        assert self.backward is not None
-        return self.backward.next_words([""] * len(gaps), gaps)
-
     @torch.no_grad()
     def surprisals(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[Saliency]:
         """The saliency that needs no backward pass."""

@@ -53,11 +53,16 @@ class FrozenLinear(nn.Linear):
     """A linear layer whose weight gets no gradient."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if torch.is_autocast_enabled(input.device.type):
-            return super().forward(input)
-        rows = input.reshape(-1, self.in_features).to(self.weight.dtype)
-        found = (_Product.apply if rows.requires_grad else _product)(rows, self.weight).to(input.dtype)
-        return (found if self.bias is None else found + self.bias).view(*input.shape[:-1], self.out_features)
+        return frozen_linear(input, self.weight, self.bias)
+
+
+def frozen_linear(input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    """Return what `torch.nn.functional.linear` does, with no gradient to the weight."""
+    if torch.is_autocast_enabled(input.device.type):
+        return nn.functional.linear(input, weight, bias)
+    rows = input.reshape(-1, weight.shape[1]).to(weight.dtype)
+    found = (_Product.apply if rows.requires_grad else _product)(rows, weight).to(input.dtype)
+    return (found if bias is None else found + bias).view(*input.shape[:-1], len(weight))
 
 
 def _product(rows: Tensor, weight: Tensor) -> Tensor:

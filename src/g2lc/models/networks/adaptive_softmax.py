@@ -7,8 +7,20 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
+from g2lc.models.huggingface.linear import frozen_linear
+
+_NARROW = 32  # entries of a level
 _BEST_SHARE = math.log(0.2)  # of a band's probability: more than its likeliest word has, nearly always
 _CHEAPER_THAN_A_WAIT = 3 * 10**10  # multiply-adds: an estimate of what a GPU does while the host would sort out bands
+
+
+def _log_softmax(hidden: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """Return the log-probabilities [n, entries] of one level, in the bias's precision."""
+    if weight.requires_grad or not hidden.is_cpu:
+        return linear(hidden, weight, bias).log_softmax(-1, dtype=bias.dtype)
+    if len(weight) < _NARROW:  # a CPU's softmax along so short a row is ten times slower than across the rows
+        return torch.addmm(bias[:, None], weight, hidden.T).log_softmax(0, dtype=bias.dtype).T
+    return frozen_linear(hidden, weight, bias).log_softmax(-1, dtype=bias.dtype)
 
 
 class TiedAdaptiveSoftmax(nn.Module):
@@ -35,7 +47,7 @@ class TiedAdaptiveSoftmax(nn.Module):
 
     def forward(self, hidden: Tensor, table: Tensor) -> Tensor:
         """[n, width] -> log-probabilities [n, vocabulary]."""
-        top, *rare = (linear(hidden, *level).log_softmax(-1, dtype=self.bias.dtype) for level in self._levels(table))
+        top, *rare = (_log_softmax(hidden, *level) for level in self._levels(table))
         common = self.edges[0]
         return torch.cat([top[:, :common], *(p + top[:, common + i, None] for i, p in enumerate(rare))], 1)
 
@@ -54,7 +66,7 @@ class TiedAdaptiveSoftmax(nn.Module):
             scores, best = log_probs.topk(min(count, self.edges[-1]))
             return best, scores, wanted
         (top, *rare), common, (nodes, tokens) = self._levels(table), self.edges[0], asked
-        first = linear(hidden, *top).log_softmax(-1, dtype=self.bias.dtype)
+        first = _log_softmax(hidden, *top)
         wanted = first[nodes, tokens.clamp(max=common - 1)]
         scores, best = (first[:, :common] + allowed[places, :common]).topk(min(count, common))
         short = min(count, self.edges[-1]) - scores.shape[1]
@@ -63,7 +75,7 @@ class TiedAdaptiveSoftmax(nn.Module):
             entry, here = first[:, common + index], ((start <= tokens) & (tokens < stop)).nonzero()[:, 0]
             opened = (entry + _BEST_SHARE > scores[:, -1]).index_fill_(0, nodes[here], True)
             rows = opened.nonzero()[:, 0]
-            inside = linear(hidden[rows], *level).log_softmax(-1, dtype=first.dtype).add_(entry[rows, None])
+            inside = _log_softmax(hidden[rows], *level).add_(entry[rows, None])
             wanted[here] = inside[opened.cumsum(0)[nodes[here]] - 1, tokens[here] - start]
             inside += allowed[:, start:stop].index_select(0, places[rows])
             gaining = (inside.amax(1) > scores[rows, -1]).nonzero()[:, 0]
@@ -89,12 +101,12 @@ class TiedAdaptiveSoftmax(nn.Module):
         top, *rare = self._levels(table)
         band = torch.bucketize(host_targets, torch.tensor(self.edges), right=True)
         entry = torch.where(band == 0, host_targets, self.edges[0] + band - 1)
-        nll = -linear(hidden, *top).log_softmax(-1, dtype=self.bias.dtype)[nodes, on_device(entry)]
+        nll = -_log_softmax(hidden, *top)[nodes, on_device(entry)]
         for index, level in enumerate(rare):
             rows = (band == index + 1).nonzero()[:, 0]
             if len(rows):
                 needed, which = host_nodes[rows].unique(return_inverse=True)
                 rows, needed, which = map(on_device, (rows, needed, which))
-                inside = linear(hidden[needed], *level).log_softmax(-1, dtype=self.bias.dtype)
+                inside = _log_softmax(hidden.index_select(0, needed), *level)
                 nll = nll.index_add(0, rows, -inside[which, targets[rows] - self.edges[index]])
         return nll

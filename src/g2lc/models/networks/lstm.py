@@ -1,5 +1,6 @@
 """The LSTM language network (G2LC, section 4.1.1)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -42,6 +43,17 @@ class LstmNetwork(nn.Module):
             outputs = run_rnn(layer, self.dropout(norm(stream)))
             stream = stream + outputs if index else outputs
         return self.dropout(self.output_norm(stream))
+
+    def read_on(self, vectors: Tensor, states: Sequence[tuple[Tensor, Tensor]]) -> Tensor:
+        """Go on from each layer's state: [time, batch, width] -> [time, batch, width].
+
+        Time comes first, as in the fused kernel, so that no layer's input is copied.
+        """
+        hidden = vectors
+        for index, (layer, norm) in enumerate(zip(self.layers, self.norms, strict=True)):
+            outputs = run_rnn(layer, norm(hidden).transpose(0, 1), states[index]).transpose(0, 1)
+            hidden = hidden + outputs if index else outputs
+        return self.output_norm(hidden)
 
     def step(self, vectors: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         """One word: [n, width] and the state [n, 2 * layers, width] -> the output and the next state."""

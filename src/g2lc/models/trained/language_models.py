@@ -10,10 +10,12 @@ from torch.nn.utils.rnn import pad_sequence
 
 from g2lc import settings
 from g2lc.errors import ConfigError, ModelError, first_line
+from g2lc.models.branches import Branches
 from g2lc.models.language_model import UNKNOWN_CHARACTER_NATS, Gap, LanguageModel
 from g2lc.models.token_masks import TokenMasks, allowed_tokens
 from g2lc.models.tokens import WordTokens
 from g2lc.models.trained.folder import SavedModel
+from g2lc.models.trained.lstm_reader import LstmReader
 from g2lc.models.trained.recurrent_decoder import RecurrentDecoder
 from g2lc.models.tree_decoder import TreeDecoder
 from g2lc.models.vocabulary import BOUNDARY, PAD, SPECIALS, UNKNOWN, split_tokens, tokenise
@@ -75,12 +77,16 @@ class LstmModel(WordModel):
 
     def __init__(self, name: str, network: Any, stored: SavedModel) -> None:
         super().__init__(name, network, stored)
+        network.layers.train()  # cuDNN gives gradients in no other mode, and these layers have no dropout inside
         self.backward, self.chains = stored.config.get("direction") == "backward", bool(stored.config.get("chains"))
 
     def decoder(self, prompts: Sequence[str]) -> TreeDecoder:
         shape = self.network.shape
         roots = self.embedding_matrix.new_zeros(len(prompts), 2 * shape.layers, shape.width)
         return RecurrentDecoder(lambda rows, vectors, states: self.network.step(vectors, states), roots)
+
+    def branch_reader(self, prompts: Sequence[str], branches: Branches) -> Callable[[Tensor], Tensor]:
+        return LstmReader(self.network, branches)
 
     def target_nll(self, features: Tensor, nodes: Tensor, targets: Tensor) -> Tensor:
         return self.network.nll(features, targets, nodes)

@@ -20,6 +20,11 @@ _SAME_MEANING = ("entailment", "paraphrase", "duplicate", "equivalent")
 _FOR_A_CLAIM = 0.2  # nats, so that a text in which a required word adds no fact is preferred
 
 
+def similarity_loss(same_meaning: Tensor) -> Tensor:
+    """Equation 3 of G2LC: one minus the recognizer's probability that two sentences mean the same."""
+    return 1 - same_meaning
+
+
 class _Classified(VectorTerm):
     model: Classifier
     floor = 0.0
@@ -87,7 +92,7 @@ class Recognizer(_Classified):
         return self._loss(self._log_probs(requests, sentences).sum(0))
 
     def _loss(self, log_probs: Tensor) -> Tensor:
-        return -log_probs if self.log else 1 - log_probs.exp()
+        return -log_probs if self.log else similarity_loss(log_probs.exp())
 
     def _sources(self, requests: Sequence[Request]) -> list[Vectors]:
         texts = list(dict.fromkeys(request.source.strip() for request in requests))

@@ -22,26 +22,36 @@ class Length(Term):
     def __init__(self, words: Count = 0, share: Amount = 0.0) -> None:
         self.words, self.share = words, share
 
-    def _wish(self, request: Request) -> float:
+    def wished_words(self, request: Request) -> float:
+        """Return the number of words from which the loss is 0."""
         wish = max(self.words, self.share and self.share * count_words(request.source))
         return LengthBounds.in_words(request).clamp(wish)
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        return [max(0, self._wish(r) - count_words(s.text)) for r, s in zip(requests, sentences, strict=True)]
+        pairs = zip(requests, sentences, strict=True)
+        return [max(0, self.wished_words(request) - count_words(sentence.text)) for request, sentence in pairs]
+
+
+def bigram_form(word: str) -> str:
+    """Return the form under which a word counts as part of a repeated bigram."""
+    return word.lower().strip(".,;:!?")
 
 
 def repeated_bigrams(text: str) -> int:
     """How many pairs of neighbouring words have occurred before in the text."""
-    pairs = list(pairwise(word.strip(".,;:!?") for word in text.lower().split()))
+    pairs = list(pairwise(map(bigram_form, text.split())))
     return len(pairs) - len(set(pairs))
 
 
+def content_stem(word: str) -> str | None:
+    """Return the form under which a content word counts as repeated, or None for any other word."""
+    if word.lower() in FUNCTION_WORDS or is_mark(word):
+        return None
+    return word.lower().removesuffix("s")
+
+
 def _repeated_words(sentence: Sentence) -> int:
-    content = [
-        word.lower().removesuffix("s")
-        for word in sentence.bare
-        if word.lower() not in FUNCTION_WORDS and not is_mark(word)
-    ]
+    content = [stem for stem in map(content_stem, sentence.bare) if stem is not None]
     return len(content) - len(set(content))
 
 
