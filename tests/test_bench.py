@@ -49,3 +49,18 @@ def test_the_peer_gets_our_rows_after_a_warm_up_on_others(bench, offline, tmp_pa
     for label in ("files-corrections-g2lc", "files-corrections-fast", "lone-corrections-g2lc"):
         assert [row["source"] for row in saved(tmp_path / f"{label}.jsonl")] == together
     assert tables.count("| corrections | 2 |") == 3 and tables.count("Machine: ") == 1
+
+
+def test_the_chains_are_timed_beside_another_commits(lm, tmp_path, monkeypatch):
+    if not (ROOT / ".git").exists():
+        pytest.skip("needs the repository's history")
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    from chains.__main__ import main
+
+    monkeypatch.setattr("chains.__main__.apart", lambda function: function())
+    options = ["--lm", lm, "--rows", "3", "--methods", "upsa", "--against", "HEAD", "--out", str(tmp_path)]
+    monkeypatch.setattr(sys, "argv", ["chains", *options])
+    main()
+    *_, line = (tmp_path / "results.md").read_text().strip().splitlines()
+    method, then, now, ratio, *_ = line.strip("| ").split(" | ")
+    assert method == "upsa" and float(ratio) == pytest.approx(float(then) / float(now), rel=0.02, abs=0.06)

@@ -76,8 +76,7 @@ def metropolis_hastings(walks: Sequence[Walk], edits: Sequence[tuple[str, Site |
     accepted = (log_ratio >= least_log_ratio) & ~hopeless
     # A rejected insertion needs no word to be drawn, so the trace shows its likeliest.
     columns = torch.where(accepted, sample((-losses).softmax(1), draws[:, 3]), losses.argmin(1))
-    outcomes = zip(edits, filled, columns.tolist(), accepted.tolist(), shorter.tolist(), strict=True)
-    return [_as_move(action, site, *rest) for (action, site), *rest in outcomes]
+    return list(map(_as_move, edits, filled, columns.tolist(), accepted.tolist(), shorter.tolist()))
 
 
 def _deletion_losses(edits: Sequence[tuple[str, Site | None]]) -> list[float]:
@@ -87,8 +86,9 @@ def _deletion_losses(edits: Sequence[tuple[str, Site | None]]) -> list[float]:
     return [next(losses) if site else math.inf for site in sites]
 
 
-def _as_move(action: str, site: Site | None, filled: Fillings, column: int, accepted: bool, shorter: float) -> Move:
+def _as_move(edit: tuple[str, Site | None], filled: Fillings, column: int, accepted: bool, shorter: float) -> Move:
     """Return one row's outcome as a move, with the reason if it is refused."""
+    action, site = edit
     if site is None:
         return Move(action, None, "no_place")
     if action == "delete":
@@ -118,8 +118,11 @@ def _as_move(action: str, site: Site | None, filled: Fillings, column: int, acce
 
 def _can_be_undone(site: Site, word: str) -> bool:
     """Return whether the opposite edit gives the text back. It does not where words merge, or spacing changes."""
-    edited = site.walk.state_after(site, word).draft
+    state = site.walk.state_after(site, word)
+    edited = state.draft
     stop = site.start + 1 if word else site.start
     if len(edited) - stop != len(site.state.draft) - site.stop:
         return False
+    if state.is_plain and site.state.is_plain:
+        return True
     return edited.splice(site.start, stop, [site.old_word] if site.old_word else []) == site.state.draft

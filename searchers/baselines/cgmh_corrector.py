@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import torch
 
+from g2lc.result import Refusal
 from g2lc.searchers.chains.drafts import Drafts
 from g2lc.searchers.chains.fillings import (
     NO_FILLINGS,
@@ -47,7 +48,7 @@ def likeliest_corrections(
             continue
         action = _KINDS[kind]
         site = site_of(gap.state, action, gap.start)
-        refusal = None if cost < gap.state.loss else "worse"
+        refusal: Refusal | None = None if cost < gap.state.loss else "worse"
         scored = sum(len(options.words) for name, options in zip(_KINDS, row, strict=True) if name != "replace")
         moves.append(Move(action, gap.start, refusal, site, row[kind].words[column], evaluations=scored + 1))
     _add_exact_losses(moves)

@@ -17,7 +17,7 @@ from g2lc.searchers.chains.surface_losses import SURFACE_LOSSES
 from g2lc.searchers.chains.tensors import floats, integers
 from g2lc.searchers.chains.walk import Site, remembered
 
-_NUMBERS_IN_A_PASS = 1 << 22  # words times the model's width: a narrow model takes many words at once
+_NUMBERS_IN_A_PASS = 1 << 21  # words times the model's width: a narrow model takes many words at once
 _FEWEST_WORDS_IN_A_PASS = 8192
 
 

@@ -15,6 +15,11 @@ from g2lc.text.sentence import Sentence
 _NOTHING = frozenset[str]()
 
 
+def _having_any(pieces: frozenset[str], words: Sequence[str]) -> list[str]:
+    """Return the words that have any of these pieces."""
+    return [word for word in words if not pieces.isdisjoint(pieces_of(word))]
+
+
 class RuleScreen:
     """One row's rules, as far as they can be judged word by word."""
 
@@ -44,7 +49,8 @@ class RuleScreen:
         found = _NOTHING
         for word in draft.bare[start:stop]:
             for piece in pieces_of(word):
-                found |= self._keyword_pieces.get(piece, _NOTHING)
+                if piece in self._keyword_pieces:
+                    found |= self._keyword_pieces[piece]
         return found
 
     def allows_deletion(self, draft: Sentence, span: range, position: int) -> bool:
@@ -59,7 +65,7 @@ class RuleScreen:
         """Return those of the words that may take the place of the draft's from `start` to `stop`."""
 
         def allows(word: str) -> bool:
-            return self._rules.allows(draft.splice(start, stop, [word]))
+            return (word,) == draft.bare[start:stop] or self._rules.allows(draft.splice(start, stop, [word]))
 
         if self._checks_every_word:
             return list(filter(allows, words))
@@ -68,11 +74,11 @@ class RuleScreen:
             # Only a word of the lost keyword can help, or a mark where there is no room for a word.
             marks = PLAIN_MARKS if self._counts_words else _NOTHING
             helpful = at_risk | marks
-            return [word for word in words if not helpful.isdisjoint(pieces_of(word)) and allows(word)]
+            return list(filter(allows, _having_any(helpful, words)))
 
         doubtful = set[str]()
         if self._banned_pieces:
-            doubtful.update(word for word in words if not self._banned_pieces.isdisjoint(pieces_of(word)))
+            doubtful.update(_having_any(self._banned_pieces, words))
         if self._counts_words or start == span.start or stop == span.stop:  # a mark cannot open or close a sentence
             doubtful.update(filterfalse(str.isalnum, words))
         forbidden = {word for word in doubtful if not allows(word)}

@@ -25,9 +25,9 @@ def _wished_words(term: Length, sites: Sequence[Site]) -> Tensor:
     wishes = []
     for site in sites:
         walk = site.walk
-        if term not in walk.memory:
-            walk.memory[term] = term.wished_words(walk.problem.request)
-        wishes.append(walk.memory[term])
+        if term not in walk.constants:
+            walk.constants[term] = term.wished_words(walk.problem.request)
+        wishes.append(walk.constants[term])
     return floats(wishes)
 
 

@@ -1,6 +1,7 @@
 """One row's walk from sentence to sentence: where it stands, and what it remembers."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import wraps
@@ -14,7 +15,7 @@ from g2lc.text.sentence import Sentence
 
 ACTIONS = ("replace", "insert", "delete")
 _DRAWS = 4  # uniform numbers that a row may use in one step
-_MOST_REMEMBERED = 20_000  # results that one row keeps
+_STEPS_REMEMBERED = 5000  # after which a row forgets what it has computed, so that its memory is bounded
 
 
 class State:
@@ -91,7 +92,9 @@ class Walk:
         self.problem = problem
         self.table = table
         self.screen = RuleScreen(problem.rules)
-        self.memory: dict[Hashable, Any] = {}
+        self.answers: dict[Callable[..., Any], dict[Any, Any]] = defaultdict(dict)  # of each `remembered` function
+        self.constants: dict[Hashable, Any] = {}  # what a step works out once for the row
+        self._states: dict[Hashable, State] = {}  # by text, and by the edit that leads there
         self.current = self.state_of(start)
         self.current.loss = problem.scored[start]
         self.samples = [self.current]  # the state after each step, from step 0
@@ -100,20 +103,20 @@ class Walk:
         self.last_move: Move | None = None
         self.dead_ends: set[tuple[str, int]] = set()  # of the current state
         self.idle_steps = 0  # since it last reached a sentence that it had not held before
-        self._held = {start}
+        self._held = {start.text}
 
     def state_of(self, draft: Sentence) -> State:
         """Return the one state of a draft."""
-        state = self.memory.get(draft)
+        state = self._states.get(draft.text)
         if state is None:
-            state = self.memory[draft] = State(self, draft)
+            state = self._states[draft.text] = State(self, draft)
         return state
 
     def state_after(self, site: Site, word: str) -> State:
         """Return the state that an edit leads to."""
-        state = self.memory.get((site, word))
+        state = self._states.get((site, word))
         if state is None:
-            state = self.memory[site, word] = self.state_of(site.edited(word))
+            state = self._states[site, word] = self.state_of(site.edited(word))
         return state
 
     def begin_step(self, step: int) -> None:
@@ -121,8 +124,12 @@ class Walk:
         self.step = step
         random = self.problem.random.random
         self.draws = [random() for _ in range(_DRAWS)]
-        if len(self.memory) > _MOST_REMEMBERED:
-            self.memory.clear()
+        if step % _STEPS_REMEMBERED == 0:
+            self._forget()
+
+    def _forget(self) -> None:
+        self.answers.clear()
+        self._states.clear()
 
     def take(self, move: Move) -> None:
         """Go where a move leads, if it is accepted and the whole text obeys the rules."""
@@ -144,8 +151,8 @@ class Walk:
         self.current = state
         state.loss = self.problem.scored.setdefault(state.draft, loss)
         self.dead_ends.clear()
-        if state.draft not in self._held:
-            self._held.add(state.draft)
+        if state.draft.text not in self._held:
+            self._held.add(state.draft.text)
             self.idle_steps = 0
 
     def _record(self, move: Move) -> None:
@@ -166,7 +173,7 @@ class Walk:
 
     def close(self) -> None:
         """Free the states now. They point back to the walk, so they would wait for the garbage collector."""
-        self.memory.clear()
+        self._forget()
         self.samples.clear()
         self.last_move = None
         del self.current
@@ -184,7 +191,7 @@ BatchFunction = Callable[Concatenate[Sequence[Item], Rest], list[Answer]]
 
 
 def remembered(
-    key: Callable[[Any], Hashable] = lambda item: item,
+    key: Callable[[Any], Hashable] | None = None,
 ) -> Callable[[BatchFunction[Item, Rest, Answer]], BatchFunction[Item, Rest, Answer]]:
     """Make a function of a batch skip the items that it has answered before in their own walk.
 
@@ -195,13 +202,14 @@ def remembered(
     def decorate(function: BatchFunction[Item, Rest, Answer]) -> BatchFunction[Item, Rest, Answer]:
         @wraps(function)
         def remembering(items: Sequence[Item], /, *arguments: Rest.args, **options: Rest.kwargs) -> list[Answer]:
-            keys = [(function, key(item)) for item in items]
-            answers: list[Any] = [item.walk.memory.get(own) for item, own in zip(items, keys, strict=True)]
+            keys = items if key is None else list(map(key, items))
+            memories = [item.walk.answers[function] for item in items]
+            answers: list[Any] = list(map(dict.get, memories, keys))
             new = [index for index, answer in enumerate(answers) if answer is None]
             if new:
                 found = function([items[index] for index in new], *arguments, **options)
                 for index, answer in zip(new, found, strict=True):
-                    answers[index] = items[index].walk.memory[keys[index]] = answer
+                    answers[index] = memories[index][keys[index]] = answer
             return answers
 
         return remembering

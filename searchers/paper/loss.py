@@ -180,9 +180,9 @@ class EditLoss:
             keywords = state.walk.problem.rules.matcher.keywords
             is_at_keyword = state.walk.screen.keywords_at(state.draft, start, stop)
             if is_at_keyword and None in keywords.find(self._drafts.sentence(row).text):
-                if KeywordDistance not in state.walk.memory:
-                    state.walk.memory[KeywordDistance] = KeywordDistance(self._loss.lead.model, keywords.items)
-                found[index] = state.walk.memory[KeywordDistance]
+                if KeywordDistance not in state.walk.constants:
+                    state.walk.constants[KeywordDistance] = KeywordDistance(self._loss.lead.model, keywords.items)
+                found[index] = state.walk.constants[KeywordDistance]
         return found
 
     def _keyword_losses(self, vectors: Tensor) -> Tensor:

@@ -36,7 +36,7 @@ class RowwiseLbfgs(torch.optim.Optimizer):
             last_gradient, last_step = self._last
             self._remember(last_step, gradient - last_gradient)
             step = self._direction(gradient)
-        self._vectors += step
+        self._vectors.add_(step)
         self._last = gradient, step
 
     def _remember(self, step: Tensor, change: Tensor) -> None:

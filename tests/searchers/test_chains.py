@@ -178,7 +178,7 @@ def test_neither_memory_nor_the_trace_nor_a_full_device_changes_a_walk(lm, metho
             raise torch.OutOfMemoryError
         return moves
 
-    monkeypatch.setattr(walk, "_MOST_REMEMBERED", 0)
+    monkeypatch.setattr(walk, "_STEPS_REMEMBERED", 1)
     monkeypatch.setattr(METHODS[method], "step", failing)
     assert list(map(steps_of, editor.run("keywords", ROWS, trace=True))) == list(map(steps_of, results))
 

@@ -1,6 +1,7 @@
 """What the recurrent networks share: a bidirectional layer, and one step of an LSTM."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -33,6 +34,6 @@ def run_rnn(layer: nn.Module, vectors: Tensor, state: tuple[Tensor, Tensor] | No
         return layer(vectors.float(), state and (state[0].float(), state[1].float()))[0]
 
 
-def lstm_step(layer: nn.Module, vectors: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+def lstm_step(layer: Any, vectors: Tensor, state: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
     """One word through an `nn.LSTM`. It avoids cuDNN, which refuses a backward pass in eval mode."""
-    return torch.lstm_cell(vectors, tuple(state), *layer.parameters())
+    return torch.lstm_cell(vectors, tuple(state), *layer.all_weights[0])

@@ -1,9 +1,9 @@
 """Reads the trunks and branches of a batch with the trained LSTM, with no Python work for any single token."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -11,8 +11,11 @@ from g2lc.models.branches import Branches, Packing
 from g2lc.models.networks.lstm import LstmNetwork
 from g2lc.models.tokens import send
 
-_TILES = 4  # into which the branches are cut, so that those of a tile are about equally long
-_LEAST_TILE, _MOST_TILE = 16, 512  # branches
+_NARROWEST = 8  # branches in a tile, if there are so many
+_WIDEST = 1024
+# One more tile takes about as long as reading so many numbers of padding. The GPU's figure is an estimate.
+_CPU_CALL_COST = 1 << 14
+_GPU_CALL_COST = 1 << 22
 
 
 class _Tile(NamedTuple):
@@ -31,8 +34,10 @@ class LstmReader:
         self._trunk_features, trunk_states = self._read_trunks(branches)
         self._tiles: list[_Tile] = []
         if branches.branch.sizes:
-            blocks, places = _tiled(branches.branch, self._device)
-            self._places = send(places, self._device)
+            call_cost = _CPU_CALL_COST if self._device.type == "cpu" else _GPU_CALL_COST
+            blocks, places = _tiled(branches.branch, call_cost // network.shape.width)
+            trunk_size = branches.trunk_size
+            self._places = send(torch.cat([torch.arange(trunk_size), trunk_size + places]), self._device)
             for nodes in blocks:
                 forks = send(branches.parents[branches.trunk_size + nodes[0]], self._device)
                 states = trunk_states.index_select(0, forks).transpose(0, 1).contiguous().split(1)
@@ -43,7 +48,7 @@ class LstmReader:
         if not self._tiles:
             return self._trunk_features
         blocks = [self._read_tile(vectors, tile).flatten(0, 1) for tile in self._tiles]
-        return torch.cat([self._trunk_features, torch.cat(blocks).index_select(0, self._places)])
+        return torch.cat([self._trunk_features, *blocks]).index_select(0, self._places)
 
     def _read_trunks(self, branches: Branches) -> tuple[Tensor, Tensor]:
         """Return the features and the state after each node of the trunks. The fused LSTM would give no such state."""
@@ -63,39 +68,38 @@ class LstmReader:
         return self._network.read_on(inputs, tile.states)
 
 
-def _tiled(packing: Packing, device: torch.device) -> tuple[list[Tensor], Tensor]:
+def _tiled(packing: Packing, most_padding: int) -> tuple[list[Tensor], Tensor]:
     """Return the packed nodes as padded blocks [time, sequences], and each node's place in all blocks, flattened."""
-    count = packing.sizes[0]
-    width = _tile_width(count, device)
     sizes = torch.tensor(packing.sizes)
     first_nodes = sizes.cumsum(0) - sizes
+    lengths = (packing.depths[packing.last[packing.sequences[: packing.sizes[0]]]] + 1).tolist()  # longest first
     blocks = []
-    offsets = []
-    widths = []
+    columns = []  # the place of each sequence's first node
+    strides = []
     filled = 0
-    for first in range(0, count, width):
-        own_width = min(width, _power_of_two(count - first))
-        time = _longest(packing.sizes, first)
-        ranks = torch.arange(first, first + own_width).minimum(sizes[:time, None] - 1)
+    while len(columns) < len(lengths):
+        first = len(columns)
+        time = lengths[first]
+        width = _tile_width(lengths[first : first + _WIDEST], most_padding)
+        ranks = torch.arange(first, first + width).minimum(sizes[:time, None] - 1)
         blocks.append(first_nodes[:time, None] + ranks)
-        offsets.append(filled)
-        widths.append(own_width)
-        filled += time * own_width
+        columns += range(filled, filled + width)
+        strides += [width] * width
+        filled += time * width
     ranks = torch.arange(len(packing.depths)) - first_nodes[packing.depths]
-    tiles = ranks // width
-    return blocks, torch.tensor(offsets)[tiles] + packing.depths * torch.tensor(widths)[tiles] + ranks % width
+    places = torch.from_numpy(np.array([columns, strides]))[:, ranks]
+    return blocks, places[0] + packing.depths * places[1]
 
 
-def _tile_width(count: int, device: torch.device) -> int:
-    """Return how many sequences go into a tile. It is a power of two, since oneDNN keeps a kernel for each shape."""
-    width = max(_LEAST_TILE, _power_of_two(count // _TILES))
-    return min(width, _MOST_TILE) if device.type == "cpu" else width
+def _tile_width(lengths: Sequence[int], most_padding: int) -> int:
+    """Return how many of these sequences, the longest first, go into the next tile.
 
-
-def _power_of_two(least: int) -> int:
-    return 1 << max(0, least - 1).bit_length()
-
-
-def _longest(sizes: Sequence[int], rank: int) -> int:
-    """Return the length of the sequence with this rank, which is the number of depths that it reaches."""
-    return bisect_left(sizes, -rank, key=lambda size: -size)
+    It is a power of two, since oneDNN keeps a kernel for each shape that it has seen.
+    """
+    width = 1
+    while width < len(lengths):
+        padding = 2 * width * lengths[0] - sum(lengths[: 2 * width])
+        if width >= _NARROWEST and padding > most_padding:
+            break
+        width *= 2
+    return width

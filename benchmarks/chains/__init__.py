@@ -1,0 +1,1 @@
+"""`make bench-chains`: the chain editors beside those of an earlier commit."""
