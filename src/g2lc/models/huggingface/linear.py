@@ -60,7 +60,7 @@ def frozen_linear(input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     """Return what `torch.nn.functional.linear` does, with no gradient to the weight."""
     if torch.is_autocast_enabled(input.device.type):
         return nn.functional.linear(input, weight, bias)
-    rows = input.reshape(-1, weight.shape[1]).to(weight.dtype)
+    rows = input.reshape(-1, weight.shape[1]).to(weight.dtype).contiguous()  # oneDNN is slow on strided rows
     found = (_Product.apply if rows.requires_grad else _product)(rows, weight).to(input.dtype)
     return (found if bias is None else found + bias).view(*input.shape[:-1], len(weight))
 
