@@ -115,9 +115,10 @@ class PaperEditor(Chain):
         return min(walk.samples, key=handicapped)
 
     def count_moves(self, walk: Walk) -> int:
-        """Count the gaps that an insertion can reach. A step that is a dead end rules out one with its whole word."""
-        words = len(walk.current.span)
-        return max(1, 2 * words if self.positions == "random" else 2 * min(1, words))
+        """Return how many different sets of three edits a step can offer: one for each side of each possible place."""
+        if not walk.current.span:
+            return 1
+        return 2 * len(walk.current.span) if self.positions == "random" else 2
 
     def _loss_of(self, objective: Objective) -> PaperLoss:
         if objective not in self._losses:
