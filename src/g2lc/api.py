@@ -232,8 +232,7 @@ def train(
     """Train a model into the folder `out`, or go on with the run that was cut off there.
 
     Returns the validation scores. `minutes` and `steps` replace the recipe's budget. The recipe is the GPU
-    one where there is a GPU and no `data`, and otherwise the CPU one. `config` is laid over it, unless it is one of
-    those two or is based on one.
+    one where there is a GPU and no `data`, and otherwise the CPU one; `config` is laid over it.
     """
     if model not in TRAINABLE:
         raise ConfigError(f"cannot train {model!r}; {settings.suggest(model, TRAINABLE)}")

@@ -89,11 +89,12 @@ def values_of(monkeypatch, tmp_path):
 @pytest.mark.parametrize("kind", TRAINABLE)
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
 @pytest.mark.parametrize("data", [None, "corpus"])
-def test_a_named_recipe_takes_nothing_from_the_other_devices(values_of, kind, device, data):
+def test_a_named_recipe_keeps_its_own_budget(values_of, kind, device, data):
     name = f"{kind}-{device}"
-    given = {"hardware": {}, "data": {"source": data} if data else {}}
-    expected = settings.merge(settings.read(name, "train"), given)
-    assert values_of(kind, data, config=name) == values_of(kind, data, config={"base": name}) == expected
+    own = settings.read(name, "train")["schedule"]
+    for config in (name, {"base": name}):
+        found = values_of(kind, data, config=config)["schedule"]
+        assert (found.get("minutes"), found.get("steps")) == (own.get("minutes"), own.get("steps"))
 
 
 @pytest.mark.parametrize(

@@ -144,13 +144,9 @@ RECIPES: dict[str, type[TrainingRecipe]] = {
 def read_recipe(kind: str, config: Config, on_gpu: bool) -> dict[str, Any]:
     """Lay `config` over the default recipe for this kind of model, and return the values.
 
-    A config that is the CPU or the GPU recipe, or is based on one, takes nothing from the other. One that sets
-    `minutes` or `steps` replaces the default's whole budget, which could otherwise end the run first.
+    A config that sets `minutes` or `steps` replaces the default's whole budget, which could otherwise end the run.
     """
     own = settings.read(config, "train")
-    marked_defaults = {f"{kind}-{device}": {"is_complete": True} for device in ("cpu", "gpu")}
-    if settings.read(config, "train", marked_defaults).get("is_complete"):
-        return own
     default = settings.read(f"{kind}-gpu" if on_gpu else f"{kind}-cpu", "train")
     schedule = own.get("schedule")
     if isinstance(schedule, Mapping) and (schedule.get("minutes") or schedule.get("steps")):
