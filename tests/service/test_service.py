@@ -248,7 +248,8 @@ def test_a_row_is_given_up_at_the_time_limit(lm):
         assert client.head("/health").status_code == 200 and client.get("/health").json()["rows"] == 0
 
 
-def test_steps_that_need_no_model_end_at_the_limit_too(lm):
+def test_steps_that_need_no_model_end_at_the_limit_too(lm, monkeypatch):
+    monkeypatch.setattr("g2lc.searchers.chains.chain.Chain._is_stuck", lambda chain, walk: False)
     worker = Worker(g2lc.load(lm=lm, method="upsa", steps=limits.STEPS), 0.2)
     (outcome,) = worker.submit("keywords", [Request(keywords=(("dog",),), max_words=1)]).result(100)
     worker.stop()

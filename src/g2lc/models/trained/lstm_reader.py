@@ -74,7 +74,7 @@ def _tiled(packing: Packing, most_padding: int) -> tuple[list[Tensor], Tensor]:
     first_nodes = sizes.cumsum(0) - sizes
     lengths = (packing.depths[packing.last[packing.sequences[: packing.sizes[0]]]] + 1).tolist()  # longest first
     blocks = []
-    columns = []  # the place of each sequence's first node
+    columns: list[int] = []  # the place of each sequence's first node
     strides = []
     filled = 0
     while len(columns) < len(lengths):
