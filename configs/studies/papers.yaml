@@ -99,6 +99,9 @@ stages:
       g2lc-paper mean recognizer cross: {<<: [*mean, *recognizer-cross], published: {ibleu: 13.21}}
       g2lc-paper mean generator: {<<: [*mean, *generator], published: {ibleu: 14.46}}
       g2lc-paper mean generator cross: {<<: [*mean, *generator-cross], published: {ibleu: 13.44}}
+      g2lc-paper mean recognizer 100 steps:
+        <<: [&long {config: {base: paraphrase-paper-mean, methods: {g2lc-paper: {steps: 100}}}}, *recognizer]
+      g2lc-paper mean generator 100 steps: {<<: [*long, *generator]}
       beam:
         <<: &supervised {method: beam, config: {keep: [kind]}}
         models: {generator: generator}
