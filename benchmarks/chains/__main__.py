@@ -17,14 +17,13 @@ import sys
 import tarfile
 import tempfile
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
 from speed.bench import write_rows
-from speed.processes import G2LC, apart, machine, peak_gigabytes
+from speed.processes import G2LC, apart, machine, peak_of_command
 
 from g2lc.models.vocabulary import SPECIALS, Vocabulary
 from g2lc.studies.tables import Table
@@ -103,11 +102,6 @@ def _speed(given: Namespace, scratch: Path) -> Table:
     return Table(f"{given.rows} rows, against commit {given.against}.", _SPEED_COLUMNS, lines)
 
 
-def _peak_of(command: Sequence[str]) -> float:
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    return peak_gigabytes(children=True)
-
-
 def _memory(given: Namespace, scratch: Path) -> Table:
     counts = (given.rows, 10 * given.rows)
     for count in counts:
@@ -116,7 +110,7 @@ def _memory(given: Namespace, scratch: Path) -> Table:
     for method in given.methods:
         options = ["--lm", str(given.lm), "--method", method, "--output", str(scratch / "out.jsonl"), "--overwrite"]
         commands = ([*G2LC, "keywords", "--input", str(scratch / f"{count}.jsonl"), *options] for count in counts)
-        lines.append([method, *(f"{apart(_peak_of, command):.2f}" for command in commands)])
+        lines.append([method, *(f"{apart(peak_of_command, command):.2f}" for command in commands)])
     return Table("Peak GB of the command.", ["rows", *map(str, counts)], lines)
 
 
