@@ -34,7 +34,10 @@ def hub_splits(name: str, name_classes: bool = False) -> dict[str, list[Rows]]:
     os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")  # or it calls the hub even for local files
     import datasets
 
-    address, _, revision = name.partition("@") if is_hub_name(name) else (name, "", "")
+    address = name
+    revision = ""
+    if is_hub_name(name):  # in a folder's path, "@" is an ordinary character
+        address, _, revision = name.partition("@")
     repository_and_subset = _SUBSET.split(address)[:2]
     try:
         splits = datasets.load_dataset(*repository_and_subset, revision=revision or None, streaming=True)

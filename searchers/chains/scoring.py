@@ -28,7 +28,7 @@ def words_in_a_pass(model: LanguageModel) -> int:
 
 @torch.no_grad()
 def exact_losses(drafts: Drafts) -> Tensor:
-    """Return the objective's loss for each draft, rounded as every score that decides anything is."""
+    """Return the objective's loss for each draft, rounded to `RESOLUTION` so that ties break alike in any batch."""
     objective = drafts.sites[0].walk.problem.objective
     losses = []
     for _, part in drafts.parts(words_in_a_pass(objective.proposal_term.model)):
@@ -83,7 +83,7 @@ def _lstm_losses(term: Likelihood, drafts: Drafts) -> Tensor:
 
 
 def _offer_as_results(drafts: Drafts, terms: Sequence[Weighted], losses: Tensor) -> None:
-    """Keep every scored draft for a row that needs a choice: it wants several results, or has critics to pass."""
+    """Add the drafts to their row's loss cache, if the row asks for several results or has critics to pass."""
     problems = (site.walk.problem for site in drafts.sites)
     wanted = [problem.request.n_best > 1 or bool(problem.objective.critics) for problem in problems]
     if not any(wanted):

@@ -74,7 +74,8 @@ def _forward_words(objective: Objective, gapped: Drafts, count: int) -> tuple[li
     before = (tokens.words < gapped.starts[:, None]) & length_mask(tokens.lengths, tokens.ids.shape[1])
     features = _last_features(model, tokens.ids, before.sum(1))
     places = send(torch.where(gapped.starts == 0, int(Boundary.gap(0)), int(Boundary.gap(1))), model.device)
-    best, scores, _ = model.top_k(features, places, count, model.tensor([[], []]))
+    no_extra_tokens = model.tensor([[], []])  # `top_k` can also score given tokens, which is not needed here
+    best, scores, _ = model.top_k(features, places, count, no_extra_tokens)
     scores = scores.cpu().double()
     if scores.isnan().any():
         raise ModelError(f"the model {model.name} gave the loss nan")

@@ -82,7 +82,7 @@ async def in_slices(work: Callable[[], B], watch: Stopwatch) -> B:
 
 @contextmanager
 def _rare_collections() -> Iterator[None]:
-    """Have the garbage collector run rarely for a while.
+    """Raise the garbage collector's threshold inside the block, and restore it afterwards.
 
     A batch of rows keeps many small objects, and at Python's usual pace a quarter of its time goes into scanning them.
     """

@@ -83,7 +83,7 @@ class LossCache:
             self._lowest, self._terms[draft] = min(self._lowest, self.scored[draft]), parts
 
     def add_scored(self, draft: Sentence, parts: dict[str, float]) -> None:
-        """Take in a draft whose weighted terms a searcher has all computed by itself."""
+        """Cache the loss of a draft, given the weighted loss of every term."""
         if draft not in self.scored:
             self._partial.pop(draft, None)
             self._close(draft, parts)

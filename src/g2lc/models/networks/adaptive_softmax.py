@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
 from g2lc.models.huggingface.linear import frozen_linear
+from g2lc.models.tokens import send
 
 _NARROW = 32  # entries of a level
 _BEST_SHARE = math.log(0.2)  # of a band's probability: more than its likeliest word has, nearly always
@@ -92,21 +93,20 @@ class TiedAdaptiveSoftmax(nn.Module):
         return self._nll_by_band(hidden, table, targets, nodes)
 
     def _nll_by_band(self, hidden: Tensor, table: Tensor, targets: Tensor, nodes: Tensor) -> Tensor:
-        """Compute each band only after the nodes that have a target in it. The host works out which those are."""
+        """Return each target's negative log-likelihood, computing a band only for nodes with a target in it."""
         host_targets, host_nodes = (targets, nodes) if hidden.is_cpu else torch.stack([targets, nodes]).cpu()
-
-        def on_device(indices: Tensor) -> Tensor:
-            return indices.to(hidden.device, non_blocking=True)
 
         top, *rare = self._levels(table)
         band = torch.bucketize(host_targets, torch.tensor(self.edges), right=True)
         entry = torch.where(band == 0, host_targets, self.edges[0] + band - 1)
-        nll = -_log_softmax(hidden, *top)[nodes, on_device(entry)]
+        nll = -_log_softmax(hidden, *top)[nodes, send(entry, hidden.device)]
         for index, level in enumerate(rare):
             rows = (band == index + 1).nonzero()[:, 0]
             if len(rows):
                 needed, which = host_nodes[rows].unique(return_inverse=True)
-                rows, needed, which = map(on_device, (rows, needed, which))
+                rows = send(rows, hidden.device)
+                needed = send(needed, hidden.device)
+                which = send(which, hidden.device)
                 inside = _log_softmax(hidden.index_select(0, needed), *level)
                 nll = nll.index_add(0, rows, -inside[which, targets[rows] - self.edges[index]])
         return nll
