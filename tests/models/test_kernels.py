@@ -7,9 +7,10 @@ import emulated_arm
 import pytest
 import torch
 
+from g2lc.errors import ConfigError
 from g2lc.models.huggingface.tree_attention import Prefix
 from g2lc.models.int8 import linear
-from g2lc.models.kernels import attention, compiler, processors, product, rounding
+from g2lc.models.kernels import attention, compiler, processors, product, rounding, simd
 
 pytestmark = pytest.mark.skipif(not processors.available(), reason="no kernel suits this processor")
 NATIVE = {name: getattr(compiler, name) for name in ("_machine", "_parallel_for")}
@@ -134,3 +135,30 @@ def test_machine_code_is_kept_unless_it_is_damaged_or_cannot_be_written(tmp_path
     path.write_bytes(path.read_bytes()[:-1] + b"?")
     assert compiler._kept(path, builds.__next__) == b"second"
     assert compiler._kept(path / "under a file" / "kernel.o", builds.__next__) == b"third"
+
+
+def test_the_environment_chooses_the_instruction_set_and_each_has_its_own_machine_code(monkeypatch):
+    paths = []
+    kept = compiler._kept
+    monkeypatch.setattr(compiler, "_kept", lambda path, build: paths.append(path) or kept(path, build))
+
+    @compiler.Kernel
+    def count_features(code, target, index, out):
+        out.store(code.constant(simd.I32, len(target.features)))
+
+    for target in processors.available():
+        monkeypatch.setenv("G2LC_INSTRUCTIONS", target.name.lower())
+        out = torch.zeros(1, dtype=torch.int32)
+        count_features(1, out)
+        assert out.item() == len(target.features)
+    assert len(set(paths)) == len(processors.available())
+    monkeypatch.setenv("G2LC_INSTRUCTIONS", "")
+    assert processors.best() == processors.available()[0]
+
+
+def test_an_unknown_or_absent_instruction_set_is_refused(monkeypatch):
+    absent = next(target.name for target in processors.INSTRUCTION_SETS if target not in processors.available())
+    for name, fault in (("SSE9", "is not an instruction set"), (absent, "this processor does not have")):
+        monkeypatch.setenv("G2LC_INSTRUCTIONS", name)
+        with pytest.raises(ConfigError, match=f"G2LC_INSTRUCTIONS is '{name}', which {fault}.*choose from: "):
+            processors.best()

@@ -1,12 +1,16 @@
 """The instruction sets that the kernels are built for. They differ in how bytes are multiplied, and in registers."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 
 from llvmlite import binding
 
+from g2lc.errors import ConfigError
 from g2lc.models.kernels.simd import I8, I16, I32, Value
+
+_VARIABLE = "G2LC_INSTRUCTIONS"  # names the instruction set to use instead of the fastest
 
 Pairs = Sequence[tuple[Value, Value]]  # bytes of weights from 0 to 127, and bytes of activations from -127 to 127
 Dot = Callable[[Value, Pairs, int], Value]  # adds four products to each lane; it is told how many bits the weights have
@@ -76,6 +80,24 @@ def available() -> list[InstructionSet]:
     return [found for found in INSTRUCTION_SETS if all(map(features.get, found.features))]
 
 
+def _named(name: str) -> InstructionSet:
+    """Return the instruction set with this name, in any case. Raise a ConfigError unless this processor has it."""
+    for target in available():
+        if target.name == name.upper():
+            return target
+    known = any(target.name == name.upper() for target in INSTRUCTION_SETS)
+    fault = "this processor does not have" if known else "is not an instruction set of the kernels"
+    choices = ", ".join(target.name for target in available())
+    advice = f"unset it, or choose from: {choices}" if choices else "unset it"
+    raise ConfigError(f"{_VARIABLE} is {name!r}, which {fault}; {advice}")
+
+
 def best() -> InstructionSet | None:
-    """None on an old processor, where PyTorch widens the weights instead."""
+    """Return the instruction set that G2LC_INSTRUCTIONS names, or else the fastest that this processor has.
+
+    Return None on an old processor, where PyTorch widens the weights instead.
+    """
+    name = os.environ.get(_VARIABLE, "").strip()
+    if name:
+        return _named(name)
     return next(iter(available()), None)
