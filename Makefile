@@ -63,11 +63,11 @@ compare: install  ## run methods side by side, and report: TASK= INPUT= OUT= MET
 reproduce: install .venv/kenlm  ## train what is missing, and run a study: DATA= OUT= STUDY=papers|modern ARGS=
 	@$(G2LC) reproduce $(PLACES) $(call option,--study,STUDY) $(value ARGS)
 
-quality: install .venv/llama.cpp  ## the default recipes' text beside llama.cpp's, with a sheet for blind labels: DATA= OUT= ARGS=
-	@PYTHONPATH=benchmarks:.venv/llama.cpp $(BIN)/python -m quality $(PLACES) $(value ARGS)
+quality: install .venv/llama.cpp/native  ## the default recipes' text beside llama.cpp's, with a sheet for blind labels: DATA= OUT= ARGS=
+	@PYTHONPATH=benchmarks $(BIN)/python -m quality $(PLACES) $(value ARGS)
 
-bench: install .venv/llama.cpp  ## time and memory beside llama.cpp's, and beside the rivals' on the LSTM: DATA= INPUT= OUT= ARGS=
-	@PYTHONPATH=benchmarks:.venv/llama.cpp $(BIN)/python -m speed $(PLACES) $(call option,--input,INPUT) $(value ARGS)
+bench: install .venv/llama.cpp/native  ## time and memory beside llama.cpp's, and beside the rivals' on the LSTM: DATA= INPUT= OUT= ARGS=
+	@PYTHONPATH=benchmarks $(BIN)/python -m speed $(PLACES) $(call option,--input,INPUT) $(value ARGS)
 
 bench-chains: install  ## the chain editors beside an earlier commit's: DATA= OUT= ARGS=
 	@PYTHONPATH=benchmarks $(BIN)/python -m chains $(PLACES) $(value ARGS)
@@ -111,11 +111,6 @@ install: .venv/dependencies  ## build the environment, and nothing else
 	@$(BIN)/pip install -qq 'kenlm>=0.3' >&2 && touch $@ || \
 	  echo "kenlm needs g++ and Python 3.12 or older; without it, pass --judge distilbert/distilgpt2" >&2
 
-# Built for this processor, which takes five minutes. Its source also holds the converter to GGUF.
-.venv/llama.cpp: | .venv/dependencies
-	@echo "Building llama.cpp (a few minutes, once)" >&2
-	@rm -rf $@.part && $(BIN)/pip download -qq --no-deps --no-binary llama-cpp-python -d $@.part llama-cpp-python==0.3.38 >&2 && \
-	  $(BIN)/pip install -qq --no-deps --target $@.part $@.part/*.tar.gz diskcache >&2 && \
-	  mkdir $@.part/source && tar -xzf $@.part/*.tar.gz -C $@.part/source --strip-components 1 && \
-	  mv $@.part/source/vendor/llama.cpp/conver* $@.part/source/vendor/llama.cpp/gguf-py $@.part && \
-	  rm -r $@.part/source $@.part/*.tar.gz && mv $@.part $@
+# The peer of quality and bench. It is compiled for this processor, so only they wait for it.
+.venv/llama.cpp/native: | .venv/dependencies
+	@sh scripts/llama-cpp.sh >&2

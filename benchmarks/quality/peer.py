@@ -3,14 +3,11 @@
 It gets the model and the prompt of the task's default recipe, so it is told the same rules and shown the same examples.
 """
 
-import logging
-import subprocess
-import sys
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
-
-import llama_cpp
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
+from threading import Lock
+from typing import Any, Self
 
 from g2lc import settings
 from g2lc.constraints.columns import read_fields
@@ -22,53 +19,81 @@ from g2lc.models.huggingface.tokenizer_file import TokenizerFile
 from g2lc.models.prompt import Prompt
 from g2lc.objectives.orders import question_for
 from g2lc.text.english.conventions import Convention
+from quality.llama_server import LlamaServer, quantized
 
-TRIES = 3
-_BUILD = Path(llama_cpp.__file__).parent.parent  # the Makefile puts llama.cpp's converter beside the package
-
-
-def quantized(folder: Path, name: str) -> Path:
-    """The model as a GGUF file in Q4_0, which is made once."""
-    path = _BUILD / f"{Path(name).name}.Q4_0.gguf"
-    if not path.exists():
-        wide, part = _BUILD / "wide.gguf", _BUILD / "part.gguf"
-        convert = [sys.executable, _BUILD / "convert_hf_to_gguf.py", folder, "--outtype", "bf16", "--outfile", wide]
-        subprocess.run(convert, check=True, capture_output=True)
-        logging.getLogger("llama-cpp-python").setLevel(logging.ERROR)
-        options = llama_cpp.llama_model_quantize_default_params()
-        options.ftype = llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_0
-        if llama_cpp.llama_model_quantize(bytes(wide), bytes(part), options):
-            raise RuntimeError(f"llama.cpp could not quantize {name}")
-        wide.unlink()
-        part.rename(path)
-    return path
+PARALLEL_SLOTS = 16
+_TEMPERATURES = (0.0, 0.8, 0.8)  # of the tries: the first is greedy, and the others are sampled
+_MAX_TOKENS = 200
+_ROW_TOKENS = 512  # of KV cache for each slot's question and answer. A long row can use what the others leave free
+_MIN_CONTEXT = 2048
 
 
 class Peer:
-    """llama.cpp, loaded for one task. It keeps the KV cache of the prompt's head from one row to the next."""
+    """llama-server, started for one task. Use it in a `with` block, which stops the server.
 
-    def __init__(self, task: str, threads: int) -> None:
+    With one slot it answers one row at a time. With more, `answers` keeps that many rows in one batch. Every slot has
+    the head of the prompt cached from the start.
+    """
+
+    def __init__(self, task: str, threads: int, slots: int = 1, avx2: bool = False) -> None:
         recipe = settings.read(task, "search")
         name = recipe["models"]["generator"]
+        folder = locate(name)
         writer = next(term for term in recipe["terms"].values() if "prompt" in term)
-        self._task, self._prompt = task, settings.build(Prompt, writer["prompt"])
-        self._told = {"novelty": writer["novelty"]} if "novelty" in writer else {}
-        self._layout = PromptLayout(TokenizerFile(locate(name)), self._prompt)
-        path = str(quantized(locate(name), name))
-        self._model = llama_cpp.Llama(path, n_ctx=2048, n_threads=threads, n_threads_batch=threads, verbose=False)
+        self._task = task
+        self._prompt = settings.build(Prompt, writer["prompt"])
+        self._layout = PromptLayout(TokenizerFile(folder), self._prompt)
+        self._tokenizer_lock = Lock()
+        self._free_slots: SimpleQueue[int] = SimpleQueue()
+        for slot in range(slots):
+            self._free_slots.put(slot)
+        self._clients = ThreadPoolExecutor(slots)
+        context = max(_MIN_CONTEXT, slots * (len(self._layout.head) + _ROW_TOKENS))
+        self._server = LlamaServer(quantized(folder, name), threads, slots, context, avx2)
+        try:
+            self._server.cache_prefix(self._layout.head)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Drop the rows that are still waiting, and stop the server."""
+        self._clients.shutdown(wait=False, cancel_futures=True)
+        self._server.close()
+
+    def answers(self, rows: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
+        """Yield the `answer` to each row, in the order of the rows. A slot takes the next row as soon as it is free."""
+        return self._clients.map(self.answer, rows)
 
     def answer(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        """The first try that obeys, or else an error. The first is greedy, and the others are sampled."""
-        task = self._task
-        fields = read_fields(row) | self._told
-        convention = Convention.of(fields.get("source", ""), casual=False)
-        source = convention.ordinary(fields.pop("source", ""))
-        request = Request(source, **fields, writes_freely=task == "generate", revises=task == "revise")
-        tokens = [*self._layout.head, *self._layout.tail(question_for(request, self._prompt))]
-        for attempt in range(TRIES):
-            temperature = 0.8 * bool(attempt)
-            written = self._model.create_completion(tokens, max_tokens=200, temperature=temperature, seed=attempt)
-            text = written["choices"][0]["text"].strip()
-            if Matcher(request).allows(text):
-                return {"output": convention.restore(text)}
-        return {"output": None, "error": "no try obeyed"}
+        """Return the first try that obeys the row's rules as `output`, or else an `error`."""
+        fields = read_fields(row)
+        typed_source = fields.pop("source", "")
+        convention = Convention.of(typed_source, casual=False)
+        source = convention.ordinary(typed_source)
+        request = Request(source, **fields, writes_freely=self._task == "generate", revises=self._task == "revise")
+        text = self._first_that_obeys(request)
+        if text is None:
+            return {"output": None, "error": "no try obeyed"}
+        return {"output": convention.restore(text)}
+
+    def _first_that_obeys(self, request: Request) -> str | None:
+        """Return the first try that obeys, if any does. All tries use one slot, so the question is read only once."""
+        with self._tokenizer_lock:
+            tokens = [*self._layout.head, *self._layout.tail(question_for(request, self._prompt))]
+        matcher = Matcher(request)
+        slot = self._free_slots.get()
+        try:
+            for seed, temperature in enumerate(_TEMPERATURES):
+                text = self._server.complete(tokens, slot, _MAX_TOKENS, temperature, seed).strip()
+                if matcher.allows(text):
+                    return text
+            return None
+        finally:
+            self._free_slots.put(slot)

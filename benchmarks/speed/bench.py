@@ -9,11 +9,13 @@ from pathlib import Path
 from quality.rows import Data, Row
 
 from g2lc import settings
+from speed.good_shares import GoodShares
 from speed.processes import apart
 from speed.timing import Job, Ours, Run, Theirs, measure
 from speed.works import Work
 
-SYSTEMS = ("g2lc", "fast", "peer")
+PEERS = ("peer", "server")  # llama-server with one slot, and with parallel slots
+SYSTEMS = ("g2lc", "fast", *PEERS)
 
 
 def write_rows(path: Path, rows: Iterable[Row]) -> None:
@@ -33,14 +35,22 @@ class Bench:
     threads: int
     lm: str
     input: Path | None
+    slots: int
+    avx2: bool
+    good_shares: GoodShares | None
     _prepared: set[tuple[str, ...]] = field(default_factory=set)
 
     def prepared(self, name: str, work: Work) -> Ours | Theirs:
         """One of `SYSTEMS`, whose models have been fetched and converted, so that neither counts in a measurement."""
         recipe = f"{work.task}-fast" if name == "fast" else work.task
-        system = Theirs(self.threads) if name == "peer" else Ours({"config": recipe} if name == "fast" else {})
         models = settings.read(recipe, "search")["models"]
-        needed = {(name, models["generator"])} if name == "peer" else {("ours", *pair) for pair in models.items()}
+        system: Ours | Theirs
+        if name in PEERS:
+            system = Theirs(self.threads, self.slots if name == "server" else 1, self.avx2)
+            needed = {("theirs", models["generator"])}
+        else:
+            system = Ours({"config": recipe} if name == "fast" else {})
+            needed = {("ours", *pair) for pair in models.items()}
         if not needed <= self._prepared:
             apart(measure, system, Job(work.task, [], []))
             self._prepared.update(needed)

@@ -8,7 +8,7 @@ from speed.bench import Bench
 from speed.cells import cell, ratio
 from speed.works import WORKS
 
-_WORKS = ("paraphrases", "corrections")
+_WORKS = ("keywords", "repairs", "paraphrases", "corrections")
 _SYSTEMS = ("g2lc", "peer")
 _BESIDE = ("the peer's", "our speed over the peer's")
 _COLUMNS = ("work", "requests", "mean seconds", *_BESIDE, "median seconds", *_BESIDE)

@@ -11,7 +11,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-if TYPE_CHECKING:  # it imports PyTorch, which would count in the peer's memory
+if TYPE_CHECKING:  # it imports PyTorch, which a new process may not need
     from g2lc.studies.tables import Table
     from speed.bench import Bench
 
@@ -48,6 +48,16 @@ def machine() -> tuple[str, int]:
     from g2lc.studies.run_comparison import describe_machine
 
     return describe_machine(Hardware()), torch.get_num_threads()
+
+
+def instructions() -> str:
+    """Name the instruction sets that our kernels and PyTorch use in this process."""
+    import torch
+
+    from g2lc.models.kernels import processors
+
+    target = processors.best()
+    return f"{target.name if target else 'none'} in our kernels, {torch.backends.cpu.get_cpu_capability()} in PyTorch"
 
 
 def tables_of(part: str, bench: "Bench") -> list["Table"]:

@@ -1,11 +1,13 @@
 """One timing of a warm system. Neither the loading nor the warm-up rows are timed."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from quality.peer import Peer
 from quality.rows import Row
 
 import g2lc
@@ -50,31 +52,35 @@ class Ours:
     options: Mapping[str, Any] = field(default_factory=dict)
     trace: bool = False
 
-    def load(self, task: str) -> Answering:
+    @contextmanager
+    def load(self, task: str) -> Iterator[Answering]:
         run = partial(g2lc.load(**self.options).run, task, trace=self.trace)
-        return lambda rows: [result.to_row() for result in run(rows)]
+        yield lambda rows: [result.to_row() for result in run(rows)]
 
 
 @dataclass(frozen=True)
 class Theirs:
-    """The peer, on so many threads."""
+    """llama-server, with these arguments of `Peer`."""
 
     threads: int
+    slots: int
+    avx2: bool
 
-    def load(self, task: str) -> Answering:
-        from quality.peer import Peer
-
-        peer = Peer(task, self.threads)
-        return lambda rows: [row | peer.answer(row) for row in rows]
+    @contextmanager
+    def load(self, task: str) -> Iterator[Answering]:
+        with Peer(task, self.threads, self.slots, self.avx2) as peer:
+            yield lambda rows: [row | answer for row, answer in zip(rows, peer.answers(rows), strict=True)]
 
 
 def measure(system: Ours | Theirs, job: Job) -> Run:
-    """Time the job in this process."""
-    answers = system.load(job.task)
-    answers(job.warm_up)
-    rows, calls = [], []
-    for asked in [[row] for row in job.rows] if job.lone else [job.rows]:
-        began = time.perf_counter()
-        rows += answers(asked)
-        calls.append(time.perf_counter() - began)
-    return Run(rows, calls, peak_gigabytes())
+    """Time the job in this process. The peak memory is this process's, or for a peer its server's."""
+    rows: list[Row] = []
+    calls = []
+    batches = [[row] for row in job.rows] if job.lone else [job.rows]
+    with system.load(job.task) as answers:
+        answers(job.warm_up)
+        for batch in batches:
+            began = time.perf_counter()
+            rows += answers(batch)
+            calls.append(time.perf_counter() - began)
+    return Run(rows, calls, peak_gigabytes(children=isinstance(system, Theirs)))
