@@ -27,6 +27,6 @@ terms:
           rules: Build the sentence in a wholly different way, and start it differently.
           answer: An online booking can get you into the museum about 30 minutes ahead of opening time.
   fluency: {weight: 0.3}  # if a language model is named
-  recognizer: {weight: 10, guard: 0.8}
+  recognizer: {kind: meaning, weight: 10, guard: 0.6}
   critic: {guard: 0.7}  # it doubts many a good question
   overlap: {weight: 7, free: 0.4, unchanged: 4, articles: 0.3}

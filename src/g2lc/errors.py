@@ -1,7 +1,10 @@
 """The errors that a user can cause. Each message is one line that names the cause and the place."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from g2lc.result import MeaningChange
 
 
 class G2LCError(Exception):
@@ -23,14 +26,20 @@ class LimitError(RequestError):
 
 
 class RejectedError(RequestError):
-    """A request's rules hold only in texts that the critic rejects. `rejected` is the nearest of them."""
+    """A request's rules hold only in texts that fail a check.
 
-    def __init__(self, message: str, rejected: str, field: str | None = None) -> None:
+    `rejected` is the nearest of them, and `meaning_changes` are the words that it lost or added.
+    """
+
+    def __init__(
+        self, message: str, rejected: str, field: str | None = None, meaning_changes: "tuple[MeaningChange, ...]" = ()
+    ) -> None:
         super().__init__(message, field)
         self.rejected = rejected
+        self.meaning_changes = meaning_changes
 
-    def __reduce__(self) -> tuple[type, tuple[str, str, str | None]]:  # so that it can cross to another process
-        return type(self), (str(self), self.rejected, self.field)
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:  # so that it can cross to another process
+        return type(self), (str(self), self.rejected, self.field, self.meaning_changes)
 
 
 class UnmendedError(RejectedError):

@@ -71,6 +71,28 @@ class Skipped(ReportedViolation):
 
 
 @dataclass(frozen=True)
+class MeaningChange:
+    """Words that a text has "lost", at character `start` of the source, or has "added", at that of the text."""
+
+    kind: Literal["lost", "added"]
+    text: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+@dataclass(frozen=True)
+class Verification:
+    """The meaning check's verdict on a text. Its `meaning_changes` are listed with the most suspect first."""
+
+    faithful: bool
+    confidence: float  # the probability that the meaning is kept
+    meaning_changes: tuple[MeaningChange, ...] = ()
+
+
+@dataclass(frozen=True)
 class Result:
     """The answer to one request. `output` obeys every constraint, or is None, and then `error` says why."""
 
@@ -89,18 +111,20 @@ class Result:
     violations: tuple[ReportedViolation, ...] | None = None  # of a check
     rejected: str | None = None  # beside an `error`: the nearest text that obeys the rules, which the critic rejects
     skipped: tuple[Skipped, ...] | None = None  # of a revision
+    meaning_changes: tuple[MeaningChange, ...] = ()  # why a text is `rejected`, or what a shorter `output` leaves out
 
     @classmethod
     def of_error(cls, error: G2LCError) -> "Result":
         """The result of a row that ended in this error."""
-        rejected = error.rejected if isinstance(error, RejectedError) else None
-        return cls(error=str(error), rejected=rejected, **error.spent)
+        if isinstance(error, RejectedError):
+            return cls(error=str(error), rejected=error.rejected, meaning_changes=error.meaning_changes, **error.spent)
+        return cls(error=str(error), **error.spent)
 
     def to_row(self) -> dict[str, Any]:
         """The input's fields, then ours."""
         row = passed_through(self.input)
         row |= {name: getattr(self, name) for name in OUTPUT_FIELDS[:6]}
-        for name in ("alternatives", "changes", "skipped", "trace", "violations"):
+        for name in ("alternatives", "changes", "skipped", "trace", "violations", "meaning_changes"):
             items = getattr(self, name)
             if items is not None:
                 row[name] = [{k: v for k, v in vars(item).items() if k != "rule" or v} for item in items]
@@ -135,4 +159,5 @@ OUTPUT_FIELDS = (
     "rejected",
     "caveat",
     "violations",
+    "meaning_changes",
 )

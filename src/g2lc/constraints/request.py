@@ -41,6 +41,7 @@ class Request:
     allow_fewer: bool = False
     writes_freely: bool = False  # set by the task: a source is to write from, and not to edit
     revises: bool = False  # set by the task: the source, with its glossary applied, changes only where it must
+    summarises: bool = False  # set by the task: the text says less than the source, and nothing else
     format: str = "text"  # of a source that is a whole file
     rules: "tuple[RequestConstraint, ...]" = ()  # the user's own, made for this row
 

@@ -118,7 +118,7 @@ class Objective:
     @cached_property
     def critics(self) -> dict[Weighted, float]:
         """The terms that a result must pass, each with the largest unweighted loss that does."""
-        return {t: t.term.most for t in self.terms if isinstance(t.term, VectorTerm) and t.term.most < math.inf}
+        return {t: t.term.most for t in self.terms if t.term.most < math.inf}
 
     @cached_property
     def guides(self) -> list[VectorTerm]:

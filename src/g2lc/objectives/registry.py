@@ -14,6 +14,7 @@ from g2lc.objectives.terms.classifiers import Label, Recognizer
 from g2lc.objectives.terms.correction import Edits, Misspelt
 from g2lc.objectives.terms.critic import Critic
 from g2lc.objectives.terms.likelihood import Fluency, Generator
+from g2lc.objectives.terms.meaning import Meaning
 from g2lc.objectives.terms.paraphrase import Dropped, Overlap, Question
 from g2lc.objectives.terms.revision import Revision
 from g2lc.objectives.terms.similarity import Diversity, SentenceMatch, WordMatch
@@ -28,6 +29,7 @@ KINDS: dict[str, type[Term]] = {
     "length": Length,
     "repetition": Repetition,
     "recognizer": Recognizer,
+    "meaning": Meaning,
     "overlap": Overlap,
     "dropped": Dropped,
     "question": Question,
@@ -47,6 +49,7 @@ ROLES = {
     "word_match": "lm",
     "generator": "generator",
     "recognizer": "recognizer",
+    "meaning": "recognizer",
     "answer": "generator",
     "revision": "generator",
     "critic": "generator",

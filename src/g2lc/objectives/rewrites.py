@@ -5,14 +5,19 @@ from typing import Literal
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 
-# A text says all of its source, cuts it, turns it toward a label, or has none.
-Case = Literal["whole", "cut", "toward", "sourceless"]
+# A text says all of its source, cuts it, summarises it, turns it toward a label, or has none.
+Case = Literal["whole", "cut", "summary", "toward", "sourceless"]
 
 
 def case_of(request: Request) -> Case:
+    """Return what a request does to its source."""
     if not request.source.strip():
         return "sourceless"
-    return "toward" if request.toward else "cut" if Matcher(request).too_long(request.source) else "whole"
+    if request.toward:
+        return "toward"
+    if request.summarises:
+        return "summary"
+    return "cut" if Matcher(request).too_long(request.source) else "whole"
 
 
 def brought_in(request: Request) -> list[tuple[str, ...]]:

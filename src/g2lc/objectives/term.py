@@ -23,6 +23,9 @@ class Term(ABC):
     floor = -math.inf
     """The least loss that it can give. With a floor, it is not asked about sentences that have lost already."""
 
+    most = math.inf
+    """The largest loss at which a draft passes. A term that sets one is a critic."""
+
     @abstractmethod
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         """The loss of each sentence, as an answer to the request beside it. Lower is better."""
@@ -32,9 +35,6 @@ class VectorTerm(Term):
     """A term that also scores word vectors, so that its gradient can guide the edits."""
 
     model: "TokenModel"
-
-    most = math.inf
-    """The largest loss at which a draft passes. A term that sets one is a critic."""
 
     @abstractmethod
     def vector_losses(self, requests: Sequence[Request], sentences: Sequence["Vectors"]) -> "Tensor":

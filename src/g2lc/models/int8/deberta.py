@@ -167,11 +167,16 @@ class Int8Deberta(nn.Module):
     def get_input_embeddings(self) -> nn.Module:
         return self.embedding
 
-    def text_logits(self, texts: Sequence[Tensor]) -> Tensor:
-        """Each text's vectors [tokens, width] -> [texts, labels]."""
+    def read_texts(self, texts: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
+        """Read each text's vectors [tokens, width]. Return the logits [texts, labels], and each layer's hidden states.
+
+        The hidden states of all texts are laid end to end.
+        """
         stream = self.config.normed(torch.cat(list(texts)), self.norm)
         distances = [self.config.distances(len(text)) for text in texts]
+        hidden_states = []
         for layer in self.layers:
             stream = layer(stream, distances)
+            hidden_states.append(stream)
         firsts = torch.stack([own[0] for own in stream.split(list(map(len, texts)))])
-        return (_gelu(self.pooler(firsts))[:, None] * self.labels).sum(2) + self.label_bias
+        return (_gelu(self.pooler(firsts))[:, None] * self.labels).sum(2) + self.label_bias, hidden_states

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple
 
 from g2lc.text.english.inflection import inflections
 
@@ -43,16 +44,84 @@ _VALUES = {
     **{"quadruple": ("4",), "dozen": ("12",), "half": ("50", "05", "12"), "decade": ("10",), "hundred": ("100",)},
 }
 _ANY_NUMBER = re.compile(rf"\d+(?:[.,:]\d+)*|\b(?:{'|'.join(_VALUES)})\b", re.IGNORECASE)
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
+_LOOSE_VALUES = {
+    **{word: (str(value),) for value, word in enumerate(_ORDINALS, 1)},
+    **dict.fromkeys(("both", "pair", "couple", "dual", "twofold"), ("2",)),
+    **dict.fromkeys(("a", "an", "single", "once"), ("1",)),
+    **dict.fromkeys(("noon", "midnight"), ("12",)),
+    **{"zero": ("0",), "thousand": ("1000",), "century": ("100",), "halved": ("50",), "decades": ("10",)},
+}
+_LOOSE_NUMBER = re.compile(rf"{_ANY_NUMBER.pattern}|\b(?:{'|'.join(_LOOSE_VALUES)})\b", re.IGNORECASE)
+
+# Other ways to state a bound before its number, and after it, by the first phrase of its group in HEDGES.
+_EXCEEDING = "exceed exceeds exceeded exceeding surpass surpasses surpassed surpassing topped".split()
+_SAME_BEFORE = {
+    "about": ("an estimated", "circa"),
+    "up to": ("not more than", "as long as", "as high as", "no longer than", "no later than"),
+    "at least": ("not less than", "no earlier than"),
+    "more than": (*_EXCEEDING, "in excess of", "greater than", "higher than", "longer than", "older than", "beyond"),
+    "less than": ("lower than", "shorter than", "smaller than", "younger than"),
+    "nearly": ("close to", "just under"),
+}
+_SAME_AFTER = {
+    "about": ("or so",),
+    "up to": ("or less", "or fewer", "or lower", "or younger", "or under", "or below", "at most"),
+    "at least": ("or more", "or older", "or higher", "or over", "or above", "or later", "at least", "and over"),
+}
+_BOUNDS = {phrase: group[0] for group in HEDGES for phrase in group}
+_BOUNDS |= {phrase: bound for same in (_SAME_BEFORE, _SAME_AFTER) for bound, own in same.items() for phrase in own}
+_ALSO_TRUE = {"exactly": ("",), "": ("within",), "within": ("up to", "less than"), "nearly": ("about",)}
+_BEFORE = [*sum(HEDGES, ()), *sum(_SAME_BEFORE.values(), ())]
+_CURRENCY = r"(?:(?-i:[A-Z]{2,3}) ?)?[$£€¥₹]? ?"
+_BOUND_BEFORE = re.compile(
+    rf"\b({'|'.join(map(re.escape, _BEFORE))}) (?:(?<!under )an? )?{_CURRENCY}$", re.IGNORECASE | re.ASCII
+)
+_BOUND_AFTER = re.compile(rf"\S*(?: [^\s,]+)? ({'|'.join(sum(_SAME_AFTER.values(), ()))})\b", re.IGNORECASE | re.ASCII)
 
 
-def numbers(text: str) -> Iterator[tuple[re.Match[str], tuple[str, ...]]]:
-    """Each number in digits or in words, with the digits that it may stand for. "One" is too often a pronoun."""
-    for match in _ANY_NUMBER.finditer(text):
+def numbers(text: str, loosely: bool = False) -> Iterator[tuple[re.Match[str], tuple[str, ...]]]:
+    """Yield each number in digits or in words, with the digits that it may stand for.
+
+    "One" is too often a pronoun to count, so it may also stand for "". If `loosely`, words such as "both", "third"
+    and "noon" count too, which can answer for a number but need not be answered for.
+    """
+    for match in (_LOOSE_NUMBER if loosely else _ANY_NUMBER).finditer(text):
         word = match[0].lower()
-        if word in _VALUES:
-            yield match, _VALUES[word] + ("",) * (word == "one")
+        if word == "one":
+            yield match, ("1", "")
+        elif word[0].isalpha():
+            yield match, _VALUES.get(word) or _LOOSE_VALUES.get(word, ())
         else:
-            yield match, (re.sub(r"\D", "", word), re.sub(r"[.,:]0+$", "", word))
+            yield match, (re.sub(r"\D", "", word), re.sub(r"[.:]0+$|,", "", word))
+
+
+class BoundedNumber(NamedTuple):
+    """A number's digits, its hedge or bound by the first phrase of its group or "", and the span of them both."""
+
+    value: str
+    bound: str
+    span: tuple[int, int]
+
+    @property
+    def allows(self) -> tuple[str, ...]:
+        """The bounds with which a rewrite may state this number."""
+        return (self.bound, *_ALSO_TRUE.get(self.bound, ()))
+
+
+def bounded_numbers(text: str) -> Iterator[BoundedNumber]:
+    """Yield each number with the hedge or bound that stands before or after it."""
+    for match, values in numbers(text):
+        if not values or "" in values:
+            continue
+        before = _BOUND_BEFORE.search(text, max(0, match.start() - 40), match.start())
+        after = _BOUND_AFTER.match(text, match.end())
+        if before:
+            yield BoundedNumber(values[-1], _BOUNDS[before[1].lower()], (before.start(), match.end()))
+        elif after:
+            yield BoundedNumber(values[-1], _BOUNDS[after[1].lower()], (match.start(), after.end()))
+        else:
+            yield BoundedNumber(values[-1], "", match.span())
 
 
 def _cases(match: re.Match[str], part: str) -> tuple[str, ...]:

@@ -1,0 +1,96 @@
+"""A source with its rewrite, and the claims that must hold if the meaning is kept."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from g2lc.text.english.conventions import Convention
+from g2lc.text.english.frequency import unigram_surprisal
+from g2lc.text.english.inflection import inflections, is_function_word
+from g2lc.text.sentence import Sentence, count_words, is_mark
+from g2lc.text.splitting import sentence_places
+
+_PREMISE_WORDS = 160  # an entailment model is less accurate on longer texts, and its time grows with their square
+
+
+class Rewrite(NamedTuple):
+    """A text and its source. With `allow_omissions`, the text may leave details out, as a summary does."""
+
+    source: str
+    text: str
+    allow_omissions: bool = False
+
+
+class Claim(NamedTuple):
+    """One sentence, the `hypothesis`, that must follow from the `premise`.
+
+    A sentence of the text that does not follow has "added" something, and one of the source has been "lost".
+    `written` is the hypothesis as the user wrote it, and `start` is its place there.
+    """
+
+    kind: Literal["added", "lost"]
+    premise: Sentence
+    hypothesis: Sentence
+    written: str
+    start: int
+
+
+def claims_of(rewrite: Rewrite) -> list[Claim]:
+    """Return the claims of a rewrite. A sentence that the other text has word for word needs no check."""
+    claims = list(_claims("added", rewrite.source, rewrite.text))
+    if not rewrite.allow_omissions:
+        claims += _claims("lost", rewrite.text, rewrite.source)
+    return claims
+
+
+def _claims(kind: Literal["added", "lost"], evidence: str, text: str) -> Iterator[Claim]:
+    passage = _Passage(evidence)
+    for start, stop in sentence_places(text):
+        hypothesis = _ordinary(text[start:stop])
+        if hypothesis not in passage.known:
+            yield Claim(kind, passage.premise_for(hypothesis), hypothesis, text[start:stop], start)
+
+
+def _ordinary(text: str) -> Sentence:
+    """Return the text as models read it best: on one line, and not tokenised or all in capitals."""
+    line = " ".join(text.split())
+    return Sentence(Convention.of(line, casual=False).ordinary(line))
+
+
+class _Passage:
+    """A text of any length, from which the sentences that bear on a hypothesis are retrieved."""
+
+    def __init__(self, text: str) -> None:
+        self._sentences = [_ordinary(text[start:stop]) for start, stop in sentence_places(text)]
+        self.known = set(self._sentences)
+        self._holders = defaultdict[str, set[int]](set)
+        for index, sentence in enumerate(self._sentences):
+            for word in sentence.wording:
+                self._holders[word].add(index)
+
+    def premise_for(self, hypothesis: Sentence) -> Sentence:
+        """Return the whole text if it is short, or else the sentences that share most words with the hypothesis."""
+        shared = [0.0] * len(self._sentences)
+        for word in dict.fromkeys(hypothesis.wording):
+            holders = self._holders.get(word, set())
+            for index in holders:
+                shared[index] += unigram_surprisal(word) / len(holders)
+        chosen: list[int] = []
+        words = 0
+        for index in sorted(range(len(shared)), key=lambda index: -shared[index]):
+            words += count_words(self._sentences[index].text)
+            if chosen and words > _PREMISE_WORDS:
+                break
+            chosen.append(index)
+        return Sentence(" ".join(self._sentences[index].text for index in sorted(chosen)))
+
+
+def unshared_words(text: Sentence, other: Sentence) -> list[bool]:
+    """Return for each word of the text whether the other text lacks it in every form. Marks count as shared."""
+    known = {form for word in other.wording for form in inflections(word)}
+    return [not is_mark(word) and Sentence(word).wording[0] not in known for word in text.bare]
+
+
+def is_content_word(word: str) -> bool:
+    """Return True unless the word is a mark or a function word."""
+    return not (is_mark(word) or is_function_word(word))
