@@ -9,6 +9,7 @@ from pytorch_lightning import LightningModule
 
 from g2lc.data.io.row import Row, as_row
 from g2lc.engine.engine import Engine
+from g2lc.engine.verifier import Verifier
 from g2lc.errors import ConfigError, RequestError
 from g2lc.hardware import Hardware
 from g2lc.models.loader import ModelLoader
@@ -33,7 +34,9 @@ class SearchModule(LightningModule):
     loaded them in another precision.
     """
 
-    def __init__(self, engine: Engine, defaults: Mapping[str, Any] | None = None, trace: bool = False) -> None:
+    def __init__(
+        self, engine: Engine | Verifier, defaults: Mapping[str, Any] | None = None, trace: bool = False
+    ) -> None:
         super().__init__()
         self.engine, self.defaults, self.trace = engine, defaults or {}, trace
 
@@ -60,5 +63,6 @@ class SearchModule(LightningModule):
                 for index, result in self.engine.as_they_end(batch.rows, self.defaults, self.trace):
                     batch.on_result(index, result.to_row())
                 return []
-            rows = (as_row(row, self.engine.task.main_field) for row in batch)
+            main_field = "source" if isinstance(self.engine, Verifier) else self.engine.task.main_field
+            rows = (as_row(row, main_field) for row in batch)
             return [result.to_row() for result in self.engine.in_order(rows, self.defaults, self.trace)]

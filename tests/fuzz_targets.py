@@ -29,7 +29,8 @@ from g2lc.data.io.requests import RowFile
 from g2lc.data.training.corpus import file_shard
 from g2lc.data.training.readers import PairReader, SentenceReader
 from g2lc.documents.formats import format_of
-from g2lc.errors import G2LCError
+from g2lc.engine.pairs import PairColumns, VerifiedRow, read_pair
+from g2lc.errors import G2LCError, RequestError
 from g2lc.evaluation.human import _read_sheet
 from g2lc.style.mending import Mender
 from g2lc.style.rules_file import RuleBook
@@ -105,6 +106,21 @@ def read_requests(path):
             read_fields(row.fields)
 
 
+def pair_files():
+    pair = {"source": "Most dogs bark.", "output": "Dogs bark.", "allow_omissions": True, "error": None}
+    tables = ["id,Source,Output,error\n1,It rains.,It is wet.,\n2,It rains.,,failed\n", "source\toutput\nA b.\tB a.\n"]
+    return [text.encode() for text in (json.dumps(pair), json.dumps([pair] * 2), *tables)]
+
+
+def read_pairs(content, folder):
+    path = stored(content, folder, "a", "a.csv", "a.json", "a.jsonl")
+    for row in RowFile(path, path.name, "source", columns=PairColumns()):
+        try:
+            read_pair(row.fields)
+        except RequestError as error:
+            assert VerifiedRow.of(row.as_written(), error).to_row()["error"]
+
+
 def read_both_ways(path):
     with suppress(G2LCError):
         read_requests(path)
@@ -171,6 +187,7 @@ TARGETS = {
         lambda: [text.encode() for text in LAYOUTS.values()],
         lambda content, folder: read_requests(stored(content, folder, "a", "a.csv", "a.txt", "a.json", "a.jsonl")),
     ),
+    "pairs": Target(pair_files, read_pairs),
     "workbook": Target(workbook_samples, read_workbook),
     "parquet": Target(
         lambda: seeded(written(saved.write_parquet), 5),

@@ -11,6 +11,7 @@ import g2lc
 from g2lc import settings
 from g2lc.cli.arguments import make_parser
 from g2lc.constraints.fields import FIELDS
+from g2lc.engine.pairs import VerifiedRow
 from g2lc.lightning_modules.search import SearchModule
 from g2lc.models.prompt import Example, Prompt
 from g2lc.objectives.registry import KINDS, _weights
@@ -51,8 +52,17 @@ def flags(parser):
 
 
 def interface():
-    editor = [getattr(g2lc.Editor, name) for name in (*TASKS, "run")]
-    called = [g2lc.load, g2lc.train, g2lc.Result, SearchModule.load, *editor]
+    editor = [getattr(g2lc.Editor, name) for name in (*TASKS, "run", "verify")]
+    called = [
+        g2lc.load,
+        g2lc.train,
+        g2lc.Result,
+        g2lc.Verification,
+        g2lc.MeaningChange,
+        VerifiedRow,
+        SearchModule.load,
+        *editor,
+    ]
     return {
         "import g2lc": g2lc.__all__,
         **{target.__qualname__: names(target) for target in (*called, Recipe, Prompt, Example, *STUDY, *PARTS)},

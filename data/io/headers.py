@@ -44,7 +44,8 @@ def request_header(
 
 def holds_results(names: Collection[object]) -> bool:
     """Whether these are the columns of a file that g2lc wrote."""
-    return "output" in names and not {"method", "error"}.isdisjoint(names)
+    has_verdicts = "faithful" in names and "meaning_changes" in names
+    return has_verdicts or ("output" in names and not {"method", "error"}.isdisjoint(names))
 
 
 def no_header(name: str, main: str, columns: Columns) -> DataError:

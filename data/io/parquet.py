@@ -112,6 +112,9 @@ def write_parquet(file: IO[bytes], rows: Callable[[], Iterable[Mapping[str, Any]
     from pyarrow import parquet
 
     types: dict[str, Any] = dict.fromkeys(names, pa.null())
+    if "meaning_changes" in types:  # so that a file in which every list is empty has the same schema
+        change = pa.struct([("kind", pa.string()), ("text", pa.string()), ("start", pa.int64())])
+        types["meaning_changes"] = pa.list_(change)
     for chunk in _chunks(rows()):
         for name in [name for name in names if types[name] is not None]:
             try:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from g2lc.api import Editor, load, train
     from g2lc.constraints.constraint import Constraint
     from g2lc.objectives.term import Term
-    from g2lc.result import Result
+    from g2lc.result import MeaningChange, Result, Verification
 
 __version__ = "3.0.0"  # release N is N.0.0; setup.cfg reads it from here
 __all__ = [
@@ -22,15 +22,23 @@ __all__ = [
     "DataError",
     "Editor",
     "G2LCError",
+    "MeaningChange",
     "ModelError",
     "RejectedError",
     "RequestError",
     "Result",
     "Term",
+    "Verification",
     "load",
     "train",
 ]
-_MODULES = {"Constraint": "constraints.constraint", "Term": "objectives.term", "Result": "result"}
+_MODULES = {
+    "Constraint": "constraints.constraint",
+    "Term": "objectives.term",
+    "MeaningChange": "result",
+    "Result": "result",
+    "Verification": "result",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from inspect import Parameter, Signature
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack, overload
 
 from g2lc import settings
 from g2lc.constraints.cells import split_bans
@@ -16,13 +16,14 @@ from g2lc.data.io.glossaries import read_glossaries
 from g2lc.data.io.row import as_row
 from g2lc.data.training.fetching import FOLDER
 from g2lc.engine.joining import assembled
+from g2lc.engine.pairs import VerifiedRow, read_pair
 from g2lc.engine.planning import plan
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import ConfigError, RequestError
 from g2lc.hardware import Hardware, Precision
 from g2lc.models.roles import Models
-from g2lc.recipe import TRAINABLE, Options
-from g2lc.result import Result
+from g2lc.recipe import TRAINABLE, VERIFY, Options
+from g2lc.result import Result, Verification
 from g2lc.settings import Config
 from g2lc.tasks.keywords import KEYWORDS
 from g2lc.tasks.paraphrase import PARAPHRASE
@@ -31,6 +32,7 @@ from g2lc.tasks.task import Task
 
 if TYPE_CHECKING:
     from g2lc.engine.engine import Engine
+    from g2lc.engine.verifier import Verifier
     from g2lc.models.loader import ModelLoader
 
 Name = str | PathLike[str]
@@ -112,18 +114,45 @@ class Editor:
         self._options, self._hardware = options, hardware
         self._library: ModelLoader | None = None
         self._engines: dict[str, Engine] = {}
+        self._meaning: Verifier | None = None
 
+    def verify(self, source: str, text: str, allow_omissions: bool = False) -> Verification:
+        """Check whether a text says what its source does, and name the words that it lost or added.
+
+        With `allow_omissions` the text may leave details out, as a summary does. Only the entailment model is loaded.
+        """
+        pair = read_pair({"source": source, "text": text}, allow_omissions, text_field="text")
+        return self._verifier().verify(pair)
+
+    @overload
+    def run(  # type: ignore[overload-overlap]
+        self, task: Literal["verify"], rows: Iterable[Any], *, allow_omissions: bool = False
+    ) -> Iterator[VerifiedRow]: ...
+
+    @overload
     def run(
         self, task: str, rows: Iterable[Any], *, keywords: Keywords = (), trace: bool = False,
         **constraints: Unpack[Constraints],
-    ) -> Iterator[Result]:  # fmt: skip
+    ) -> Iterator[Result]: ...  # fmt: skip
+
+    def run(
+        self, task: str, rows: Iterable[Any], *, keywords: Keywords = (), trace: bool = False, **constraints: Any
+    ) -> Iterator[Result] | Iterator[VerifiedRow]:
         """A result for each row, in order, searched in batches. A bad row gives a result with an `error`.
 
         A row is a mapping of request fields, or just the keywords or the source. Its lists join the arguments', and
         its other fields win. In an `instruction`, `{name}` stands for the row's value of that name.
+
+        For "verify", a row has a `source` and an `output`, and the one option is `allow_omissions`.
         """
         if isinstance(rows, str | Mapping):
             raise RequestError("rows must be a list or another iterable of rows, not a single row")
+        if task == VERIFY:
+            others = [name for name, value in {"keywords": keywords, "trace": trace}.items() if value]
+            for name in (*others, *(constraints.keys() - {"allow_omissions"})):
+                raise RequestError(f"verify takes no {name}; its one option is allow_omissions", name)
+            verifier = self._verifier(lazy=self._options.has_only_defaults())
+            return verifier.in_order((as_row(row, "source") for row in rows), constraints)
         engine = self._engine(task, lazy=self._options.has_only_defaults())
         defaults = stated(engine.task, {"keywords": keywords, **constraints})
         return engine.in_order((as_row(row, TASKS[task].main_field) for row in rows), defaults, trace)
@@ -147,13 +176,28 @@ class Editor:
         if task not in self._engines:
             recipe = self._options.recipe(task)
             from g2lc.engine.engine import Engine
-            from g2lc.models.loader import ModelLoader
 
-            self._library = self._library or ModelLoader(self._hardware.device(), self._hardware)
-            self._engines[task] = Engine(recipe, self._library, lazy)
+            self._engines[task] = Engine(recipe, self._loader(), lazy)
         if not lazy:
             self._engines[task].load()
         return self._engines[task]
+
+    def _verifier(self, lazy: bool = False) -> "Verifier":
+        if self._meaning is None:
+            recipe = self._options.verify_recipe()
+            from g2lc.engine.verifier import Verifier
+
+            self._meaning = Verifier(recipe, self._loader(), lazy=True)
+        if not lazy:
+            self._meaning.load()
+        return self._meaning
+
+    def _loader(self) -> "ModelLoader":
+        """Return the loader that all tasks share, so that a model is in memory once."""
+        from g2lc.models.loader import ModelLoader
+
+        self._library = self._library or ModelLoader(self._hardware.device(), self._hardware)
+        return self._library
 
 
 def _task_method(task: Task) -> Callable[..., Result]:
@@ -201,13 +245,16 @@ def load(
 
     A model is a folder or a Hugging Face name. `config` is a shipped recipe's name, a YAML file or a mapping,
     laid over the task's recipe. Named models, and those of a config that names its task, are loaded now, so that
-    a mistake shows here.
+    a mistake shows here. A `recognizer` alone gives an editor that can only verify.
     """
     models = Models(*(None if name is None else fspath(name) for name in (lm, backward_lm, generator, recognizer)))
     options = Options(
         method, models, config, steps, seed, precision, classifier=None if classifier is None else fspath(classifier)
     )
     editor = Editor(options, settings.build(Hardware, {"accelerator": accelerator}))
+    if options.only_verifies():
+        editor._verifier()
+        return editor
     own = settings.read(config or {}, "search")
     task = own.get("task", (PARAPHRASE if recognizer else KEYWORDS).name)
     if options.recipe(task) and (models != Models() or own.keys() & {"task", "models"}):

@@ -12,12 +12,15 @@ from g2lc.migrations.recipes import without_retired
 from g2lc.models.roles import Models
 from g2lc.settings import Config, Positive, Shipped, Size
 from g2lc.tasks.keeping import Keeping
+from g2lc.tasks.paraphrase import PARAPHRASE
 from g2lc.tasks.registry import TASKS
 from g2lc.tasks.task import Task
 
+VERIFY = "verify"  # it stands where a task's name does, but writes nothing
 TRAINABLE = ("lm", "recognizer", "generator", "vae")
 STEPLESS = ("gbs", "dba", "cbs", "beam", "shallow-fusion", "sep-bf", "asyn-bf", "vae")
 COMPARED_SECONDS, COMPARED_EVALUATIONS = 4, 2000  # a comparison's budget on the default models, and on others
+_NOT_OF_THE_CHECK = ("kind", "weight", "for_questions", "log", "model")  # among the keys of a recognizer's term
 Kept = Literal["names", "numbers", "negation", "kind", "rare", "keywords", "markup", "quantities"]
 
 
@@ -115,6 +118,43 @@ class Options:
             # A shipped model goes with its term. One that the user named is refused later, as it has no use.
             kept = values.get("models", {}).get("recognizer") in self.named()
             values = values if kept else settings.merge(values, {"models": {"recognizer": None}})
+        return self._built(values)
+
+    def verify_recipe(self) -> Recipe:
+        """Return the recipe of `verify`, which is the term `recognizer` of `paraphrase` under the user's options.
+
+        A user who names no recognizer, or drops its term from the search, gets the shipped one.
+        """
+        shipped = settings.read(PARAPHRASE.name, "search")
+        own = without_retired(self.configured())
+        models = settings.build(Models, own.pop("models", None) or {}, "models")
+        precision = {} if self.precision is None else {"precision": self.precision}
+        whole = self._built(settings.merge(shipped, own) | precision)
+        term = whole.terms.get("recognizer") or {}
+        if not isinstance(term, Mapping):
+            raise ConfigError(f"terms.recognizer must be a mapping such as {{guard: 0.6}}, not {term!r}")
+        if term.get("kind") not in ("meaning", "recognizer"):
+            term = shipped["terms"]["recognizer"]
+        model = self.models.recognizer or term.get("model") or models.recognizer or shipped["models"]["recognizer"]
+        arguments = {key: value for key, value in term.items() if key not in _NOT_OF_THE_CHECK}
+        return Recipe(
+            VERIFY,
+            {"recognizer": arguments},
+            settings.build(Models, {"recognizer": model}, "models"),
+            batch=whole.batch,
+            precision=whole.precision,
+            unrounded=whole.unrounded,
+            fixed_batch=whole.fixed_batch,
+        )
+
+    def only_verifies(self) -> bool:
+        """Return whether a recognizer is the only model named. That is enough for `verify`, and for no task."""
+        models = self.models
+        if models == Models():
+            models = settings.build(Models, self.configured().get("models") or {}, "models")
+        return bool(models.recognizer) and models == Models(recognizer=models.recognizer)
+
+    def _built(self, values: Mapping[str, Any]) -> Recipe:
         asked = self.precision is not None or "precision" in self.stated()
         unrounded = () if asked else tuple(sorted(self.named()))
         return settings.build(Recipe, values, unrounded=unrounded, fixed_batch="batch" in self.stated())

@@ -162,7 +162,10 @@ def test_a_rejected_text_is_in_the_refusal_and_in_a_lists_row(client, monkeypatc
     answer = client.post("/v1/keywords", json=["tiger", "dog"]).json()
     assert [(row["output"] is None, row.get("rejected")) for row in answer] == [(True, REJECTED), (False, None)]
     alone = client.post("/v1/keywords", json="tiger")
-    assert (alone.status_code, alone.json()) == (422, {"error": WHY, "field": "keywords", "rejected": REJECTED})
+    assert (alone.status_code, alone.json()) == (
+        422,
+        {"error": WHY, "field": "keywords", "rejected": REJECTED, "meaning_changes": []},
+    )
     assert client.post("/v1/keywords", json={}).json().keys() == {"error", "field"}
 
 
@@ -199,7 +202,11 @@ def test_a_token_is_needed_off_the_loopback_address(lm, monkeypatch, capsys):
 
 def test_openapi_describes_each_route(client):
     described = client.get("/openapi.json").json()
-    assert set(described["paths"]) == {"/health", *(f"/v1/{task}{end}" for task in ROWS for end in ("", "/rules"))}
+    assert set(described["paths"]) == {
+        "/health",
+        "/v1/verify",
+        *(f"/v1/{task}{end}" for task in ROWS for end in ("", "/rules")),
+    }
     body = described["paths"]["/v1/revise"]["post"]["requestBody"]["content"]["application/json"]["schema"]
     assert {"source", "glossary", "toward"} <= body["anyOf"][0]["properties"].keys()
     fields = body["anyOf"][0]["properties"]

@@ -27,6 +27,7 @@ def make_parser() -> ArgumentParser:
     for name, task in TASKS.items():
         _add_task(commands.add_parser(name, help=task.summary, description=task.summary), task)
     for name, summary, add_options in (
+        ("verify", "check that a text says what its source does", _add_verify),
         *STYLE_COMMANDS,
         ("serve", "answer requests over HTTP, with a page to try them", _add_serve),
         ("data", "fetch the papers' data sets", _add_data),
@@ -141,15 +142,34 @@ def _add_task(parser: ArgumentParser, task: Task) -> None:
     add("--encoding", type=encoding, help=_ENCODING)
     if task is REVISE:
         add("--check", action="store_true", help="list each violation and change nothing; exit 1 if there is one")
+    _add_output(add)
+    add("--trace", action="store_true", help="show each step of the search")
+    _add_run(_add_search(parser, "toward" in task.own_fields))
+
+
+def _add_output(add: Any) -> None:
     add(
         "--output",
         metavar="FILE",
         help=".jsonl, .json, .csv, .tsv, .xlsx, .parquet or .txt; the same command resumes it",
     )
     add("--overwrite", action="store_true", help="replace output that came from other input or settings")
-    add("--json", action="store_true", help="print whole rows as JSON Lines, not just sentences")
-    add("--trace", action="store_true", help="show each step of the search")
-    _add_run(_add_search(parser, "toward" in task.own_fields))
+    add("--json", action="store_true", help="print whole rows as JSON Lines")
+
+
+def _add_verify(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("texts", nargs="*", metavar="SOURCE TEXT", help="the original, and the text that should say the same")
+    add("--allow-omissions", action="store_true", help="the text may leave details out, as a summary does")
+    add = parser.add_argument_group("files, whose rows have a `source` and an `output`").add_argument
+    add("--input", metavar="FILE", help="JSON Lines, JSON, CSV, TSV, .xlsx or Parquet; - is standard input")
+    add("--input-format", choices=[name for name in FORMATS if name != "text"], help="where the name does not tell")
+    add("--encoding", type=encoding, help=_ENCODING)
+    _add_output(add)
+    add = parser.add_argument_group("the check").add_argument
+    add("--recognizer", metavar="MODEL", help="another entailment model: a folder or a Hugging Face name")
+    add_precision(add, "auto for the default model, and 32 for one that you name")
+    _add_run(add)
 
 
 def _add_search(parser: ArgumentParser, toward: bool) -> Any:

@@ -1,14 +1,17 @@
 """Results to standard output; errors, caveats, changes and traces to standard error."""
 
 import sys
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from g2lc.data.io.json_values import to_json
-from g2lc.data.io.results import to_line
+from g2lc.data.io.layouts import RESULTS
 
-_ERRORS_SHOWN = 20  # of those that the output file holds too
+ERRORS_SHOWN = 20  # of those that the output file holds too
+_OMISSIONS_SHOWN = 5
+_OMISSION_CHARACTERS = 80
 REJECTED = "rejected text, not a result"  # stands before one, so that nobody takes it for an output
 
 
@@ -42,20 +45,33 @@ class Display:
             )
         for left in row.get("skipped") or ():
             print(f"  {left['text']} stays: {left['reason']}  ({left['rule']})", file=sys.stderr)
+        if self.single and row["output"] and row.get("meaning_changes"):
+            print(f"  left out: {_omissions(row['meaning_changes'])}", file=sys.stderr)
         if texts:
-            print("\n".join(one["output"] for one in row["alternatives"]) if self.single else to_line(row), flush=True)
+            print(
+                "\n".join(one["output"] for one in row["alternatives"]) if self.single else RESULTS.line(row),
+                flush=True,
+            )
 
     def _show_notes(self, row: Mapping[str, Any]) -> None:
         """Print a row's error, and whatever else the user would not find with the results."""
         place = "g2lc" if self.single else f"row {self._rows}"
         has_whole_rows = not self.texts_only if self.quiet else self.as_json
-        has_shown_enough = self.quiet and has_whole_rows and self._errors > _ERRORS_SHOWN
+        has_shown_enough = self.quiet and has_whole_rows and self._errors > ERRORS_SHOWN
         if "error" in row and not has_shown_enough:
             print(f"{place}: {row['error']}", file=sys.stderr)
         if row.get("rejected") and not has_whole_rows:
             print(f"{place}: {REJECTED}: {row['rejected']}", file=sys.stderr)
         if row.get("caveat") and not has_whole_rows:
             print(f"{place}: {row['caveat']}", file=sys.stderr)
+
+
+def _omissions(changes: Sequence[Mapping[str, Any]]) -> str:
+    """Return the first few spans that a shorter text has left out, on one line."""
+    spans = [textwrap.shorten(change["text"], _OMISSION_CHARACTERS, placeholder=" ...") for change in changes]
+    shown = ", ".join(f'"{span}"' for span in spans[:_OMISSIONS_SHOWN])
+    others = len(spans) - _OMISSIONS_SHOWN
+    return f"{shown} and {others} more" if others > 0 else shown
 
 
 def _show_trace(steps: Sequence[Mapping[str, Any]]) -> None:

@@ -74,7 +74,7 @@ def run_options(given: Namespace) -> "tuple[Options, Hardware]":
     from g2lc.models.roles import Models
     from g2lc.recipe import Options
 
-    models = Models(given.lm, given.backward_lm, given.generator, given.recognizer)
+    models = Models(*(getattr(given, role, None) for role in ("lm", "backward_lm", "generator", "recognizer")))
     chosen = {
         name: getattr(given, name, None) for name in ("method", "config", "steps", "seed", "precision", "classifier")
     }

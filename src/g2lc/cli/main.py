@@ -1,4 +1,4 @@
-"""The `g2lc` command. Exit status: 0 all done, 1 some rows failed, 2 nothing could start."""
+"""The `g2lc` command. Exit status: 0 all done, 1 some rows failed or did not pass, 2 nothing could start."""
 
 import os
 import signal
@@ -15,6 +15,7 @@ from g2lc.errors import G2LCError, RejectedError
 # The module of each command's function. Only the one that runs is imported.
 _MODULES = {
     "search": "search",  # for every task
+    "verify": "verify",
     "check": "house_style",
     "fix": "fix",
     "serve": "serve",

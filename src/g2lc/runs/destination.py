@@ -49,5 +49,5 @@ class Destination:
     def finish(self, journal: Journal, inputs: Iterable[Row], counts: Mapping[str, int]) -> None:
         """The receipt comes first, so that there is never an output of ours that we would take for another's."""
         with replacing(self.path) as draft:
-            write_rows(draft, journal.rows, self.path, inputs)
+            write_rows(draft, journal.rows, self.path, inputs, journal.layout)
             write_stamp(self._receipt, fingerprint=self.fingerprint.digests, sha256=sha256(draft), counts=counts)

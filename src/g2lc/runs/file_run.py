@@ -1,4 +1,4 @@
-"""Searches every row of a file, through `Trainer.predict`.
+"""Searches or verifies every row of a file, through `Trainer.predict`.
 
 Each rank takes every n-th row and appends its results to the journal. No results are held in memory, and
 the ranks meet only at the start and at the end, when rank 0 merges the journal into the output.
@@ -53,7 +53,10 @@ class FileRun(Callback):
             self.job.engine.load()  # now, since the fingerprint and the choice of a device depend on the models
         self._fingerprint = Fingerprint(self.job, self.rows, digest)
         destination = Destination(self.output, self._fingerprint, self.overwrite) if self.output else None
-        self._journal = Journal.beside(self.output) if self.output else Journal(self.scratch / "journal")
+        layout = self.job.layout
+        self._journal = (
+            Journal.beside(self.output, layout) if self.output else Journal(self.scratch / "journal", layout)
+        )
         # The CPU, if the models did not fit the GPU.
         hardware = replace(hardware, accelerator=self.job.engine.library.hardware.accelerator)
         trainer = make_trainer(
@@ -145,7 +148,7 @@ class FileRun(Callback):
 
     def _report(self, row: Mapping[str, Any]) -> None:
         self._counts["rows"] += 1
-        self._counts["failed"] += "error" in row
+        self._counts["failed"] += self.job.layout.has_failed(row)
         self.show(row)
 
     def _finish(self, destination: Destination | None) -> None:

@@ -19,6 +19,7 @@ import numpy as np
 from g2lc.constraints.columns import is_blank
 from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.json_values import to_json
+from g2lc.data.io.layouts import RESULTS, Layout
 from g2lc.errors import DataError
 from g2lc.files import replacing
 from g2lc.migrations.rows import input_of, upgraded
@@ -47,15 +48,16 @@ def write_stamp(path: Path, **facts: Any) -> None:
 class Journal:
     """The folder of a run's finished rows. Each instance appends to a part of its own."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, layout: Layout = RESULTS) -> None:
         self.folder = folder
+        self.layout = layout
         self._part = folder / f"{uuid.uuid4().hex}.part"
         self._synced = time.monotonic()
 
     @classmethod
-    def beside(cls, output: Path) -> "Journal":
+    def beside(cls, output: Path, layout: Layout = RESULTS) -> "Journal":
         """The journal of the run that writes `output`."""
-        return cls(output.with_name(f"{output.name}.partial"))
+        return cls(output.with_name(f"{output.name}.partial"), layout)
 
     def stamp(self) -> dict[str, Any]:
         return read_stamp(self.folder / "run.json")
@@ -102,7 +104,8 @@ class Journal:
             files = [stack.enter_context(path.open("rb")) for path in self._parts()]
             for part, offset, _ in entries[firsts]:
                 files[part].seek(offset)
-                yield upgraded(json.loads(files[part].readline().partition(b"\t")[2]))
+                row = json.loads(files[part].readline().partition(b"\t")[2])
+                yield upgraded(row) if self.layout is RESULTS else row
 
     def columns(self) -> list[str]:
         """The input's columns in the rows that have ended well. A later release may not refuse them."""

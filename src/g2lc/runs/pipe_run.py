@@ -28,8 +28,9 @@ def answer_pipe(rows: Iterable[Row], job: Job, show: Callable[[Mapping[str, Any]
     arrivals: Iterator[Any] = iter(waiting.get, None)
     counts = Counter(rows=0, failed=0)
     for result in job.engine.in_order(arrivals, job.defaults, job.trace, lambda: not waiting.empty()):
-        counts.update(rows=1, failed=int(result.error is not None))
-        show(result.to_row())
+        row = result.to_row()
+        counts.update(rows=1, failed=int(job.layout.has_failed(row)))
+        show(row)
     if errors:
         raise errors[0]
     return counts

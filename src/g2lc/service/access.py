@@ -1,7 +1,7 @@
 """Who may ask the service, and what a request must look like before its rows are read."""
 
 import secrets
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from starlette.requests import Request
 
 from g2lc import limits
 from g2lc.data.io.json_values import parse_values
+from g2lc.result import MeaningChange
 
 _ADVICE = "behind a proxy, start it with --allow-host NAME or with G2LC_TOKEN"
 
@@ -22,6 +23,7 @@ class RefusalError(Exception):
     field: str | None = None
     headers: Mapping[str, str] | None = None
     rejected: str | None = None  # as in a result
+    meaning_changes: Sequence[MeaningChange] | None = None  # of the rejected text
 
 
 @dataclass(frozen=True)

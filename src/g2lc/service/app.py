@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 from queue import Full
 from typing import Any
 
@@ -15,11 +16,11 @@ from g2lc import __version__, limits
 from g2lc.constraints.listing import listed
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.row import Row, as_row
-from g2lc.recipe import Recipe
+from g2lc.recipe import VERIFY, Recipe
 from g2lc.service import schemas
 from g2lc.service.access import Access, RefusalError, read_json
 from g2lc.service.page import page_files
-from g2lc.service.rows import output_row, read_request, refusal
+from g2lc.service.rows import output_row, read_request, read_rewrite, refusal, verified_row
 from g2lc.service.worker import Worker
 from g2lc.tasks.registry import TASKS
 
@@ -28,7 +29,7 @@ _HEADERS = {"Content-Security-Policy": f"{_POLICY}; img-src data:", "X-Content-T
 
 
 def make_app(worker: Worker, access: Access) -> FastAPI:
-    """An ASGI application with a route for each of the worker's tasks. The worker stops when it does."""
+    """An ASGI application with a route for each of the worker's tasks and for `verify`. It stops the worker."""
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -41,17 +42,28 @@ def make_app(worker: Worker, access: Access) -> FastAPI:
         dependencies=[Depends(access.check_host)],
         exception_handlers=dict.fromkeys((RefusalError, HTTPException, ClientDisconnect), _refuse),
     )  # fmt: skip
-    for name in worker.recipes:
+    for name, recipe in worker.recipes.items():
+        read = partial(read_request, recipe=recipe)
+        answer = _answering(worker, name, TASKS[name].main_field, read, partial(output_row, recipe=recipe))
         app.add_api_route(
-            f"/v1/{name}", _answering(worker, name), methods=["POST"], summary=TASKS[name].summary.capitalize(),
+            f"/v1/{name}", answer, methods=["POST"], summary=TASKS[name].summary.capitalize(),
             operation_id=name, dependencies=[Depends(access.check_token)],
             openapi_extra=schemas.operation(TASKS[name], bool(access.token)),
         )  # fmt: skip
         app.add_api_route(
-            f"/v1/{name}/rules", _listing(worker.recipes[name]), methods=["POST"], operation_id=f"{name}_rules",
+            f"/v1/{name}/rules", _listing(recipe), methods=["POST"], operation_id=f"{name}_rules",
             summary="A row's rules as they are understood", dependencies=[Depends(access.check_token)],
             openapi_extra=schemas.rules_operation(TASKS[name], bool(access.token)),
         )  # fmt: skip
+    app.add_api_route(
+        f"/v1/{VERIFY}",
+        _answering(worker, VERIFY, "source", read_rewrite, verified_row),
+        methods=["POST"],
+        summary="Check that a text says what its source does",
+        operation_id=VERIFY,
+        dependencies=[Depends(access.check_token)],
+        openapi_extra=schemas.verify_operation(bool(access.token)),
+    )
 
     @app.head("/health", include_in_schema=False)
     @app.get("/health", operation_id="health")
@@ -81,20 +93,28 @@ async def _refuse(request: Request, error: Any) -> Response:
         error = RefusalError(error.status_code, f"{error.detail}: see /openapi.json", None, error.headers)
     elif isinstance(error, ClientDisconnect):
         error = RefusalError(400, "the client has gone")
-    body = schemas.Refusal(error=error.error, field=error.field, rejected=error.rejected)
+    body = schemas.Refusal(
+        error=error.error, field=error.field, rejected=error.rejected, meaning_changes=error.meaning_changes
+    )
     return _json(body.model_dump(exclude_defaults=True), error.status, error.headers)
 
 
-def _answering(worker: Worker, task: str) -> Callable[[Request], Awaitable[Response]]:
-    recipe = worker.recipes[task]
+def _answering(
+    worker: Worker,
+    task: str,
+    main_field: str,
+    read_row: Callable[[Row], Any],
+    write_row: Callable[[Row, Any], dict[str, Any]],
+) -> Callable[[Request], Awaitable[Response]]:
+    """Return a route's handler. `read_row` gives a row's work or its error, and `write_row` its output row."""
 
     async def answer(request: Request) -> Response:
         body = await read_json(request)
         values = body if isinstance(body, list) else [body]
         if len(values) > limits.REQUEST_ROWS:
             raise RefusalError(413, f"too many rows: {len(values):,}, and the limit is {limits.REQUEST_ROWS:,}")
-        rows = [as_row(value, TASKS[task].main_field) for value in values]
-        read = await run_in_threadpool(lambda: [read_request(row, recipe) for row in rows])
+        rows = [as_row(value, main_field) for value in values]
+        read = await run_in_threadpool(lambda: [read_row(row) for row in rows])
         try:
             pending = worker.submit(task, [one for one in read if not isinstance(one, Exception)])
         except Full:
@@ -102,8 +122,8 @@ def _answering(worker: Worker, task: str) -> Callable[[Request], Awaitable[Respo
         found = iter(await _while_connected(request, asyncio.wrap_future(pending)))
         outcomes = [one if isinstance(one, Exception) else next(found) for one in read]
         if not isinstance(body, list) and isinstance(outcomes[0], Exception):
-            raise refusal(outcomes[0], recipe)
-        results = [output_row(row, outcome, recipe) for row, outcome in zip(rows, outcomes, strict=True)]
+            raise refusal(outcomes[0], main_field)
+        results = [write_row(row, outcome) for row, outcome in zip(rows, outcomes, strict=True)]
         return _json(results if isinstance(body, list) else results[0])
 
     return answer
@@ -112,7 +132,7 @@ def _answering(worker: Worker, task: str) -> Callable[[Request], Awaitable[Respo
 def _listing(recipe: Recipe) -> Callable[[Request], Awaitable[Response]]:
     def rules(row: Row) -> Response:
         if isinstance(read := read_request(row, recipe), Exception):
-            raise refusal(read, recipe)
+            raise refusal(read, TASKS[recipe.task].main_field)
         return _json([{"field": rule.field, "text": rule.text} for rule in listed(read)])
 
     async def answer(request: Request) -> Response:

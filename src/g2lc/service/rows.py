@@ -5,14 +5,14 @@ from typing import Any
 
 from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
+from g2lc.engine.pairs import VerifiedRow, plain_name, read_pair
 from g2lc.engine.reading import RequestReader
-from g2lc.errors import G2LCError, LimitError, RequestError, TimeLimitError
+from g2lc.errors import G2LCError, LimitError, RejectedError, RequestError, TimeLimitError
+from g2lc.meaning.rewrite import Rewrite
 from g2lc.models.roles import Models
 from g2lc.recipe import Recipe
-from g2lc.result import OUTPUT_FIELDS, Result
+from g2lc.result import OUTPUT_FIELDS, Result, Verification
 from g2lc.service.access import RefusalError
-from g2lc.service.worker import Outcome
-from g2lc.tasks.registry import TASKS
 
 # They would pass through as any column does, but whoever sends one expects it to work.
 _SETTINGS = {field.name for kind in (Recipe, Models) for field in fields(kind)} - {"task", "batch", *OUTPUT_FIELDS}
@@ -22,31 +22,53 @@ _SETTINGS |= {"model", "classifier", "config", "recipe", "steps", "input", "acce
 def read_request(row: Row, recipe: Recipe) -> Request | RequestError:
     """A row's request, or what is wrong with it."""
     try:
-        if row.error:
-            raise RequestError(row.error)
-        for name in row.fields:
-            if name.strip().lower().replace("-", "_") in _SETTINGS:
-                raise RequestError(f"a request cannot set {name!r}: that is chosen when the service is started", name)
+        _check(row)
         return RequestReader(recipe, {}).read(row.fields)
     except RequestError as error:
         return error
 
 
-def output_row(row: Row, outcome: Outcome, recipe: Recipe) -> dict[str, Any]:
+def read_rewrite(row: Row) -> Rewrite | RequestError:
+    """Return a row's pair to verify, or what is wrong with it. Its `output` may be named `text`, as in Python."""
+    names = set(map(plain_name, row.fields))
+    try:
+        _check(row)
+        return read_pair(row.fields, text_field="text" if "text" in names and "output" not in names else "output")
+    except RequestError as error:
+        return error
+
+
+def _check(row: Row) -> None:
+    """Raise `RequestError` for a row that could not be read, or that tries to choose a setting."""
+    if row.error:
+        raise RequestError(row.error)
+    for name in row.fields:
+        if name.strip().lower().replace("-", "_") in _SETTINGS:
+            raise RequestError(f"a request cannot set {name!r}: that is chosen when the service is started", name)
+
+
+def verified_row(row: Row, outcome: Verification | Exception) -> dict[str, Any]:
+    """Return a pair's output row, as the command gives it."""
+    if isinstance(outcome, Exception):
+        outcome = G2LCError(_failure(outcome).error)
+    return VerifiedRow.of(row.as_written(), outcome).to_row()
+
+
+def output_row(row: Row, outcome: Result | Exception, recipe: Recipe) -> dict[str, Any]:
     """A row's output row, as the command gives it."""
     result = outcome if isinstance(outcome, Result) else replace(_failure(outcome), method=recipe.method)
     return replace(result, input=row.fields).to_row()
 
 
-def refusal(error: Exception, recipe: Recipe) -> RefusalError:
+def refusal(error: Exception, main_field: str) -> RefusalError:
     """The answer to a request of one row that has failed."""
     if not isinstance(error, RequestError):
         status = 504 if isinstance(error, TimeLimitError) else 503 if isinstance(error, G2LCError) else 500
         return RefusalError(status, str(_failure(error).error))
-    field = error.field or TASKS[recipe.task].main_field
-    return RefusalError(
-        413 if isinstance(error, LimitError) else 422, str(error), field, rejected=_failure(error).rejected
-    )
+    refused = RefusalError(413 if isinstance(error, LimitError) else 422, str(error), error.field or main_field)
+    if isinstance(error, RejectedError):
+        return replace(refused, rejected=error.rejected, meaning_changes=error.meaning_changes)
+    return refused
 
 
 def _failure(error: Exception) -> Result:

@@ -1,13 +1,13 @@
 """The OpenAPI description of a task's route, made from the models of a request, a result and a refusal."""
 
-from collections.abc import Iterable
-from dataclasses import fields
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pydantic import BaseModel, Field, TypeAdapter
 
 from g2lc import limits
-from g2lc.result import Result
+from g2lc.engine.pairs import PairFields, VerifiedRow
+from g2lc.result import MeaningChange, Result
 from g2lc.tasks.registry import columns_of, fields_of
 from g2lc.tasks.task import Task
 
@@ -28,17 +28,19 @@ class Refusal(BaseModel):
 
     error: str = Field(description="the cause")
     field: str | None = Field(description="the request field to blame, if there is one")
-    rejected: str | None = Field(None, description="the nearest text that obeys the rules; the critic rejects it")
+    rejected: str | None = Field(None, description="the nearest text that obeys the rules; it fails a check")
+    meaning_changes: Sequence[MeaningChange] | None = Field(None, description="what the rejected text lost or added")
 
 
 def components() -> dict[str, Any]:
     """The schemas that the routes refer to."""
-    result = TypeAdapter(Result).json_schema(ref_template="#/components/schemas/{model}")
-    result["properties"] = {f.name: result["properties"][f.name] for f in fields(Result) if f.name != "input"}
-    return {
-        "schemas": {**result.pop("$defs"), "Result": result, "Refusal": Refusal.model_json_schema()},
-        "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
-    }
+    schemas: dict[str, Any] = {}
+    for kind in (Result, VerifiedRow, Refusal):
+        schema = TypeAdapter(kind).json_schema(ref_template="#/components/schemas/{model}")
+        schema["properties"].pop("input", None)  # its fields stand in the row itself
+        schemas |= schema.pop("$defs")
+        schemas[kind.__name__] = schema
+    return {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}}
 
 
 def _json(schema: dict[str, Any]) -> dict[str, Any]:
@@ -75,8 +77,21 @@ def operation(task: Task, needs_token: bool) -> dict[str, Any]:
     return _described(_one_or_many(_row(task)), good | results, _REFUSALS, needs_token)
 
 
+def verify_operation(needs_token: bool) -> dict[str, Any]:
+    """Return the body and the answers of the route that checks meaning."""
+    pair = {
+        "type": "object",
+        "properties": PairFields.model_json_schema()["properties"],
+        "required": ["source"],
+        "anyOf": [{"required": ["output"]}, {"required": ["text"]}],
+    }
+    good = {"description": "Each row's fields and its verdict. In a list, a bad row has an `error`"}
+    verdicts = _one_or_many({"$ref": "#/components/schemas/VerifiedRow"})
+    return _described(_one_or_many(pair), good | verdicts, _REFUSALS, needs_token)
+
+
 def rules_operation(task: Task, needs_token: bool) -> dict[str, Any]:
-    """Those of the route that lists a row's rules."""
+    """Return the body and the answers of the route that lists a row's rules."""
     rule = {"type": "object", "properties": {name: {"type": "string"} for name in ("field", "text")}}
     good = {"description": "Each keyword, ban, entry and other rule", **_json({"type": "array", "items": rule})}
     return _described(_json(_row(task)), good, [status for status in _REFUSALS if status < 429], needs_token)

@@ -8,19 +8,22 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import Full
+from typing import Any
 
 from g2lc import limits
 from g2lc.api import Editor
 from g2lc.constraints.request import Request
 from g2lc.engine.engine import RollingBatch
 from g2lc.errors import G2LCError, StoppedError
+from g2lc.meaning.rewrite import Rewrite
 from g2lc.models.roles import Models
-from g2lc.recipe import Recipe
-from g2lc.result import Result
+from g2lc.recipe import VERIFY, Recipe
+from g2lc.result import Result, Verification
 from g2lc.searchers.core.stopwatch import Stopwatch
+from g2lc.service.pair_batch import PairBatch
 from g2lc.tasks.registry import TASKS
 
-Outcome = Result | Exception
+Outcome = Result | Verification | Exception
 _LAST_SECONDS = 3  # that a stop waits for the thread, which may be loading a model
 
 
@@ -29,7 +32,7 @@ class _Call:
     """The rows of one HTTP request."""
 
     task: str
-    waiting: deque[tuple[int, Request]]
+    waiting: deque[tuple[int, Any]]  # requests, or pairs for `verify`
     size: int
     future: Future[list[Outcome]] = field(default_factory=Future)
     outcomes: dict[int, Outcome] = field(default_factory=dict)
@@ -39,9 +42,16 @@ class _Call:
         return len(self.waiting) < self.size
 
 
-def _batches_of(editor: Editor) -> dict[str, RollingBatch[tuple[_Call, int]]]:
-    """A batch for each task that the editor's options suit."""
-    options, batches, errors = editor._options, dict[str, RollingBatch[tuple[_Call, int]]](), []
+_Batch = RollingBatch[tuple[_Call, int]] | PairBatch[tuple[_Call, int]]
+
+
+def _batches_of(editor: Editor) -> dict[str, _Batch]:
+    """Return a batch for each task that the editor's options suit, and one for `verify`."""
+    options = editor._options
+    if options.only_verifies():
+        return {VERIFY: PairBatch(editor._verifier())}
+    batches: dict[str, _Batch] = {}
+    errors = []
     named = options.models != Models() or options.configured().keys() & {"task", "models"}
     for task in TASKS:
         try:  # a fault of ours, or of a user's term, is to cost only the row that meets it
@@ -50,6 +60,7 @@ def _batches_of(editor: Editor) -> dict[str, RollingBatch[tuple[_Call, int]]]:
             errors.append(error)
     if not batches:
         raise next((error for error in errors if "is for the task" not in str(error)), errors[0])
+    batches[VERIFY] = PairBatch(editor._verifier(lazy=True))
     return batches
 
 
@@ -67,7 +78,9 @@ class Worker:
         self._thread = threading.Thread(target=self._work, args=(editor, loaded), name="g2lc-worker", daemon=True)
         self._thread.start()
         loaded.result()
-        self.recipes: dict[str, Recipe] = {task: batch.engine.recipe for task, batch in self._batches.items()}
+        self.recipes: dict[str, Recipe] = {
+            task: batch.engine.recipe for task, batch in self._batches.items() if task != VERIFY
+        }
 
     def close(self) -> None:
         """Answer every open request with an error, and take no more."""
@@ -81,7 +94,7 @@ class Worker:
         self.close()
         self._thread.join(_LAST_SECONDS)
 
-    def submit(self, task: str, requests: Sequence[Request]) -> Future[list[Outcome]]:
+    def submit(self, task: str, requests: Sequence[Request | Rewrite]) -> Future[list[Outcome]]:
         """Each request's outcome, to come. Cancelling it stops the rows. Raises `queue.Full`."""
         call = _Call(task, deque(enumerate(requests)), len(requests))
         with self._changed:
@@ -134,7 +147,7 @@ class Worker:
         self._turns.extend(passed_over)
 
     def _end(self, call: _Call, index: int, outcome: Outcome) -> None:
-        if not isinstance(outcome, Result | G2LCError):
+        if not isinstance(outcome, Result | Verification | G2LCError):
             logging.getLogger("g2lc").error("a row of %s failed", call.task, exc_info=outcome)
         with self._changed:
             call.outcomes[index] = outcome
