@@ -94,6 +94,7 @@ def test_a_pair_as_json_is_the_row_that_a_file_would_hold(capsys):
         (["in.csv", "other.csv"], "name of a file"),
         ([SOURCE, KEPT, "--input", "in.csv"], "not both"),
         (["--input", "other.csv"], "no 'output' column"),
+        (["--input", "texts.csv"], "no 'source' column"),
         (["--input", "in.csv", "--output", "in.csv"], "is the input"),
         (["--input", "in.csv", "--output", "other.csv"], "--overwrite"),
         (["--input", "in.csv", "--recognizer", "./nowhere"], "nowhere"),
@@ -102,6 +103,7 @@ def test_a_pair_as_json_is_the_row_that_a_file_would_hold(capsys):
 def test_bad_input_exits_with_2(capsys, batches, arguments, cause):
     save("in.csv", PAIRS)
     save("other.csv", [{"source": SOURCE, "rewrite": KEPT}])
+    save("texts.csv", [{"original": SOURCE, "output": KEPT}])
     assert main(["verify", *arguments]) == 2
     assert cause in capsys.readouterr().err and not batches
 

@@ -64,6 +64,7 @@ def test_a_bad_row_fails_alone(job, tmp_path, capsys):
     assert bad["output"] is None and "avoid 'ice'" in bad["error"]
     assert len(own["output"].split()) > 2 >= len(default["output"].split())
     assert own.keys() == {
+        "meaning_changes",
         "keywords",
         "max_words",
         "output",

@@ -72,7 +72,7 @@ def _verify_rows(given: Namespace, options: Options, hardware: Hardware) -> int:
         rows = open_rows(given, "source", _fields(given), hardware, scratch)
         rows = replace(rows, columns=PairColumns(), limit=limits.LONG_LINE_CHARACTERS)  # a result may hold a trace
         if not rows.pipe:
-            _require_outputs(rows)
+            _require_columns(rows)
         from g2lc.engine.verifier import Verifier
         from g2lc.runs.job import Job
 
@@ -86,17 +86,18 @@ def _verify_rows(given: Namespace, options: Options, hardware: Hardware) -> int:
     return 1 if counts["failed"] else 0
 
 
-def _require_outputs(rows: RowFile) -> None:
-    """Refuse a file in which no row has an `output` column, before the model is loaded."""
-    names: dict[str, None] = {}
+def _require_columns(rows: RowFile) -> None:
+    """Refuse a file in which no row has a `source`, or none an `output`, before the model is loaded."""
+    missing = {"source", "output"}
+    first_names: list[str] = []
     for row in rows:
-        if "output" in map(plain_name, row.fields):
+        missing.difference_update(map(plain_name, row.fields))
+        if not missing:
             return
-        if not names:
-            names = dict.fromkeys(map(str, row.as_written()))
-    if names:
-        found = ", ".join(map(repr, list(names)[:10]))
-        raise DataError(f"{rows.name} has no 'output' column with the texts to check; its first row has {found}")
+        first_names = first_names or list(map(str, row.as_written()))
+    if first_names:
+        found = ", ".join(map(repr, first_names[:10]))
+        raise DataError(f"{rows.name} has no {min(missing)!r} column; its first row has {found}")
 
 
 @dataclass
