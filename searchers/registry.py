@@ -19,14 +19,14 @@ from g2lc.searchers.baselines.vae import VaeSampler
 from g2lc.searchers.chains.chain import Chain
 from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.beam import BeamSearch
-from g2lc.searchers.gradient import GradientEditor
+from g2lc.searchers.default import DefaultMethod
 from g2lc.searchers.paper.algorithm import PaperEditor
 
 BEAMS: dict[str, type[BeamSearch]] = {"gbs": GridBeamSearch, "dba": DynamicBeamAllocation}
 _ALL_BEAMS: dict[str, type[BeamSearch]] = {**BEAMS, "cbs": ConstrainedBeamSearch, "beam": PlainBeamSearch}
 # These take any request and any objective.
 GENERAL: dict[str, Any] = {
-    "g2lc": GradientEditor,
+    "g2lc": DefaultMethod,
     "g2lc-paper": PaperEditor,
     "cgmh": Cgmh,
     "cgmh-authors": AuthorsCgmh,
@@ -71,4 +71,4 @@ def _make(method: str, values: Any, beam: Mapping[str, Any]) -> Searcher:
     kind = values.pop("beam", "gbs")
     if not isinstance(kind, str) or kind not in BEAMS:
         raise ConfigError(f"{where}.beam cannot be {kind!r}; {settings.suggest(kind, BEAMS)}")
-    return settings.build(GradientEditor, values, where, beam=settings.build(BEAMS[kind], beam, "beam"))
+    return settings.build(DefaultMethod, values, where, beam=settings.build(BEAMS[kind], beam, "beam"))

@@ -7,7 +7,6 @@ Fill in the `label` column of sheet.csv there, without looking at the other file
 """
 
 import json
-import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -40,13 +39,10 @@ def _answers(system: str, task: str, rows: list[Row]) -> Iterator[Row]:
         editor = g2lc.load(config=f"{task}-fast" if system == "fast" else None)
         yield from (result.to_row() for result in editor.run(task, rows, trace=True))
         return
-    from quality.peer import Peer
+    from quality.peer import PARALLEL_SLOTS, Peer
 
-    peer = Peer(task, torch.get_num_threads())
-    for row in rows:
-        began = time.perf_counter()
-        answer = peer.answer(row)
-        yield row | answer | {"seconds": time.perf_counter() - began}
+    with Peer(task, torch.get_num_threads(), PARALLEL_SLOTS) as peer:
+        yield from (row | answer for row, answer in zip(rows, peer.answers(rows), strict=True))
 
 
 def _kept(path: Path) -> list[Row]:
@@ -74,8 +70,7 @@ def main() -> None:
     results: dict[tuple[str, str], list[Row]] = {}
     for name in given.sets:
         rows = SETS[name].rows(data)[: given.rows or (SETS[name].size if given.test else _VALIDATION_ROWS)]
-        systems = (system for system in given.systems if system != "peer" or SETS[name].task != "generate")
-        results |= {(name, system): _results(name, system, rows, out) for system in systems}
+        results |= {(name, system): _results(name, system, rows, out) for system in given.systems}
     labels = sheet.update(out, results)
     for (name, system), rows in results.items():
         print(f"{name:11}{system:14}{figures.summary(name, rows, labels)}")

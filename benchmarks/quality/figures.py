@@ -45,11 +45,13 @@ def _labelled(rows: list[Row], labels: Mapping[str, str]) -> Iterator[str]:
 
 
 def summary(name: str, rows: list[Row], labels: Mapping[str, str]) -> str:
-    """Counts are of rows. The time, and how rows were edited, are of those that have an output."""
+    """Return one line of counts of rows. The last say which drafter gave each output."""
     parts = [f"rows {len(rows)}", f"errors {sum(not row['output'] for row in rows)}"]
     parts += [f"caveats {sum('caveat' in row for row in rows)}", *_automatic(name, rows), *_labelled(rows, labels)]
-    if traces := [row["trace"] for row in rows if row.get("trace")]:
-        parts.append(f"edited {sum(any(step['step'] for step in trace) for trace in traces)}")
-        parts.append(f"by gradient {sum(any(step['gradient'] for step in trace) for trace in traces)}")
-    timed = [row["seconds"] for row in rows if row["output"]]
-    return ", ".join([*parts, f"{fmean(timed or [0]):.1f} s a row"])
+    drafters = Counter(_drafter(row) for row in rows if row["output"] and row.get("trace"))
+    parts += [f"by {name} {count}" for name, count in drafters.most_common()]
+    return ", ".join(parts)
+
+
+def _drafter(row: Row) -> str:
+    return [step["action"] for step in row["trace"] if step["accepted"]][-1]

@@ -9,8 +9,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import lemminflect
+
+from g2lc.evaluation.judge import ordinary
+from g2lc.searchers.editing.tidying import tidied
 from g2lc.studies.repair_rows import banning, content_words, cutting, requiring
 from g2lc.text.english.frequency import unigram_surprisal
+from g2lc.text.sentence import Sentence
 
 Row = dict[str, Any]
 _RESTAURANT = "Describe this restaurant in one or two sentences, using only these facts."
@@ -57,6 +62,30 @@ def _required(data: Data) -> list[Row]:
     return [requiring(text) for text in data.web("required")]
 
 
+def _is_a_modifier(sentence: Sentence, at: int) -> bool:
+    """Return whether a word is an adjective before a noun, or an adverb in -ly, that the sentence can do without."""
+    before, word, after = sentence.bare[at - 1 : at + 2]
+    parts = set(lemminflect.getAllLemmas(word))
+    if word not in content_words(sentence.text) or sentence.wording.count(word) > 1 or not (before + after).isalpha():
+        return False
+    if before in ("and", "or", "very", "more", "most", "so", "too") or after in ("and", "or"):
+        return False
+    is_before_a_noun = "NOUN" in lemminflect.getAllLemmas(after)
+    return (parts == {"ADJ"} and is_before_a_noun) or (parts == {"ADV"} and word.endswith("ly"))
+
+
+def _placed(data: Data) -> list[Row]:
+    """Sentences from which a modifier has been taken out. That word is required, so it has a place."""
+    rows = []
+    for text in map(ordinary, data.web("placed")):
+        sentence = Sentence(text)
+        places = [at for at in range(1, len(sentence) - 1) if _is_a_modifier(sentence, at)]
+        if places:
+            at = random.Random(text).choice(places)
+            rows.append({"source": tidied(sentence, at, at + 1, ()).text, "keywords": [sentence.bare[at]]})
+    return rows
+
+
 def _cuts(data: Data) -> list[Row]:
     return [cutting(text) for text in data.web("cuts") if len(text.split()) >= 12]
 
@@ -91,10 +120,11 @@ SETS = {
     "keywords": Set("keywords", _keywords, 100),
     "paraphrase": Set("paraphrase", _paraphrase, 100),
     "bans": Set("revise", _bans, 40),
+    "placed": Set("revise", _placed, 40),
     "required": Set("revise", _required, 40),
     "cuts": Set("revise", _cuts, 40),
-    "jfleg": Set("correct", lambda data: data.rows("jfleg/dev", "source", "references"), 40, labelled=False),
-    "clean": Set("correct", lambda data: [{"source": text} for text in data.web("clean")], 40, labelled=False),
+    "jfleg": Set("correct", lambda data: data.rows("jfleg/dev", "source", "references"), 100, labelled=False),
+    "clean": Set("correct", lambda data: [{"source": text} for text in data.web("clean")], 100, labelled=False),
     "e2e": Set("generate", _e2e, 15),
     "summaries": Set("generate", _summaries, 30),
 }

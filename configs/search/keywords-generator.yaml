@@ -6,4 +6,4 @@ terms:
   length: {weight: 2, words: 11}
 beam: {width: 8, margin: 4, finalists: 6}
 methods:
-  g2lc: {start: beam, enough: null, beam: gbs, places: 1, shortlist: 10, probes: 0, regrow: 0}
+  g2lc: {word_edits: true, start: beam, enough: null, beam: gbs, steps: 1, places: 1, shortlist: 10, probes: 0}

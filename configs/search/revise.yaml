@@ -2,7 +2,7 @@
 base: rewriting
 task: revise
 models: {recognizer: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli}
-keep: [names, numbers, negation, markup, quantities]
+keep: [names, numbers, negation, markup, quantities, equivalents]
 terms:
   revision:
     prompt:
@@ -13,24 +13,24 @@ terms:
       cue: "Edited:"
       examples:
         - {source: "According to the council, some of the rather costly repairs may well have to wait until the spring.", rules: Shorten it to 11 words., answer: The council says some costly repairs may wait until spring.}
-        - {instruction: Open with a stock phrase., source: ..., rules: Use the word "useful"., answer: It is useful to note that ...}
         - {source: "Frankly, we really need to fix the old roof before winter.", rules: Say it without "fix". Keep every detail., answer: "Frankly, we really need to repair the old roof before winter."}
         - {source: "The shop sells bread and cheese.", rules: Use the word "find". Keep every detail., answer: You can find bread and cheese for sale at the shop.}
         - {source: "Never exceed half the stated load.", rules: Say it without "half". Keep every detail., answer: Never exceed fifty percent of the stated load.}
         - {source: "Back up your files before you update.", rules: Use the word "idea". Keep every detail., answer: It is a good idea to back up your files before you update.}
-        - {instruction: Open with a stock phrase., source: ..., rules: Use the word "matter"., answer: "As a matter of fact, ..."}
         - {source: "The stove seems light, cheap and quick to heat.", rules: Say it without "cheap". Keep every detail., answer: "The stove seems light, affordable and quick to heat."}
-        - {instruction: Open with a stock phrase., source: ..., rules: Use the word "put"., answer: "To put it plainly, ..."}
         - {source: "The storm did serious damage to the pier.", rules: Use the word "great". Keep every detail., answer: The storm did great damage to the pier.}
         - {source: "the room was dirty and nobody cared.", rules: Make it positive., answer: "the room was clean and everybody cared."}
         - source: To celebrate our tenth year in business, we are giving all members 20% off every order this week.
           rules: Shorten it to 10 words.
           answer: All members get 20% off every order this week.
   fluency: {weight: 1}  # if a language model is named
-  recognizer: {weight: 80, guard: 0.75}
+  recognizer: {kind: meaning, weight: 15, guard: 0.6}
+  grammar: {weight: 3}
   toward: {weight: 2, classifier: distilbert/distilbert-base-uncased-finetuned-sst-2-english}  # loaded if asked for
-  edits: {weight: 0.3, respell: 1, grammar: 1, content: 2}
+  edits: {weight: 1.2, respell: 1, grammar: 1, content: 2}
   length: {weight: 0.5, share: 1}  # or deleting a word would pay just by making the text shorter
+methods:
+  g2lc: {start: [insertion, replacement, replacement, suggestion, phrases, extension, samples, samples, deletion, beam]}
 sense:  # whether a glossary's replacement fits where it stands
   by_likelihood: 0.3
   least: -0.6

@@ -1,10 +1,12 @@
 # What the three tasks that rewrite a source have in common: the model, the critic and the search.
+# Where a recipe has an entailment model, the critic is asked only about its `cases`.
 models: {generator: HuggingFaceTB/SmolLM3-3B}
 precision: auto
 terms:
   critic:
     weight: 10
     guard: 0.8
+    cases: [toward]
     tuned_on: {model: HuggingFaceTB/SmolLM3-3B, log_odds: 2.5}
     instruction: >-
       You check rewrites. A rewrite may use synonyms and another structure, leave out minor details, and bring in the
@@ -28,8 +30,7 @@ terms:
       - {source: The rooms are cleaned daily and have sea views., text: The rooms are cleaned daily and have., case: cut, answers: [no]}
 beam: {width: 4, patience: 3, finalists: 3, margin: 6, repeats: true, fresh: 0.1}
 methods:
-  g2lc: {start: [suggestion, phrases, samples, beam], enough: 0.85, beam: dba, steps: 1, places: 2, shortlist: 0, regrow: 3}
-  sampling: {enough: 0.85}
+  g2lc: {enough: 0, beam: dba}  # the first draft that passes is taken
   cgmh: &chain {steps: 100, shortlist: 10}
   upsa: *chain
-batch: 24
+batch: 32

@@ -7,8 +7,8 @@ from g2lc.errors import ConfigError
 from g2lc.objectives.objective import Objective
 from g2lc.searchers.core.problem import Problem, Steps
 from g2lc.searchers.core.searcher import Searcher
-from g2lc.searchers.decoding.writing import opening, write
-from g2lc.searchers.editing.drafters import Samples
+from g2lc.searchers.decoding.writing import new_opening, write
+from g2lc.searchers.drafting.samples import sample_answers
 from g2lc.searchers.editing.pool import Pool
 from g2lc.settings import Share
 from g2lc.text.sentence import Sentence
@@ -27,14 +27,14 @@ class CheckedSampling(Searcher):
 
     async def search(self, problem: Problem) -> Sentence:
         pool = Pool(problem, self.enough)
-        if drafts := await pool.better_than(await write(problem, [opening(problem, problem.request.prefix)])):
+        if drafts := await pool.better_than(await write(problem, [new_opening(problem)])):
             pool.add("suggestion", drafts[0])
         for _ in problem.steps(self.steps):
             if pool.suffices:
                 break
-            if drafts := await pool.better_than(await Samples().draft(problem)):
+            if drafts := await pool.better_than(await sample_answers(pool)):
                 pool.add("samples", drafts[0], is_step=True)
         return await pool.outcome()
 
     async def look_further(self, problem: Problem, found: Sequence[Sentence], attempt: int) -> None:
-        await problem.roughly_ranked(filter(problem.rules.allows, await Samples().draft(problem)))
+        await problem.roughly_ranked(filter(problem.rules.allows, await sample_answers(Pool(problem))))

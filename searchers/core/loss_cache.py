@@ -108,3 +108,9 @@ class LossCache:
                 self._partial.setdefault(draft, {}).setdefault(stage.name, stage.weight_for(self._request) * loss)
                 if not (isinstance(term, Likelihood) and term.model.exact):  # else the same bits would come again
                     self._unverified.add((draft, stage.name))
+
+    def waive(self, draft: Sentence, term: Term) -> None:
+        """Let a draft pass a critic unasked, at a loss of 0."""
+        for stage in self._objective.stages:
+            if stage.term is term and draft not in self.scored:
+                self._partial.setdefault(draft, {}).setdefault(stage.name, 0.0)

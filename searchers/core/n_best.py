@@ -25,7 +25,7 @@ def _differ(problem: Problem, one: Sentence, other: Sentence) -> bool:
     """Whether a person would call them two options. Where few edits are the aim, one word will do."""
     if one.gist == other.gist[: len(one.gist)] or other.gist == one.gist[: len(other.gist)]:
         return False
-    if not problem.objective.critics or problem.segment.minimal:
+    if not problem.objective.is_checked or problem.segment.minimal:
         return True
     novelty = problem.request.novelty
     return _distance(one, other) >= (_APART if novelty is None else min(_APART, novelty / 2))
@@ -58,7 +58,7 @@ def _is_only_a_start(problem: Problem, draft: Sentence, best: Sentence) -> bool:
     text = problem.rules.finish(draft)
     if draft == problem.start and problem.segment.makeshift:
         return text.text not in (step.sentence for step in problem.trace if step.accepted and step.action != "start")
-    return bool(problem.objective.critics) and draft != best and text == problem.request.sentence
+    return problem.objective.is_checked and draft != best and text == problem.request.sentence
 
 
 def _is_new(problem: Problem, draft: Sentence, found: Sequence[Sentence]) -> bool:
@@ -76,7 +76,7 @@ async def choose(problem: Problem, searcher: Searcher, best: Sentence) -> list[S
         if len(found) < request.n_best:
             await searcher.look_further(problem, found or [best], attempt)
             found = await _passing(problem, best)
-    for attempt in () if problem.objective.critics else rounds:  # a critic would want them further apart
+    for attempt in () if problem.objective.is_checked else rounds:  # else they are to be further apart
         for parent in (found or [best])[: attempt + 1] if len(found) < request.n_best else ():
             await problem.losses(list(filter(problem.rules.allows, await _neighbours(problem, parent))))
             found = await _passing(problem, best)

@@ -104,9 +104,9 @@ class Problem:
         return sorted(unique, key=lambda d: (bool(judges) and self.cache.refuses(d), self.cache.partial_loss(d)))
 
     async def violations(self, drafts: Sequence[Sentence]) -> list[list[Violation]]:
-        """All that bars each draft short of the critics: the rules, the label, and under a critic the task's flaws."""
+        """Return all that bars each draft short of the critics: the rules, the task's exact checks, and the label."""
         new = {draft: self.rules.violations(draft) for draft in drafts if draft not in self._violations}
-        for draft in new if self.objective.critics else ():
+        for draft in new if self.objective.is_checked else ():
             new[draft] += self.segment.flaws(self.request, self.rules.finish(draft))
         if label := self.request.toward:
             self.evaluations += len(new)
@@ -133,11 +133,9 @@ class Problem:
         return {word if word in gap.extra else self.first_word(word): p for word, p in reversed(words.items())}
 
     async def saliency(self, draft: Sentence, gradient: bool = True) -> Saliency:
-        """Of several critics, only the one that doubts the draft most gives its gradient."""
+        """Return each word's surprisal, and the norm of its gradient if that is asked for."""
         self.evaluations += 1
-        verdicts, guided = self.cache.verdicts(draft), self.objective.guided_by
-        objective = guided[max(verdicts, key=verdicts.__getitem__)] if verdicts and guided else self.objective
-        function = objective.saliency if gradient else self.objective.surprisals
+        function = self.objective.saliency if gradient else self.objective.surprisals
         (found,) = await ask(function, [(self.request, self.rules.finish(draft))])
         padding = [0.0] * (len(draft) - len(found.surprisal))  # a doubled full stop that `finish` dropped
         return Saliency(found.surprisal + padding, found.gradient + padding)

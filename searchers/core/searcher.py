@@ -15,6 +15,10 @@ class Searcher(ABC):
     async def search(self, problem: Problem) -> Sentence:
         """The best draft that was found. It obeys the problem's rules, or is its `start`."""
 
+    def for_objective(self, objective: Objective) -> "Searcher":
+        """Return the searcher to run once the models are known. That is this one, unless it stands for several."""
+        return self
+
     def least_batch(self, objective: Objective) -> int:
         """Return how many rows the method needs at once to run at its speed, where the user does not say."""
         return 1

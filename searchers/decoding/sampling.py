@@ -8,7 +8,7 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
@@ -28,18 +28,23 @@ _NODES = 14  # of a step, past which a guess costs as much as it would save
 
 
 class Opening(NamedTuple):
-    """The tokens that one sample must start with, and a token that may not come next."""
+    """The tokens that one sample must start with, and tokens that cost so many nats more if they come next."""
 
     tokens: tuple[int, ...] = ()
-    barred: int | None = None
+    shunned: frozenset[int] = frozenset()
+    penalty: float = 0.0
 
 
 class Sample(NamedTuple):
-    """A text that the model ended, with its tokens, the end among them, and their negative log-likelihood."""
+    """A text that the model ended, with its tokens, the end among them, and their negative log-likelihood.
+
+    For each token, `offers` has the log-probabilities of the likeliest ones in its place.
+    """
 
     text: str
     tokens: tuple[int, ...]
     nll: float
+    offers: Sequence[Mapping[int, float]] = ()
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,7 @@ class _Branch:
     parent: int = ROOT
     path: tuple[int, ...] = ()
     nll: float = 0.0
+    offers: tuple[Mapping[int, float], ...] = ()  # in the place of each token of the path
 
     def due(self, path: Path) -> list[int]:
         """The tokens that its openings force after a path of this length."""
@@ -162,10 +168,10 @@ class Sampler:
             node, scores = offers[branch.path]
             for token, openings in self._draw(item, branch, scores).items():
                 path, nll = (*branch.path, token), branch.nll - scores[token]
-                child = replace(branch, openings=openings, unread=token, parent=node, path=path, nll=nll)
+                child = _Branch(branch.row, openings, token, node, path, nll, (*branch.offers, scores))
                 if self._ends(item, token):
                     if text := self._text(item, path):
-                        found.append(Sample(text, path, nll))
+                        found.append(Sample(text, path, nll, child.offers))
                 elif len(path) < item.longest and path in offers:
                     known.append(child)
                 elif len(path) < item.longest:
@@ -188,8 +194,9 @@ class Sampler:
                 drawn[opening.tokens[len(path)]].append(opening)
                 continue
             offered = list(scores.items())[:_TOP_K] + [(t, p) for t, p in scores.items() if t == self.model.end]
-            barred = opening.barred if len(path) == len(opening.tokens) else None
-            keys = self._keys(item, path, {t: p for t, p in offered if t != barred}, generator)
+            shunned = opening.shunned if len(path) == len(opening.tokens) else frozenset()
+            charged = {token: score - opening.penalty * (token in shunned) for token, score in offered}
+            keys = self._keys(item, path, charged, generator)
             for token in sorted(keys, key=keys.__getitem__, reverse=True):
                 if token == self.model.end or not item.rules_out(text.lstrip(), self.model.text(item.prompt, token)):
                     drawn[token].append(opening)

@@ -1,6 +1,7 @@
 """The pool of drafts, ordered by how much each violates, then by the critics' verdict, and then by loss."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -8,7 +9,7 @@ from g2lc.searchers.core.problem import Problem, Sight
 from g2lc.searchers.editing.edit import EditOutcome
 from g2lc.text.sentence import Sentence
 
-_SCREENED, _FINALISTS = 6, 2  # of a batch, that the cheaper critics are asked about, and the last one
+_SCREENED, _FINALISTS = 6, 2  # of a batch, that the cheap critics are asked about, and the expensive ones
 
 
 @dataclass
@@ -18,6 +19,7 @@ class Pool:
     problem: Problem
     enough: float | None = None  # the critics' probability at which a draft that obeys ends the search
     drafts: list[Sentence] = field(default_factory=list)
+    repairs: Counter[Sentence] = field(default_factory=Counter)  # how often each draft's meaning was to be repaired
     _violation: dict[Sentence, float] = field(default_factory=dict)
     _steps: int = 0
 
@@ -86,14 +88,17 @@ class Pool:
         return [draft for draft in drafts if rival is None or self.rank(draft) < self.rank(rival)]
 
     async def _judged(self, drafts: list[Sentence]) -> list[Sentence]:
-        """The critics cost most, so each sees only the best by the terms before it, and none once one is enough."""
-        problem, critics, more = self.problem, len(self.problem.objective.critics), self.problem.request.n_best - 1
-        if len(drafts) > 1:
-            drafts = await problem.roughly_ranked(drafts)
-        if len(drafts) > 1 and critics > 1:
-            drafts = await problem.roughly_ranked(drafts[: _SCREENED + more], critics - 1)
+        """Ask the cheap critics about the best drafts, and the expensive ones about fewer, until one is enough."""
+        problem, critics = self.problem, self.problem.objective.critics
+        more = problem.request.n_best - 1
+        cheap = sum(not critic.term.expensive for critic in critics)
+        drafts = await problem.roughly_ranked(drafts)
+        if cheap:
+            drafts = await problem.roughly_ranked(drafts[: _SCREENED + more], cheap)
+        if cheap == len(critics):
+            return drafts
         finalists = drafts[: _FINALISTS + more]
-        first = await problem.roughly_ranked(finalists[: 1 + more], critics)
+        first = await problem.roughly_ranked(finalists[: 1 + more], len(critics))
         if any(map(self._is_enough, first)):
             return first
-        return first + await problem.roughly_ranked(finalists[1 + more :], critics)
+        return first + await problem.roughly_ranked(finalists[1 + more :], len(critics))

@@ -1,14 +1,10 @@
 """Proposers that go by a draft's violations: of a ban, a glossary, a keyword or a length."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from g2lc.constraints.draft_rules import after
 from g2lc.models.language_model import Gap
 from g2lc.searchers.core.problem import Problem
-from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write
 from g2lc.searchers.editing.edit import Edit
 from g2lc.searchers.editing.proposers import Site
 from g2lc.searchers.editing.tidying import tidied
@@ -19,10 +15,6 @@ _MARKS = (",", ".", ";", ":", "and")  # to put in place of a banned one
 _TRIED = 3  # gaps or cuts that are scored exactly
 _LONGEST_CUT = 40  # words from the middle
 _FOR_A_WORD = 0.7  # nats against each word that a cut takes
-
-
-def _rewritten(action: str, start: int, draft: Sentence, results: Iterable[Sentence]) -> list[Edit]:
-    return [Edit(action, start, len(draft), result=result) for result in results]
 
 
 def _tidied(action: str, draft: Sentence, start: int, stop: int, words: Sequence[str] = ()) -> Edit:
@@ -64,11 +56,8 @@ class GlossaryProposer:
         return edits
 
 
-@dataclass(frozen=True)
 class KeywordProposer:
-    """The first missing keyword, in the gaps where it is likeliest. With `regrow`, the writer also goes on from it."""
-
-    regrow: int
+    """The first missing keyword, in the gaps where it is likeliest."""
 
     async def propose(self, problem: Problem, site: Site) -> list[Edit]:
         rules, draft = problem.rules, site.draft
@@ -79,54 +68,39 @@ class KeywordProposer:
         found = await problem.next_words([Gap(draft, gap, 1, forms) for gap in gaps])
         scores = {(gap, max(forms, key=words.__getitem__)): words for gap, words in zip(gaps, found, strict=True)}
         best = sorted(scores, key=lambda place: -scores[place][place[1]])
-        edits = [
+        return [
             _tidied("keyword", draft, gap, stop, form.split(" "))
-            for gap, form in best[: 1 if self.regrow else 2 * _TRIED]
+            for gap, form in best[: 2 * _TRIED]
             for stop in {gap, min(gap + 1, span.stop)}
         ]
-        starts = [(text := "".join(draft.words[:gap])) + after(text, form) for gap, form in best[: self.regrow]]
-        grown = await write(problem, [opening(problem, start) for start in starts])
-        return edits + _rewritten("keyword", best[0][0], draft, grown)
 
 
-@dataclass(frozen=True)
 class LengthProposer:
-    """The cuts whose ends join best, or the likeliest words to add. With `regrow`, the writer also tries again."""
-
-    regrow: int
+    """The cuts whose ends join best, or the likeliest words to add."""
 
     async def propose(self, problem: Problem, site: Site) -> list[Edit]:
-        fields, draft = {one.field[:4] for one in site.violations}, site.draft
+        fields = {one.field[:4] for one in site.violations}
         if "max_" in fields:
-            told = replace(problem.request, **_tighter(problem, draft))
-            again = await write(problem, [opening(problem, told.prefix)] * self.regrow, TEMPERATURE, told)
-            return await _cuts(problem, draft) + _rewritten("shorten", 0, draft, again)
-        return await _additions(problem, draft) if "min_" in fields else []
+            return await ranked_cuts(problem, site.draft, _TRIED)
+        return await _additions(problem, site.draft) if "min_" in fields else []
 
 
-def _tighter(problem: Problem, draft: Sentence) -> dict[str, Any]:
-    """Limits that allow for how far the writer overshot."""
-    broken = (bounds for bounds in problem.rules.matcher.lengths if bounds.rules_out(draft.text))
-    return {
-        f"max_{bounds.unit}": max(1, bounds.least, int(0.9 * bounds.most**2 / bounds.count(draft.text)))
-        for bounds in broken
-        if bounds.most
-    }
+async def ranked_cuts(problem: Problem, draft: Sentence, count: int) -> list[Edit]:
+    """Return the best cuts of one span: those that are enough by the cost of their join, and else the longest.
 
-
-async def _cuts(problem: Problem, draft: Sentence) -> list[Edit]:
-    """One pass of the model gives the cost of every join. Cuts that are enough come first, and else the longest."""
+    One pass of the model gives the cost of every join.
+    """
     rules, span = problem.rules, problem.rules.editable(draft)
     words = (*draft.bare[: span.stop], *(draft.bare[span.stop : span.stop + 1] or (".",)))
     joins = await problem.next_words([Gap(draft, at, 1, (*words[at + 1 :][:_LONGEST_CUT], words[-1])) for at in span])
     ranks = {}
     for start, stop in _free_spans(problem, draft):
         shorter = tidied(draft, start, stop, ())
-        if words[stop] in joins[start - span.start] and _is_balanced(shorter.text):
+        if words[stop] in joins[start - span.start] and is_balanced(shorter.text):
             cost = _FOR_A_WORD * (stop - start) - joins[start - span.start][words[stop]]
             rank = (True, start - stop) if rules.matcher.too_long(rules.finish(shorter).text) else (False, cost)
             ranks[Edit("shorten", start, stop, result=shorter)] = rank
-    return heapq.nsmallest(_TRIED, ranks, ranks.__getitem__)
+    return heapq.nsmallest(count, ranks, ranks.__getitem__)
 
 
 def _free_spans(problem: Problem, draft: Sentence) -> Iterator[tuple[int, int]]:
@@ -141,7 +115,8 @@ def _free_spans(problem: Problem, draft: Sentence) -> Iterator[tuple[int, int]]:
                 yield start, last + 1
 
 
-def _is_balanced(text: str) -> bool:
+def is_balanced(text: str) -> bool:
+    """Return whether every bracket and quotation of a text is closed."""
     return text.count("(") == text.count(")") and text.count("“") == text.count("”") and text.count('"') % 2 == 0
 
 
@@ -153,21 +128,3 @@ async def _additions(problem: Problem, draft: Sentence) -> list[Edit]:
         scores |= {(gap, word): p for word, p in words.items() if word.isalpha() and word.lower() not in draft.wording}
     best = heapq.nlargest(2 * _TRIED, scores, scores.__getitem__)
     return [_tidied("lengthen", draft, gap, gap, [word]) for gap, word in best]
-
-
-@dataclass(frozen=True)
-class RegrowProposer:
-    """The rest of the draft written anew, `count` times in all: with another word at each place, then just before."""
-
-    count: int
-
-    async def propose(self, problem: Problem, site: Site) -> list[Edit]:
-        draft, first = site.draft, problem.rules.editable(site.draft).start
-        cuts = dict.fromkeys(max(first, place - back) for back in range(self.count) for place in site.places)
-        starts = list(cuts)[: self.count]
-        openings = [opening(problem, "".join(draft.words[:at]), "".join(draft.words[at : at + 1])) for at in starts]
-        edits = []
-        for result in await write(problem, openings):
-            same = (at for at, pair in enumerate(zip(draft.bare, result.bare, strict=False)) if pair[0] != pair[1])
-            edits += _rewritten("regrow", next(same, min(starts)), draft, [result])
-        return edits

@@ -21,7 +21,7 @@ TRAINABLE = ("lm", "recognizer", "generator", "vae")
 STEPLESS = ("gbs", "dba", "cbs", "beam", "shallow-fusion", "sep-bf", "asyn-bf", "vae")
 COMPARED_SECONDS, COMPARED_EVALUATIONS = 4, 2000  # a comparison's budget on the default models, and on others
 _NOT_OF_THE_CHECK = ("kind", "weight", "for_questions", "log", "model")  # among the keys of a recognizer's term
-Kept = Literal["names", "numbers", "negation", "kind", "rare", "keywords", "markup", "quantities"]
+Kept = Literal["names", "numbers", "negation", "kind", "rare", "keywords", "markup", "quantities", "equivalents"]
 
 
 @dataclass(frozen=True)

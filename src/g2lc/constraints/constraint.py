@@ -3,7 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from g2lc.result import MeaningChange
 
 
 class Constraint(ABC):
@@ -29,6 +32,7 @@ class Violation:
     message: str
     span: tuple[int, int] | None = None  # the characters at fault, unless it is the text as a whole
     amount: float = 1.0  # about how many words must change
+    change: "MeaningChange | None" = None  # if the fault is a fact that is lost or added
 
 
 class RequestConstraint(ABC):

@@ -6,7 +6,7 @@ move it; `DraftRules.finish` gives it its capital. Draft and finished text have 
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from g2lc.constraints.constraint import RequestConstraint, Violation
@@ -111,6 +111,14 @@ class DraftRules:
         opens_well = text[:1].isalnum() or text.startswith(self._openings)
         dangles = len(draft) > 1 and self._dangles(draft.bare[-2]) and draft.bare[-1] in STOPS
         return (self.style.free or (opens_well and not dangles)) and (self.accepts is None or self.accepts(text))
+
+    def obeys_the_user(self, draft: Sentence) -> bool:
+        """Return whether a draft obeys the rules of the user. A rewrite may still lack a name of its source."""
+        if self.request.writes_freely or not self.request.source:
+            return self.allows(draft)
+        text = self.finish(draft).text
+        stated = Matcher(replace(self.request, kept=()), self.style.opens_text)
+        return stated.allows(text) and not any(True for rule in self.own for _ in rule.violations(text))
 
     def violations(self, draft: Sentence) -> list[Violation]:
         """Each way in which a draft is not allowed. Spans are places in its text."""

@@ -4,9 +4,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from g2lc.engine.joining import Findings, Option, assembled
+from g2lc.engine.joining import Findings, Option, SegmentChanges, assembled
+from g2lc.engine.rejection import Rejection, failed_check
 from g2lc.errors import RequestError
+from g2lc.meaning.omissions import omissions
 from g2lc.objectives.objective import Objective
+from g2lc.objectives.rewrites import case_of
 from g2lc.recipe import Recipe
 from g2lc.result import Result, Step
 from g2lc.searchers.core.batching import in_slices
@@ -44,7 +47,17 @@ async def answer(
 async def _search(problem: Problem, searcher: Searcher) -> Findings:
     best = await searcher.search(problem)
     drafts = await choose(problem, searcher, best)
-    return Findings(await _options(problem, drafts)) if drafts else await _fallback(problem, best)
+    return await _findings(problem, drafts) if drafts else await _fallback(problem, best)
+
+
+async def _findings(problem: Problem, drafts: list[Sentence]) -> Findings:
+    options = await _options(problem, drafts)
+    request = problem.request
+    if case_of(request) == "summary" or (case_of(request) == "cut" and not request.writes_freely):
+        best = next(draft for draft in drafts if problem.segment.text(draft) == options[0].text)
+        left_out = omissions(request.sentence.text, problem.rules.finish(best).text)
+        return Findings(options, changes=SegmentChanges(tuple(left_out), request.sentence.text))
+    return Findings(options)
 
 
 async def _options(problem: Problem, drafts: list[Sentence]) -> list[Option]:
@@ -54,15 +67,19 @@ async def _options(problem: Problem, drafts: list[Sentence]) -> list[Option]:
 
 
 async def _fallback(problem: Problem, best: Sentence) -> Findings:
-    """Where no draft passes: the source if it will do, or else the nearest, rejected if a fact is at stake."""
+    """Return what is given where no draft passes: the source if it will do, or else the nearest text, rejected."""
     request = problem.request
     source = problem.rules.draft(request.sentence.text)
     if request.source and not (request.writes_freely or request.revises) and problem.rules.allows(source):
-        return Findings(await _options(problem, [source]), "unchanged")
+        return Findings(await _options(problem, [source]), is_unchanged=True)
     nearest = await _nearest(problem, best)
-    if request.source.strip():
-        return Findings([Option(problem.segment.text(nearest), {})], "rejected")
-    return Findings(await _options(problem, [nearest]), "doubtful")
+    if nearest == problem.start and problem.segment.makeshift:
+        rejection: Rejection | None = Rejection("it obeys only by filler words or a blind cut")
+    else:
+        rejection = await failed_check(problem, nearest)
+    if rejection is None:
+        return await _findings(problem, [nearest])
+    return Findings([Option(problem.segment.text(nearest), {})], rejection=rejection.reason, changes=rejection.changes)
 
 
 async def _nearest(problem: Problem, best: Sentence) -> Sentence:

@@ -51,6 +51,7 @@ class Engine:
         recipe = self.recipe
         library = self.library.at(recipe.precision_of, recipe.task, _models_of(recipe))
         self.objective = assemble(recipe.terms, asdict(recipe.models), library)
+        self.searcher = self.searcher.for_objective(self.objective)
         self.searcher.check(self.objective)
         self._least_batch = self.searcher.least_batch(self.objective)
         self.arbiter = Arbiter(library, self.objective, recipe.sense)
@@ -208,5 +209,6 @@ class RollingBatch(Generic[K]):
             verdicts = []
             for start in range(0, len(plan.doubts), DOUBTS_AT_ONCE):
                 verdicts += await ask(self.engine.arbiter.verdicts, plan.doubts[start : start + DOUBTS_AT_ONCE])
-            plan = await in_slices(partial(plan.resumed, dict(zip(plan.doubts, verdicts, strict=True))), watch)
+            resumed = await in_slices(partial(plan.resumed, dict(zip(plan.doubts, verdicts, strict=True))), watch)
+            plan = replace(resumed, source=plan.source)
         raise RequestError("the glossary's entries feed each other, so the text never settles", "glossary")

@@ -3,15 +3,16 @@
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import Literal
+from typing import NamedTuple
 
 from g2lc.constraints.listing import RULES
 from g2lc.errors import RejectedError, RequestError, UnmendedError
+from g2lc.meaning.spans import relocated
 from g2lc.pausing import with_pauses
 from g2lc.recipe import Recipe
-from g2lc.result import Alternative, Result
+from g2lc.result import Alternative, MeaningChange, Result
 from g2lc.tasks.plan import Plan
 from g2lc.tasks.registry import TASKS
 from g2lc.text.changes import word_changes
@@ -30,18 +31,35 @@ class Option:
         return sum(self.terms.values())
 
 
+class SegmentChanges(NamedTuple):
+    """Meaning changes at their places in one segment's source and text, as the models read those."""
+
+    changes: tuple[MeaningChange, ...] = ()
+    source: str = ""
+    text: str = ""
+
+    def placed_in(self, source: str, text: str) -> Iterator[MeaningChange]:
+        """Yield the changes at their places in the user's whole source and in the whole text."""
+        for change in self.changes:
+            read, shown = (self.source, source) if change.kind == "lost" else (self.text, text)
+            if placed := relocated(change, read, shown):
+                yield placed
+
+
 @dataclass(frozen=True)
 class Findings:
-    """One segment's options, best first. Where none passed, `failure` says what the only one is instead."""
+    """One segment's options, best first. Where none passed, the only one is the source, or has a `rejection`."""
 
     options: Sequence[Option]
-    failure: Literal["unchanged", "doubtful", "rejected"] | None = None
+    is_unchanged: bool = False
+    rejection: str | None = None
+    changes: SegmentChanges = field(default_factory=SegmentChanges)  # what the best one leaves out, or its fault
 
 
 def assembled(plan: Plan, recipe: Recipe, findings: Sequence[Findings] = ()) -> Result:
     """The best ways to join one option for each segment. A plan with no segments needs no search."""
     request, firsts = plan.matcher.request, plan.joined([own.options[0].text for own in findings])
-    if any(own.failure == "rejected" for own in findings):
+    if any(own.rejection for own in findings):
         raise _rejection(plan, findings, firsts)
     joined = ((plan.joined([o.text for o in parts]), parts) for parts in _best_first([own.options for own in findings]))
     chosen = list(islice(((text, parts) for text, parts in joined if plan.matcher.allows(text)), request.n_best))
@@ -58,6 +76,7 @@ def assembled(plan: Plan, recipe: Recipe, findings: Sequence[Findings] = ()) -> 
         raise UnmendedError(unmended, output, "glossary")
     if changes is None:
         changes = word_changes(request.source, output) if TASKS[recipe.task].reports_changes else None
+    caveats = [caveat, _caveat(plan, findings, len(alternatives)), _unused_terms(plan, recipe)]
     return Result(
         output=output,
         loss=alternatives[0].loss,
@@ -66,35 +85,55 @@ def assembled(plan: Plan, recipe: Recipe, findings: Sequence[Findings] = ()) -> 
         alternatives=tuple(alternatives),
         changes=changes if TASKS[recipe.task].reports_changes else None,
         skipped=skipped,
-        caveat="; ".join(filter(None, [caveat, _caveat(plan, findings, len(alternatives))])) or None,
+        caveat="; ".join(filter(None, caveats)) or None,
+        meaning_changes=tuple(one for own in findings for one in own.changes.placed_in(plan.source, output)),
     )
 
 
 def _rejection(plan: Plan, findings: Sequence[Findings], nearest: str) -> RejectedError:
-    """It names the rules that the source breaks, or for a new text all that are stated."""
+    """Return the error for the first segment that was rejected. It names the check that failed, and what to loosen."""
     request = plan.matcher.request
-    fields = [] if request.writes_freely else [one.field for one in plan.matcher.violations(request.source)]
-    fields = fields or [name for name in RULES if getattr(request, name)] or ["instruction"]
-    failed = [segment for segment, own in zip(plan.segments, findings, strict=True) if own.failure == "rejected"]
-    sentence = STAND_IN.sub("", failed[0].rules.request.source)
+    segment, failed = next(pair for pair in zip(plan.segments, findings, strict=True) if pair[1].rejection)
+    sentence = STAND_IN.sub("", segment.rules.request.source)
     where = "" if request.writes_freely or len(sentence) >= len(request.source) // 2 else f" for {sentence[:60]!r}"
-    cause = f"every text that was found to obey{where} breaks the grammar, or changes or adds a fact"
+    message = f"the nearest text that obeys{where} is rejected: {failed.rejection}"
+    fields = _rules_to_loosen(plan)
+    if fields:
+        message += f"; loosen {' or '.join(fields)}"
     with suppress(RequestError):
         nearest = plan.written(nearest).output
-    return RejectedError(f"{cause}; loosen {' or '.join(dict.fromkeys(fields))}", nearest, fields[0])
+    changes = tuple(failed.changes.placed_in(plan.source, nearest))
+    to_blame = fields[0] if fields else "source" if request.source else "instruction"
+    return RejectedError(message, nearest, to_blame, changes)
+
+
+def _rules_to_loosen(plan: Plan) -> list[str]:
+    """Return the rules that the source breaks, or for a new text all that are stated."""
+    request = plan.matcher.request
+    broken = [] if request.writes_freely else [one.field for one in plan.matcher.violations(request.source)]
+    stated = [name for name in RULES if getattr(request, name)] + [rule.name for rule in request.rules if rule.name]
+    return list(dict.fromkeys(broken or stated))
 
 
 def _caveat(plan: Plan, findings: Sequence[Findings], given: int) -> str | None:
-    request, failures = plan.matcher.request, [own.failure for own in findings if own.failure]
-    is_short = given < request.n_best and not request.allow_fewer
-    short = [f"only {given} of the {request.n_best} options could be found"] if is_short else []
-    if "doubtful" in failures:
-        return "; ".join(["no text passed the critic, so this one may not make sense", *short])
-    if failures and len(findings) > 1:
-        return f"{len(failures)} of the {len(findings)} sentences are unchanged, as no rewrite passed the critic"
-    if failures:
-        return "the text is unchanged, as no rewrite passed the critic"
-    return short[0] if short else None
+    request = plan.matcher.request
+    unchanged = sum(own.is_unchanged for own in findings)
+    if unchanged and len(findings) > 1:
+        return f"{unchanged} of the {len(findings)} sentences are unchanged, as no rewrite passed the checks"
+    if unchanged:
+        return "the text is unchanged, as no rewrite passed the checks"
+    if given < request.n_best and not request.allow_fewer:
+        return f"only {given} of the {request.n_best} options could be found"
+    return None
+
+
+def _unused_terms(plan: Plan, recipe: Recipe) -> str | None:
+    """Return a caveat if the recipe has terms of the user's own, and no sentence was searched under them."""
+    kinds = {name: term.get("kind", name) for name, term in recipe.terms.items() if isinstance(term, Mapping)}
+    own = [name for name, kind in kinds.items() if not isinstance(kind, str) or ":" in kind or kind == "classifier"]
+    if plan.segments or not own:
+        return None
+    return f"no sentence needed a rewrite to obey, so the term {', '.join(map(repr, own))} did not steer the text"
 
 
 def _best_first(options: Sequence[Sequence[Option]]) -> Iterator[list[Option]]:

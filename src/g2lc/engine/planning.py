@@ -1,5 +1,6 @@
 """From a request to its plan. Planning needs no model, and finds every conflict."""
 
+from dataclasses import replace
 from functools import partial
 
 from g2lc import limits
@@ -25,7 +26,10 @@ def plan(task: Task, keeping: Keeping, request: Request) -> Plan:
     """The plan for a request. Raises `RequestError` if it lacks what the task needs, or no text can obey it."""
     if not any(str(getattr(request, name) or "").strip() for name in task.needs):
         raise RequestError(f"the request has no {', and no '.join(task.needs)}")
-    keeping = keeping.of_format(request.format)
+    return replace(_plan(task, keeping.of_format(request.format), request), source=request.source)
+
+
+def _plan(task: Task, keeping: Keeping, request: Request) -> Plan:
     if task.planner:
         return task.planner(task, keeping, request)
     if task.rewrites and request.format != "text":

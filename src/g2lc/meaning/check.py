@@ -32,7 +32,7 @@ class MeaningCheck:
         """Return the verdict on each rewrite, with the words that it lost or added."""
         verdicts = []
         for rewrite, scored in zip(rewrites, self._score(rewrites), strict=True):
-            confidence = _confidence(scored)
+            confidence = _confidence(rewrite, scored)
             facts = [fact.change for fact in changed_facts(rewrite)]
             changes = list(facts)
             if confidence < self.threshold:
@@ -47,7 +47,7 @@ class MeaningCheck:
 
     def confidences(self, rewrites: Sequence[Rewrite]) -> list[float]:
         """Return the model's probability that each rewrite keeps the meaning. This takes no gradient."""
-        return [_confidence(scored) for scored in self._score(rewrites)]
+        return list(map(_confidence, rewrites, self._score(rewrites)))
 
     def suspects(self, rewrites: Sequence[Rewrite]) -> list[list[MeaningChange]]:
         """Return the words that the gradient names in each rewrite, the most suspect first."""
@@ -69,12 +69,15 @@ class MeaningCheck:
         return [change for _, change in sorted(weighted, key=lambda pair: -pair[0])]
 
 
-def _confidence(scored: _Scored) -> float:
-    """Return the probability that nothing is added times that nothing is lost, each by its weakest sentence."""
+def _confidence(rewrite: Rewrite, scored: _Scored) -> float:
+    """Return the probability that nothing is added times that nothing is lost, each by its weakest sentence.
+
+    Where omissions are allowed, the first counts twice, so that one threshold serves for both kinds of rewrite.
+    """
     weakest = {"added": 1.0, "lost": 1.0}
     for probability, claim in scored:
         weakest[claim.kind] = min(weakest[claim.kind], probability)
-    return weakest["added"] * weakest["lost"]
+    return weakest["added"] * weakest["added" if rewrite.allow_omissions else "lost"]
 
 
 def _named_words(claim: Claim, saliency: Sequence[float]) -> Iterator[tuple[float, MeaningChange]]:

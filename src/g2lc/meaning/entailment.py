@@ -11,6 +11,7 @@ from torch.nn.functional import normalize
 from g2lc.meaning.rewrite import Claim, is_content_word, unshared_words
 from g2lc.models.classifier import Classifier, Reading
 from g2lc.models.tokens import Vectors
+from g2lc.pausing import pause_point
 from g2lc.text.sentence import is_mark
 
 SAME_MEANING = ("entailment", "paraphrase", "duplicate", "equivalent")  # the labels that classifiers give it
@@ -55,6 +56,7 @@ class Entailment:
         """Return the evidence about each claim."""
         found = []
         for start in range(0, len(claims), self.model.chunk):
+            pause_point()
             part = claims[start : start + self.model.chunk]
             pairs = [self._embed(claim) for claim in part]
             readings = self.model.read([[vectors.values for vectors in pair] for pair in pairs])
@@ -83,6 +85,7 @@ class Entailment:
         """
         found = []
         for start in range(0, len(claims), _CLAIMS_IN_A_BACKWARD_PASS):
+            pause_point()
             found += self._saliencies(claims[start : start + _CLAIMS_IN_A_BACKWARD_PASS])
         return found
 

@@ -9,7 +9,8 @@ from g2lc.meaning.rewrite import Rewrite
 from g2lc.meaning.spans import word_span
 from g2lc.result import MeaningChange
 from g2lc.text.english.inflection import is_common, is_function_word
-from g2lc.text.english.quantities import bounded_numbers, numbers
+from g2lc.text.english.quantities import bounded_numbers, measures, numbers
+from g2lc.text.markup import inline_markup
 from g2lc.text.sentence import STOPS, Sentence, folded
 
 _NATIONAL = re.compile(r"(?<=\w{4})(?:i?an|n|ese|i|s)$")  # "Australian" is no new name beside "Australia"
@@ -30,15 +31,29 @@ def _fact(kind: Literal["lost", "added"], text: str, span: tuple[int, int], desc
 def changed_facts(rewrite: Rewrite, given: str = "") -> Iterator[ChangedFact]:
     """Yield every change that an exact check finds. The text may also take numbers and names from `given`."""
     source, text = rewrite.source, rewrite.text
+    if Sentence(source).wording and not Sentence(text).wording:
+        yield _fact("lost", source, (len(source) - len(source.lstrip()), len(source.rstrip())), "has no word of")
+        return
+    for span in _unknown_atoms(f"{source}\n{given}", text):
+        yield _fact("added", text, span, "brings in")
     yield from added_numbers(f"{source}\n{given}", text)
     yield from _added_names(f"{source}\n{given}", text)
     yield from _changed_bounds(source, text, given)
+    yield from _changed_measures(f"{source}\n{given}", text)
     if rewrite.allow_omissions:
         for span, what in lost_qualifiers(source, text):
             yield _fact("lost", source, span, f"keeps a claim without its {what}")
     else:
         for span in _unknown_numbers(text, source):
             yield _fact("lost", source, span, "loses the number")
+        for span in _unknown_atoms(text, source):
+            yield _fact("lost", source, span, "loses")
+
+
+def _unknown_atoms(known_text: str, text: str) -> list[tuple[int, int]]:
+    """Return the spans of the text's code, URLs, paths and placeholders that the known text lacks."""
+    atoms = [(span.start, span.stop) for span in inline_markup(text) if span.kind == "atom"]
+    return [(start, stop) for start, stop in atoms if text[start:stop].strip("`") not in known_text]
 
 
 def added_numbers(source: str, text: str) -> Iterator[ChangedFact]:
@@ -77,3 +92,12 @@ def _changed_bounds(source: str, text: str, given: str) -> Iterator[ChangedFact]
             yield _fact("lost", source, same[0].span, "changes the quantity")
         else:
             yield _fact("added", text, new.span, "changes a quantity to")
+
+
+def _changed_measures(source: str, text: str) -> Iterator[ChangedFact]:
+    """Yield each number that has moved to another month or unit: "26 June" for "26 May"."""
+    known = {(value, measure) for value, measure, _ in measures(source)}
+    measured = {value for value, _ in known}
+    for value, measure, span in measures(text):
+        if value in measured and (value, measure) not in known:
+            yield _fact("added", text, span, "changes a quantity to")

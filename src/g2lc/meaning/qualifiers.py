@@ -5,6 +5,7 @@ An entailment model often passes "it lasts 40 hours" for "it lasts 40 hours if t
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 from g2lc.meaning.rewrite import is_content_word, unshared_words
 from g2lc.meaning.spans import word_span
@@ -40,6 +41,7 @@ _CONDITION = re.compile(
 # A state in which a figure holds: "with the light off", "with sync enabled", "without a case".
 _STATE = re.compile(r"\b(?:without\b|with(?: [\w-]+){1,4}? (?:off|on|\w+ed)(?= *(?:[,;.)]|and\b|$)))")
 _PREPOSITION = re.compile(r"\b(?:on|for|to|with)(?: [\w-]+){1,2}(?: of)? $")
+_POLAR_WORDS = frozenset(("off", "no", "without", "unless", "except"))  # a condition turns on these
 _CLAUSE_END = re.compile(r"[,;:.!?](?=\s|$)|[()—]| - |\bbut\b|$")
 _CLAUSE_START = re.compile(r"(?:[;:—]|, (?:and|but|so|while)\b)")
 
@@ -69,18 +71,25 @@ def _lost_hedges(old: Sentence, new: Sentence, is_gone: Sequence[bool]) -> Itera
 
 
 def _lost_conditions(old: Sentence, new: Sentence, is_gone: Sequence[bool]) -> Iterator[tuple[int, int]]:
-    """Yield each condition of which most words are gone, though most of its clause is there."""
-    content = {word_span(old, at, at + 1)[0]: at for at, word in enumerate(old.bare) if is_content_word(word)}
-    has_a_condition = _CONDITION.search(folded(new.text)) is not None
-    for start, stop in _conditions(old.text):
+    """Yield each condition that is gone or cut short, though most of its clause is there."""
+    words = {word_span(old, at, at + 1)[0]: at for at, word in enumerate(old.bare) if _is_telling(word)}
+    conditions = list(_conditions(old.text))
+    has_as_many = len(list(_conditions(new.text))) >= len(conditions)
+    has_new_words = any(map(is_content_word, compress(new.bare, unshared_words(new, old))))
+    for start, stop in conditions:
         first, last = _clause_round(old.text, start, stop)
-        inside = [is_gone[at] for place, at in content.items() if start <= place < stop]
-        claim = [is_gone[at] for place, at in content.items() if first <= place < start or stop <= place < last]
-        if not (inside and claim) or sum(claim) > len(claim) / 2:
+        inside = [at for place, at in words.items() if start <= place < stop]
+        claim = [at for place, at in words.items() if first <= place < start or stop <= place < last]
+        gone = [old.bare[at].lower() for at in inside if is_gone[at]]
+        if not (gone and claim) or sum(is_gone[at] for at in claim) > len(claim) / 2:
             continue
-        is_reworded = has_a_condition and len(list(_conditions(new.text))) >= len(list(_conditions(old.text)))
-        if sum(inside) > len(inside) / 2 and not is_reworded:
+        is_reworded = has_new_words and (has_as_many or len(gone) <= len(inside) / 2)
+        if not is_reworded or not _POLAR_WORDS.isdisjoint(gone):
             yield start, stop
+
+
+def _is_telling(word: str) -> bool:
+    return is_content_word(word) or word.lower() in _POLAR_WORDS
 
 
 def _conditions(sentence: str) -> Iterator[tuple[int, int]]:

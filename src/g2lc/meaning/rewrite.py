@@ -7,10 +7,13 @@ from typing import Literal, NamedTuple
 from g2lc.text.english.conventions import Convention
 from g2lc.text.english.frequency import unigram_surprisal
 from g2lc.text.english.inflection import inflections, is_function_word
+from g2lc.text.markup import inline_markup
+from g2lc.text.plain_view import PlainView
 from g2lc.text.sentence import Sentence, count_words, is_mark
 from g2lc.text.splitting import sentence_places
 
-_PREMISE_WORDS = 160  # an entailment model is less accurate on longer texts, and its time grows with their square
+# The words of a premise. An entailment model is less accurate on longer texts, and its time grows with their square.
+_PREMISE_WORDS, _SUMMARY_PREMISE_WORDS = 50, 160
 
 
 class Rewrite(NamedTuple):
@@ -37,31 +40,37 @@ class Claim(NamedTuple):
 
 def claims_of(rewrite: Rewrite) -> list[Claim]:
     """Return the claims of a rewrite. A sentence that the other text has word for word needs no check."""
-    claims = list(_claims("added", rewrite.source, rewrite.text))
-    if not rewrite.allow_omissions:
-        claims += _claims("lost", rewrite.text, rewrite.source)
-    return claims
+    if rewrite.allow_omissions:
+        return list(_claims("added", _Passage(rewrite.source, _SUMMARY_PREMISE_WORDS), rewrite.text))
+    added = _claims("added", _Passage(rewrite.source, _PREMISE_WORDS), rewrite.text)
+    lost = _claims("lost", _Passage(rewrite.text, _PREMISE_WORDS), rewrite.source)
+    return [*added, *lost]
 
 
-def _claims(kind: Literal["added", "lost"], evidence: str, text: str) -> Iterator[Claim]:
-    passage = _Passage(evidence)
-    for start, stop in sentence_places(text):
+def _claims(kind: Literal["added", "lost"], evidence: "_Passage", text: str) -> Iterator[Claim]:
+    for start, stop in _sentences(text):
         hypothesis = _ordinary(text[start:stop])
-        if hypothesis not in passage.known:
-            yield Claim(kind, passage.premise_for(hypothesis), hypothesis, text[start:stop], start)
+        if hypothesis.words and hypothesis not in evidence.known:
+            yield Claim(kind, evidence.premise_for(hypothesis), hypothesis, text[start:stop], start)
+
+
+def _sentences(text: str) -> list[tuple[int, int]]:
+    return sentence_places(text, inline_markup(text))
 
 
 def _ordinary(text: str) -> Sentence:
-    """Return the text as models read it best: on one line, and not tokenised or all in capitals."""
-    line = " ".join(text.split())
+    """Return the text as models read it best: on one line, with no markup, and not tokenised or all in capitals."""
+    plain = PlainView(text, inline_markup(text), hide=lambda atom: False).plain
+    line = " ".join(plain.split())
     return Sentence(Convention.of(line, casual=False).ordinary(line))
 
 
 class _Passage:
     """A text of any length, from which the sentences that bear on a hypothesis are retrieved."""
 
-    def __init__(self, text: str) -> None:
-        self._sentences = [_ordinary(text[start:stop]) for start, stop in sentence_places(text)]
+    def __init__(self, text: str, premise_words: int) -> None:
+        self._premise_words = premise_words
+        self._sentences = [_ordinary(text[start:stop]) for start, stop in _sentences(text)]
         self.known = set(self._sentences)
         self._holders = defaultdict[str, set[int]](set)
         for index, sentence in enumerate(self._sentences):
@@ -79,10 +88,10 @@ class _Passage:
         words = 0
         for index in sorted(range(len(shared)), key=lambda index: -shared[index]):
             words += count_words(self._sentences[index].text)
-            if chosen and words > _PREMISE_WORDS:
+            if chosen and words > max(self._premise_words, 2 * count_words(hypothesis.text)):
                 break
             chosen.append(index)
-        return Sentence(" ".join(self._sentences[index].text for index in sorted(chosen)))
+        return Sentence(" ".join(self._sentences[index].text for index in sorted(chosen)).strip() or ".")
 
 
 def unshared_words(text: Sentence, other: Sentence) -> list[bool]:

@@ -5,11 +5,11 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-_EDITOR = "free samples scout rewrite one_writer pooled doubts keep variants reach donors jumps".split()
+_EDITOR = "free samples scout rewrite one_writer pooled doubts keep variants reach donors jumps regrow".split()
 
 
 def without_retired(recipe: dict[str, Any]) -> dict[str, Any]:
-    """A user's recipe, less what only releases 1 and 2 knew. Warns of each such key."""
+    """A user's recipe, less what only earlier releases knew. Warns of each such key."""
     recipe = copy.deepcopy(recipe)
     if retired := list(_pop_retired(recipe)):
         warnings.warn(f"the recipe's {', '.join(retired)} no longer has an effect; see CHANGELOG.md", stacklevel=1)

@@ -16,7 +16,7 @@ from g2lc.errors import ModelError, RequestError
 from g2lc.models.branches import Branches
 from g2lc.models.int8.token_cost import token_cost
 from g2lc.models.token_masks import Boundary, TokenMasks
-from g2lc.models.tokens import FUZZY, TokenModel, Vectors, send
+from g2lc.models.tokens import FUZZY, Encoding, TokenModel, Vectors, send
 from g2lc.models.tree_decoder import ROOT, TreeDecoder, Trie
 from g2lc.pausing import pause_point
 from g2lc.text.sentence import Sentence
@@ -159,10 +159,24 @@ class LanguageModel(TokenModel):
     def _targets(self, ids: Sequence[int]) -> Sequence[int]:
         return ids if self.end is None else (*ids, self.end)
 
-    @torch.no_grad()
     def nll(self, prompts: Sequence[str], sentences: Sequence[Sentence]) -> list[float]:
         """Equations 4 and 7 at real words: each sentence's negative log-likelihood, in nats."""
         encodings = [self.encode(sentence) for sentence in sentences]
+        losses = self.token_nll(prompts, encodings)
+        return [sum(own) + encoding.oov_penalty for own, encoding in zip(losses, encodings, strict=True)]
+
+    def word_surprisals(self, prompts: Sequence[str], sentences: Sequence[Sentence]) -> list[list[float]]:
+        """Return the surprisal of each word and mark of each sentence, given those before it."""
+        encodings = [self.encode(sentence) for sentence in sentences]
+        found = [[0.0] * len(sentence) for sentence in sentences]
+        for words, encoding, tokens in zip(found, encodings, self.token_nll(prompts, encodings), strict=True):
+            for position, surprisal in zip(encoding.word_ids, tokens, strict=False):
+                words[position] += surprisal
+        return found
+
+    @torch.no_grad()
+    def token_nll(self, prompts: Sequence[str], encodings: Sequence[Encoding]) -> list[list[float]]:
+        """Return the surprisal of each token of each sentence, and last that of its end, if the model has one."""
         targets = [self._targets(encoding.ids) for encoding in encodings]
         losses = []
         for indices, paths, features in self._read(prompts, [ids[:-1] for ids in targets]):
@@ -173,8 +187,8 @@ class LanguageModel(TokenModel):
             ]
             nodes, tokens = (self.tensor([edge[side] for edge in edges]) for side in (0, 1))
             costs = self.target_nll(features, nodes, tokens).tolist()
-            losses += [sum(map(costs.__getitem__, route)) for route in routes]
-        return [loss + encoding.oov_penalty for loss, encoding in zip(losses, encodings, strict=True)]
+            losses += [[costs[edge] for edge in route] for route in routes]
+        return losses
 
     def read_vectors(self, prompts: Sequence[str], sentences: Sequence[Vectors]) -> Tensor:
         """The features before each token of each sentence, and after its last."""

@@ -45,7 +45,7 @@ class Arbiter:
 
     def __init__(self, library: ModelLoader, objective: Objective, sense: Mapping[str, Any] | None) -> None:
         self._library, self._objective = library, objective
-        self._of_rewrites = next((part.term for part in objective.terms if isinstance(part.term, Critic)), None)
+        self._of_rewrites = objective.find(Critic)
         self._sense = settings.build(Sense, sense, "sense") if sense and self._of_rewrites else None
 
     @cached_property
@@ -70,8 +70,9 @@ class Arbiter:
         """One look by the critic, as at any rewrite."""
         if not (critic := self._of_rewrites):
             return [()] * len(doubts)
-        losses = critic.losses([Request(one.sentence) for one in doubts], [Sentence(one.options[0]) for one in doubts])
-        return [(0,) if loss <= critic.most else () for loss in losses]
+        pairs = [(Request(doubt.sentence), Sentence(doubt.options[0])) for doubt in doubts]
+        losses = critic.verdicts(pairs)
+        return [(0,) if losses.get(pair, 0.0) <= critic.most else () for pair in pairs]
 
     def scores(self, doubts: Sequence[Doubt]) -> list[list[float]]:
         """For each option of each doubt: the higher, the better it fits."""

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -19,11 +19,11 @@ from g2lc.errors import ConfigError, ModelError, RequestError
 from g2lc.models.language_model import Gap, LanguageModel
 from g2lc.models.tokens import Fuzzy, Vectors
 from g2lc.objectives.term import Term, VectorTerm
-from g2lc.objectives.terms.critic import Critic
 from g2lc.objectives.terms.likelihood import Generator, Likelihood
 from g2lc.objectives.terms.toward import RequestedLabel, Toward
 from g2lc.text.sentence import Sentence
 
+T = TypeVar("T", bound=Term)
 _TRUSTED_SPREAD = 2.0  # nats: a first-order estimate that spreads candidates wider is scaled down to this
 
 
@@ -123,21 +123,22 @@ class Objective:
     @cached_property
     def guides(self) -> list[VectorTerm]:
         """The terms whose gradient says where to edit. Beside a critic's, a likelihood's only blurs the fault."""
-        return [term for _, term in self.differentiable if not (self.critics and isinstance(term, Likelihood))]
+        has_a_critic = any(term.most < math.inf for _, term in self.differentiable)
+        return [term for _, term in self.differentiable if not (has_a_critic and isinstance(term, Likelihood))]
+
+    @cached_property
+    def is_checked(self) -> bool:
+        """Whether a result is held to its task's exact checks. A language model alone could seldom meet them."""
+        return bool(self.critics) or self.proposal_term.model.chats
+
+    def find(self, kind: type[T]) -> T | None:
+        """Return the first term of a class, or None."""
+        return next((part.term for part in self.terms if isinstance(part.term, kind)), None)
 
     @cached_property
     def stages(self) -> list[Weighted]:
-        """The terms in the order of asking: the quick ones first, and the critics last, a chat model at the end."""
-        return sorted(self.terms, key=lambda t: (t in self.critics, isinstance(t.term, Critic), not t.term.quick))
-
-    @cached_property
-    def guided_by(self) -> dict[Weighted, "Objective"]:
-        """For each critic, this objective with no backward pass through the others."""
-        found = {critic: copy.copy(self) for critic in self.critics}
-        for critic, objective in found.items():
-            others = [other.term for other in self.critics if other != critic]
-            objective.guides = [term for term in self.guides if term not in others]
-        return found
+        """The terms in the order of asking: the quick ones, the others, the cheap critics, and the expensive ones."""
+        return sorted(self.terms, key=lambda t: (t in self.critics, t.term.expensive, not t.term.quick))
 
     @cached_property
     def shares_prefixes(self) -> bool:
@@ -161,7 +162,7 @@ class Objective:
         """This objective for a request with `toward`, where the label's gradient guides the edits."""
         turned = copy.copy(self)
         turned.differentiable = [*self.differentiable, (self._toward[0], self.label)]
-        turned.guides, turned.guided_by = [self.label], {}
+        turned.guides = [self.label]
         return turned
 
     def writers(self, request: Request) -> list[Writer]:

@@ -12,7 +12,7 @@ from g2lc.text.english.quantities import unstated_bounds
 from g2lc.text.sentence import Sentence, count_words
 
 _CHARACTERS_IN_A_WORD = 6.2  # with its space
-_ROOM = 0.9  # of a limit, that is asked for: a model counts badly, and mostly overshoots
+_ROOM = 0.85  # of a limit, that is asked for: a model counts badly, and mostly overshoots
 _BANS_TOLD = 8
 _NOVELTY = (  # the wish, up to each novelty
     (0.35, "Change only a word or two."),
@@ -81,6 +81,8 @@ def orders(request: Request, keywords_told: bool = False) -> str:
         told.append(f"Make it {request.toward}.")
     if request.revises and not (request.toward or matcher.too_long(request.source)):
         told.append("Keep every detail.")
+    if request.summarises:
+        told.append("Keep the wording and the hedges of the facts that you pick.")
     if request.novelty is not None:
         told.append(next(wish for most, wish in _NOVELTY if request.novelty <= most))
     return " ".join(filter(None, told))

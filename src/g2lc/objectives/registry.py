@@ -13,6 +13,7 @@ from g2lc.objectives.terms.answer import Answer
 from g2lc.objectives.terms.classifiers import Label, Recognizer
 from g2lc.objectives.terms.correction import Edits, Misspelt
 from g2lc.objectives.terms.critic import Critic
+from g2lc.objectives.terms.grammar import Grammar
 from g2lc.objectives.terms.likelihood import Fluency, Generator
 from g2lc.objectives.terms.meaning import Meaning
 from g2lc.objectives.terms.paraphrase import Dropped, Overlap, Question
@@ -39,6 +40,7 @@ KINDS: dict[str, type[Term]] = {
     "sentence_match": SentenceMatch,
     "diversity": Diversity,
     "critic": Critic,
+    "grammar": Grammar,
     "toward": Toward,
     "answer": Answer,
     "revision": Revision,
@@ -53,6 +55,7 @@ ROLES = {
     "answer": "generator",
     "revision": "generator",
     "critic": "generator",
+    "grammar": "generator",
 }
 
 
@@ -75,6 +78,8 @@ def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library
         if role:
             arguments["model"] = _model_for(kind, models.get(role), library)
             unused.discard(role)
+        if kind == "critic" and not models.get("recognizer"):  # nothing else would judge the other cases
+            arguments.pop("cases", None)
         if (weight or kind == "generator") and (not role or arguments["model"]):
             parts.append(Weighted(name, weight, _make(name, kind, arguments, library), for_questions))
     if unused:
@@ -84,8 +89,8 @@ def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library
 
 
 def _model_for(kind: str, name: str | None, library: ModelLoader) -> str | None:
-    """Only a generator that chats can be its own critic."""
-    return None if name and kind == "critic" and not library.chats(name) else name
+    """Only a generator that chats can be its own critic, or check its grammar."""
+    return None if name and kind in ("critic", "grammar") and not library.chats(name) else name
 
 
 def _weights(weight: settings.Amount = 1, for_questions: settings.Positive | None = None) -> tuple[float, float | None]:

@@ -20,6 +20,9 @@ class Term(ABC):
     quick = False
     """Whether it costs only microseconds, so that a beam search may consult it while it writes."""
 
+    expensive = False
+    """Whether it is a critic that costs as much as a draft, so that it is asked last and about the best drafts."""
+
     floor = -math.inf
     """The least loss that it can give. With a floor, it is not asked about sentences that have lost already."""
 

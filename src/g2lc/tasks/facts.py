@@ -6,6 +6,7 @@ from itertools import groupby
 
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
+from g2lc.text.english.equivalents import with_equivalents
 from g2lc.text.english.frequency import unigram_surprisal
 from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_common
 from g2lc.text.english.negation import NEGATIONS, negations
@@ -65,7 +66,8 @@ def facts(source: str, keep: Collection[str]) -> Iterator[tuple[str, ...]]:
         extracted = {word.lower() for word in rake(source)}
         yield from ((word,) for word in unnamed if word.lower() in extracted)
     if "negation" in keep and (found := negations(source)):
-        yield tuple(dict.fromkeys([*found, *NEGATIONS]))
+        as_inside = (word.lower() if word.istitle() else word for word in found)  # a first word may move further in
+        yield tuple(dict.fromkeys([*as_inside, *NEGATIONS]))
 
 
 def with_facts(request: Request, keep: Collection[str]) -> Request:
@@ -79,4 +81,7 @@ def with_facts(request: Request, keep: Collection[str]) -> Request:
         [group for group in (*groups, *request.kept) if " " in group[0]] if {"quantities", "markup"} & {*keep} else []
     )
     apart = (g for g in groups if not any(g != p and all(f" {g[0]} " in f" {form} " for form in p) for p in phrases))
-    return replace(request, kept=(*request.kept, *(group for group in apart if group not in request.kept)))
+    new = [group for group in apart if group not in request.kept]
+    if "equivalents" in keep:
+        new = [tuple(form for form in with_equivalents(group) if not matcher.avoid.find(form)) for group in new]
+    return replace(request, kept=(*request.kept, *new))

@@ -14,15 +14,17 @@ from g2lc.constraints.glossary import Glossary
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
 from g2lc.errors import LimitError
-from g2lc.tasks.flaws import new_numbers
+from g2lc.tasks.flaws import changed_facts, new_numbers
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.plan import Plan, plan_new_text
 from g2lc.tasks.task import Task
 from g2lc.text.english.inflection import phrase_inflections
+from g2lc.text.english.spelling import is_foreign
 from g2lc.text.markup import UNNUMBERED, placeholders
 
 _STYLE = Style(capital=False, endings=(".", "?", "!", ""), free=True, keeps_case=False, open_ended=True)
 _SUMMARY = re.compile(r"\bsummar", re.IGNORECASE)
+_SAMPLE_OF_A_SOURCE = 500  # characters, by which its language is told
 _TRANSLATION = re.compile(
     r"(?i:\btranslat|übersetz|\btradu)|\b(?:in|into|to) (?!English)[A-Z][a-z]+(?:ish|an|ch|ese|ic|ek)\b"
 )
@@ -47,6 +49,12 @@ class _Placeholders(RequestConstraint):
 def _condenses(request: Request) -> bool:
     """Whether the text is to say less than its source, and so need not have all that this has."""
     return Matcher(request).too_long(request.source) or _SUMMARY.search(request.instruction) is not None
+
+
+def _summarises(request: Request) -> bool:
+    """Return whether the text is an English summary, and so must follow from its source."""
+    is_asked_for = _SUMMARY.search(request.instruction) and not _TRANSLATION.search(request.instruction)
+    return bool(is_asked_for and request.source.strip()) and not is_foreign(request.source[:_SAMPLE_OF_A_SOURCE])
 
 
 def _terms(request: Request) -> list[Entry]:
@@ -84,9 +92,10 @@ def _plan(task: Task, keeping: Keeping, request: Request) -> Plan:
         rules=(*request.rules, *([_Placeholders(held)] if held else [])),
         glossary=_banning(request),
         writes_freely=True,
+        summarises=_summarises(request),
     )
     refuse_needed_terms(asked)
-    return plan_new_text(asked, _STYLE, new_numbers)
+    return plan_new_text(asked, _STYLE, changed_facts if asked.summarises else new_numbers)
 
 
 GENERATE = Task(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from g2lc.documents.document import Document, Format
 from g2lc.documents.formats import BARE, FORMATS, TEXT
 from g2lc.pausing import with_pauses
-from g2lc.text.markup import Span, Syntax, inline_markup, with_foreign_quotations
+from g2lc.text.markup import Span, Syntax, inline_markup, with_emoji_as_words, with_foreign_quotations
 from g2lc.text.plain_view import PlainView
 from g2lc.text.splitting import cut, sentence_places
 from g2lc.text.stand_ins import BREAK
@@ -40,7 +40,9 @@ class Keeping:
         return inline_markup(text, self.protect, self._syntax)
 
     def _kept_whole(self, text: str) -> tuple[Span, ...]:
-        return with_foreign_quotations(text, self.markup(text)) if "markup" in self.keep else self.markup(text)
+        if "markup" not in self.keep:
+            return self.markup(text)
+        return with_foreign_quotations(text, with_emoji_as_words(text, self.markup(text)))
 
     def view(self, text: str, hide: Callable[[str], object] = lambda atom: False) -> PlainView:
         return PlainView(text, self._kept_whole(text), hide)

@@ -73,6 +73,7 @@ class Plan:
     doubts: Sequence[Doubt] = ()
     resumed: "Callable[[Verdicts], Plan] | None" = None
     others: Sequence[str] = ()  # more outputs that need no search
+    source: str = ""  # as the user gave it
 
     @property
     def needs_model(self) -> bool:
@@ -86,7 +87,7 @@ def plan_new_text(request: Request, style: Style, flaws: Flaws = lambda request,
     """One segment, written from nothing. Only a search can meet the user's own rules, so its start may break them."""
     rules = DraftRules(request, style)
     start = initial_draft(DraftRules(replace(request, rules=()), style))
-    return Plan(rules.matcher, [Segment(rules, start, flaws=flaws)])
+    return Plan(rules.matcher, [Segment(rules, start, flaws=flaws, makeshift=request.summarises)])
 
 
 def check_length(what: str, words: int, field: str = "min_words") -> None:

@@ -62,9 +62,10 @@ _FOREIGN = r"(?:(?![\p{Latin}])\p{L}\p{M}*){2,}+(?:[ ·・]?(?:(?![\p{Latin}])\p
 _EMOJI = r"(?:(?=[\p{Emoji_Presentation}\p{Regional_Indicator}]|.\ufe0f|(?![©®™])\p{Extended_Pictographic})\X)+"
 _ORNAMENTS = rf"{_EMOJI}|(?<!\S):[a-z_+][a-z\d_+-]+:(?!\w)"
 _TYPED_ORNAMENTS = r"<!--[\s\S]{0,5000}?-->|\[\^?\d+\]|\[\^\w+\]"
+_ENTITY = r"\{[^{}\n]*+\}"  # of a Rasa annotation, which has one or a list of them
 _TYPED_WRAPPERS = (
     r"(?P<link>\[(?P<text>(?:[^\[\]]|\[[^\[\]]*+\]){1,500}+)\]"
-    rf"(?:{_TARGET}|\[[\w -]*\]|(?P<entity>\{{[^{{}}\n]*+\}})))",
+    rf"(?:{_TARGET}|\[[\w -]*\]|(?P<entity>{_ENTITY}|\[ *+{_ENTITY}(?: *+, *+{_ENTITY})*+ *+\])))",
     r"(?P<tag><(?P<slash>/?)(?P<name>[A-Za-z][\w:.-]*+|\d+)(?:\s[^<>]{0,2000}+)?/?>)",
     r"(?P<emphasis>\*{1,3}|_{1,3}|~~)",
 )
@@ -129,6 +130,17 @@ def with_foreign_quotations(text: str, spans: Sequence[Span]) -> tuple[Span, ...
         if not nesting and all(start <= span.start and span.stop <= stop for span in touched):
             found = [*(span for span in found if span not in touched), Span(start, stop, "atom")]
     return tuple(sorted(found))
+
+
+def with_emoji_as_words(text: str, spans: Sequence[Span]) -> tuple[Span, ...]:
+    """Return the markup with each emoji that stands between two words as an atom. It may be a word: "We ❤️ you"."""
+    return tuple(span._replace(kind="atom") if _is_an_inner_emoji(text, span) else span for span in spans)
+
+
+def _is_an_inner_emoji(text: str, span: Span) -> bool:
+    before, after = text[max(0, span.start - 2) : span.start], text[span.stop : span.stop + 2]
+    is_between_words = re.fullmatch(r"\w  \w", before + after) is not None
+    return span.kind == "ornament" and is_between_words and bool(regex.fullmatch(_EMOJI, text[span.start : span.stop]))
 
 
 def placeholders(text: str) -> list[str]:

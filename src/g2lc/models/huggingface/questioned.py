@@ -10,8 +10,7 @@ from g2lc.errors import ModelError
 from g2lc.models.huggingface.causal import CausalModel
 from g2lc.models.huggingface.pretrained import Pretrained
 from g2lc.models.prompt import Prompt
-from g2lc.models.tokens import Vectors
-from g2lc.models.tree_decoder import ROOT, Trie
+from g2lc.models.tree_decoder import Trie
 from g2lc.pausing import pause_point
 from g2lc.text.sentence import Sentence
 
@@ -32,7 +31,6 @@ class QuestionedModel(CausalModel):
     """Gives the log-odds of "Yes" over "No" for each question, in one pass in which each earlier answer was "Yes"."""
 
     _chunk = 256
-    _gradient_words = 40
 
     def __init__(self, pretrained: Pretrained, prompt: Prompt) -> None:
         super().__init__(pretrained, prompt, judged=True)
@@ -76,18 +74,3 @@ class QuestionedModel(CausalModel):
             vectors, nodes = self.embedding(self.tensor(trie.tokens)), [node for own in wanted for node in own]
             found += self._odds(rows, trie.rows, trie.parents, vectors, nodes).cpu().split(list(map(len, wanted)))
         return found
-
-    def vector_log_odds(self, inquiries: Sequence[Inquiry], sentences: Sequence[Vectors]) -> list[Tensor]:
-        """As `log_odds`, but differentiable in the sentences' vectors."""
-        rows = {prompt: row for row, prompt in enumerate(dict.fromkeys(prompt for prompt, _ in inquiries))}
-        inputs, row_of, parents, nodes = list[Tensor](), list[int](), list[int](), list[int]()
-        for (prompt, questions), vectors in zip(inquiries, sentences, strict=True):
-            (after, places), first = self._questioning(questions), len(parents)
-            self.check_length(prompt, size := len(vectors.values) + len(after))
-            start, ending = self.embedding(self.tensor([self.start(prompt), *after])).split([1, len(after)])
-            inputs += [start, vectors.values, ending]
-            row_of += [rows[prompt]] * (size + 1)
-            parents += [ROOT, *range(first, first + size)]
-            nodes += [first + 1 + len(vectors.values) + place for place in places]
-        odds = self._odds(rows, row_of, parents, torch.cat(inputs), nodes)
-        return list(odds.split([len(questions) for _, questions in inquiries]))

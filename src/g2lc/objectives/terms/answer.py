@@ -3,7 +3,9 @@
 from g2lc.constraints.request import Request
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
-from g2lc.objectives.terms.likelihood import Generator
+from g2lc.objectives.terms.likelihood import CopyPenalties, Generator
+
+_FOR_COPYING = 1.0  # nats for each run of three tokens from the source
 
 
 class Answer(Generator):
@@ -11,6 +13,10 @@ class Answer(Generator):
 
     def __init__(self, library: ModelLoader, model: str, prompt: Prompt | None = None) -> None:
         super().__init__(library, model, prompt or Prompt("{source}"), mean=True)
+
+    def copy_penalties(self, request: Request) -> CopyPenalties:
+        """Return a reward for copying in a summary, since facts that a writer rewords are often joined wrongly."""
+        return CopyPenalties(trigram=-_FOR_COPYING) if request.summarises else CopyPenalties()
 
     def _ask(self, request: Request) -> str:
         """A model that does not chat gets the brief alone, as it was trained."""

@@ -7,8 +7,6 @@ from functools import cached_property, lru_cache, partial
 from statistics import median
 from typing import get_args
 
-import torch
-from torch import Tensor
 from torch.nn.functional import logsigmoid
 
 from g2lc.constraints.request import Request
@@ -16,9 +14,8 @@ from g2lc.errors import ConfigError
 from g2lc.models.huggingface.questioned import Inquiry, QuestionedModel, answered
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Example, Prompt
-from g2lc.models.tokens import Vectors
 from g2lc.objectives.rewrites import Case, brought_in, case_of
-from g2lc.objectives.term import VectorTerm
+from g2lc.objectives.term import Term
 from g2lc.settings import Positive, Share
 from g2lc.text.sentence import Sentence
 
@@ -58,22 +55,24 @@ def log_odds(loss: float) -> float:
     return -math.log(max(-math.expm1(-loss), 1e-9)) - loss
 
 
-class Critic(VectorTerm):
+class Critic(Term):
     """-log P(a yes to every question). A draft passes if that probability reaches the `guard`.
 
     The model only ever reads a user's text inside a turn of the user's, and its answers are read from its logits. The
-    source itself is the user's own word, and passes unasked.
+    source itself is the user's own word, and passes unasked. So does the text of any request that is not one of
+    its `cases`.
     """
 
     model: QuestionedModel
     floor = 0.0
+    expensive = True
 
     def __init__(
         self, library: ModelLoader, model: str, instruction: str, questions: tuple[Question, ...],
         examples: tuple[Verdict, ...] = (), cue: str = "Text:", guard: Share = 0.5,
-        tuned_on: Reference | None = None,
+        tuned_on: Reference | None = None, cases: tuple[Case, ...] = get_args(Case),
     ) -> None:  # fmt: skip
-        self._questions, self._cue = questions, cue
+        self._questions, self._cue, self.cases = questions, cue, cases
         self.most = -math.log(guard) if guard else math.inf
         self._examples, self._reference = examples, tuned_on if tuned_on and tuned_on.model != model else None
         self._shown = partial(self._prompted, library, model, instruction)
@@ -133,11 +132,11 @@ class Critic(VectorTerm):
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         pairs = list(zip(requests, sentences, strict=True))
-        asked = [(request, text) for request, text in pairs if not request.is_own_text(text.text)]
-        odds = self.model.log_odds([self._inquiry(request) for request, _ in asked], [text for _, text in asked])
-        found = {pair: -float(logsigmoid(self.scale * own).sum()) for pair, own in zip(asked, odds, strict=True)}
+        found = self.verdicts([pair for pair in pairs if case_of(pair[0]) in self.cases])
         return [found.get(pair, 0.0) for pair in pairs]
 
-    def vector_losses(self, requests: Sequence[Request], sentences: Sequence[Vectors]) -> Tensor:
-        odds = self.model.vector_log_odds(list(map(self._inquiry, requests)), sentences)
-        return torch.stack([-logsigmoid(self.scale * own).sum() for own in odds])
+    def verdicts(self, pairs: Sequence[tuple[Request, Sentence]]) -> dict[tuple[Request, Sentence], float]:
+        """Return the loss of each text that is not its own source, whatever the case of its request."""
+        asked = [(request, text) for request, text in pairs if not request.is_own_text(text.text)]
+        odds = self.model.log_odds([self._inquiry(request) for request, _ in asked], [text for _, text in asked])
+        return {pair: -float(logsigmoid(self.scale * own).sum()) for pair, own in zip(asked, odds, strict=True)}

@@ -12,9 +12,10 @@ from g2lc.objectives.rewrites import brought_in, case_of
 from g2lc.objectives.term import Term
 from g2lc.result import MeaningChange
 from g2lc.settings import Share
+from g2lc.text.english.stock_phrases import without_stock_phrase
 from g2lc.text.sentence import Sentence
 
-_FOR_A_CLAIM = 0.8  # of the confidence, so that a text in which a required word adds no fact is preferred
+_FOR_A_CLAIM = 0.95  # of the confidence, so that a text in which a required word adds no fact is preferred
 _LEAST_CONFIDENCE = 1e-9
 
 
@@ -44,6 +45,10 @@ class Meaning(Term):
         best = [max((share * next(confidences) for _, share in own), default=1.0) for own in readings]
         return [-math.log(max(confidence, _LEAST_CONFIDENCE)) for confidence in best]
 
+    def of_pairs(self, pairs: Sequence[tuple[Request, Sentence]]) -> Sequence[float]:
+        """Return `losses` for a batch of requests with their texts."""
+        return self.losses([request for request, _ in pairs], [text for _, text in pairs])
+
     def suspects(self, pairs: Sequence[tuple[Request, Sentence]]) -> list[list[MeaningChange]]:
         """Return the words that the gradient names in each text, the most suspect first."""
         return self.check.suspects([self._rewrite(request, text.text) for request, text in pairs])
@@ -65,9 +70,10 @@ class Meaning(Term):
 
 
 def _without(text: str, phrases: Sequence[Sequence[str]]) -> str:
-    """Return the text without any form of these phrases."""
+    """Return the text without any form of these phrases, or the stock phrase that carries one."""
     forms = sorted((form for forms in phrases for form in forms), key=len, reverse=True)
     if not forms:
         return text
+    text = without_stock_phrase(text, forms)
     pattern = rf"\s*(?<!\w)(?:{'|'.join(map(re.escape, forms))})(?!\w)"
     return re.sub(pattern, "", text, flags=re.IGNORECASE).lstrip(" ,:")

@@ -34,10 +34,10 @@ _QUANTITY = re.compile(
     rf"(?<![^\s(])(?:(?P<hedge>{_HEDGE}) )?(?P<number>(?:[$£€¥₹] )?(?:{_NUMBER}))(?=[.,;:!?)]*(?:\s|$))", re.IGNORECASE
 )
 _NEXT = re.compile(r" ([ap]\.m\.|[^\s.,;:!?)]+)")
-_COUNTED = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()
+COUNTED = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _VALUES = {
-    **{word: (str(value),) for value, word in enumerate(_COUNTED, 1)},
+    **{word: (str(value),) for value, word in enumerate(COUNTED, 1)},
     **{word: (f"{value}0",) for value, word in enumerate(_TENS, 2)},
     **dict.fromkeys(("double", "doubled", "doubles", "twice"), ("2",)),
     **dict.fromkeys(("triple", "tripled", "triples", "thrice"), ("3",)),
@@ -56,7 +56,7 @@ _LOOSE_NUMBER = re.compile(rf"{_ANY_NUMBER.pattern}|\b(?:{'|'.join(_LOOSE_VALUES
 
 # Other ways to state a bound before its number, and after it, by the first phrase of its group in HEDGES.
 _EXCEEDING = "exceed exceeds exceeded exceeding surpass surpasses surpassed surpassing topped".split()
-_SAME_BEFORE = {
+SAME_BEFORE = {
     "about": ("an estimated", "circa"),
     "up to": ("not more than", "as long as", "as high as", "no longer than", "no later than"),
     "at least": ("not less than", "no earlier than"),
@@ -64,20 +64,24 @@ _SAME_BEFORE = {
     "less than": ("lower than", "shorter than", "smaller than", "younger than"),
     "nearly": ("close to", "just under"),
 }
-_SAME_AFTER = {
+SAME_AFTER = {
     "about": ("or so",),
     "up to": ("or less", "or fewer", "or lower", "or younger", "or under", "or below", "at most"),
     "at least": ("or more", "or older", "or higher", "or over", "or above", "or later", "at least", "and over"),
 }
 _BOUNDS = {phrase: group[0] for group in HEDGES for phrase in group}
-_BOUNDS |= {phrase: bound for same in (_SAME_BEFORE, _SAME_AFTER) for bound, own in same.items() for phrase in own}
+_BOUNDS |= {phrase: bound for same in (SAME_BEFORE, SAME_AFTER) for bound, own in same.items() for phrase in own}
 _ALSO_TRUE = {"exactly": ("",), "": ("within",), "within": ("up to", "less than"), "nearly": ("about",)}
-_BEFORE = [*sum(HEDGES, ()), *sum(_SAME_BEFORE.values(), ())]
+_BEFORE = [*sum(HEDGES, ()), *sum(SAME_BEFORE.values(), ())]
 _CURRENCY = r"(?:(?-i:[A-Z]{2,3}) ?)?[$£€¥₹]? ?"
 _BOUND_BEFORE = re.compile(
     rf"\b({'|'.join(map(re.escape, _BEFORE))}) (?:(?<!under )an? )?{_CURRENCY}$", re.IGNORECASE | re.ASCII
 )
-_BOUND_AFTER = re.compile(rf"\S*(?: [^\s,]+)? ({'|'.join(sum(_SAME_AFTER.values(), ()))})\b", re.IGNORECASE | re.ASCII)
+_BOUND_AFTER = re.compile(rf"\S*(?: [^\s,]+)? ({'|'.join(sum(SAME_AFTER.values(), ()))})\b", re.IGNORECASE | re.ASCII)
+_MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
+_MEASURES = "second|minute|hour|day|week|month|year|thousand|million|billion|trillion"
+_MEASURE_AFTER = re.compile(rf"(?:st|nd|rd|th)?[ -]({_MONTHS}|{_MEASURES})s?\b")
+_MONTH_BEFORE = re.compile(rf"\b({_MONTHS}) $")
 
 
 def numbers(text: str, loosely: bool = False) -> Iterator[tuple[re.Match[str], tuple[str, ...]]]:
@@ -124,6 +128,17 @@ def bounded_numbers(text: str) -> Iterator[BoundedNumber]:
             yield BoundedNumber(values[-1], "", match.span())
 
 
+def measures(text: str) -> Iterator[tuple[str, str, tuple[int, int]]]:
+    """Yield each number that has a month, a unit of time or a magnitude: its digits, that word, and their span."""
+    for match, values in numbers(text):
+        after = _MEASURE_AFTER.match(text, match.end())
+        before = _MONTH_BEFORE.search(text, max(0, match.start() - 12), match.start())
+        if after and values:
+            yield values[-1], after[1].lower()[:3], (match.start(), after.end())
+        elif before and values:
+            yield values[-1], before[1].lower()[:3], (before.start(), match.end())
+
+
 def _cases(match: re.Match[str], part: str) -> tuple[str, ...]:
     """A quantity's first words. A capital that only starts the text is not theirs, as it is in "Two Rivers"."""
     only_starts = not match.start() and not match.string[match.end() :].lstrip()[:1].isupper()
@@ -152,6 +167,9 @@ def quantities(text: str) -> Iterator[tuple[str, ...]]:
 def unstated_bounds(text: str) -> list[str]:
     """The bounds that a rewrite of a text with a number must not bring in."""
     lower = f" {text.lower()} "
-    absent = (group for group in HEDGES[:5] if not any(f" {hedge} " in lower for hedge in group))
+    stated = {number.bound for number in bounded_numbers(text)}
+    unstated = (group for group in HEDGES[:5] if group[0] not in stated)
+    absent = (group for group in unstated if not any(f" {hedge} " in lower for hedge in group))
     phrases = [hedge for group in absent for hedge in group if " " in hedge or hedge.endswith("ly")]
-    return [phrase for phrase in (*phrases, *TRAILING) if phrase not in lower] if _QUANTITY.search(text) else []
+    trailing = [phrase for phrase in TRAILING if _BOUNDS[phrase] not in stated]
+    return [phrase for phrase in (*phrases, *trailing) if phrase not in lower] if _QUANTITY.search(text) else []

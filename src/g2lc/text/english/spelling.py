@@ -50,8 +50,10 @@ def respellings(word: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 14)
 def is_slip(word: str) -> bool:
-    """Whether a capitalised word is more likely an everyday one with a typo than a name."""
-    return len(word) > 4 and is_misspelt(word) and bool(_near(word, 1, everyday=True))
+    """Whether a capitalised word is more likely a typo of an everyday one, or of a long one, than a name."""
+    if len(word) <= 4 or not is_misspelt(word):
+        return False
+    return bool(_near(word, 1, everyday=True)) or (len(word) > 8 and any(map(is_common, _near(word, 1))))
 
 
 def is_foreign(phrase: str) -> bool:

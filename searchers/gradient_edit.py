@@ -1,41 +1,33 @@
-"""`g2lc`: gradient-guided editing, from a good first draft and under a critic.
+"""`g2lc` on models that do not chat: word edits by gradient, from a good first draft.
 
-It is Algorithm 1 of Sha (2020), with these departures. Drafters write the start. A draft's violations say where to
-edit, and only a draft with none is left to the gradient. Several places are looked at in a step. Exact scores decide,
-and an edit is taken only if it gains.
+It departs from Algorithm 1 of Sha (2020), which is in `paper/algorithm.py`, in these ways. Drafters write the start.
+A draft's violations say where to edit, and only a draft with none is left to the gradient. Several places are looked
+at in a step. Exact scores decide, and an edit is taken only if it gains.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from g2lc.searchers.core.problem import Problem, Sight, Steps
 from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.beam import BeamSearch
-from g2lc.searchers.editing.drafters import Bare, Beams, Drafter, Phrases, Samples, Suggestion
+from g2lc.searchers.editing.drafters import Bare, Beams, Drafter, DrafterName, Suggestion, names_of
 from g2lc.searchers.editing.edit import EditOutcome
 from g2lc.searchers.editing.places import PlacePicker
 from g2lc.searchers.editing.pool import Pool
 from g2lc.searchers.editing.proposers import GraftProposer, LocalProposer, Proposer, Site, VariantProposer, WordProposer
-from g2lc.searchers.editing.repairs import (
-    BanProposer,
-    GlossaryProposer,
-    KeywordProposer,
-    LengthProposer,
-    RegrowProposer,
-)
+from g2lc.searchers.editing.repairs import BanProposer, GlossaryProposer, KeywordProposer, LengthProposer
 from g2lc.searchers.editing.selection import jump, select_edits
 from g2lc.settings import Amount, Count, Share, Size
 from g2lc.text.sentence import Sentence
 
-DrafterName = Literal["beam", "bare", "suggestion", "phrases", "samples"]
 _REPAIRS = 8  # steps that mend a violation, beyond one for each that the draft has
 _DONORS = 4
 
 
 @dataclass(frozen=True)
 class GradientEditor(Searcher):
-    """The method `g2lc`: each drafter in turn gives a draft, which is edited until one is good enough."""
+    """Each drafter in turn gives a draft, which is edited until one is good enough."""
 
     beam: BeamSearch
     start: DrafterName | tuple[DrafterName, ...] = "beam"
@@ -46,15 +38,14 @@ class GradientEditor(Searcher):
     by_surprise: Amount = 1.0
     shortlist: Count = 30  # words that the proposal model offers for an opening; with 0, no single words are edited
     probes: Count = 4  # openings in each step whose words are ranked by the gradient
-    regrow: Count = 0  # how many times in each step the writer goes on from a place
 
     async def search(self, problem: Problem) -> Sentence:
         pool = Pool(problem, self.enough)
         steps = (30 if self.start == "bare" else 3) if self.steps is None else self.steps
-        for name in (self.start,) if isinstance(self.start, str) else self.start:
+        for name, drafter in self._drafters().items():
             if name == "beam" and self.enough is not None and any(map(problem.rules.allows, pool.drafts)):
                 continue  # where the writer can obey of its own accord, forcing it writes worse
-            if drafts := await pool.better_than(await self.drafter(name).draft(problem)):
+            if drafts := await pool.better_than(await drafter.draft(problem)):
                 pool.add(name, drafts[0])
                 steps -= await self._edit(pool, drafts[0], steps)
             if pool.suffices or (problem.spent() >= 1 and pool.obeys):
@@ -96,23 +87,20 @@ class GradientEditor(Searcher):
         picker.note(site.draft, site.places, outcome.edits)
         return outcome, Sight(site.places, picker.saliency.gradient, picker.saliency.surprisal)
 
-    def drafter(self, name: DrafterName) -> Drafter:
+    def _drafters(self) -> dict[DrafterName, Drafter]:
+        """Return the drafters of `start`, without those that need a chat model."""
         beams = Beams(self.beam)
-        drafters: dict[str, Drafter] = {"beam": beams, "bare": Bare(), "suggestion": Suggestion(beams)}
-        drafters |= {"phrases": Phrases(), "samples": Samples()}
-        return drafters[name]
+        known: dict[DrafterName, Drafter] = {"beam": beams, "bare": Bare(), "suggestion": Suggestion(beams)}
+        known["correction"] = known["suggestion"]
+        return {name: known[name] for name in names_of(self.start) if name in known}
 
     def _proposers(self, pool: Pool) -> list[Proposer]:
-        regrow = self.regrow if pool.problem.objective.proposal_term.model.takes_orders else 0
-        proposers: list[Proposer] = [BanProposer(), GlossaryProposer(), KeywordProposer(regrow)]
-        proposers += [LengthProposer(regrow), RegrowProposer(regrow)]
+        proposers: list[Proposer] = [BanProposer(), GlossaryProposer(), KeywordProposer(), LengthProposer()]
         if self.shortlist:
             words = WordProposer(self.shortlist, self.probes)
             proposers += [words, VariantProposer(), LocalProposer(), GraftProposer(pool.problem.runners_up[:_DONORS])]
         return proposers
 
     async def look_further(self, problem: Problem, found: Sequence[Sentence], attempt: int) -> None:
-        if problem.objective.proposal_term.model.chats:
-            await problem.roughly_ranked(filter(problem.rules.allows, await Samples().draft(problem)))
-        elif self.start == "beam" or (not problem.segment.minimal and self.start != "bare"):
+        if self.start == "beam" or (not problem.segment.minimal and self.start != "bare"):
             await self.beam.look_further(problem, found, attempt)

@@ -1,0 +1,27 @@
+"""The method `g2lc`, which is one of two searches, according to the model that writes."""
+
+import warnings
+from dataclasses import dataclass, fields
+
+from g2lc.objectives.objective import Objective
+from g2lc.searchers.core.searcher import Searcher
+from g2lc.searchers.draft_and_verify import DraftAndVerify
+from g2lc.searchers.gradient_edit import GradientEditor
+
+
+@dataclass(frozen=True)
+class DefaultMethod(GradientEditor):
+    """The settings of `g2lc`. A chat model drafts and verifies, unless `word_edits` asks for the gradient editor."""
+
+    word_edits: bool = False
+
+    def for_objective(self, objective: Objective) -> Searcher:
+        if self.word_edits or not objective.proposal_term.model.chats:
+            return self
+        shared = {field.name: getattr(self, field.name) for field in fields(DraftAndVerify)}
+        unused = [field for field in fields(self) if field.name not in shared]
+        changed = [field.name for field in unused if getattr(self, field.name) not in (0, field.default)]
+        if changed:
+            message = f"methods.g2lc: with a chat model, {', '.join(changed)} has no effect without `word_edits: true`"
+            warnings.warn(message, stacklevel=1)
+        return DraftAndVerify(**shared)

@@ -1,0 +1,106 @@
+"""`g2lc` with a chat model: write a draft, verify it, and only if it fails, repair it or write another.
+
+The writer is never differentiated. The gradient is that of the entailment model, and says which words to repair.
+"""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, repeat
+
+from g2lc.searchers.core.problem import Problem, Sight, Steps
+from g2lc.searchers.core.searcher import Searcher
+from g2lc.searchers.decoding.beam import BeamSearch
+from g2lc.searchers.drafting.correction import correct
+from g2lc.searchers.drafting.extraction import extract_sentences, summarise_an_extract
+from g2lc.searchers.drafting.insertion import extend_the_source, insert_keywords, open_with_a_phrase
+from g2lc.searchers.drafting.meaning_repair import repair_meaning
+from g2lc.searchers.drafting.replacement import replace_banned_span
+from g2lc.searchers.drafting.samples import sample_answers
+from g2lc.searchers.drafting.shortening import delete_a_span
+from g2lc.searchers.editing.drafters import Beams, DrafterName, Suggestion, names_of
+from g2lc.searchers.editing.edit import EditOutcome
+from g2lc.searchers.editing.pool import Pool
+from g2lc.settings import Amount, Share
+from g2lc.text.sentence import Sentence
+
+PoolDrafter = Callable[[Pool], Awaitable[list[Sentence]]]
+_PATIENCE = 8  # further rounds of samples without a gain, after which the search is stuck
+
+
+@dataclass(frozen=True)
+class DraftAndVerify(Searcher):
+    """The drafters of `start` take turns until a draft obeys, passes the checks, and is good enough."""
+
+    beam: BeamSearch
+    start: DrafterName | tuple[DrafterName, ...] = ("suggestion", "samples", "beam")
+    enough: Share | None = None  # the checks' probability at which a draft that obeys ends the search
+    steps: Steps | None = None  # turns after the first draft that obeys; past the end of `start`, they are samples
+    by_gradient: Amount = 1.0  # with 0, the drafter `repair` takes its words at random
+
+    async def search(self, problem: Problem) -> Sentence:
+        pool = Pool(problem, self.enough)
+        listed = names_of(self.start)
+        steps_used = 0
+        last_gain = len(listed)
+        for turn, name in enumerate(self._turns()):
+            has_no_steps_left = self.steps is not None and steps_used >= self.steps
+            if pool.suffices or (pool.obeys and (has_no_steps_left or problem.spent() >= 1)):
+                break
+            if turn >= len(listed) and (has_no_steps_left or problem.spent() >= 1 or turn - last_gain >= _PATIENCE):
+                break
+            drafts = await self._drafter(name)(pool)
+            if (drafts and pool.obeys) or turn >= len(listed):
+                steps_used += 1
+            if drafts and await self._verify(pool, name, drafts):
+                last_gain = max(last_gain, turn)
+        return await pool.outcome()
+
+    def _turns(self) -> Iterator[DrafterName]:
+        further: Iterator[DrafterName] = repeat("samples")
+        return chain(names_of(self.start), further if self.steps else ())
+
+    @staticmethod
+    async def _verify(pool: Pool, name: DrafterName, drafts: Sequence[Sentence]) -> bool:
+        """Check the drafts, and hold the best if it beats the draft in hand. Return whether it does."""
+        held = pool.best
+        better = await pool.better_than(drafts, held)
+        if held is not None:
+            outcome = EditOutcome(name, None, better[0]) if better else EditOutcome(name, None, nearest=drafts[0])
+            pool.note(outcome, held, Sight())
+        elif better:
+            pool.add(name, better[0])
+        return bool(better)
+
+    def _drafter(self, name: DrafterName) -> PoolDrafter:
+        drafters: dict[DrafterName, PoolDrafter] = {
+            "suggestion": lambda pool: Suggestion(Beams(self.beam)).draft(pool.problem),
+            "samples": sample_answers,
+            "correction": correct,
+            "insertion": insert_keywords,
+            "extension": extend_the_source,
+            "phrases": open_with_a_phrase,
+            "replacement": replace_banned_span,
+            "deletion": delete_a_span,
+            "focus": summarise_an_extract,
+            "extract": extract_sentences,
+            "repair": partial(repair_meaning, by_gradient=bool(self.by_gradient)),
+            "beam": self._force_the_rules,
+            "bare": _bare,
+        }
+        return drafters[name]
+
+    async def _force_the_rules(self, pool: Pool) -> list[Sentence]:
+        """Write with a constrained beam, if no draft obeys the user's own rules. Forced words read worse."""
+        problem = pool.problem
+        if self.enough is not None and any(problem.rules.obeys_the_user(draft) for draft in pool.drafts):
+            return []
+        return await Beams(self.beam).draft(problem)
+
+    async def look_further(self, problem: Problem, found: Sequence[Sentence], attempt: int) -> None:
+        drafter = correct if "correction" in names_of(self.start) else sample_answers
+        await problem.roughly_ranked(filter(problem.rules.allows, await drafter(Pool(problem))))
+
+
+async def _bare(pool: Pool) -> list[Sentence]:
+    return [pool.problem.start]

@@ -1,0 +1,41 @@
+"""The drafter `samples`: more answers of the writer, which is told how the draft in hand went wrong."""
+
+from dataclasses import replace
+from typing import Any
+
+from g2lc.constraints.request import Request
+from g2lc.searchers.core.problem import Problem
+from g2lc.searchers.decoding.writing import TEMPERATURE, new_opening, opening, write
+from g2lc.searchers.editing.differences import as_revisions
+from g2lc.searchers.editing.pool import Pool
+from g2lc.text.sentence import Sentence
+
+_ROOM = 0.9  # of a tightened limit, that is asked for
+
+
+async def sample_answers(pool: Pool) -> list[Sentence]:
+    """Return one sample more than results are wanted. Each shuns the words that earlier ones took."""
+    problem = pool.problem
+    openings = [opening(problem, problem.request.prefix)] + [new_opening(problem)] * problem.request.n_best
+    told = _request_to_tell(problem, pool.best)
+    return as_revisions(problem, await write(problem, openings, TEMPERATURE, told))
+
+
+def _request_to_tell(problem: Problem, held: Sentence | None) -> Request:
+    """Return the request as the writer is asked it this time. Samples of one prompt share their faults."""
+    request = problem.request
+    if held is not None:
+        request = replace(request, **_tighter_limits(problem, held))
+    if len(request.keywords) >= 3 and not (request.source or request.ordered):  # a writer follows their order
+        request = replace(request, keywords=tuple(problem.random.sample(request.keywords, len(request.keywords))))
+    return request
+
+
+def _tighter_limits(problem: Problem, draft: Sentence) -> dict[str, Any]:
+    """Return limits on length that allow for how far the writer overshot."""
+    limits = {}
+    for bounds in problem.rules.matcher.lengths:
+        if bounds.most and bounds.rules_out(draft.text):
+            overshoot = bounds.count(draft.text) / bounds.most
+            limits[f"max_{bounds.unit}"] = max(1, bounds.least, int(_ROOM * bounds.most / overshoot))
+    return limits
