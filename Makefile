@@ -15,7 +15,7 @@ PLACES = $(call option,--data,DATA) $(call option,--out,OUT)
 TRAIN = $(PLACES) $(call option,--minutes,MINUTES) $(value ARGS)
 input = $(or $(call option,--input,INPUT),$(if $(filter --input,$(value ARGS)),,--input $(EXAMPLES)/$1))
 
-.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct search-revise search-generate serve data judge compare reproduce quality bench bench-chains bench-gpu wheels test fuzz lint
+.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct search-revise search-generate serve data judge compare reproduce quality bench bench-chains bench-gpu wheels test test-real fuzz lint
 
 help:  ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-18s %s\n", $$1, $$2}' Makefile
@@ -82,6 +82,9 @@ wheels:  ## collect in wheels/ what bench-gpu needs on a bare node: NODE_PYTHON=
 
 test: install .venv/kenlm  ## run the tests: ARGS=
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(value ARGS)
+
+test-real: install  ## test the default recipes on their real models, after a download of 7 GB: ARGS=
+	$(BIN)/pytest tests/real $(value ARGS)
 
 fuzz: install  ## give each reader bad input for ten minutes: ARGS='glossary --minutes 1'
 	$(BIN)/python tests/fuzzing.py $(value ARGS)

@@ -165,10 +165,10 @@ def test_the_seconds_for_each_good_output_follow_from_the_labels(bench, tmp_path
 
     labels = {
         "bans.g2lc": ["good", " Good"],
-        "required.g2lc": ["good", "good", "good", None],
+        "placed.g2lc": ["good", "good", "good", None],
         "cuts.g2lc": ["good", "false"],
         "bans.peer": ["good", "bad"],
-        "required.peer": [None],
+        "placed.peer": [None],
         "cuts.peer": ["good", "close", "false", None],
         "keywords.g2lc": ["good", ""],
         "keywords.peer": ["bad"],

@@ -5,6 +5,7 @@ It gets the model and the prompt of the task's default recipe, so it is told the
 
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from queue import SimpleQueue
 from threading import Lock
 from typing import Any, Self
@@ -18,6 +19,7 @@ from g2lc.models.huggingface.prompt_layout import PromptLayout
 from g2lc.models.huggingface.tokenizer_file import TokenizerFile
 from g2lc.models.prompt import Prompt
 from g2lc.objectives.orders import question_for
+from g2lc.tasks.generate import is_a_summary
 from g2lc.text.english.conventions import Convention
 from quality.llama_server import LlamaServer, quantized
 
@@ -78,7 +80,7 @@ class Peer:
         convention = Convention.of(typed_source, casual=False)
         source = convention.ordinary(typed_source)
         request = Request(source, **fields, writes_freely=self._task == "generate", revises=self._task == "revise")
-        text = self._first_that_obeys(request)
+        text = self._first_that_obeys(replace(request, summarises=is_a_summary(request)))
         if text is None:
             return {"output": None, "error": "no try obeyed"}
         return {"output": convention.restore(text)}

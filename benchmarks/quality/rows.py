@@ -3,7 +3,7 @@
 import gzip
 import json
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -74,10 +74,10 @@ def _is_a_modifier(sentence: Sentence, at: int) -> bool:
     return (parts == {"ADJ"} and is_before_a_noun) or (parts == {"ADV"} and word.endswith("ly"))
 
 
-def _placed(data: Data) -> list[Row]:
-    """Sentences from which a modifier has been taken out. That word is required, so it has a place."""
+def without_a_modifier(texts: Iterable[str]) -> list[Row]:
+    """Return rows in which a modifier has been taken out of a sentence. That word is required, so it has a place."""
     rows = []
-    for text in map(ordinary, data.web("placed")):
+    for text in map(ordinary, texts):
         sentence = Sentence(text)
         places = [at for at in range(1, len(sentence) - 1) if _is_a_modifier(sentence, at)]
         if places:
@@ -120,7 +120,7 @@ SETS = {
     "keywords": Set("keywords", _keywords, 100),
     "paraphrase": Set("paraphrase", _paraphrase, 100),
     "bans": Set("revise", _bans, 40),
-    "placed": Set("revise", _placed, 40),
+    "placed": Set("revise", lambda data: without_a_modifier(data.web("placed")), 40),
     "required": Set("revise", _required, 40),
     "cuts": Set("revise", _cuts, 40),
     "jfleg": Set("correct", lambda data: data.rows("jfleg/dev", "source", "references"), 100, labelled=False),

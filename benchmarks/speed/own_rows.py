@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 from errors import CHOICE
-from quality.rows import Row
+from quality.rows import Row, without_a_modifier
 
-from g2lc.studies.repair_rows import banning, content_words, cutting, requiring
+from g2lc.studies.repair_rows import banning, content_words, cutting
 
 _FOLDER = Path(__file__).parent.parent
 _WORDS_TO_CUT = 8
@@ -24,7 +24,7 @@ def own_rows(name: str) -> list[Row]:
         "keywords": [{"keywords": own[: index % 4 + 1]} for index, own in enumerate(words)],
         "paraphrase": [{"source": text} for text in everyday],
         "bans": [banning(text) for text in everyday if content_words(text)],
-        "required": [requiring(text) for text in reversed(everyday)],
+        "placed": without_a_modifier(reversed(everyday)),
         "cuts": [cutting(text) for text in everyday if len(text.split()) >= _WORDS_TO_CUT],
         "jfleg": [{"source": CHOICE.sub(r"\1", line)} for line in _lines("errors.txt")],
         "clean": [{"source": text} for text in everyday],

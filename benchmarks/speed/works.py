@@ -32,7 +32,7 @@ class Work:
 
 WORKS = {
     "keywords": Work(("keywords",)),
-    "repairs": Work(("bans", "required", "cuts")),
+    "repairs": Work(("bans", "placed", "cuts")),
     "paraphrases": Work(("paraphrase",)),
     "corrections": Work(("jfleg", "clean")),
     "briefs": Work(("e2e",), share=0.25),

@@ -51,7 +51,7 @@ def _condenses(request: Request) -> bool:
     return Matcher(request).too_long(request.source) or _SUMMARY.search(request.instruction) is not None
 
 
-def _summarises(request: Request) -> bool:
+def is_a_summary(request: Request) -> bool:
     """Return whether the text is an English summary, and so must follow from its source."""
     is_asked_for = _SUMMARY.search(request.instruction) and not _TRANSLATION.search(request.instruction)
     return bool(is_asked_for and request.source.strip()) and not is_foreign(request.source[:_SAMPLE_OF_A_SOURCE])
@@ -92,7 +92,7 @@ def _plan(task: Task, keeping: Keeping, request: Request) -> Plan:
         rules=(*request.rules, *([_Placeholders(held)] if held else [])),
         glossary=_banning(request),
         writes_freely=True,
-        summarises=_summarises(request),
+        summarises=is_a_summary(request),
     )
     refuse_needed_terms(asked)
     return plan_new_text(asked, _STYLE, changed_facts if asked.summarises else new_numbers)
