@@ -4,7 +4,7 @@ A change's evidence is how much the writer preferred it to copying, which its ow
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from g2lc.meaning.rewrite import is_content_word
@@ -13,7 +13,9 @@ from g2lc.searchers.decoding.sampling import Sample
 from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write_samples
 from g2lc.searchers.editing.differences import Difference, differences, with_differences
 from g2lc.searchers.editing.pool import Pool
-from g2lc.text.english.error_kinds import ErrorKind, error_kind
+from g2lc.text.english.articles import article_for
+from g2lc.text.english.dialects import regional_usage
+from g2lc.text.english.error_kinds import ErrorKind, error_kind, is_respelling
 from g2lc.text.sentence import Sentence, folded
 
 # What a nat of the writer's preference counts for. A comma is often a matter of taste, and a verb's number never.
@@ -37,6 +39,7 @@ _MARKED_SIC = re.compile(rf"""(?:["“][^"“”]*["”]|['‘][^'‘’]*['’]
 class _Change(NamedTuple):
     parts: Sequence[Difference]  # a word that moves makes two
     evidence: float
+    is_whole: bool = True  # False for one word of a longer change
 
 
 async def correct(pool: Pool) -> list[Sentence]:
@@ -59,15 +62,18 @@ async def correct(pool: Pool) -> list[Sentence]:
 
 def _corrected(problem: Problem, source: Sentence, answer: Sentence, sample: Sample) -> Sentence:
     """Return the source with each change that has enough merit and breaks no rule."""
-    changes = _changes(problem, source, answer, sample)
-    total = sum(change.evidence for change in changes)
+    choices = _choices(problem, source, answer, sample)
+    evidence = [max(change.evidence for change in changes) for changes in choices]
     taken: list[Difference] = []
-    for change in changes:
-        before = _faults(problem, with_differences(source, answer, taken))
-        after = _faults(problem, with_differences(source, answer, [*taken, *change.parts]))
-        merit = change.evidence + _COMPANY * (total - change.evidence)
-        if after < before or (after == before and merit >= _LEAST_MERIT):
-            taken += change.parts
+    for changes, own in zip(choices, evidence, strict=True):
+        company = _COMPANY * (sum(evidence) - own)
+        for change in changes:
+            before = _faults(problem, with_differences(source, answer, taken))
+            after = _faults(problem, with_differences(source, answer, [*taken, *change.parts]))
+            if after < before or (after == before and change.evidence + company >= _LEAST_MERIT):
+                taken += change.parts
+                if change.is_whole:
+                    break
     return with_differences(source, answer, taken)
 
 
@@ -76,22 +82,63 @@ def _faults(problem: Problem, draft: Sentence) -> int:
     return len(problem.rules.violations(draft)) + len(flaws)
 
 
-def _changes(problem: Problem, source: Sentence, answer: Sentence, sample: Sample) -> list[_Change]:
-    """Return the writer's changes that could fix an error, each with its evidence."""
-    quoted = {at for match in _MARKED_SIC.finditer(source.text) for at in problem.rules.positions(source, match.span())}
+def _choices(problem: Problem, source: Sentence, answer: Sentence, sample: Sample) -> list[list[_Change]]:
+    """Return each of the writer's changes that could fix an error, followed by the respellings inside it."""
+    protected = _protected_positions(problem, source)
     every = _smallest_differences(source, answer)
-    changes = []
+    choices = []
     for parts in _grouped(source, answer, every):
+        changes = []
         kind = _kind(source, answer, parts)
-        touches_a_quotation = any(at in quoted for part in parts for at in _positions_touched(part.old))
-        if kind is not None and not touches_a_quotation:
+        if kind is not None and not _touches(parts, protected):
             without = with_differences(source, answer, [part for part in every if part not in parts])
-            changes.append(_Change(parts, _WEIGHTS[kind] * _margin(problem, sample, without)))
-    return changes
+            evidence = _WEIGHTS[kind] * _margin(problem, sample, without)
+            if _is_certain(source, answer, parts):
+                evidence = max(evidence, _LEAST_MERIT)
+            changes.append(_Change(parts, evidence))
+        for part in _respellings(source, answer, parts):
+            if [part] != parts and not _touches([part], protected):
+                without = answer.splice(part.new.start, part.new.stop, source.bare[part.old])
+                evidence = _WEIGHTS["spelling"] * _margin(problem, sample, without)
+                changes.append(_Change([part], evidence, is_whole=False))
+        if changes:
+            choices.append(changes)
+    return choices
 
 
-def _positions_touched(span: slice) -> range:
-    return range(span.start, max(span.stop, span.start + 1))
+def _protected_positions(problem: Problem, source: Sentence) -> set[int]:
+    """Return the positions of the words that are meant as they stand: marked [sic], regional or informal."""
+    spans = [*(match.span() for match in _MARKED_SIC.finditer(source.text)), *regional_usage(source.text)]
+    return {at for span in spans for at in problem.rules.positions(source, span)}
+
+
+def _touches(parts: Sequence[Difference], positions: set[int]) -> bool:
+    spans = (range(part.old.start, max(part.old.stop, part.old.start + 1)) for part in parts)
+    return any(not positions.isdisjoint(span) for span in spans)
+
+
+def _is_certain(source: Sentence, answer: Sentence, parts: Sequence[Difference]) -> bool:
+    """Return whether a rule confirms the change: "a" or "an" by the next sound, or "I" for "i"."""
+    old, new = source.bare[parts[0].old], answer.bare[parts[0].new]
+    if len(parts) > 1 or len(old) != 1 or len(new) != 1:
+        return False
+    at = parts[0].old.start
+    if {old[0].lower(), new[0].lower()} == {"a", "an"} and at + 1 < len(source):
+        return article_for(source.bare[at + 1]) == new[0].lower()
+    is_written_with_capitals = not source.text.islower()
+    return (old[0], new[0]) == ("i", "I") and is_written_with_capitals
+
+
+def _respellings(source: Sentence, answer: Sentence, parts: Sequence[Difference]) -> Iterator[Difference]:
+    """Yield the words inside a change whose spelling the writer corrected."""
+    for part in parts:
+        first = part.new.start
+        for old in range(part.old.start, part.old.stop):
+            fixes = (new for new in range(first, part.new.stop) if is_respelling(source.bare[old], answer.bare[new]))
+            new = next(fixes, None)
+            if new is not None:
+                yield Difference(slice(old, old + 1), slice(new, new + 1))
+                first = new + 1
 
 
 def _kind(source: Sentence, answer: Sentence, parts: Sequence[Difference]) -> ErrorKind | None:
@@ -103,14 +150,21 @@ def _kind(source: Sentence, answer: Sentence, parts: Sequence[Difference]) -> Er
 
 
 def _smallest_differences(source: Sentence, answer: Sentence) -> list[Difference]:
-    """Return the differences. A run that changes word for word is split up, if one of its words is an error alone."""
+    """Return the differences. A run that changes word for word is split up, if each word is an error alone."""
     singles = differences(source, answer, singly=True)
     found = []
     for run in differences(source, answer, singly=False):
         parts = [one for one in singles if run.new.start <= one.new.start < run.new.stop]
-        has_an_error = any(_kind(source, answer, [part]) in ("spelling", "agreement") for part in parts)
-        found += parts if len(parts) > 1 and has_an_error else [run]
+        kinds = [_kind(source, answer, [part]) for part in parts]
+        has_an_error = "spelling" in kinds or "agreement" in kinds
+        is_aligned = None not in kinds or all(map(_stands_alone, kinds, (source.bare[part.old] for part in parts)))
+        found += parts if len(parts) > 1 and has_an_error and is_aligned else [run]
     return found
+
+
+def _stands_alone(kind: ErrorKind | None, old: Sequence[str]) -> bool:
+    """Return False if a function word is paired with an unrelated word, which shows that the words have shifted."""
+    return kind is not None or all(map(is_content_word, old))
 
 
 def _grouped(source: Sentence, answer: Sentence, every: Sequence[Difference]) -> list[list[Difference]]:
@@ -118,11 +172,20 @@ def _grouped(source: Sentence, answer: Sentence, every: Sequence[Difference]) ->
     groups: list[list[Difference]] = []
     for difference in every:
         twin = next((group for group in groups if _moves_a_word(source, answer, group[-1], difference)), None)
+        if twin is None and groups and _trim_one_phrase(source, answer, groups[-1][-1], difference):
+            twin = groups[-1]
         if twin is None:
             groups.append([difference])
         else:
             twin.append(difference)
     return groups
+
+
+def _trim_one_phrase(source: Sentence, answer: Sentence, first: Difference, second: Difference) -> bool:
+    """Return whether a noun goes with its article, as where "the appropriate way" becomes "appropriate"."""
+    are_deletions = not answer.bare[first.new] and not answer.bare[second.new]
+    is_an_article = folded(source.bare[first.old.stop - 1]) in ("a", "an", "the")
+    return are_deletions and is_an_article and second.old.start - first.old.stop <= 2
 
 
 def _moves_a_word(source: Sentence, answer: Sentence, first: Difference, second: Difference) -> bool:

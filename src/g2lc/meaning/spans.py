@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
 
 from rapidfuzz import fuzz
 
@@ -14,8 +16,13 @@ _PIECE = re.compile(r"[^\W_]+|\S")
 
 def word_span(sentence: Sentence, first: int, stop: int) -> tuple[int, int]:
     """Return where the words from `first` up to `stop` start and end, in characters."""
-    end = sum(map(len, sentence.words[:stop]))
+    end = _word_ends(sentence)[min(stop, len(sentence))]
     return end - len("".join(sentence.words[first:stop]).lstrip()), end
+
+
+@lru_cache(maxsize=64)
+def _word_ends(sentence: Sentence) -> list[int]:
+    return list(accumulate(map(len, sentence.words), initial=0))
 
 
 def relocated(change: MeaningChange, read: str, shown: str) -> MeaningChange | None:
@@ -26,6 +33,8 @@ def relocated(change: MeaningChange, read: str, shown: str) -> MeaningChange | N
     if read == shown:
         return change
     pieces = _PIECE.findall(folded(change.text))
+    if not pieces:
+        return None
     plain = folded(shown)
     places = _occurrences(pieces, plain) or _occurrences([max(pieces, key=len)], plain)
     if not places:

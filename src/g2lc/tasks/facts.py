@@ -6,6 +6,7 @@ from itertools import groupby
 
 from g2lc.constraints.matcher import Matcher
 from g2lc.constraints.request import Request
+from g2lc.text.english.bounds import without_negative_bounds
 from g2lc.text.english.equivalents import with_equivalents
 from g2lc.text.english.frequency import unigram_surprisal
 from g2lc.text.english.inflection import FUNCTION_WORDS, inflections, is_common
@@ -65,7 +66,8 @@ def facts(source: str, keep: Collection[str]) -> Iterator[tuple[str, ...]]:
     if "keywords" in keep:
         extracted = {word.lower() for word in rake(source)}
         yield from ((word,) for word in unnamed if word.lower() in extracted)
-    if "negation" in keep and (found := negations(source)):
+    found = negations(without_negative_bounds(source) if "equivalents" in keep else source)
+    if "negation" in keep and found:
         as_inside = (word.lower() if word.istitle() else word for word in found)  # a first word may move further in
         yield tuple(dict.fromkeys([*as_inside, *NEGATIONS]))
 
@@ -83,5 +85,6 @@ def with_facts(request: Request, keep: Collection[str]) -> Request:
     apart = (g for g in groups if not any(g != p and all(f" {g[0]} " in f" {form} " for form in p) for p in phrases))
     new = [group for group in apart if group not in request.kept]
     if "equivalents" in keep:
-        new = [tuple(form for form in with_equivalents(group) if not matcher.avoid.find(form)) for group in new]
+        widened = (with_equivalents(group, request.source) for group in new)
+        new = [tuple(form for form in group if not matcher.avoid.find(form)) for group in widened]
     return replace(request, kept=(*request.kept, *new))

@@ -9,7 +9,7 @@ from g2lc.constraints.request import Request
 from g2lc.meaning import facts
 from g2lc.meaning.rewrite import Rewrite
 from g2lc.meaning.spans import word_span
-from g2lc.tasks.speaker import other_question, other_speaker
+from g2lc.tasks.speaker import lost_command, other_question, other_speaker
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.sentence import Sentence
 
@@ -79,6 +79,7 @@ def rewording_flaws(request: Request, text: Sentence) -> Iterator[Violation]:
     yield from changed_facts(request, text)
     yield from other_speaker(request, text)
     yield from other_question(request, text)
+    yield from lost_command(request, text)
     if text.gist == request.sentence.gist and request.novelty != 0:
         yield Violation("source", "it is a copy of its source", word_span(text, 0, 1))
     else:

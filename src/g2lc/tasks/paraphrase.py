@@ -11,6 +11,8 @@ from g2lc.models.trained.folder import trained_kind
 from g2lc.tasks.facts import with_facts
 from g2lc.tasks.flaws import rewording_flaws
 from g2lc.tasks.task import Task
+from g2lc.text.english.bounds import bounded_numbers
+from g2lc.text.english.equivalents import implies_negation
 from g2lc.text.english.inflection import inflections
 from g2lc.text.english.negation import NEGATIONS, is_negative
 from g2lc.text.english.quantities import unstated_bounds
@@ -28,13 +30,22 @@ def _keeping(request: Request, keep: Collection[str]) -> Request:
     """A negative sentence stays negative, and a positive one gains no negation."""
     kept = with_facts(request, keep)
     asked_for = " ".join([request.prefix, request.suffix, *(form for group in request.keywords for form in group)])
-    if "negation" in keep and not is_negative(request.source) and not is_negative(asked_for):
-        kept = replace(kept, avoid=(*kept.avoid, *NEGATIONS))
+    banned = []
+    if "negation" in keep and not is_negative(asked_for):
+        banned += _unstated_negations(request.source, "equivalents" in keep)
     if "quantities" in keep:
-        kept = replace(
-            kept, avoid=(*kept.avoid, *(b for b in unstated_bounds(request.source) if b not in asked_for.lower()))
-        )
-    return kept
+        banned += [bound for bound in unstated_bounds(request.source) if bound not in asked_for.lower()]
+    return replace(kept, avoid=(*kept.avoid, *banned))
+
+
+def _unstated_negations(source: str, allow_equivalents: bool) -> list[str]:
+    """Return the negations that a paraphrase must not bring in. "Unable" may become "can't"."""
+    if is_negative(source) or (allow_equivalents and implies_negation(source)):
+        return []
+    has_a_limit = any(number.bound in ("up to", "at least") for number in bounded_numbers(source))
+    if allow_equivalents and has_a_limit:  # "no more than 5"
+        return [word for word in NEGATIONS if word != "no"]
+    return list(NEGATIONS)
 
 
 def _recipe_for(models: Models) -> str:

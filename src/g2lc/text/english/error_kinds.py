@@ -7,40 +7,20 @@ from typing import Literal
 from rapidfuzz.distance import OSA
 
 from g2lc.text.english.confusions import confusion_set
-from g2lc.text.english.frequency import word_counts
+from g2lc.text.english.dialects import american_spelling, is_other_dialect
 from g2lc.text.english.inflection import inflections, is_function_word, regular_stems
 from g2lc.text.english.spelling import is_misspelt
 from g2lc.text.sentence import folded, is_mark
 
 ErrorKind = Literal["spelling", "capital", "agreement", "form", "function word", "punctuation", "rewording"]
 
+_SLIPS = 2  # letters, by which a respelling may differ
 _WORDS_REWORDED = 2  # content words, that one change may bring in or take out
 # Function words that state a fact: how many, how sure, or who. One may take another form, but none comes or goes.
 _FACTUAL = frozenset(
     """all any both each either even ever every everybody everyone everything few just many may me might most much
     must my neither never no nobody none nor not nothing only our several should some us we you your i""".split()
 )
-# Letters in which British and American spelling differ. Each pair is brought to one form.
-_DIALECTS = (
-    (r"our", "or"),
-    (r"([iy])s(?=e|ing|ation|abl)", r"\1z"),
-    (r"(?<=[tbvg])re(?=s?$)", "er"),
-    (r"ence(?=s?$)", "ense"),
-    (r"ogue", "og"),
-    (r"[ao]e", "e"),
-    (r"ll", "l"),
-    (r"mme", "m"),
-    (r"oul", "ol"),
-    (r"(?<=[lnmp])t$", "ed"),
-    (r"e(?=ment|ing|able)", ""),
-    (r"(?<=ward)s$|(?<=among)st$|(?<=amid)st$", ""),
-)
-_OTHER_SPELLINGS = {
-    "aluminium": "aluminum", "cheque": "check", "cosy": "cozy", "draught": "draft", "gaol": "jail", "grey": "gray",
-    "jewellery": "jewelry", "kerb": "curb", "manoeuvre": "maneuver", "moustache": "mustache", "plough": "plow",
-    "practis": "practic", "pyjama": "pajama", "sceptic": "skeptic", "storey": "story", "sulph": "sulf", "tyre": "tire",
-    "whilst": "while", "aeroplane": "airplane", "maths": "math", "gotten": "got", "speciality": "specialty",
-}  # fmt: skip
 _DETERMINERS = frozenset("a an the my your his her its our their".split())
 _COLLECTIVE_NOUNS = frozenset(
     "army audience band board cabinet class club committee company council crew crowd family government group jury "
@@ -64,10 +44,10 @@ def error_kind(old: Sequence[str], new: Sequence[str], before: Sequence[str] = (
         return "punctuation" if has_same_case else "capital"
     if len(old_words) == len(new_words) == 1:
         return _kind_of_replacement(old_words[0], new_words[0], before)
-    if _is_a_contraction(old_words, new_words) or _is_a_contraction(new_words, old_words):
-        return None
     if _letters(old_words) == _letters(new_words):
         return "spelling" if any(map(is_misspelt, old_words)) else "punctuation"
+    if _is_a_contraction(old_words, new_words) or _is_a_contraction(new_words, old_words):
+        return None
     return _kind_of_phrase(old_words, new_words)
 
 
@@ -87,9 +67,12 @@ def _letters(words: Sequence[str]) -> str:
 def _kind_of_replacement(old: str, new: str, before: Sequence[str]) -> ErrorKind | None:
     if is_other_dialect(old, new):
         return None
+    american = american_spelling(old)
+    if american != old and not is_misspelt(american) and american_spelling(new) == new:
+        return None  # a right British word gives way only to another of its forms
     if new in confusion_set(old):
         previous = before[-1].lower() if before else ""
-        if previous in _COLLECTIVE_NOUNS and old in ("are", "were", "have"):  # British English
+        if _is_a_british_plural(old, new, before):
             return None
         is_a_noun = not is_function_word(old) and (not before or previous in _DETERMINERS)
         return "form" if is_a_noun else "agreement"
@@ -107,6 +90,12 @@ def _kind_of_replacement(old: str, new: str, before: Sequence[str]) -> ErrorKind
     if is_near:
         return "form"  # "hear" for "here"
     return "rewording" if is_misspelt(old) or len(old) == 1 else None
+
+
+def _is_a_british_plural(old: str, new: str, before: Sequence[str]) -> bool:
+    """Return whether a plural verb after a collective noun, as in "the team are", would become singular."""
+    is_made_singular = new.removesuffix("n't").endswith("s") and not old.removesuffix("n't").endswith("s")
+    return len(before) > 1 and before[-1].lower() in _COLLECTIVE_NOUNS and is_made_singular
 
 
 def _kind_of_phrase(old: Sequence[str], new: Sequence[str]) -> ErrorKind | None:
@@ -137,20 +126,15 @@ def _is_slip_for(old: str, new: str) -> bool:
     return is_misspelt(old) and not is_misspelt(new) and OSA.normalized_distance(old, new) <= 0.5
 
 
+def is_respelling(old: str, new: str) -> bool:
+    """Return whether one word only corrects the spelling of another, so that it fits wherever that one stands."""
+    if old == "i":
+        return new == "I"
+    is_near = OSA.distance(old, new) <= _SLIPS and new not in regular_stems(old)
+    return old.islower() and is_near and error_kind([old], [new]) == "spelling"
+
+
 def _is_form_of(old: str, new: str) -> bool:
+    if {old, new} == {"person", "people"}:
+        return True
     return new in inflections(old) or old in inflections(new) or old in regular_stems(new) or new in regular_stems(old)
-
-
-def is_other_dialect(old: str, new: str) -> bool:
-    """Return whether two spellings of a word are both right, one in British English and one in American."""
-    is_known = old in word_counts() or any(stem in word_counts() for stem in regular_stems(old))
-    is_listed = any(british in old for british in _OTHER_SPELLINGS)
-    return old != new and (is_known or is_listed or "is" in old) and _neutral(old) == _neutral(new)
-
-
-def _neutral(word: str) -> str:
-    for british, american in _OTHER_SPELLINGS.items():
-        word = word.replace(british, american)
-    for pattern, replacement in _DIALECTS:
-        word = re.sub(pattern, replacement, word)
-    return word.replace("ll", "l")
