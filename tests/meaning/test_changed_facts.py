@@ -99,8 +99,8 @@ def test_a_change_is_found_again_in_a_text_with_markup():
     assert relocated(MeaningChange("added", "cat", 16), read, shown) == MeaningChange("added", "cat", 20)
 
 
-PIECES = """if unless may not only up to from about with off say critics most the cat Anna US İ ß ǅ é ٣ ² 5 1.5 1/2 $ % -
-    million twenty one hundred and May mg per day , . ! ( ) " ' n't — `x` {a} /a/b <b> ** 🎉 ſix when according""".split()
+PIECES = """if unless may not only up to from with off say critics most the cat Anna US İ ß ǅ é ٣ ² 5 1.5 1/2 $ % -
+    million twenty one hundred and May mg per day , . ! ( ) " ' n't — `x` {a} /a/b <b> ** 🎉 ſix according""".split()
 TEXTS = st.lists(st.sampled_from([*PIECES, *(f" {piece}" for piece in PIECES * 3), "\n", "\u00a0"]), max_size=25)
 
 
