@@ -41,13 +41,14 @@ SMALL_SHAPES = {
 QUICK = {
     "beam": {"width": 4, "words": 12},
     "methods": {
-        "g2lc": {"steps": 3, "regrow": 2},
+        "g2lc": {"steps": 3},
         "g2lc-paper": {"steps": 3, "shortlist": 6, "inner_steps": 2},
         "cgmh": {"steps": 10, "shortlist": 6},
         "cgmh-authors": {"steps": 10, "shortlist": 6},
         "upsa": {"steps": 10, "shortlist": 6},
     },
 }
+UNGUARDED = {**QUICK, "terms": {"critic": {"guard": 0}}}  # an untrained critic would reject most texts
 
 
 def toy_sentences(count, seed=0):

@@ -85,7 +85,7 @@ def write(run: Run) -> None:
     with torch.device("cpu" if run.shrink else "cuda"):  # a CPU takes a minute to draw three billion numbers
         writer = transformers.AutoModelForCausalLM.from_config(writer_config, dtype=torch.bfloat16)
         entailment = transformers.AutoModelForSequenceClassification.from_config(entailment_config, dtype=torch.float16)
-    entailment.classifier.bias.data[0] += 20  # it passes every draft, so that rows end with a text
+    entailment.classifier.bias.data[0] += 100  # it passes every draft, so that rows end with a text
     tokenizer = _train_tokenizer(run, entailment_config.vocab_size)
     names = settings.read("paraphrase", "search")["models"]
     unfinished = run.scratch / "hub.part"

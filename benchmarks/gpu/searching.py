@@ -11,12 +11,14 @@ from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 import g2lc
+from g2lc import settings
 from gpu.run import KEYWORD_ROWS, SOURCE_ROWS, Measurement, Run
 
 _CHAIN_STEPS = 100
 _TARGET_ROWS, _TARGET_SECONDS = 3000, 120
 _SECONDS_TO_EXIT = 3
 _MOST_WORDS = 14  # a random writer would never end its sentence
+_NO_LIMIT = 1e6  # nats of roughness
 _NARROW_BEAM = {"beam": {"width": 2, "finalists": 1}}
 
 Rows = Sequence[dict[str, Any]]
@@ -142,8 +144,11 @@ def defaults(run: Run) -> None:
         raise RuntimeError("the stage random-weights has made no models")
     config = {"terms": {"critic": {"guard": 0}}, **(_NARROW_BEAM if run.shrink else {})}
     editor = g2lc.load(config=config, accelerator=run.accelerator)
+    # Nor would a revision pass the check of its grammar. Setting its limit would add that term to other recipes.
+    lenient = settings.merge(config, {"terms": {"grammar": {"limit": _NO_LIMIT}}})
+    reviser = g2lc.load(config=lenient, accelerator=run.accelerator)
     works = [
-        Work(f"{task}, the default recipe on random weights", editor, task, rows)
+        Work(f"{task}, the default recipe on random weights", reviser if task == "revise" else editor, task, rows)
         for task, rows in _default_rows(run).items()
     ]
     _time_rounds(works, (2, 32), run)

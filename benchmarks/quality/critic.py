@@ -14,6 +14,8 @@ _Item = tuple[str, str]  # a source, if there is one, and a text
 def _summaries(task: str, system: str, good: list[_Item], bad: list[_Item]) -> Iterator[str]:
     editor = g2lc.load(config=f"{task}-fast" if system == "fast" else None)
     for critic, most in editor._engine(task).objective.critics.items():
+        if task == "paraphrase" and critic.name != "recognizer":  # the others are not asked about its meaning
+            continue
         ours, theirs = (
             critic.term.losses([Request(source) for source, _ in items], [Sentence(text) for _, text in items])
             for items in (good, bad)

@@ -1,8 +1,7 @@
-"""What fewer bits cost: the default model's losses, verdicts and gradients against float32's. It takes 14 GB."""
+"""What fewer bits cost: the default model's losses and verdicts against float32's. It takes 14 GB."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from unittest.mock import patch
@@ -13,20 +12,19 @@ from torch import Tensor
 import g2lc
 from g2lc.constraints.request import Request
 from g2lc.models.int8.checkpoint import converted
+from g2lc.objectives.terms.critic import Critic
 from g2lc.studies.tables import Table
 from g2lc.text.sentence import Sentence
 from speed.bench import Bench
 from speed.cells import cell
 from speed.processes import apart
 
-_GRADIENTS = 8  # sentences
-_COLUMNS = ("weights", "loss", "a pair's difference", "the critic's log-odds", "the gradient's cosine, mean", "least")
+_COLUMNS = ("weights", "loss", "a pair's difference", "the critic's log-odds")
 
 
 class _Readings(NamedTuple):
     losses: list[float]
     log_odds: list[float]
-    gradients: list[list[float]]
 
 
 def _in_4_bits(name: str, weight: Tensor, bits: int) -> dict[str, Tensor]:
@@ -44,15 +42,13 @@ def _read(bits: int, texts: list[str]) -> _Readings:
             folder = stack.enter_context(TemporaryDirectory())
             stack.enter_context(patch("huggingface_hub.constants.HF_ASSETS_CACHE", folder))
         objective = g2lc.load(precision=32 if bits == 32 else 8, accelerator="cpu")._engine("keywords").objective
-        critic, sentences = next(iter(objective.critics)).term, list(map(Sentence, texts))
+        critic = objective.find(Critic)
+        assert critic is not None
+        sentences = list(map(Sentence, texts))
         words = (sentences[at - at % 2].wording[1::2][:3] for at in range(len(texts)))
         requests = [Request(keywords=tuple((word,) for word in own)) for own in words]
-        odds, gradients = critic.model.log_odds(list(map(critic._inquiry, requests)), sentences), []
-        for request, vectors in zip(requests, critic.model.embed_all(sentences[:_GRADIENTS]), strict=False):
-            vectors.values.requires_grad_()
-            (gradient,) = torch.autograd.grad(critic.vector_losses([request], [vectors]).sum(), vectors.values)
-            gradients.append(gradient.flatten().tolist())
-        return _Readings(list(objective.proposal_term.losses(requests, sentences)), torch.cat(odds).tolist(), gradients)
+        odds = critic.model.log_odds(list(map(critic._inquiry, requests)), sentences)
+        return _Readings(list(objective.proposal_term.losses(requests, sentences)), torch.cat(odds).tolist())
 
 
 def tables(bench: Bench) -> Iterator[Table]:
@@ -63,9 +59,7 @@ def tables(bench: Bench) -> Iterator[Table]:
     true = apart(_read, 32, texts)
     for bits, name in ((6, "6 bits, the default"), (4, "4 bits, as Q4_0")):
         own = apart(_read, bits, texts)
-        losses, odds = (torch.tensor(a) - torch.tensor(b) for a, b in zip(own[:2], true[:2], strict=True))
+        losses, odds = (torch.tensor(a) - torch.tensor(b) for a, b in zip(own, true, strict=True))
         errors = (float(one.square().mean().sqrt()) for one in (losses, losses[::2] - losses[1::2], odds))
-        both = zip(own.gradients, true.gradients, strict=True)
-        cosines = [float(torch.cosine_similarity(torch.tensor(a), torch.tensor(b), 0)) for a, b in both]
-        lines.append([name, *map(cell, (*errors, fmean(cosines), min(cosines)))])
+        lines.append([name, *map(cell, errors)])
     yield Table(f"Root-mean-square errors in nats against float32, on {len(pairs)} pairs of ComVE.", _COLUMNS, lines)

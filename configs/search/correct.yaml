@@ -25,7 +25,7 @@ terms:
   fluency: {weight: 0.5}  # if a language model is named
   edits: {weight: 0.1, first: 48}  # under another method, a correction must be so much likelier than a copy
   misspelt: {weight: 3}
-  critic: null
+  critic: {weight: 0}  # not null, so that a recipe for all tasks may still set its guard
 beam: {fresh: 0}
 methods:
   g2lc: {start: [correction, beam]}

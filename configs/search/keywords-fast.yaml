@@ -3,4 +3,4 @@ base: keywords
 models: {generator: HuggingFaceTB/SmolLM2-1.7B-Instruct}
 batch: 12  # its KV cache is nearly three times as large
 methods:
-  g2lc: {enough: 0, steps: 0}
+  g2lc: {enough: 0}

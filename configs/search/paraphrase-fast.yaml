@@ -1,6 +1,4 @@
-# The default recipe on a model of half the size, with less search: the first draft that passes is taken.
+# The default recipe on a model of half the size.
 base: paraphrase
 models: {generator: HuggingFaceTB/SmolLM2-1.7B-Instruct}
 batch: 4  # its KV cache is nearly three times as large
-methods:
-  g2lc: {enough: 0, steps: 0}

@@ -10,9 +10,8 @@ stages:
     rows: 40
     budget: {seconds: 4}
     baselines: [references]
-    entries:
+    entries: &entries
       g2lc: {}
-      gradient-free: {config: gradient-free}
       sampling: {method: sampling}
       dba: {method: dba, config: {beam: {width: 12, finalists: 6}}}  # it runs once, so it is made wider to use its time
       cgmh from our draft: {method: cgmh, config: {methods: {cgmh: {start: suggestion, shortlist: 3}}}}
@@ -27,6 +26,9 @@ stages:
     input: quora/search-test.jsonl
     skip: 0
     baselines: [copy]
+    entries:
+      <<: *entries
+      gradient-free: {config: gradient-free}  # only this task's recipe repairs a draft by the gradient
 
   repairs:
     <<: *stage

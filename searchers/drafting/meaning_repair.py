@@ -112,9 +112,13 @@ async def _passing(problem: Problem, meaning: Meaning, draft: Sentence, edited: 
     finish = problem.rules.finish
     verdicts = await ask(grammar.of_edits, [(finish(draft), finish(one)) for one in finalists])
     passing = [one for one, loss in zip(finalists, verdicts, strict=True) if loss <= grammar.most]
+    # Only the edit has been checked. If the draft's own grammar has not passed, the whole text is still to be judged.
+    known = [loss for critic, loss in problem.cache.verdicts(draft).items() if critic.term is grammar]
+    draft_is_grammatical = bool(known) and known[0] <= grammar.most
     for one in passing:
         problem.cache.cache_term(one, meaning, faithful[one])
-        problem.cache.waive(one, grammar)
+        if draft_is_grammatical:
+            problem.cache.waive(one, grammar)
     return passing
 
 

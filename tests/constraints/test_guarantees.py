@@ -2,7 +2,7 @@
 
 import pytest
 from checker import faults, result_faults
-from conftest import QUICK
+from conftest import QUICK, toy_sentences
 from random_requests import odd, requests, wild
 
 import g2lc
@@ -45,10 +45,32 @@ def test_rewrites_obey_constraints_too(lm, task, method):
 
 
 @pytest.mark.parametrize("method", GENERAL)
-@pytest.mark.parametrize(("role", "name"), [("lm", "gpt2"), ("generator", "llama"), ("generator", "t5")])
+@pytest.mark.parametrize(("role", "name"), [("lm", "gpt2"), ("generator", "agreeable"), ("generator", "t5")])
 def test_subword_models_cannot_break_a_constraint(hub, role, name, method):
     editor = g2lc.load(method=method, config=QUICK, **{role: hub[name]})
     check(editor, "keywords", requests(8, name + method), may_refuse=False)
+
+
+def test_a_text_that_the_critic_rejects_obeys_too(hub):
+    rows = requests(8, "rejected")
+    results = list(g2lc.load(generator=hub["llama"], config=QUICK).run("keywords", rows))
+    assert any(result.rejected for result in results)
+    assert not any(faults(row, result.output or result.rejected) for row, result in zip(rows, results, strict=True))
+
+
+@pytest.mark.parametrize("task", ["paraphrase", "correct", "revise"])
+def test_a_chat_model_that_ignores_the_rules_cannot_break_one(script, monkeypatch, task):
+    """The checks pass all but a few texts, so that every drafter's draft could become a result."""
+    monkeypatch.setattr(script, "confidence", lambda rewrite: 0.01 if "good" in rewrite.text else 1.0)
+    script.suspects = ["good"]
+    answers = [text.replace(" .", ".").replace(" ,", ",") for text in toy_sentences(200)]
+    rows = requests(16, f"chat {task}", sources=True)
+    editor = script.editor(answers, []) if task == "correct" else script.checked_editor(answers, [])
+    results = list(editor.run(task, rows))
+    assert sum(result.error is None for result in results) >= len(rows) // 4
+    for row, result in zip(rows, results, strict=True):
+        assert result.error or not result_faults(row, result), row
+        assert not (result.rejected and faults(row, result.rejected)), row
 
 
 @pytest.mark.parametrize("task", ["keywords", "paraphrase", "correct"])

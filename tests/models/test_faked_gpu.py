@@ -69,7 +69,8 @@ def test_every_tensor_is_on_the_device(gpu, kind, method, hub, lm, generator, re
         models = {"lm": hub["gpt2"], "generator": hub[kind], "recognizer": hub["bert"]}
     editor = g2lc.load(**models, method=method, config=UNGUARDED, precision="auto")
     row = {"source": SOURCE, "keywords": ["river"], "max_words": 7}
-    assert not faults(row, editor.paraphrase(**row).output)
+    (result,) = editor.run("paraphrase", [row])
+    assert not faults(row, result.output or result.rejected)  # an untrained writer may bring in a number
     assert places(editor, "paraphrase") == ["cuda"] * 3
 
 

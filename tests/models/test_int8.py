@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from conftest import QUICK, command, toy_sentences
+from conftest import QUICK, UNGUARDED, command, toy_sentences
 
 import g2lc
 from g2lc.constraints.request import Request
@@ -227,8 +227,9 @@ def test_a_home_that_cannot_be_written_changes_no_result(hub, assets):
     assert generator(hub["llama"]).nll(ASKS, SENTENCES) == found
 
 
-def test_two_processes_may_convert_at_once(hub, assets, quick):
-    arguments = command("keywords", "dog", "--generator", hub["llama"], "--config", quick, "--precision", 8, "--json")
+def test_two_processes_may_convert_at_once(hub, assets, tmp_path):
+    (recipe := tmp_path / "recipe.yaml").write_text(json.dumps(UNGUARDED))
+    arguments = command("keywords", "dog", "--generator", hub["llama"], "--config", recipe, "--precision", 8, "--json")
     processes = [subprocess.Popen(arguments, stdout=subprocess.PIPE) for _ in range(2)]
     first, second = (json.loads(process.communicate()[0]) for process in processes)
     assert (first["output"], first["loss"]) == (second["output"], second["loss"])

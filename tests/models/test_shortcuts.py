@@ -1,12 +1,13 @@
 """Each shortcut for speed, against the plain computation."""
 
 import copy
+import json
 import shutil
 
 import pytest
 import torch
 import transformers
-from conftest import QUICK, toy_sentences
+from conftest import QUICK, UNGUARDED, toy_sentences
 from torch import nn
 
 import g2lc
@@ -43,16 +44,17 @@ def test_a_frozen_layer_gives_the_values_and_gradients_of_a_plain_one():
 
 
 @pytest.mark.parametrize("kind", ["t5", "llama", "gpt2"])
-def test_a_model_stored_in_16_bits_writes_as_the_same_weights_in_32(hub, kind, quick, tmp_path, monkeypatch):
+def test_a_model_stored_in_16_bits_writes_as_the_same_weights_in_32(hub, kind, tmp_path, monkeypatch):
     monkeypatch.setattr(linear, "_SMALL", 1)
     loader = transformers.AutoModelForSeq2SeqLM if kind == "t5" else transformers.AutoModelForCausalLM
     network, results = loader.from_pretrained(hub[kind]), []
     for stored in (torch.bfloat16, torch.float32):
         folder = shutil.copytree(hub[kind], tmp_path / str(stored))
         network.to(stored).save_pretrained(folder)
-        results.append(g2lc.load(generator=folder, config=QUICK, accelerator="cpu").keywords(["dog", "river"]))
+        results.append(g2lc.load(generator=folder, config=UNGUARDED, accelerator="cpu").keywords(["dog", "river"]))
     (tmp_path / "in.txt").write_text("dog river")
-    files = ["--input", str(tmp_path / "in.txt"), "--output", str(tmp_path / "out.txt"), "--config", str(quick)]
+    (recipe := tmp_path / "recipe.yaml").write_text(json.dumps(UNGUARDED))
+    files = ["--input", str(tmp_path / "in.txt"), "--output", str(tmp_path / "out.txt"), "--config", str(recipe)]
     assert main(["keywords", *files, "--generator", str(tmp_path / str(torch.bfloat16))]) == 0
     assert (tmp_path / "out.txt").read_text().strip() == results[0].output
     assert results[0].output == results[1].output and results[0].loss == pytest.approx(results[1].loss, abs=1e-3)
@@ -63,7 +65,7 @@ def test_a_model_stored_in_16_bits_writes_as_the_same_weights_in_32(hub, kind, q
 def test_products_in_16_bits_write_at_nearly_the_same_loss(hub, kind, monkeypatch):
     monkeypatch.setattr(linear, "_SMALL", 1)
     monkeypatch.setattr(Hardware, "has_bfloat16", lambda self: True)
-    editors = [g2lc.load(generator=hub[kind], config=QUICK, precision=bits, accelerator="cpu") for bits in (32, 16)]
+    editors = [g2lc.load(generator=hub[kind], config=UNGUARDED, precision=bits, accelerator="cpu") for bits in (32, 16)]
     full, rounded = (editor.keywords(["dog", "river"]).loss for editor in editors)
     assert rounded == pytest.approx(full, rel=0.02) and rounded != full
     assert isinstance(
@@ -123,7 +125,7 @@ def test_gradients_of_a_batch_are_those_of_each_sentence_alone(lm, hub):
 
 @pytest.mark.parametrize("method", GENERAL)
 def test_a_results_terms_are_those_of_its_text(lm, hub, method):
-    editor = g2lc.load(lm=lm, generator=hub["llama"], method=method, config=QUICK)
+    editor = g2lc.load(lm=lm, generator=hub["agreeable"], method=method, config=QUICK)
     result, request = editor.keywords(["dog", "river"]), Request(keywords=(("dog",), ("river",)))
     terms = {
         t.name: t.losses([(request, Sentence(result.output))])[0] for t in editor._engine("keywords").objective.terms

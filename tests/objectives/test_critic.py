@@ -39,16 +39,10 @@ def test_the_loss_is_minus_the_log_probability_of_a_yes_to_each_question_that_ap
     assert critic.losses([Request("A cat.", max_words=limit)] * 3, TEXTS)[0] == pytest.approx(expected, abs=1e-3)
 
 
-def test_its_gradient_matches_a_finite_difference(critic):
-    requests, read = [Request("A cat.")] * 3, critic.model.embed_all(TEXTS)
-    values = read[1].values.requires_grad_()
-    losses = critic.vector_losses(requests, read)
-    assert losses.tolist() == pytest.approx(critic.losses(requests, TEXTS), abs=1e-4)
-    (gradient,) = torch.autograd.grad(losses[1], values)
-    with torch.no_grad():
-        values += 1e-3 * gradient / gradient.norm()
-        moved = critic.vector_losses(requests, read)[1]
-    assert float(moved - losses[1].detach()) / 1e-3 == pytest.approx(float(gradient.norm()), rel=0.05)
+def test_a_request_that_is_not_among_its_cases_passes_unasked(hub):
+    critic = Critic(ModelLoader(), hub["llama"], "Judge.", QUESTIONS, cases=("cut",))
+    whole, cut = critic.losses([Request("A cat."), Request("A cat.", max_words=1)], TEXTS[2:] * 2)
+    assert whole == 0 < cut
 
 
 def test_a_users_text_cannot_end_its_turn_or_start_a_line(critic):
@@ -72,21 +66,25 @@ def test_only_a_chat_model_is_its_own_critic(hub):
 
 
 @pytest.mark.parametrize(
-    ("source", "text", "fault"),
+    ("source", "text", "faults"),
     [
-        ("Do not double the dose.", "Do not triple the dose.", "triple"),
-        ("Do not double the dose.", "Do not take twice the dose.", None),
-        ("It has three rooms and 1,000 books.", "It has 3 rooms, and one holds 1000 books.", None),
-        ("It costs 15 euros.", "It costs 50 euros.", "50"),
-        ("Get up to 20% off all shoes.", "Get 20% off shoes.", "20%"),
-        ("Get up to 20% off all shoes.", "Shoes are on sale.", None),
-        ("She flew to the capital.", "She flew to Lisbon.", "Lisbon"),
-        ("Dogs bark.", "That is what dogs are here for.", None),
+        ("Do not double the dose.", "Do not triple the dose.", ["triple", "double"]),
+        ("Do not double the dose.", "Do not take twice the dose.", []),
+        ("It has three rooms and 1,000 books.", "It has 3 rooms, and one holds 1000 books.", []),
+        ("It costs 15 euros.", "It costs 50 euros.", ["50", "15"]),
+        ("Get up to 20% off all shoes.", "Get 20% off shoes.", ["up to 20"]),
+        ("Get up to 20% off all shoes.", "Shoes are on sale.", ["20"]),
+        ("She flew to the capital.", "She flew to Lisbon.", ["Lisbon"]),
+        ("Dogs bark.", "That is what dogs are here for.", []),
     ],
 )
-def test_a_changed_fact_is_found_with_its_place(source, text, fault):
-    found = [text[slice(*one.span)] for one in changed_facts(Request(source), Sentence(text))]
-    assert found == ([fault] if fault else [])
+def test_a_changed_fact_is_found_with_its_place(source, text, faults):
+    changes = [one.change for one in changed_facts(Request(source), Sentence(text))]
+    assert [(text if one.kind == "added" else source)[one.start : one.end] for one in changes] == faults
+
+
+def test_a_cut_may_lose_a_number():
+    assert not list(changed_facts(Request("Get up to 20% off all shoes.", max_words=4), Sentence("Shoes are on sale.")))
 
 
 @pytest.mark.parametrize(
@@ -136,7 +134,7 @@ def test_a_recognizer_lets_a_required_word_be_a_claim_but_nothing_else(hub, monk
 
 @pytest.mark.parametrize("base", [None, "revise-fast"])
 def test_the_default_recognizer_is_a_critic_and_goes_with_its_term(offline, base):
-    for terms, expected in (({}, ["critic", "recognizer"]), ({"recognizer": None}, ["critic"])):
+    for terms, expected in (({}, ["critic", "recognizer", "grammar"]), ({"recognizer": None}, ["critic", "grammar"])):
         objective = g2lc.load(config={"base": base, "terms": terms})._engine("revise").objective
         assert [critic.name for critic in objective.critics] == expected
 

@@ -1,6 +1,4 @@
-"""The one loop, and what a result may be: on a writer and a critic that follow a script."""
-
-import math
+"""What a result may be under any method, on a writer and a critic that follow a script."""
 
 import pytest
 import torch
@@ -9,13 +7,11 @@ import g2lc
 from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
 from g2lc.evaluation.scores import Scorer, read_outputs
-from g2lc.objectives.objective import Objective, Saliency
-from g2lc.objectives.terms.classifiers import Recognizer
-from g2lc.objectives.terms.critic import Critic
 from g2lc.searchers.core.batching import Scheduler, ask
 from g2lc.searchers.registry import GENERAL
 
 DOSE = "Do not double the dose."
+WORD_EDITS = {"methods": {"g2lc": {"word_edits": True, "shortlist": 0}}}
 
 
 def actions(result):
@@ -28,26 +24,16 @@ def test_a_first_draft_that_passes_ends_the_search(script):
     assert script.judged == [result.output] and result.trace[0].critic == 1
 
 
-def test_a_draft_that_the_critic_fails_is_written_anew_where_the_gradient_points(script, monkeypatch):
-    def saliency(self, pairs):
-        return [Saliency([0.0] * len(text), [9.0 * (word == "a") for word in text.bare]) for _, text in pairs]
-
-    monkeypatch.setattr(Objective, "saliency", saliency)
-    answers = ["My dog buys a river.", "The dog is old.", "My dog buys no coffee."]
-    config = {"methods": {"g2lc": {"places": 1, "regrow": 1, "by_gradient": 9}}}
-    result = script.editor(answers, answers[1:], config=config).keywords(["dog"], trace=True)
-    assert (result.output, actions(result), result.trace[1].position) == (answers[2], ["suggestion", "regrow"], 3)
-
-
 @pytest.mark.parametrize("base", [None, "gradient-free"])
-def test_only_the_gradient_free_recipe_takes_no_gradient_of_the_critic(script, base):
-    result = script.editor(["My dog buys a river."], [], config={"base": base}).keywords(["dog"], trace=True)
+def test_word_edits_take_a_gradient_unless_the_recipe_is_gradient_free(script, base):
+    editor = script.editor(["My dog buys a river."], [], steps=1, config={"base": base, **WORD_EDITS})
+    (result,) = editor.run("keywords", [["dog"]], trace=True)
     assert result.trace[1].surprisal and bool(result.trace[1].gradient) == (base is None)
 
 
 def test_a_violation_says_where_to_edit_with_no_gradient_and_no_verdict(script, monkeypatch):
     monkeypatch.setattr(torch.autograd, "grad", None)
-    editor = script.editor(["The big old dog sees it."], ["The old dog sees it."], steps=0)
+    editor = script.editor(["The big old dog sees it."], ["The old dog sees it."], steps=0, config=WORD_EDITS)
     result = editor.revise("The big old dog sees it.", avoid=["big"], trace=True)
     assert (result.output, actions(result)) == ("The old dog sees it.", ["suggestion", "unban"])
     assert [len(step.violations) for step in result.trace] == [1, 0]
@@ -78,15 +64,14 @@ def test_sampling_is_refused_without_a_chat_model(lm):
 @pytest.mark.parametrize(("answer", "first"), [("A dog sees a cat.", "suggestion"), ("A cat sees a cat.", "beam")])
 def test_a_chain_may_start_from_the_writers_draft_if_that_obeys(script, method, answer, first):
     config = {"methods": {method: {"start": "suggestion", "steps": 1, "shortlist": 2}}}
-    result = script.editor([answer], [answer], method=method, config=config).keywords(["dog"], trace=True)
-    assert (
-        actions(result)[0] == first and (result.output == answer) == (first == "suggestion") and "dog" in result.output
-    )
+    (result,) = script.editor([answer], [answer], method=method, config=config).run("keywords", [["dog"]], trace=True)
+    assert actions(result)[0] == first and (result.output == answer) == (first == "suggestion")
+    assert "dog" in (result.output or result.rejected)
 
 
-def test_samples_follow_where_editing_fails(script):
+def test_samples_follow_a_draft_that_the_critic_doubts(script):
     answers = ["My dog buys a river.", "The dog is old."]
-    result = script.editor(answers, answers[1:], steps=0).keywords(["dog"], trace=True)
+    result = script.editor(answers, answers[1:]).keywords(["dog"], trace=True)
     assert (result.output, actions(result)) == (answers[1], ["suggestion", "samples"])
 
 
@@ -113,28 +98,18 @@ def test_a_rejected_sentence_is_named_and_the_others_are_kept(script):
 
 
 def test_with_no_critic_a_makeshift_is_no_revision(lm, monkeypatch):
-    monkeypatch.setattr("g2lc.searchers.gradient.GradientEditor._proposers", lambda self, pool: [])
+    monkeypatch.setattr("g2lc.searchers.gradient_edit.GradientEditor._proposers", lambda self, pool: [])
     with pytest.raises(g2lc.RejectedError, match="loosen min_words"):
         g2lc.load(lm=lm).revise("The dog sees a cat.", min_words=9)
 
 
-@pytest.mark.parametrize("task", ["paraphrase", "correct"])
-def test_where_no_rewrite_passes_the_source_comes_back_with_a_caveat(script, task):
-    editor = script.editor(["A cat."], [], config={"terms": {"edits": None}})
-    result = getattr(editor, task)("The old dog sees a big cat in the river.")
+def test_where_no_paraphrase_passes_the_source_comes_back_with_a_caveat(script):
+    result = script.editor(["A cat."], []).paraphrase("The old dog sees a big cat in the river.")
     assert result.output == "The old dog sees a big cat in the river." and "unchanged" in result.caveat
 
 
-def test_with_no_fact_at_stake_the_best_draft_comes_with_a_caveat(script):
-    editor = script.editor(["My dog buys a river."], [], config={"methods": {"g2lc": {"start": "suggestion"}}})
-    for result in (editor.keywords(["dog"]), editor.generate("Write.", keywords=["dog"])):
-        assert result.output == "My dog buys a river." and "may not make sense" in result.caveat
-    with pytest.raises(g2lc.RejectedError, match="loosen keywords"):
-        editor.generate("Write.", source="A dog sees a cat.", keywords=["dog"])
-
-
 def test_options_pass_really_differ_and_are_never_made_up(script):
-    good = ["Please move my old order to the river.", "Please move my big order to the river.", "Shift it riverward."]
+    good = ["Please move the old order to the river.", "Please move the big order to the river.", "Shift it riverward."]
     editor = script.editor([*good, "A cat."], good)
     result = editor.paraphrase("Take that thing down to the water.", n_best=4)
     assert len(result.alternatives) == 2 and good[2] in [one.output for one in result.alternatives]
@@ -152,6 +127,7 @@ def test_novelty_picks_how_far_the_wording_moves(script, novelty, expected):
         "In that stream a large cat gets spotted by some old hound.",
     ]
     for order in (answers, answers[::-1]):
+        script.used.clear()
         result = script.editor(order, answers).paraphrase("The old dog sees a big cat in the river.", novelty=novelty)
         assert result.output == answers[expected]
 
@@ -170,14 +146,6 @@ def test_a_revision_takes_only_the_changes_that_were_needed(script):
     wanted = "sadly, the old dog sees a pet in new york!"
     editor = script.editor(["The dog sees a pet in New York."], [wanted])
     assert editor.revise("sadly, the old dog sees a cat in new york!", avoid="cat").output == wanted
-
-
-def test_a_correction_takes_the_changes_that_break_no_rule(script):
-    wanted = "The dog sees 12 cats in Zyloprax."
-    editor = script.editor(
-        ["The dog sees 13 cats in Zyloprax."], [wanted], config={"terms": {"misspelt": {"weight": 999}}}
-    )
-    assert editor.correct("The dog seees 12 cats in Zyloprax.").output == wanted
 
 
 def test_a_glossary_needs_no_writer_and_its_other_senses_are_listed(script):
@@ -221,17 +189,11 @@ def test_a_summary_needs_each_term_just_once(script):
 
 
 def test_a_recipe_of_an_earlier_release_still_runs(lm):
-    config = {"masked_lm": "a/b", "methods": {"g2lc": {"jumps": 3, "enough": 13}}, "terms": {"cloze": {"weight": 2}}}
-    with pytest.warns(UserWarning, match="masked_lm, methods.g2lc.jumps, methods.g2lc.enough, terms.cloze no longer"):
+    settings = {"jumps": 3, "regrow": 2, "enough": 13}
+    config = {"masked_lm": "a/b", "methods": {"g2lc": settings}, "terms": {"cloze": {"weight": 2}}}
+    retired = "masked_lm, methods.g2lc.jumps, methods.g2lc.regrow, methods.g2lc.enough, terms.cloze no longer"
+    with pytest.warns(UserWarning, match=retired):
         assert g2lc.load(lm=lm, config=config).keywords("dog").output == g2lc.load(lm=lm).keywords("dog").output
-
-
-@pytest.mark.parametrize(("word", "framed"), [("way", True), ("tiger", False)])
-def test_an_everyday_word_that_has_no_place_goes_into_a_stock_phrase(script, word, framed):
-    wanted = f"By the {word}, the dog sees a cat."
-    editor = script.editor([f"The dog sees a cat {word}.", f"By the {word}, ..."], [wanted], steps=0)
-    (result,) = editor.run("revise", ["The dog sees a cat."], keywords=word)
-    assert result.output == (wanted if framed else None)
 
 
 def test_two_synonyms_in_a_short_sentence_are_too_close(script):
@@ -240,34 +202,22 @@ def test_two_synonyms_in_a_short_sentence_are_too_close(script):
     assert result.output == answers[1]
 
 
-@pytest.fixture
-def entailing(hub, monkeypatch):
-    """The options for a recognizer that passes the texts of a list, and that list."""
-    passed = []
-    losses = lambda self, requests, texts: [0.0 if str(text) in passed else 3.0 for text in texts]  # noqa: E731
-    monkeypatch.setattr(Recognizer, "losses", losses)
-    return {"recognizer": hub["bert"]}, passed
+@pytest.mark.parametrize("has_a_recognizer", [True, False])
+def test_the_chat_critic_judges_a_paraphrase_only_where_there_is_no_recognizer(script, has_a_recognizer):
+    answers = ["My river is old.", "A cat is seen by the dog."]
+    editor = (script.checked_editor if has_a_recognizer else script.editor)(answers, answers[1:])
+    result = editor.paraphrase("The dog sees a cat.", trace=True)
+    assert result.output == answers[1] and bool(script.judged) != has_a_recognizer == bool(script.verified)
 
 
-def test_the_chat_critic_is_asked_only_about_what_the_recognizer_passes_and_until_one_is_enough(script, entailing):
-    answers = ["A cat sees the dog.", "My river is old.", "A cat is seen by the dog.", "It is a cat that the dog sees."]
-    options, passed = entailing
-    passed += answers[2:]
-    result = script.editor(answers, answers, steps=0, **options).paraphrase("The dog sees a cat.", trace=True)
-    assert script.judged == [result.output] and result.output in passed
-    assert result.trace[0].critic == pytest.approx(math.exp(-3), abs=0.01)
+def test_the_chat_critic_alone_judges_a_revision_toward_a_label(script, hub):
+    answers = ["The soup was cold and the waiter was happy."]
+    editor = script.checked_editor(answers, answers, classifier=hub["sentiment"])
+    result = editor.revise("The soup was cold and the waiter was rude.", toward="positive")
+    assert [result.output] == script.judged == answers and not script.verified
 
 
-@pytest.mark.parametrize("doubter", [Recognizer, Critic])
-def test_only_the_critic_that_doubts_a_draft_gives_its_gradient(script, entailing, doubter, monkeypatch):
-    (options, passed), answers = entailing, ["A cat is seen by the dog."]
-    passed += answers if doubter is Critic else []
-    monkeypatch.setattr(Recognizer if doubter is Critic else Critic, "vector_losses", None)
-    result = script.editor(answers, [], **options).paraphrase("The dog sees a cat.", trace=True)
-    assert result.trace[1].gradient
-
-
-@pytest.mark.parametrize(("novelty", "order"), [(None, "wholly different"), (0.2, "only a word or two")])
+@pytest.mark.parametrize(("novelty", "order"), [(0.9, "wholly different"), (0.2, "only a word or two")])
 def test_a_paraphrase_is_written_and_scored_under_one_prompt(script, novelty, order):
     editor = script.editor(["A cat is seen by the dog."], [])
     editor.paraphrase("The dog sees a cat.", novelty=novelty)

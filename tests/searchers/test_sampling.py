@@ -37,15 +37,15 @@ def test_a_second_round_shuns_the_first(lm):
     assert len(set(texts(first)) & set(texts(second))) <= 1
 
 
-def test_a_sample_goes_on_from_its_opening_with_any_word_but_the_barred_one_and_knows_its_likelihood(lm):
+def test_a_sample_goes_on_from_its_opening_with_any_word_but_the_shunned_one_and_knows_its_likelihood(lm):
     model = ModelLoader().language_model(lm)
     start = model.encode(Sentence("My tiger")).ids
     ((free,),) = Sampler(model)([Sampling("", [Opening(start)], 30)])
-    ((barred,),) = Sampler(model)([Sampling("", [Opening(start, free.tokens[2])], 30)])
-    assert free.tokens[:2] == barred.tokens[:2] == start and barred.tokens[2] != free.tokens[2]
-    assert [free.nll, barred.nll] == pytest.approx(
-        model.nll(["", ""], [*map(Sentence, texts([free, barred]))]), abs=0.02
-    )
+    ((other,),) = Sampler(model)([Sampling("", [Opening(start, frozenset([free.tokens[2]]), 99.0)], 30)])
+    assert free.tokens[:2] == other.tokens[:2] == start and other.tokens[2] != free.tokens[2]
+    ((unmoved,),) = Sampler(model)([Sampling("", [Opening(start, frozenset([free.tokens[2]]), 1e-6)], 30)])
+    assert unmoved.tokens == free.tokens
+    assert [free.nll, other.nll] == pytest.approx(model.nll(["", ""], [*map(Sentence, texts([free, other]))]), abs=0.02)
 
 
 @pytest.fixture(params=["llama", "t5"])

@@ -88,7 +88,8 @@ def test_a_search_leaves_the_weights_alone(lm, hub, method):
     editor = g2lc.load(lm=lm, generator=hub["llama"], method=method, config=QUICK)
     weights = [w for network in editor._engine("keywords").library.networks.values() for w in network.parameters()]
     before = [weight.clone() for weight in weights]
-    editor.keywords(["dog", "river"])
+    (result,) = editor.run("keywords", [["dog", "river"]])
+    assert result.output or result.rejected
     assert all(torch.equal(old, new) and new.grad is None for old, new in zip(before, weights, strict=True))
 
 

@@ -248,13 +248,14 @@ def test_the_default_models_are_compared_in_their_own_precision_and_others_in_32
 def test_the_modern_study_runs_every_method_under_one_loss_and_the_panel(offline, hub, tmp_path, monkeypatch):
     monkeypatch.setenv("WANDB_MODE", "disabled")
     (tmp_path / "panel.yaml").write_text(json.dumps(tiny_panel(hub, "agreeable", "entailing")))
-    small = {"rows": 1, "budget": {"seconds": None, "evaluations": 2}, "config": {"beam": {"width": 2, "words": 4}}}
+    config = {"beam": {"width": 2, "words": 4}, "terms": {"grammar": {"limit": 1000}, "recognizer": {"guard": 0}}}
+    small = {"rows": 1, "budget": {"seconds": None, "evaluations": 2}, "config": config}
     study = {"base": "modern", "judged_by": str(tmp_path / "panel.yaml"), "stages": {"repairs": small}}
     (tmp_path / "study.yaml").write_text(json.dumps(study))
     places = ["--data", str(SHARED), "--out", str(tmp_path), "--study", str(tmp_path / "study.yaml")]
     assert main(["reproduce", *places, "--only", "repairs"]) == 0
     systems = json.loads((tmp_path / "repairs/summary.json").read_text())["systems"]
-    assert len(systems) == 8 and all({"good", "loss"} <= system["scores"].keys() for system in systems.values())
+    assert len(systems) == 7 and all({"good", "loss"} <= system["scores"].keys() for system in systems.values())
     assert "- By the judge" in (tmp_path / "results.md").read_text() and (tmp_path / "judged.json").exists()
 
 

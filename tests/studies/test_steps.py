@@ -12,8 +12,9 @@ from g2lc.evaluation.scores import read_outputs
 from g2lc.objectives.objective import Objective, Saliency
 from g2lc.objectives.registry import KINDS
 from g2lc.result import Refusal
+from g2lc.searchers.editing.drafters import DrafterName
 from g2lc.studies.edited_words import edited_words
-from g2lc.studies.glossary import REFUSALS, TERMS
+from g2lc.studies.glossary import ACTIONS, DRAFTS, REFUSALS, TERMS
 from g2lc.studies.steps import frames_of
 from g2lc.text.sentence import Sentence, capitalised
 
@@ -44,24 +45,44 @@ def test_a_jump_is_shown_on_the_sentence_that_it_cut(lm, stored_by_release_2):
     assert jumps > elsewhere > 0
 
 
-def test_a_frame_has_the_critics_score_the_gradient_and_the_edit_that_followed(script, monkeypatch):
+def test_a_frame_has_the_gradient_and_the_edit_that_followed(lm, monkeypatch):
     def saliency(self, pairs):
-        return [Saliency([0.0] * len(text), [9.0 * (word == "a") for word in text.bare]) for _, text in pairs]
+        return [Saliency([0.0] * len(text), [9.0 * (word == "river") for word in text.bare]) for _, text in pairs]
 
     monkeypatch.setattr(Objective, "saliency", saliency)
-    answers = ["My dog buys a river.", "My dog buys no coffee."]
-    config = {"methods": {"g2lc": {"places": 1, "regrow": 1, "by_gradient": 9}}}
-    (result,) = script.editor(answers, answers[1:], config=config).run("keywords", [["dog"]], trace=True)
+    config = {"methods": {"g2lc": {"start": "bare", "places": 1, "by_gradient": 9, "steps": 1}}}
+    (result,) = g2lc.load(lm=lm, config=config).run("keywords", [["dog", "river"]], trace=True)
     _, edit, last = frames(result.to_row())
-    before, after = edit["before"], edit["after"]
-    assert (before["critic"], after["critic"]) == pytest.approx((0.01, 1))
-    assert (before["gradient"], before["places"]) == ((0, 0, 0, 9, 0, 0), (3,))
-    assert (words(before, True), words(after, True)) == (["a", "river"], ["no", "coffee"])
+    assert (edit["before"]["gradient"], edit["before"]["places"]) == ((0, 9, 0), (1,))
+    assert words(edit["after"]) == list(Sentence(result.output).bare) and words(edit["after"], True)
     assert "by their gradient," in edit["why"] and last["title"] == "The result"
 
 
+def test_a_repair_shows_its_edit_and_the_score_that_it_gained(script):
+    script.suspects = ["happily"]
+    editor = script.checked_editor(["The cat is happily seen by the dog."], ["The cat is seen by the dog."])
+    (result,) = editor.run("paraphrase", ["The dog sees the cat."], trace=True)
+    _, repair, _ = frames(result.to_row(), "paraphrase")
+    assert (repair["before"]["critic"], repair["after"]["critic"]) == pytest.approx((0.01, 1))
+    assert (words(repair["before"], True), words(repair["after"], True)) == (["happily"], [])
+    assert "gradient" not in repair["why"] and repair["outcome"] == "Taken: the critic's score goes from 0.01 to 1.00."
+
+
+def test_a_draft_that_is_not_taken_leaves_the_one_in_hand_with_its_own_loss(script):
+    answers = ["A dog runs.", "The old dog sees the old tiger in the old river."]
+    config = {"methods": {"g2lc": {"start": ["suggestion", "samples"], "enough": None}}}
+    (result,) = script.editor(answers, answers, config=config).run("keywords", [["dog"]], trace=True)
+    first, second, _ = frames(result.to_row())
+    assert second["outcome"] == "The best so far stays." and second["after"] == first["after"]
+
+
+def test_every_drafter_is_explained():
+    assert set(get_args(DrafterName)) - {"repair"} <= DRAFTS.keys() and "repair" in ACTIONS
+
+
 def test_a_violation_is_named_as_the_reason_and_not_the_gradient(script):
-    editor = script.editor(["The big old dog sees it."], ["The old dog sees it."], steps=0)
+    config = {"methods": {"g2lc": {"word_edits": True}}}
+    editor = script.editor(["The big old dog sees it."], ["The old dog sees it."], steps=0, config=config)
     (result,) = editor.run("revise", [{"source": "The big old dog sees it.", "avoid": ["big"]}], trace=True)
     edit = frames(result.to_row(), "revise")[1]
     assert "big" in edit["before"]["violations"][0] and edit["before"]["loss"] is None

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from g2lc.result import Alternative, MeaningChange, Result
 from g2lc.tasks.plan import Plan
 from g2lc.tasks.registry import TASKS
 from g2lc.text.changes import word_changes
+from g2lc.text.markup import blanked, inline_markup
 from g2lc.text.stand_ins import STAND_IN
 
 
@@ -37,13 +38,6 @@ class SegmentChanges(NamedTuple):
     changes: tuple[MeaningChange, ...] = ()
     source: str = ""
     text: str = ""
-
-    def placed_in(self, source: str, text: str) -> Iterator[MeaningChange]:
-        """Yield the changes at their places in the user's whole source and in the whole text."""
-        for change in self.changes:
-            read, shown = (self.source, source) if change.kind == "lost" else (self.text, text)
-            if placed := relocated(change, read, shown):
-                yield placed
 
 
 @dataclass(frozen=True)
@@ -77,6 +71,7 @@ def assembled(plan: Plan, recipe: Recipe, findings: Sequence[Findings] = ()) -> 
     if changes is None:
         changes = word_changes(request.source, output) if TASKS[recipe.task].reports_changes else None
     caveats = [caveat, _caveat(plan, findings, len(alternatives)), _unused_terms(plan, recipe)]
+    left_out = [one for index in range(len(findings)) for one in _placed_changes(plan, findings, index, output)]
     return Result(
         output=output,
         loss=alternatives[0].loss,
@@ -86,23 +81,48 @@ def assembled(plan: Plan, recipe: Recipe, findings: Sequence[Findings] = ()) -> 
         changes=changes if TASKS[recipe.task].reports_changes else None,
         skipped=skipped,
         caveat="; ".join(filter(None, caveats)) or None,
-        meaning_changes=tuple(one for own in findings for one in own.changes.placed_in(plan.source, output)),
+        meaning_changes=tuple(left_out),
     )
+
+
+def _placed_changes(plan: Plan, findings: Sequence[Findings], index: int, text: str) -> Iterator[MeaningChange]:
+    """Yield one segment's changes at their places in the user's whole source and in the whole text.
+
+    The segment is first set among its neighbours, since another sentence may have the same words.
+    """
+    own = findings[index].changes
+    for change in own.changes:
+        if change.kind == "lost":
+            parts = [segment.rules.request.sentence.text for segment in plan.segments]
+            parts[index], shown = own.source, plan.source
+        else:
+            parts = [found.options[0].text for found in findings]
+            parts[index], shown = own.text, text
+        offset = sum(map(len, [*plan.spaces[: index + 1], *parts[:index]]))
+        prose = _without_markup(shown, kept=change.text)
+        if placed := relocated(replace(change, start=offset + change.start), plan.joined(parts), prose):
+            yield replace(placed, text=shown[placed.start : placed.end])
+
+
+def _without_markup(text: str, kept: str) -> str:
+    """Return the text with spaces in place of its markup, but for annotations and for any that is part of `kept`."""
+    spans = [span for span in inline_markup(text) if span.kind != "annotation"]
+    return blanked(text, [span for span in spans if text[span.start : span.stop].strip("`") not in kept], " ")
 
 
 def _rejection(plan: Plan, findings: Sequence[Findings], nearest: str) -> RejectedError:
     """Return the error for the first segment that was rejected. It names the check that failed, and what to loosen."""
     request = plan.matcher.request
-    segment, failed = next(pair for pair in zip(plan.segments, findings, strict=True) if pair[1].rejection)
-    sentence = STAND_IN.sub("", segment.rules.request.source)
+    index = next(at for at, own in enumerate(findings) if own.rejection)
+    sentence = STAND_IN.sub("", plan.segments[index].rules.request.source)
     where = "" if request.writes_freely or len(sentence) >= len(request.source) // 2 else f" for {sentence[:60]!r}"
-    message = f"the nearest text that obeys{where} is rejected: {failed.rejection}"
+    message = f"the nearest text that obeys{where} is rejected: {findings[index].rejection}"
     fields = _rules_to_loosen(plan)
     if fields:
         message += f"; loosen {' or '.join(fields)}"
     with suppress(RequestError):
         nearest = plan.written(nearest).output
-    changes = tuple(failed.changes.placed_in(plan.source, nearest))
+    changes = tuple(_placed_changes(plan, findings, index, nearest))
     to_blame = fields[0] if fields else "source" if request.source else "instruction"
     return RejectedError(message, nearest, to_blame, changes)
 

@@ -60,22 +60,16 @@ class Entailment:
             part = claims[start : start + self.model.chunk]
             pairs = [self._embed(claim) for claim in part]
             readings = self.model.read([[vectors.values for vectors in pair] for pair in pairs])
-            for claim, (_, hypothesis), reading in zip(part, pairs, readings, strict=True):
-                found.append(self._features(claim, hypothesis, reading))
+            measures = [self._measures(reading) for reading in readings]
+            fetched = torch.cat(measures).cpu().split(list(map(len, measures)))  # one wait for the device
+            for claim, (_, hypothesis), own in zip(part, pairs, fetched, strict=True):
+                found.append(_features(claim, hypothesis, own))
         return found
 
-    def _features(self, claim: Claim, hypothesis: Vectors, reading: Reading) -> Features:
-        words = claim.hypothesis.bare
-        is_new = unshared_words(claim.hypothesis, claim.premise)
-        middle = _distances(reading, len(reading.layers) * 2 // 3 - 1, hypothesis)
-        last = _distances(reading, -1, hypothesis)
-        return Features(
-            bias=1.0,
-            log_odds=float(self._log_odds(reading)),
-            new_word_distance=max((middle[at] for at in middle if is_new[at]), default=0.0),
-            last_layer_distance=max((last[at] for at in last if not is_mark(words[at])), default=0.0),
-            new_words=math.log1p(sum(new and is_content_word(word) for new, word in zip(is_new, words, strict=True))),
-        )
+    def _measures(self, reading: Reading) -> Tensor:
+        """Return the log-odds of entailment, and then the hypothesis's best cosines in each of two layers."""
+        middle = _best_cosines(reading, len(reading.layers) * 2 // 3 - 1)
+        return torch.cat([self._log_odds(reading).float()[None], middle, _best_cosines(reading, -1)])
 
     @torch.enable_grad()
     def saliencies(self, claims: Sequence[Claim]) -> list[list[float]]:
@@ -116,12 +110,29 @@ class Entailment:
         return log_probs[self.label] - others.logsumexp(0)
 
 
-def _distances(reading: Reading, layer: int, hypothesis: Vectors) -> dict[int, float]:
-    """Return the distance of each word of the hypothesis from the premise, as a mean over the word's tokens."""
+def _features(claim: Claim, hypothesis: Vectors, measures: Tensor) -> Features:
+    words = claim.hypothesis.bare
+    is_new = unshared_words(claim.hypothesis, claim.premise)
+    middle, last = (_distances(cosines, hypothesis) for cosines in measures[1:].view(2, -1).tolist())
+    return Features(
+        bias=1.0,
+        log_odds=float(measures[0]),
+        new_word_distance=max((middle[at] for at in middle if is_new[at]), default=0.0),
+        last_layer_distance=max((last[at] for at in last if not is_mark(words[at])), default=0.0),
+        new_words=math.log1p(sum(new and is_content_word(word) for new, word in zip(is_new, words, strict=True))),
+    )
+
+
+def _best_cosines(reading: Reading, layer: int) -> Tensor:
+    """Return for each token of the hypothesis its largest cosine to a token of the premise."""
     premise_states = normalize(reading.of_text(reading.layers[layer], 0), dim=1)
     own_states = normalize(reading.of_text(reading.layers[layer], 1), dim=1)
-    nearest = (own_states @ premise_states.T).amax(1).tolist()
+    return (own_states @ premise_states.T).amax(1)
+
+
+def _distances(cosines: Sequence[float], hypothesis: Vectors) -> dict[int, float]:
+    """Return the distance of each word of the hypothesis from the premise, as a mean over the word's tokens."""
     by_word: dict[int, list[float]] = {}
-    for word, cosine in zip(hypothesis.encoding.word_ids, nearest, strict=True):
+    for word, cosine in zip(hypothesis.encoding.word_ids, cosines, strict=True):
         by_word.setdefault(word, []).append(1 - cosine)
     return {word: sum(distances) / len(distances) for word, distances in by_word.items()}

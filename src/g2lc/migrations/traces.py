@@ -17,5 +17,7 @@ def upgraded(trace: Sequence[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
         if step["action"] == "cut":
             best = min(held, key=lambda one: one["loss"])
             known |= {"origin": best["sentence"], "gradient": None, "surprisal": None}
+        if step["action"] == "repair":  # it did not then mean a repair of the meaning
+            known["action"] = "mend"
         held.append(step)
         yield {**step, **known}

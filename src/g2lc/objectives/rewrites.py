@@ -1,5 +1,7 @@
 """What a request does to its source, as those who judge a rewrite need to know it."""
 
+import re
+from collections.abc import Sequence
 from typing import Literal
 
 from g2lc.constraints.matcher import Matcher
@@ -27,3 +29,12 @@ def brought_in(request: Request) -> list[tuple[str, ...]]:
     keywords = Matcher(request).keywords.items[: len(request.keywords)]
     edges = [(text,) for text in (request.prefix, request.suffix) if text not in source]
     return [tuple(keyword.forms) for keyword in keywords if not keyword.find(source)] + edges
+
+
+def without_phrases(text: str, phrases: Sequence[Sequence[str]]) -> str:
+    """Return the text without any form of these phrases."""
+    forms = sorted((form for forms in phrases for form in forms), key=len, reverse=True)
+    if not forms:
+        return text
+    pattern = rf"\s*(?<!\w)(?:{'|'.join(map(re.escape, forms))})(?!\w)"
+    return re.sub(pattern, "", text, flags=re.IGNORECASE).lstrip(" ,:")

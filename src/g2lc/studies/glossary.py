@@ -15,6 +15,8 @@ TERMS = {
     "revision": "How surprising the text is to the writer, which has been shown the source and told the rules.",
     "critic": "A chat model's doubt that the text is sound: 0 if it is sure of a yes to all its questions, 2.3 at 10%.",
     "recognizer": "A second model's doubt that the text says what its source does.",
+    "meaning": "An entailment model's doubt that the text adds nothing to its source and loses nothing of it.",
+    "grammar": "A charge where the changed words surprise the writer's network more than their frequency would.",
     "classifier": "A classifier's doubt that the text has the wanted label, such as a tone or a topic.",
     "toward": "A classifier's doubt that the text has the label that its row asks for.",
     "length": "A charge for each word by which the text is too short, since a shorter text is always likelier.",
@@ -33,6 +35,13 @@ DRAFTS = {
     "start": "the keywords or the source, as given",
     "bare": "the keywords or the source, as given",
     "suggestion": "the writer's likeliest answer",
+    "correction": "the source with those of the writer's changes that fix a plain error",
+    "insertion": "the source with each missing keyword in the gap where it fits best",
+    "extension": "the source with a few more words at its end, which are to hold its missing keyword",
+    "replacement": "other words in the place of a banned span or a glossary's term",
+    "deletion": "a text that is too long, less one phrase",
+    "focus": "the writer's summary of just the sentences that are needed",
+    "extract": "the sentences of the source that are needed, as they stand",
     "phrases": "the source after a stock phrase that holds its missing keyword",
     "samples": "the best of several samples of the writer",
     "free": "a beam search that is only nudged toward the keywords",
@@ -54,7 +63,8 @@ ACTIONS = DRAFTS | {
     "keyword": "a missing keyword is put in",
     "shorten": "a span is cut out, or the text is written anew, to meet a length",
     "lengthen": "a word is added to meet a length",
-    "repair": "the source, once all its violations are mended",
+    "repair": "a few words are deleted, replaced or put back, to restore the meaning of the source",
+    "mend": "the source, once all its violations are mended",
     "turn": "words are changed until the classifier gives the label",
 }
 # Why a step took no edit: one for each `Refusal`.
@@ -68,7 +78,7 @@ REFUSALS = {
 }
 SIGNALS = {
     "critic": "A model that is asked if a text is sound. Its score is its probability of a yes. Two multiply theirs.",
-    "gradient": "How much a small change to a word's vector would move the critic's score, or with no critic the loss. "
+    "gradient": "How much a small change to a word's vector would move the loss, or the term that guides the edits. "
     "It is scaled to a mean of 1 in each sentence for g2lc.",
     "surprisal": "How unlikely a word is after those before it, in nats: 0 if it is certain, and 4.6 at 1 in 100.",
     "settled": "The 95% interval of a difference leaves out 0, and Wilcoxon's signed-rank test gives p < 0.05.",

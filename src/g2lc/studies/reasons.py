@@ -37,6 +37,8 @@ def why_there(method: str, before: Step, step: Step) -> str:
 def _why_g2lc_is_there(before: Step, step: Step) -> str:
     if step["action"] == "cut":
         return "Every place in the draft has failed, so it tries to jump from a place that is drawn at random."
+    if step["action"] == "repair":  # the trace does not tell whether the gradient or chance named the words
+        return "It edits words in which the draft differs from its source."
     signals = [name for name in ("gradient", "surprisal") if step.get(name)]
     if signals:
         return f"It picks the places by their {' and '.join(signals)}, and a little by chance."
@@ -50,6 +52,9 @@ def why_taken(method: str, before: Step, step: Step) -> str:
             return "Taken: it mends a violation, whatever that costs."
         return "Taken: it is no further from obeying."
     if not (is_whole(before) and is_whole(step)):
+        old, new = before.get("critic"), step.get("critic")
+        if method == "g2lc" and old is not None and new is not None and new > old:
+            return f"Taken: the critic's score goes from {old:.2f} to {new:.2f}."
         return "Taken. One of the two was not scored in full, so their losses cannot be compared."
     change = f"the loss goes from {before['loss']:.2f} to {step['loss']:.2f}"
     if step["loss"] <= before["loss"]:

@@ -25,14 +25,13 @@ def _shown(text: str, known: Step, edited: Collection[int] = ()) -> dict[str, An
     }
 
 
-def _draft_frame(step: Step, is_first: bool) -> Frame:
-    if is_first:
-        outcome = "The search starts here."
-    elif step["accepted"]:
-        outcome = "A new draft, which competes with the others."
-    else:
-        outcome = "The best so far stays."
-    return {"outcome": outcome, "after": _shown(step["sentence"], step)}
+def _draft_frame(before: Step | None, step: Step) -> Frame:
+    """`before` is the step that took the sentence in hand, if there is one."""
+    if before is None:
+        return {"outcome": "The search starts here.", "after": _shown(step["sentence"], step)}
+    if step["accepted"]:
+        return {"outcome": "A new draft, which competes with the others.", "after": _shown(step["sentence"], step)}
+    return {"outcome": "The best so far stays.", "after": _shown(before["sentence"], before)}
 
 
 def _edit_frame(method: str, before: Step, step: Step) -> Frame:
@@ -69,7 +68,7 @@ def _frames(method: str, steps: Steps) -> Iterator[Frame]:
         heading = {"title": f"step {step['step']}: {' and '.join(actions)}", "what": f"{what[0].upper()}{what[1:]}."}
         before = taken_by.get(step.get("origin") or held)
         if before is None or step["action"] in DRAFTS:
-            yield heading | _draft_frame(step, is_first=before is None)
+            yield heading | _draft_frame(before, step)
         else:
             yield heading | _edit_frame(method, before, step)
         held = step["sentence"]

@@ -1,22 +1,21 @@
 """Terms that ask a classifier."""
 
 import math
-import re
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
 from g2lc.constraints.request import Request
+from g2lc.meaning.entailment import SAME_MEANING
 from g2lc.models.classifier import Classifier
 from g2lc.models.loader import ModelLoader
 from g2lc.models.tokens import Vectors
-from g2lc.objectives.rewrites import brought_in, case_of
+from g2lc.objectives.rewrites import brought_in, case_of, without_phrases
 from g2lc.objectives.term import VectorTerm
 from g2lc.settings import Share
 from g2lc.text.sentence import Sentence
 
-_SAME_MEANING = ("entailment", "paraphrase", "duplicate", "equivalent")
 _FOR_A_CLAIM = 0.2  # nats, so that a text in which a required word adds no fact is preferred
 
 
@@ -63,7 +62,7 @@ class Recognizer(_Classified):
         guard: Share = 0.0,
     ) -> None:
         self.model = library.recognizer(model)
-        self.label = self.model.label(*([label] if label else _SAME_MEANING))
+        self.label = self.model.label(*([label] if label else SAME_MEANING))
         self.both_ways, self.log = both_ways, log
         self.most = (-math.log(guard) if log else 1 - guard) if guard else math.inf
 
@@ -80,8 +79,11 @@ class Recognizer(_Classified):
     def _exact(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> list[float]:
         """Words that the rules bring in are the user's own claim, so a text may also be judged without them."""
         added, lost = self._log_probs(requests, self.model.embed_all(sentences))
-        shorter = {at: _without(text, brought_in(requests[at])) for at, text in enumerate(sentences)}
-        shorter = {at: text for at, text in shorter.items() if text.wording and text != sentences[at]}
+        shorter = {}
+        for at, (request, text) in enumerate(zip(requests, sentences, strict=True)):
+            bare = Sentence(without_phrases(text.text, brought_in(request)))
+            if bare.wording and bare != text:
+                shorter[at] = bare
         if shorter:
             sources = self._sources([requests[at] for at in shorter])
             rest = self._entailed(list(zip(sources, self.model.embed_all(list(shorter.values())), strict=True)))
@@ -108,9 +110,3 @@ class Recognizer(_Classified):
         whole = [at for at, request in enumerate(requests) if self.both_ways and case_of(request) != "cut"]
         added, lost = self._entailed([*pairs, *(pairs[at][::-1] for at in whole)]).split([len(pairs), len(whole)])
         return torch.stack([added, torch.zeros_like(added).index_add(0, self.model.tensor(whole), lost)])
-
-
-def _without(text: Sentence, phrases: Sequence[Sequence[str]]) -> Sentence:
-    forms = sorted((form for forms in phrases for form in forms), key=len, reverse=True)
-    pattern = rf"\s*(?<!\w)(?:{'|'.join(map(re.escape, forms))})(?!\w)"
-    return Sentence(re.sub(pattern, "", text.text, flags=re.IGNORECASE).lstrip(" ,:")) if forms else text

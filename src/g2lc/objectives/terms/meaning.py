@@ -1,14 +1,13 @@
 """The meaning check as a term of the objective."""
 
 import math
-import re
 from collections.abc import Sequence
 
 from g2lc.constraints.request import Request
 from g2lc.meaning.check import MeaningCheck
 from g2lc.meaning.rewrite import Rewrite
 from g2lc.models.loader import ModelLoader
-from g2lc.objectives.rewrites import brought_in, case_of
+from g2lc.objectives.rewrites import brought_in, case_of, without_phrases
 from g2lc.objectives.term import Term
 from g2lc.result import MeaningChange
 from g2lc.settings import Share
@@ -72,8 +71,4 @@ class Meaning(Term):
 def _without(text: str, phrases: Sequence[Sequence[str]]) -> str:
     """Return the text without any form of these phrases, or the stock phrase that carries one."""
     forms = sorted((form for forms in phrases for form in forms), key=len, reverse=True)
-    if not forms:
-        return text
-    text = without_stock_phrase(text, forms)
-    pattern = rf"\s*(?<!\w)(?:{'|'.join(map(re.escape, forms))})(?!\w)"
-    return re.sub(pattern, "", text, flags=re.IGNORECASE).lstrip(" ,:")
+    return without_phrases(without_stock_phrase(text, forms), phrases) if forms else text
