@@ -38,11 +38,16 @@ _BATCH = 32
 
 
 def _sentences(data: Data) -> Iterator[str]:
-    """Yield web sentences and DEMETR's sources in turn."""
-    with gzip.open(data.folder / "meaning/demetr.jsonl.gz", "rt", encoding="utf-8") as file:
-        news = data.half([json.loads(line)["source"] for line in file], "repair")
-    texts = chain.from_iterable(zip(data.web("repair"), news, strict=False))
+    """Yield web sentences and DEMETR's sources in turn, and after them DeFacto's summaries and Quora's questions."""
+    first = chain.from_iterable(zip(data.web("repair"), _column(data, "demetr", "source"), strict=False))
+    questions = [row["source"] for row in data.rows("quora/search-valid", "source")]
+    texts = chain(first, _column(data, "defacto", "output"), questions)
     return (text for text in texts if len(split_sentences(text)[0]) == 1 and len(text.split()) <= 30)
+
+
+def _column(data: Data, name: str, field: str) -> list[str]:
+    with gzip.open(data.folder / f"meaning/{name}.jsonl.gz", "rt", encoding="utf-8") as file:
+        return data.half([json.loads(line)[field] for line in file], "repair")
 
 
 def _run(engine: Engine, sources: Sequence[str], seconds: float | None, **settings: Any) -> list[Row]:
