@@ -41,7 +41,7 @@ class Peer:
         recipe = settings.read(task, "search")
         name = recipe["models"]["generator"]
         folder = locate(name)
-        writer = next(term for term in recipe["terms"].values() if "prompt" in term)
+        writer = next(term for term in recipe["terms"].values() if term and "prompt" in term)
         self._task = task
         self._prompt = settings.build(Prompt, writer["prompt"])
         self._layout = PromptLayout(TokenizerFile(folder), self._prompt)

@@ -41,4 +41,4 @@ terms:
   critic: {guard: 0.7}  # it doubts many a good question
   overlap: {weight: 7, free: 0.4, unchanged: 4, articles: 0.3}
 methods:
-  g2lc: {start: [suggestion, repair, samples, repair, samples, beam]}
+  g2lc: {start: [suggestion, samples, samples, samples, beam]}  # sampling again gives more good texts than the drafter `repair`

@@ -111,6 +111,10 @@ def _sampling(
     longest = 2 * len(model.encode(problem.start).ids) + _SPARE_TOKENS
     if rules.style.open_ended:
         longest = longest_answer(problem, model)
+    penalties = term.copy_penalties(request)
+    fresh = penalties.trigram
+    if penalties.first_word and not any(opening.penalty for opening in openings):
+        fresh *= 2  # it may start as its source does, so it must differ more further on
     return Sampling(
         prompt,
         openings,
@@ -121,7 +125,7 @@ def _sampling(
         one_line=not rules.style.open_ended or request.max_sentences == 1,
         guesser=problem.guesser,
         stale=trigrams(model.encode(request.sentence).ids),
-        fresh=term.copy_penalties(request).trigram,
+        fresh=fresh,
         taken=problem.sampled,
     )
 

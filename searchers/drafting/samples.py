@@ -5,7 +5,7 @@ from typing import Any
 
 from g2lc.constraints.request import Request
 from g2lc.searchers.core.problem import Problem
-from g2lc.searchers.decoding.writing import TEMPERATURE, new_opening, opening, write
+from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write
 from g2lc.searchers.editing.differences import as_revisions
 from g2lc.searchers.editing.pool import Pool
 from g2lc.text.sentence import Sentence
@@ -15,8 +15,11 @@ _ROOM = 0.9  # of a tightened limit, that is asked for
 
 async def sample_answers(pool: Pool) -> list[Sentence]:
     """Return one sample more than results are wanted. Each shuns the words that earlier ones took."""
-    problem = pool.problem
-    openings = [opening(problem, problem.request.prefix)] + [new_opening(problem)] * problem.request.n_best
+    problem, request = pool.problem, pool.problem.request
+    count = request.n_best + 1
+    if count == 2 and problem.objective.proposal_term.copy_penalties(request).first_word:
+        count = 1  # the first draft could not start as the source does. That start is left, and a third is clumsy
+    openings = [opening(problem, request.prefix)] * count
     told = _request_to_tell(problem, pool.best)
     return as_revisions(problem, await write(problem, openings, TEMPERATURE, told))
 
