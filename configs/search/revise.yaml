@@ -30,7 +30,8 @@ terms:
   edits: {weight: 1.2, respell: 1, grammar: 1, content: 2}
   length: {weight: 0.5, share: 1}  # or deleting a word would pay just by making the text shorter
 methods:
-  g2lc: {start: [insertion, replacement, replacement, suggestion, phrases, extension, samples, samples, deletion, beam]}
+  # A near synonym passes the check with less to spare than a true one, so a narrow pass does not end the search.
+  g2lc: {start: [insertion, replacement, replacement, suggestion, phrases, extension, samples, samples, deletion, beam], enough: 0.75}
 sense:  # whether a glossary's replacement fits where it stands
   by_likelihood: 0.3
   least: -0.6

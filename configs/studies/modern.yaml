@@ -28,7 +28,7 @@ stages:
     baselines: [copy]
     entries:
       <<: *entries
-      gradient-free: {config: gradient-free}  # only this task's recipe repairs a draft by the gradient
+      gradient repair: {config: {methods: {g2lc: {start: [suggestion, repair, repair, samples, beam]}}}}
 
   repairs:
     <<: *stage

@@ -45,7 +45,7 @@ PARAPHRASES = {
 
 
 def test_paraphrases_are_reworded_and_keep_their_facts(editor):
-    results = list(editor.run("paraphrase", PARAPHRASES, trace=True))
+    results = list(editor.run("paraphrase", list(PARAPHRASES), trace=True))
     for (source, patterns), result in zip(PARAPHRASES.items(), results, strict=True):
         assert result.caveat is None
         assert [pattern for pattern in patterns if not has(pattern, result.output)] == [], result.output
@@ -90,10 +90,10 @@ def test_a_cut_keeps_a_claim_with_its_condition_and_lists_what_it_left_out(edito
 
 
 def test_a_word_that_cannot_be_replaced_is_an_error_that_names_it(editor):
-    source = "Patients who are allergic to penicillin must tell the nurse."
-    with pytest.raises(g2lc.RejectedError, match='lost: "penicillin"') as caught:
-        editor.revise(source, avoid=["penicillin"])
-    assert g2lc.MeaningChange("lost", "penicillin", source.index("penicillin")) in caught.value.meaning_changes
+    source = "She plays the cello in a local orchestra."
+    with pytest.raises(g2lc.RejectedError, match='lost: "cello"') as caught:
+        editor.revise(source, avoid=["cello"])
+    assert g2lc.MeaningChange("lost", "cello", source.index("cello")) in caught.value.meaning_changes
 
 
 CORRECTIONS = {
@@ -109,7 +109,7 @@ CORRECTIONS = {
 
 
 def test_corrections_fix_plain_errors_and_leave_the_rest(editor):
-    agreement, spelling, dialect, clean = (result.output for result in editor.run("correct", CORRECTIONS))
+    agreement, spelling, dialect, clean = (result.output for result in editor.run("correct", list(CORRECTIONS)))
     assert [agreement, clean] == [right for right in CORRECTIONS.values() if right]
     assert has("meeting tomorrow", spelling)
     assert has(r"neighbours organis\w+ a colourful .* whilst we were away", dialect)
@@ -148,7 +148,7 @@ def test_a_brief_gives_a_polite_text_and_headlines_that_differ(editor):
         ("Guests get free parking behind the hotel during the summer.", "lost", "Most"),
         ("Most guests get parking behind the hotel during the summer.", "lost", "free"),
         ("Most guests get free parking behind the hotel and breakfast during the summer.", "added", "breakfast"),
-        ("In the summer, most guests can park for free beside the hotel's pool.", "added", "pool"),
+        ("In the summer, most guests can park for free behind the station.", "added", "station"),
     ],
 )
 def test_the_gradient_points_at_a_planted_fault(editor, text, kind, word):
