@@ -111,6 +111,15 @@ def _is_in_the_fault(changes: Sequence[MeaningChange], pair: Pair) -> bool:
     return bool(changes) and not pair.words.isdisjoint(Sentence(changes[0].text).wording)
 
 
+def _is_in_the_fault_on_its_side(changes: Sequence[MeaningChange], pair: Pair) -> bool:
+    """Return whether the first change in the text that holds the fault is in it. A draft's fault may be in either."""
+    if pair.fault == "false":
+        sides = ["added", "lost"]
+    else:
+        sides = ["lost" if pair.fault.endswith("lost") else "added"]
+    return any(_is_in_the_fault([one for one in changes if one.kind == side], pair) for side in sides)
+
+
 def report(check: MeaningCheck, name: str, pairs: Sequence[Pair]) -> None:
     """Print one set's figures. The pairs are checked one at a time, as lone requests are."""
     began = time.perf_counter()
@@ -125,7 +134,9 @@ def report(check: MeaningCheck, name: str, pairs: Sequence[Pair]) -> None:
     caught = [(pair, one) for pair, one in zip(pairs, verdicts, strict=True) if pair.words and not one.faithful]
     if caught:
         hits = fmean(_is_in_the_fault(verdict.meaning_changes, pair) for pair, verdict in caught)
-        print(f"  the first change is in the fault for {hits:.0%} of the {len(caught)} faults that it caught")
+        on_its_side = fmean(_is_in_the_fault_on_its_side(verdict.meaning_changes, pair) for pair, verdict in caught)
+        print(f"  of {len(caught)} faults that it caught, the first change is in the fault for {hits:.0%}")
+        print(f"  the first change on the fault's side is in it for {on_its_side:.0%}")
 
 
 def main() -> None:

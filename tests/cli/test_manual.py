@@ -38,7 +38,9 @@ def workplace(offline, corpus, pairs, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_pages_commands_run(page, workplace):
+def test_the_pages_commands_run(page, workplace, monkeypatch):
+    # The untrained stand-in for the writer finds every word surprising.
+    monkeypatch.setattr("g2lc.objectives.terms.grammar.Grammar.roughness", lambda self, pairs: [0.0] * len(pairs))
     if page.name == "comparing.md":
         pytest.importorskip("kenlm")
     lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
@@ -91,5 +93,7 @@ def test_each_default_recipe_runs_as_shipped(task, offline):
     rows = [{"source": source, "keywords": ["river"]} for source in ("The dog sees a cat.", "Who sees a cat?")]
     for row, result in zip(rows, editor.run(task, rows), strict=True):
         assert not faults(row, result.output)
-        assert result.terms.keys() == recipe["terms"].keys() - {"fluency"}
+        assert result.terms.keys() == {name for name, term in recipe["terms"].items() if term.get("weight", 1)} - {
+            "fluency"
+        }
     assert editor._engine(task).recipe.methods == recipe["methods"]

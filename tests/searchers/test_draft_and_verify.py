@@ -266,6 +266,7 @@ def test_a_correction_needs_the_writer_to_be_sure_of_it(script, margin, expected
 
 # Repairs of the meaning.
 
+REPAIRING = only("suggestion", "repair", "repair")
 REPAIRS = {
     "an added word goes": ("The doctor is happily followed by most dogs.", ["happily"], FAITHFUL),
     "an added clause goes": ("The doctor is followed by most dogs, which bark.", ["bark"], FAITHFUL),
@@ -280,7 +281,7 @@ REPAIRS = {
 @pytest.mark.parametrize(("draft", "suspects", "expected"), REPAIRS.values(), ids=REPAIRS)
 def test_a_doubted_draft_is_edited_at_the_words_that_the_gradient_names(script, draft, suspects, expected):
     script.suspects = suspects
-    result = run_one(script.checked_editor([draft], [expected]), "paraphrase", source=SOURCE)
+    result = run_one(script.checked_editor([draft], [expected], config=REPAIRING), "paraphrase", source=SOURCE)
     assert (result.output, actions(result), len(script.prompts)) == (expected, ["suggestion", "repair"], 1)
     assert script.proofread == [expected]
 
@@ -288,13 +289,17 @@ def test_a_doubted_draft_is_edited_at_the_words_that_the_gradient_names(script, 
 def test_a_lost_word_is_put_back_beside_its_neighbour(script):
     script.suspects = ["old"]
     expected = "The old doctor is followed by dogs."
-    editor = script.checked_editor(["The doctor is followed by dogs."], [expected])
+    editor = script.checked_editor(["The doctor is followed by dogs."], [expected], config=REPAIRING)
     assert editor.paraphrase("Dogs follow the old doctor.").output == expected
 
 
 def test_a_second_repair_takes_the_next_suspect(script):
     script.suspects = ["followed", "happily"]
-    result = run_one(script.checked_editor([REPAIRS["an added word goes"][0]], [FAITHFUL]), "paraphrase", source=SOURCE)
+    result = run_one(
+        script.checked_editor([REPAIRS["an added word goes"][0]], [FAITHFUL], config=REPAIRING),
+        "paraphrase",
+        source=SOURCE,
+    )
     assert result.output == FAITHFUL and actions(result)[-1] == "repair"
     assert script.verified.index("The doctor is happily by most dogs.") < script.verified.index(FAITHFUL)
 
@@ -302,7 +307,7 @@ def test_a_second_repair_takes_the_next_suspect(script):
 def test_a_repair_that_is_not_grammatical_is_not_taken(script):
     draft, script.suspects, _ = REPAIRS["an added word goes"]
     script.rough = [FAITHFUL]
-    result = run_one(script.checked_editor([draft], [FAITHFUL]), "paraphrase", source=SOURCE)
+    result = run_one(script.checked_editor([draft], [FAITHFUL], config=REPAIRING), "paraphrase", source=SOURCE)
     assert result.output == SOURCE and FAITHFUL in script.proofread
 
 
@@ -321,7 +326,7 @@ def test_a_repair_does_not_excuse_the_grammar_of_a_forced_word(script, monkeypat
 def test_where_no_splice_will_do_the_writer_goes_on_from_the_lost_word(script):
     script.suspects = ["artist", "doctor"]
     answers = ["Most dogs trail the artist to an old stream.", "Most dogs trail the doctor to an ancient river."]
-    editor = script.checked_editor(answers, answers[1:])
+    editor = script.checked_editor(answers, answers[1:], config=REPAIRING)
     result = run_one(editor, "paraphrase", source="Most dogs follow the doctor to the old river.")
     assert (result.output, actions(result)) == (answers[1], ["suggestion", "repair"])
 

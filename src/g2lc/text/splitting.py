@@ -11,7 +11,7 @@ _STOP = re.compile(r"[.!?]")
 _CLOSING = re.compile(r"[.!?)\]\"'”’»]")
 # Abbreviations that are not kept as one word: those that a number follows, and those that anything does.
 _BEFORE_NUMBER = frozenset(
-    "no nos p pp art sec ch vol ver v c ca op para tel ext ref est min max mar apr jun jul sep".split()
+    "no nos p pp art sec ch vol ver v c ca op para tel ext ref est min max mar apr jun jul sep rs".split()
 )
 _SHORTENED = frozenset(
     "fig figs eq eqs approx cf al dept univ ave blvd rd assn bros govt resp incl excl viz messrs".split()
