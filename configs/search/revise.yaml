@@ -26,12 +26,13 @@ terms:
   fluency: {weight: 1}  # if a language model is named
   recognizer: {kind: meaning, weight: 15, guard: 0.6}
   grammar: {weight: 3}
+  critic: {cases: [toward, whole, cut], leniency: 0.6}  # it sees clumsy replacements and cuts, which the others miss
   toward: {weight: 2, classifier: distilbert/distilbert-base-uncased-finetuned-sst-2-english}  # loaded if asked for
   edits: {weight: 1.2, respell: 1, grammar: 1, content: 2}
   length: {weight: 0.5, share: 1}  # or deleting a word would pay just by making the text shorter
 methods:
   # A near synonym passes the check with less to spare than a true one, so a narrow pass does not end the search.
-  g2lc: {start: [insertion, replacement, replacement, suggestion, phrases, extension, samples, samples, deletion, beam], enough: 0.75}
+  g2lc: {start: [insertion, replacement, replacement, suggestion, phrases, extension, samples, samples, deletion, beam], enough: 0.65}
 sense:  # whether a glossary's replacement fits where it stands
   by_likelihood: 0.3
   least: -0.6

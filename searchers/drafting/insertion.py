@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from g2lc.models.language_model import Gap
+from g2lc.objectives.term import Term
+from g2lc.objectives.terms.critic import Critic
 from g2lc.objectives.terms.grammar import Grammar, usual_surprisal
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
@@ -36,9 +38,15 @@ async def insert_keywords(pool: Pool) -> list[Sentence]:
         if not drafts:
             return []
     drafts = [draft for draft in drafts[: problem.request.n_best] if draft != source]
-    for draft in drafts:
-        problem.cache.waive(draft, grammar)
+    _waive(problem, drafts, Grammar, Critic)
     return drafts
+
+
+def _waive(problem: Problem, drafts: Sequence[Sentence], *kinds: type[Term]) -> None:
+    """Let the drafts pass these critics unasked. They add a word to the source and change nothing else."""
+    for term in filter(None, map(problem.objective.find, kinds)):
+        for draft in drafts:
+            problem.cache.waive(draft, term)
 
 
 async def _insertions(problem: Problem, grammar: Grammar, draft: Sentence, forms: Sequence[str]) -> list[Sentence]:
@@ -73,7 +81,9 @@ async def extend_the_source(pool: Pool) -> list[Sentence]:
     endings = frozenset(model.token_ids_at(1, stop)[0] for stop in STOPS) | {model.end or 0}
     openings = [Opening(body.tokens, endings, _FOR_ENDING)] * _EXTENSIONS
     known = {*FUNCTION_WORDS, *source.wording, *map(folded, rules.forms)}
-    return list(await write_samples(problem, openings, TEMPERATURE, forbids=partial(_starts_a_new_word, known)))
+    drafts = list(await write_samples(problem, openings, TEMPERATURE, forbids=partial(_starts_a_new_word, known)))
+    _waive(problem, drafts, Critic)
+    return drafts
 
 
 def _starts_a_new_word(known: Collection[str], text: str, token: str) -> bool:
@@ -91,7 +101,5 @@ async def open_with_a_phrase(pool: Pool) -> list[Sentence]:
         return []
     phrases = phrases_with(rules.matcher.keywords.items[missing[0]].forms)
     drafts = [rules.draft(f"{phrase} {uncapitalised(source).text}") for phrase in phrases]
-    if grammar := problem.objective.find(Grammar):
-        for draft in drafts:
-            problem.cache.waive(draft, grammar)
+    _waive(problem, drafts, Grammar, Critic)
     return drafts

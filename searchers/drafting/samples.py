@@ -10,8 +10,6 @@ from g2lc.searchers.editing.differences import as_revisions
 from g2lc.searchers.editing.pool import Pool
 from g2lc.text.sentence import Sentence
 
-_ROOM = 0.9  # of a tightened limit, that is asked for
-
 
 async def sample_answers(pool: Pool) -> list[Sentence]:
     """Return one sample more than results are wanted. Each shuns the words that earlier ones took."""
@@ -40,5 +38,5 @@ def _tighter_limits(problem: Problem, draft: Sentence) -> dict[str, Any]:
     for bounds in problem.rules.matcher.lengths:
         if bounds.most and bounds.rules_out(draft.text):
             overshoot = bounds.count(draft.text) / bounds.most
-            limits[f"max_{bounds.unit}"] = max(1, bounds.least, int(_ROOM * bounds.most / overshoot))
+            limits[f"max_{bounds.unit}"] = max(1, bounds.least, int(bounds.most / overshoot))
     return limits

@@ -72,7 +72,7 @@ class Arbiter:
             return [()] * len(doubts)
         pairs = [(Request(doubt.sentence), Sentence(doubt.options[0])) for doubt in doubts]
         losses = critic.verdicts(pairs)
-        return [(0,) if losses.get(pair, 0.0) <= critic.most else () for pair in pairs]
+        return [(0,) if losses.get(pair, 0.0) <= critic.most_alone else () for pair in pairs]
 
     def scores(self, doubts: Sequence[Doubt]) -> list[list[float]]:
         """For each option of each doubt: the higher, the better it fits."""

@@ -78,8 +78,9 @@ def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library
         if role:
             arguments["model"] = _model_for(kind, models.get(role), library)
             unused.discard(role)
-        if kind == "critic" and not models.get("recognizer"):  # nothing else would judge the other cases
+        if kind == "critic" and not models.get("recognizer"):  # it is the only judge
             arguments.pop("cases", None)
+            arguments.pop("leniency", None)
         if (weight or kind == "generator") and (not role or arguments["model"]):
             parts.append(Weighted(name, weight, _make(name, kind, arguments, library), for_questions))
     if unused:

@@ -60,7 +60,7 @@ class Critic(Term):
 
     The model only ever reads a user's text inside a turn of the user's, and its answers are read from its logits. The
     source itself is the user's own word, and passes unasked. So does the text of any request that is not one of
-    its `cases`.
+    its `cases`. Beside a meaning check, a `leniency` multiplies the guard.
     """
 
     model: QuestionedModel
@@ -70,10 +70,11 @@ class Critic(Term):
     def __init__(
         self, library: ModelLoader, model: str, instruction: str, questions: tuple[Question, ...],
         examples: tuple[Verdict, ...] = (), cue: str = "Text:", guard: Share = 0.5,
-        tuned_on: Reference | None = None, cases: tuple[Case, ...] = get_args(Case),
+        tuned_on: Reference | None = None, cases: tuple[Case, ...] = get_args(Case), leniency: Share = 1.0,
     ) -> None:  # fmt: skip
         self._questions, self._cue, self.cases = questions, cue, cases
-        self.most = -math.log(guard) if guard else math.inf
+        self.most_alone = -math.log(guard) if guard else math.inf  # where no other critic judges the text
+        self.most = self.most_alone - math.log(leniency) if leniency else math.inf
         self._examples, self._reference = examples, tuned_on if tuned_on and tuned_on.model != model else None
         self._shown = partial(self._prompted, library, model, instruction)
         self.model = self._shown(examples)
