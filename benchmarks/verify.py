@@ -113,10 +113,8 @@ def _is_in_the_fault(changes: Sequence[MeaningChange], pair: Pair) -> bool:
 
 def _is_in_the_fault_on_its_side(changes: Sequence[MeaningChange], pair: Pair) -> bool:
     """Return whether the first change in the text that holds the fault is in it. A draft's fault may be in either."""
-    if pair.fault == "false":
-        sides = ["added", "lost"]
-    else:
-        sides = ["lost" if pair.fault.endswith("lost") else "added"]
+    own_side = "lost" if pair.fault.endswith("lost") else "added"
+    sides = ["added", "lost"] if pair.fault == "false" else [own_side]
     return any(_is_in_the_fault([one for one in changes if one.kind == side], pair) for side in sides)
 
 

@@ -29,6 +29,7 @@ _WEIGHTS: dict[ErrorKind, float] = {
     "rewording": 0.4,
 }
 _LEAST_MERIT = 5.5
+_FOR_AGREEMENT = 3.5  # a writer likes to copy, so where it changes a verb's number at all, it is seldom wrong
 _COMPANY = 0.6  # the share of the other changes' evidence that counts for a change, since errors come in company
 _LARGEST_MARGIN = 10.0  # nats
 _SIC = r"[\[(]sic[\])]"
@@ -93,6 +94,8 @@ def _choices(problem: Problem, source: Sentence, answer: Sentence, sample: Sampl
         if kind is not None and not _touches(parts, protected):
             without = with_differences(source, answer, [part for part in every if part not in parts])
             evidence = _WEIGHTS[kind] * _margin(problem, sample, without)
+            if kind == "agreement":
+                evidence += _FOR_AGREEMENT
             if _is_certain(source, answer, parts):
                 evidence = max(evidence, _LEAST_MERIT)
             changes.append(_Change(parts, evidence))
