@@ -3,10 +3,9 @@
 The writer is never differentiated. The gradient is that of the entailment model, and says which words to repair.
 """
 
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, repeat
 
 from g2lc.searchers.core.problem import Problem, Sight, Steps
 from g2lc.searchers.core.searcher import Searcher
@@ -40,29 +39,32 @@ class DraftAndVerify(Searcher):
 
     async def search(self, problem: Problem) -> Sentence:
         pool = Pool(problem, self.enough)
-        listed = names_of(self.start)
         steps_used = 0
-        last_gain = len(listed)
-        for turn, name in enumerate(self._turns()):
-            has_no_steps_left = self.steps is not None and steps_used >= self.steps
-            if pool.suffices or (pool.obeys and (has_no_steps_left or problem.spent() >= 1)):
-                break
-            if turn >= len(listed) and (has_no_steps_left or problem.spent() >= 1 or turn - last_gain >= _PATIENCE):
+        for name in names_of(self.start):
+            if pool.suffices or (pool.obeys and self._is_spent(problem, steps_used)):
                 break
             drafts = await self._drafter(name)(pool)
-            if (drafts and pool.obeys) or turn >= len(listed):
+            if drafts and pool.obeys:
                 steps_used += 1
-            if drafts and await self._verify(pool, name, drafts):
-                last_gain = max(last_gain, turn)
+            await self._verify(pool, name, drafts)
+        turns_without_a_gain = 0
+        while self.steps and turns_without_a_gain < _PATIENCE:
+            if pool.suffices or self._is_spent(problem, steps_used):
+                break
+            steps_used += 1
+            gained = await self._verify(pool, "samples", await sample_answers(pool))
+            turns_without_a_gain = 0 if gained else turns_without_a_gain + 1
         return await pool.outcome()
 
-    def _turns(self) -> Iterator[DrafterName]:
-        further: Iterator[DrafterName] = repeat("samples")
-        return chain(names_of(self.start), further if self.steps else ())
+    def _is_spent(self, problem: Problem, steps_used: int) -> bool:
+        """Return whether the steps or the budget are used up."""
+        return (self.steps is not None and steps_used >= self.steps) or problem.spent() >= 1
 
     @staticmethod
     async def _verify(pool: Pool, name: DrafterName, drafts: Sequence[Sentence]) -> bool:
         """Check the drafts, and hold the best if it beats the draft in hand. Return whether it does."""
+        if not drafts:
+            return False
         held = pool.best
         better = await pool.better_than(drafts, held)
         if held is not None:

@@ -114,3 +114,7 @@ class LossCache:
         for stage in self._objective.stages:
             if stage.term is term and draft not in self.scored:
                 self._partial.setdefault(draft, {}).setdefault(stage.name, 0.0)
+
+    def forget(self, draft: Sentence) -> None:
+        """Drop a draft that is half scored, so that it cannot become a result."""
+        self._partial.pop(draft, None)

@@ -57,7 +57,11 @@ async def correct(pool: Pool) -> list[Sentence]:
     drafts = []
     for answer, sample in samples.items():
         draft = _corrected(problem, source, answer, sample)
-        drafts.append(draft if problem.rules.allows(draft) else answer)  # a rule may ask for more than a correction
+        if not problem.rules.allows(draft):  # a rule may ask for more than a correction
+            draft = answer
+        if draft != answer:
+            problem.cache.forget(answer)  # it holds changes that were refused
+        drafts.append(draft)
     return drafts or [source]
 
 

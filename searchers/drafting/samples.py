@@ -12,11 +12,14 @@ from g2lc.text.sentence import Sentence
 
 
 async def sample_answers(pool: Pool) -> list[Sentence]:
-    """Return one sample more than results are wanted. Each shuns the words that earlier ones took."""
+    """Return one sample more than results are wanted. Each shuns the words that earlier ones took.
+
+    A lone paraphrase gets just one, which may start as its source does. A further sample would have to find yet
+    another start, and those are mostly clumsy.
+    """
     problem, request = pool.problem, pool.problem.request
-    count = request.n_best + 1
-    if count == 2 and problem.objective.proposal_term.copy_penalties(request).first_word:
-        count = 1  # the first draft could not start as the source does. That start is left, and a third is clumsy
+    is_a_paraphrase = problem.objective.proposal_term.copy_penalties(request).first_word > 0
+    count = 1 if is_a_paraphrase and request.n_best == 1 else request.n_best + 1
     openings = [opening(problem, request.prefix)] * count
     told = _request_to_tell(problem, pool.best)
     return as_revisions(problem, await write(problem, openings, TEMPERATURE, told))

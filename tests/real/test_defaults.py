@@ -115,6 +115,12 @@ def test_corrections_fix_plain_errors_and_leave_the_rest(editor):
     assert has(r"neighbours organis\w+ a colourful .* whilst we were away", dialect)
 
 
+def test_no_option_of_a_correction_holds_a_change_that_was_refused(editor):
+    result = editor.correct("He spelt it wrongly whilst he were travelling.", n_best=2, allow_fewer=True)
+    assert all(has("spelt .* whilst", one.output) for one in result.alternatives)
+    assert has("he was", result.output)
+
+
 def test_sentences_from_keywords_pass_the_critic(editor):
     rows = [["chef", "knife", "onions"], ["although", "rain", "match"], ["bank", "rates"]]
     results = list(editor.run("keywords", rows, trace=True))
