@@ -62,6 +62,7 @@ def test_a_text_that_the_critic_rejects_obeys_too(hub):
 def test_a_chat_model_that_ignores_the_rules_cannot_break_one(script, monkeypatch, task):
     """The checks pass all but a few texts, so that every drafter's draft could become a result."""
     monkeypatch.setattr(script, "confidence", lambda rewrite: 0.01 if "good" in rewrite.text else 1.0)
+    monkeypatch.setattr(script, "judge", lambda request, text: 0.0)
     script.suspects = ["good"]
     answers = [text.replace(" .", ".").replace(" ,", ",") for text in toy_sentences(200)]
     rows = requests(16, f"chat {task}", sources=True)

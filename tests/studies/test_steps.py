@@ -60,7 +60,9 @@ def test_a_frame_has_the_gradient_and_the_edit_that_followed(lm, monkeypatch):
 
 def test_a_repair_shows_its_edit_and_the_score_that_it_gained(script):
     script.suspects = ["happily"]
-    editor = script.checked_editor(["The cat is happily seen by the dog."], ["The cat is seen by the dog."])
+    config = {"methods": {"g2lc": {"start": ["suggestion", "repair"]}}}
+    answers = ["The cat is happily seen by the dog."]
+    editor = script.checked_editor(answers, ["The cat is seen by the dog."], config=config)
     (result,) = editor.run("paraphrase", ["The dog sees the cat."], trace=True)
     _, repair, _ = frames(result.to_row(), "paraphrase")
     assert (repair["before"]["critic"], repair["after"]["critic"]) == pytest.approx((0.01, 1))
