@@ -106,8 +106,9 @@ class Problem:
     async def violations(self, drafts: Sequence[Sentence]) -> list[list[Violation]]:
         """Return all that bars each draft short of the critics: the rules, the task's exact checks, and the label."""
         new = {draft: self.rules.violations(draft) for draft in drafts if draft not in self._violations}
-        for draft in new if self.objective.is_checked else ():
-            new[draft] += self.segment.flaws(self.request, self.rules.finish(draft))
+        if self.objective.is_checked:
+            for draft in new:
+                new[draft] += self.segment.flaws(self.request, self.rules.finish(draft))
         if label := self.request.toward:
             self.evaluations += len(new)
             verdicts = await ask(self.objective.label.verdicts, [(self.request, self.rules.finish(d)) for d in new])

@@ -106,7 +106,9 @@ def _with_own_rules(problem: Problem, request: Request) -> Request:
 def _sampling(
     problem: Problem, prompt: str, openings: Sequence[Opening], temperature: float, forbids: Forbids | None
 ) -> Sampling:
-    term, rules, request = problem.objective.proposal_term, problem.rules, problem.request
+    term = problem.objective.proposal_term
+    rules = problem.rules
+    request = problem.request
     model = term.model
     longest = 2 * len(model.encode(problem.start).ids) + _SPARE_TOKENS
     if rules.style.open_ended:

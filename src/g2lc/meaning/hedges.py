@@ -84,7 +84,9 @@ def _use(clauses: Clauses, at: int) -> tuple[str, str]:
 
 def _qualifies(old: Clauses, at: int) -> bool:
     """Return False where the word has another use, as in "5 May", "the most", "a claim" and "not only"."""
-    word, before, after = old.words[at], old.word(at - 1), old.word(at + 1)
+    word = old.words[at]
+    before = old.word(at - 1)
+    after = old.word(at + 1)
     if at > 0 and old.sentence.bare[at].istitle() and before.isalnum():
         return False
     if word in _VERBS and before in _BEFORE_A_NOUN:
