@@ -76,10 +76,14 @@ async def choose(problem: Problem, searcher: Searcher, best: Sentence) -> list[S
         if len(found) < request.n_best:
             await searcher.look_further(problem, found or [best], attempt)
             found = await _passing(problem, best)
-    for attempt in () if problem.objective.is_checked else rounds:  # else they are to be further apart
-        for parent in (found or [best])[: attempt + 1] if len(found) < request.n_best else ():
-            await problem.losses(list(filter(problem.rules.allows, await _neighbours(problem, parent))))
-            found = await _passing(problem, best)
+    if not problem.objective.is_checked:  # checked drafts must differ by more than one edit
+        for attempt in rounds:
+            if len(found) >= request.n_best:
+                break
+            parents = (found or [best])[: attempt + 1]
+            for parent in parents:
+                await problem.losses(list(filter(problem.rules.allows, await _neighbours(problem, parent))))
+                found = await _passing(problem, best)
     return list(islice(_spread(problem, found or await _passing(problem, best, wishes=False)), request.n_best))
 
 
