@@ -11,7 +11,7 @@ from pathlib import Path
 import transformers
 
 import g2lc
-from g2lc import settings
+from g2lc.support import settings
 
 RECIPE = "keywords-cheerful"
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from statistics import fmean
 
 import g2lc
-from g2lc.constraints.request import Request
 from g2lc.data.training.corpus import file_shard
 from g2lc.data.training.readers import PairReader
-from g2lc.evaluation.metrics import paper_bleu
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.terms.classifiers import Recognizer
+from g2lc.request import Request
+from g2lc.research.evaluation.metrics import paper_bleu
 from g2lc.text.sentence import Sentence
 
 

@@ -20,12 +20,12 @@ from typing import Any, NamedTuple
 import torch
 from torchmetrics.functional.classification import binary_auroc
 
-from g2lc import settings
 from g2lc.meaning.check import MeaningCheck
 from g2lc.meaning.entailment import Features
 from g2lc.meaning.rewrite import Claim, Rewrite, claims_of
 from g2lc.models.loader import ModelLoader
 from g2lc.result import MeaningChange, Verification
+from g2lc.support import settings
 from g2lc.text.sentence import Sentence
 
 SETS = ("demetr", "drafts", "defacto")

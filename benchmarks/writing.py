@@ -69,7 +69,7 @@ def compare(name: str, rows: Rows, out: Path) -> None:
     editor = g2lc.load(
         generator="google-t5/t5-small" if translates else None, config={"task": "generate", "constraints": own}
     )
-    engine = editor._engine("generate")
+    engine = editor.session.engine("generate")
     plans = [engine.plan(RequestReader(engine.recipe, {}).read(row)) for row in rows]
 
     def obeys(at: int, text: str) -> bool:

@@ -22,7 +22,7 @@ from pytorch_lightning.plugins.environments import (
 from pytorch_lightning.strategies import DDPStrategy
 
 from g2lc.errors import ConfigError, first_line
-from g2lc.hardware import Hardware
+from g2lc.models.hardware import Hardware
 
 # Advice about choices that are made on purpose here.
 _ADVICE = (

@@ -11,10 +11,10 @@ from g2lc.data.io.row import Row, as_row
 from g2lc.engine.engine import Engine
 from g2lc.engine.verifier import Verifier
 from g2lc.errors import ConfigError, RequestError
-from g2lc.hardware import Hardware
+from g2lc.models.hardware import Hardware
 from g2lc.models.loader import ModelLoader
 from g2lc.recipe import Options
-from g2lc.settings import Config
+from g2lc.support.settings import Config
 
 
 @dataclass(frozen=True)

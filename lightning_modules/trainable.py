@@ -9,7 +9,7 @@ from pytorch_lightning import LightningModule
 from torchmetrics import MeanMetric, Metric
 
 from g2lc.errors import ConfigError, ModelError
-from g2lc.settings import Amount, Positive, Size
+from g2lc.support.settings import Amount, Positive, Size
 
 CHECKPOINT_VERSION = 1
 _DECAY_SHARE = 0.7  # the last share of the budget, over which the rate falls

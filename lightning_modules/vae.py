@@ -9,7 +9,7 @@ from torchmetrics import MeanMetric
 from g2lc.lightning_modules.trainable import Schedule, Trainable, WordPerplexity
 from g2lc.models.networks.vae import VaeNetwork, VaeShape, gaussian_kl
 from g2lc.models.vocabulary import PAD, UNKNOWN
-from g2lc.settings import Amount, Share
+from g2lc.support.settings import Amount, Share
 
 
 @dataclass(frozen=True)

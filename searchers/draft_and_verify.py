@@ -20,7 +20,7 @@ from g2lc.searchers.drafting.shortening import delete_a_span
 from g2lc.searchers.editing.drafters import Beams, DrafterName, Suggestion, names_of
 from g2lc.searchers.editing.edit import EditOutcome
 from g2lc.searchers.editing.pool import Pool
-from g2lc.settings import Amount, Share
+from g2lc.support.settings import Amount, Share
 from g2lc.text.sentence import Sentence
 
 PoolDrafter = Callable[[Pool], Awaitable[list[Sentence]]]

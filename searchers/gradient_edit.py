@@ -18,7 +18,7 @@ from g2lc.searchers.editing.pool import Pool
 from g2lc.searchers.editing.proposers import GraftProposer, LocalProposer, Proposer, Site, VariantProposer, WordProposer
 from g2lc.searchers.editing.repairs import BanProposer, GlossaryProposer, KeywordProposer, LengthProposer
 from g2lc.searchers.editing.selection import jump, select_edits
-from g2lc.settings import Amount, Count, Share, Size
+from g2lc.support.settings import Amount, Count, Share, Size
 from g2lc.text.sentence import Sentence
 
 _REPAIRS = 8  # steps that mend a violation, beyond one for each that the draft has

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from g2lc import settings
 from g2lc.errors import ConfigError
 from g2lc.searchers.baselines.backward_forward import AsynchronousBackwardForward, SeparateBackwardForward
 from g2lc.searchers.baselines.cbs import ConstrainedBeamSearch
@@ -21,6 +20,7 @@ from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.default import DefaultMethod
 from g2lc.searchers.paper.algorithm import PaperEditor
+from g2lc.support import settings
 
 BEAMS: dict[str, type[BeamSearch]] = {"gbs": GridBeamSearch, "dba": DynamicBeamAllocation}
 _ALL_BEAMS: dict[str, type[BeamSearch]] = {**BEAMS, "cbs": ConstrainedBeamSearch, "beam": PlainBeamSearch}

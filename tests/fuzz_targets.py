@@ -19,11 +19,8 @@ from saved_rules import BANS, some_entries
 from styled import KEEPING
 
 from g2lc.constraints.columns import read_fields
-from g2lc.constraints.entries import Entry
-from g2lc.constraints.glossary import Glossary
 from g2lc.constraints.listing import listed
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
 from g2lc.data.io.glossaries import glossary_of, read_glossary
 from g2lc.data.io.requests import RowFile
 from g2lc.data.training.corpus import file_shard
@@ -31,7 +28,10 @@ from g2lc.data.training.readers import PairReader, SentenceReader
 from g2lc.documents.formats import format_of
 from g2lc.engine.pairs import PairColumns, VerifiedRow, read_pair
 from g2lc.errors import G2LCError, RequestError
-from g2lc.evaluation.human import _read_sheet
+from g2lc.glossary.entries import Entry
+from g2lc.glossary.glossary import Glossary
+from g2lc.request import Request
+from g2lc.research.evaluation.human import _read_sheet
 from g2lc.style.mending import Mender
 from g2lc.style.rules_file import RuleBook
 from g2lc.text.changes import applied

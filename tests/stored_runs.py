@@ -10,9 +10,9 @@ import torch
 from conftest import SHARED
 from safetensors.torch import load_file
 
-from g2lc import settings
 from g2lc.cli.main import main
 from g2lc.models.loader import ModelLoader
+from g2lc.support import settings
 
 
 def enter_copy(release, tmp_path, monkeypatch):

@@ -1,14 +1,14 @@
 """Documents under a glossary whose terms must go in every sense, so that no model is asked."""
 
 import g2lc
-from g2lc.constraints.entries import Entry
-from g2lc.constraints.glossary import Glossary
-from g2lc.constraints.request import Request
 from g2lc.documents.formats import format_of
+from g2lc.glossary.entries import Entry
+from g2lc.glossary.glossary import Glossary
+from g2lc.request import Request
 from g2lc.style.mending import Mender
 from g2lc.text.changes import applied
 
-KEEPING = g2lc.load()._options.recipe("revise").keeping
+KEEPING = g2lc.load().session.options.recipe("revise").keeping
 
 
 def mended(name, source, swaps, inflect=False):

@@ -8,7 +8,6 @@ import re
 from pathlib import Path
 
 import g2lc
-from g2lc import settings
 from g2lc.cli.arguments import make_parser
 from g2lc.constraints.fields import FIELDS
 from g2lc.engine.pairs import VerifiedRow
@@ -16,14 +15,15 @@ from g2lc.lightning_modules.search import SearchModule
 from g2lc.models.prompt import Example, Prompt
 from g2lc.objectives.registry import KINDS, _weights
 from g2lc.recipe import STEPLESS, Recipe
+from g2lc.research.studies.comparison import Entry
+from g2lc.research.studies.reproduce import Stage, Study, Training
+from g2lc.research.training.recipes import RECIPES
 from g2lc.result import OUTPUT_FIELDS, Alternative, Step
 from g2lc.searchers.decoding.policy import BeamSettings
 from g2lc.searchers.registry import BEAMS, METHODS
-from g2lc.studies.comparison import Entry
-from g2lc.studies.reproduce import Stage, Study, Training
+from g2lc.support import settings
 from g2lc.tasks.registry import TASKS
 from g2lc.text.changes import Change
-from g2lc.training.recipes import RECIPES
 
 RELEASED = Path(__file__).with_name("interface.json")
 ROOT = RELEASED.parent.parent

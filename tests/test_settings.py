@@ -10,7 +10,7 @@ import g2lc
 from g2lc.cli.main import main
 from g2lc.constraints.columns import read_fields
 from g2lc.errors import LimitError
-from g2lc.settings import Range, Share, Size, build
+from g2lc.support.settings import Range, Share, Size, build
 
 
 @dataclass(frozen=True)

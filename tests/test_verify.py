@@ -6,17 +6,17 @@ import pytest
 from verifying import CUT, KEPT, SOURCE, compare_words
 
 import g2lc
-from g2lc import limits, settings
 from g2lc.meaning.rewrite import Rewrite
 from g2lc.models.roles import Models
 from g2lc.recipe import Options
+from g2lc.support import limits, settings
 
 SHIPPED = settings.read("paraphrase", "search")
 DEFAULT = SHIPPED["models"]["recognizer"]
 
 
 def loaded(editor):
-    return sorted(key.name for key in editor._library._loaded)
+    return sorted(key.name for key in editor.session.loader()._loaded)
 
 
 def test_it_loads_the_entailment_model_alone_and_shares_it_with_the_search(offline):
@@ -25,16 +25,19 @@ def test_it_loads_the_entailment_model_alone_and_shares_it_with_the_search(offli
     assert isinstance(verdict, g2lc.Verification) and not verdict.faithful
     assert g2lc.MeaningChange("added", "4", 13) in verdict.meaning_changes
     assert loaded(editor) == [DEFAULT]
-    assert editor._engine("paraphrase").library.networks[DEFAULT] is editor._verifier().library.networks[DEFAULT]
+    assert (
+        editor.session.engine("paraphrase").library.networks[DEFAULT]
+        is editor.session.verifier().library.networks[DEFAULT]
+    )
 
 
 @pytest.mark.parametrize("term", [{}, {"guard": 0.001}, {"guard": 0.999, "label": "contradiction"}])
 def test_it_is_the_test_that_the_search_uses(offline, term):
     editor = g2lc.load(config={"terms": {"recognizer": term}})
-    (part,) = (part for part in editor._engine("paraphrase").objective.terms if part.name == "recognizer")
+    (part,) = (part for part in editor.session.engine("paraphrase").objective.terms if part.name == "recognizer")
     pair = Rewrite("The dog sees a cat.", "A tiger likes the river.")
     assert [editor.verify(*pair)] == part.term.check.verify([pair])
-    assert editor._verifier().load().threshold == part.term.check.threshold
+    assert editor.session.verifier().load().threshold == part.term.check.threshold
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ import torch
 from g2lc.constraints.columns import read_fields
 from g2lc.constraints.draft_rules import DraftRules, Style
 from g2lc.constraints.initial_draft import initial_draft
-from g2lc.constraints.request import Request
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import RequestError
 from g2lc.models.networks.lstm import LstmNetwork, LstmShape
@@ -18,6 +17,7 @@ from g2lc.models.vocabulary import SPECIALS, Vocabulary
 from g2lc.objectives.objective import Objective, Weighted
 from g2lc.objectives.terms.likelihood import Likelihood
 from g2lc.objectives.terms.surface import Length
+from g2lc.request import Request
 from g2lc.searchers.chains.walk import Site, Walk
 from g2lc.searchers.chains.word_table import WordTable
 from g2lc.searchers.core.batching import run_together
@@ -59,7 +59,7 @@ def walk_of(problem, text=None, table=None):
 
 def walks_of(editor, task, rows):
     """A walk at the start of each row's first sentence, as the engine would make it. Refused rows are left out."""
-    engine, table, walks = editor._engine(task), WordTable(), []
+    engine, table, walks = editor.session.engine(task), WordTable(), []
     reader = RequestReader(engine.recipe, {})
     for row in rows:
         with suppress(RequestError):

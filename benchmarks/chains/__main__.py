@@ -26,7 +26,7 @@ from speed.bench import write_rows
 from speed.processes import G2LC, apart, machine, peak_of_command
 
 from g2lc.models.vocabulary import SPECIALS, Vocabulary
-from g2lc.studies.tables import Table
+from g2lc.research.studies.tables import Table
 
 ROOT = Path(__file__).parents[2]
 RELEASE_3 = "c731f93"

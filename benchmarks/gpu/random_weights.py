@@ -10,7 +10,7 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
-from g2lc import settings
+from g2lc.support import settings
 from gpu.run import Measurement, Run
 
 # The sizes of SmolLM3-3B, and of DeBERTa-v3-base as an entailment model.

@@ -11,7 +11,7 @@ from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 import g2lc
-from g2lc import settings
+from g2lc.support import settings
 from gpu.run import KEYWORD_ROWS, SOURCE_ROWS, Measurement, Run
 
 _CHAIN_STEPS = 100

@@ -43,7 +43,7 @@ def describe_machine(run: Run) -> None:
     """Write down the device and the versions. Raise if a GPU is needed and there is none."""
     import torch
 
-    from g2lc.hardware import Hardware
+    from g2lc.models.hardware import Hardware
 
     device = f"a CPU ({platform.machine()}), with every model and run shrunken"
     if not run.shrink:

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from g2lc import settings
+from g2lc.support import settings
 from gpu.run import Measurement, Run
 
 _STEPS = 300
@@ -29,7 +29,7 @@ def train(kind: str, run: Run) -> None:
     """Train into the scratch folder, and record the rate of the steps alone."""
     from torch.optim.optimizer import register_optimizer_step_post_hook
 
-    import g2lc.training.fit  # so that the imports are not taken from the budget below
+    import g2lc.research.training.fit  # so that the imports are not taken from the budget below
 
     config = _config(kind, run)
     step_times: list[float] = []

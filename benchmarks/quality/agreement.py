@@ -16,15 +16,15 @@ from pathlib import Path
 import torch
 from torchmetrics.functional.classification import binary_auroc, binary_cohen_kappa
 
-from g2lc import settings
 from g2lc.data.io.row import Row as FileRow
-from g2lc.evaluation.judge import Scores, open_judge
-from g2lc.evaluation.scores import Scorer, read_outputs
-from g2lc.evaluation.statistics import bootstrap, wilcoxon, wilson, with_ones
-from g2lc.studies.comparison import output_file
-from g2lc.studies.reproduce import Study
-from g2lc.studies.run_comparison import JUDGED
-from g2lc.studies.tables import interval
+from g2lc.research.evaluation.judge import Scores, open_judge
+from g2lc.research.evaluation.scores import Scorer, read_outputs
+from g2lc.research.evaluation.statistics import bootstrap, wilcoxon, wilson, with_ones
+from g2lc.research.studies.comparison import output_file
+from g2lc.research.studies.reproduce import Study
+from g2lc.research.studies.run_comparison import JUDGED
+from g2lc.research.studies.tables import interval
+from g2lc.support import settings
 from quality import sheet
 from quality.rows import Row
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from statistics import fmean
 
 import g2lc
-from g2lc.constraints.request import Request
+from g2lc.request import Request
 from g2lc.text.sentence import Sentence
 from quality.rows import Data
 
@@ -13,7 +13,7 @@ _Item = tuple[str, str]  # a source, if there is one, and a text
 
 def _summaries(task: str, system: str, good: list[_Item], bad: list[_Item]) -> Iterator[str]:
     editor = g2lc.load(config=f"{task}-fast" if system == "fast" else None)
-    for critic, most in editor._engine(task).objective.critics.items():
+    for critic, most in editor.session.engine(task).objective.critics.items():
         if task == "paraphrase" and critic.name != "recognizer":  # the others are not asked about its meaning
             continue
         ours, theirs = (

@@ -6,7 +6,7 @@ from statistics import fmean
 
 import sacrebleu
 
-from g2lc.evaluation.metrics import Gleu, paper_bleu
+from g2lc.research.evaluation.metrics import Gleu, paper_bleu
 from quality.rows import Row
 from quality.sheet import LABELS, item_of
 

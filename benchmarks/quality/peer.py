@@ -10,15 +10,15 @@ from queue import SimpleQueue
 from threading import Lock
 from typing import Any, Self
 
-from g2lc import settings
 from g2lc.constraints.columns import read_fields
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
 from g2lc.models.huggingface.hub import locate
 from g2lc.models.huggingface.prompt_layout import PromptLayout
 from g2lc.models.huggingface.tokenizer_file import TokenizerFile
 from g2lc.models.prompt import Prompt
 from g2lc.objectives.orders import question_for
+from g2lc.request import Request
+from g2lc.support import settings
 from g2lc.tasks.generate import is_a_summary
 from g2lc.text.english.conventions import Convention
 from quality.llama_server import LlamaServer, quantized

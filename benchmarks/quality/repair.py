@@ -21,9 +21,9 @@ from typing import Any
 import g2lc
 from g2lc.data.io.row import Row as FileRow
 from g2lc.engine.engine import Engine
-from g2lc.evaluation.statistics import bootstrap, with_ones
 from g2lc.recipe import Budget
-from g2lc.studies.tables import interval
+from g2lc.research.evaluation.statistics import bootstrap, with_ones
+from g2lc.research.studies.tables import interval
 from g2lc.text.splitting import split_sentences
 from quality import sheet
 from quality.rows import Data, Row
@@ -69,7 +69,7 @@ def _doubted(engine: Engine, sentences: Iterator[str]) -> Iterator[str]:
 
 
 def _search(data: Data, count: int, seconds: float) -> dict[str, list[Row]]:
-    engine = g2lc.load()._engine("paraphrase")
+    engine = g2lc.load().session.engine("paraphrase")
     doubted = islice(_doubted(engine, _sentences(data)), count)
     results: dict[str, list[Row]] = {way: [] for way in WAYS}
     while batch := list(islice(doubted, _BATCH)):

@@ -11,9 +11,9 @@ from typing import Any
 
 import lemminflect
 
-from g2lc.evaluation.judge import ordinary
+from g2lc.research.evaluation.judge import ordinary
+from g2lc.research.studies.repair_rows import banning, content_words, cutting, requiring
 from g2lc.searchers.editing.tidying import tidied
-from g2lc.studies.repair_rows import banning, content_words, cutting, requiring
 from g2lc.text.english.frequency import unigram_surprisal
 from g2lc.text.sentence import Sentence
 

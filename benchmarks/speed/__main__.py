@@ -16,7 +16,7 @@ from quality.peer import PARALLEL_SLOTS
 from quality.rows import Data
 
 from g2lc.errors import G2LCError
-from g2lc.studies.tables import Table
+from g2lc.research.studies.tables import Table
 from speed import files, lone, lstm, memory, start
 from speed.bench import PEERS, SYSTEMS, Bench
 from speed.good_shares import read_good_shares

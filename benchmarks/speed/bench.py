@@ -8,7 +8,7 @@ from pathlib import Path
 
 from quality.rows import Data, Row
 
-from g2lc import settings
+from g2lc.support import settings
 from speed.good_shares import GoodShares
 from speed.processes import apart
 from speed.timing import Job, Ours, Run, Theirs, measure

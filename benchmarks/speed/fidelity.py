@@ -10,10 +10,10 @@ import torch
 from torch import Tensor
 
 import g2lc
-from g2lc.constraints.request import Request
 from g2lc.models.int8.checkpoint import converted
 from g2lc.objectives.terms.critic import Critic
-from g2lc.studies.tables import Table
+from g2lc.request import Request
+from g2lc.research.studies.tables import Table
 from g2lc.text.sentence import Sentence
 from speed.bench import Bench
 from speed.cells import cell
@@ -41,7 +41,7 @@ def _read(bits: int, texts: list[str]) -> _Readings:
             stack.enter_context(patch("g2lc.models.int8.llama_weights.converted", _in_4_bits))
             folder = stack.enter_context(TemporaryDirectory())
             stack.enter_context(patch("huggingface_hub.constants.HF_ASSETS_CACHE", folder))
-        objective = g2lc.load(precision=32 if bits == 32 else 8, accelerator="cpu")._engine("keywords").objective
+        objective = g2lc.load(precision=32 if bits == 32 else 8, accelerator="cpu").session.engine("keywords").objective
         critic = objective.find(Critic)
         assert critic is not None
         sentences = list(map(Sentence, texts))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 
-from g2lc.studies.tables import Table
+from g2lc.research.studies.tables import Table
 from speed.bench import PEERS, Bench
 from speed.cells import cell, ratio
 from speed.good_shares import GoodShares

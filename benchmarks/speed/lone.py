@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import fmean, median
 
-from g2lc.studies.tables import Table
+from g2lc.research.studies.tables import Table
 from speed.bench import Bench
 from speed.cells import cell, ratio
 from speed.works import WORKS

@@ -10,10 +10,10 @@ from quality.rows import Row
 
 from g2lc.constraints.columns import read_fields
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
 from g2lc.data.io.requests import RowFile
 from g2lc.errors import DataError
-from g2lc.studies.tables import Table
+from g2lc.request import Request
+from g2lc.research.studies.tables import Table
 from g2lc.text.sentence import count_words
 from speed.bench import Bench
 from speed.cells import cell

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from quality.rows import Row, in_turn
 
 from g2lc.errors import G2LCError
-from g2lc.studies.tables import Table
+from g2lc.research.studies.tables import Table
 from speed.bench import Bench, write_rows
 from speed.cells import cell
 from speed.processes import G2LC, apart, peak_gigabytes

@@ -6,7 +6,7 @@ from pathlib import Path
 from errors import CHOICE
 from quality.rows import Row, without_a_modifier
 
-from g2lc.studies.repair_rows import banning, content_words, cutting
+from g2lc.research.studies.repair_rows import banning, content_words, cutting
 
 _FOLDER = Path(__file__).parent.parent
 _WORDS_TO_CUT = 8

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:  # it imports PyTorch, which a new process may not need
-    from g2lc.studies.tables import Table
+    from g2lc.research.studies.tables import Table
     from speed.bench import Bench
 
 G2LC = (sys.executable, "-m", "g2lc")
@@ -44,8 +44,8 @@ def machine() -> tuple[str, int]:
     """The machine in words, and the threads that PyTorch takes on it."""
     import torch
 
-    from g2lc.hardware import Hardware
-    from g2lc.studies.run_comparison import describe_machine
+    from g2lc.models.hardware import Hardware
+    from g2lc.research.studies.run_comparison import describe_machine
 
     return describe_machine(Hardware()), torch.get_num_threads()
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 import torch
 
 import g2lc
-from g2lc.constraints.request import Request
 from g2lc.models.int8.linear import Int8Linear
 from g2lc.models.kernels import processors
 from g2lc.models.kernels.compiler import Kernel
@@ -15,7 +14,8 @@ from g2lc.models.kernels.processors import InstructionSet
 from g2lc.models.kernels.rounding import BLOCK
 from g2lc.models.kernels.simd import I8, I32, LANES, Code, Pointer, Value, Variable
 from g2lc.models.tree_decoder import ROOT
-from g2lc.studies.tables import Table
+from g2lc.request import Request
+from g2lc.research.studies.tables import Table
 from speed.bench import Bench
 
 _WORDS = 2**28  # of four bytes, that are read
@@ -63,7 +63,7 @@ def _seconds(work: Callable[[], object]) -> float:
 @torch.no_grad()
 def tables(bench: Bench) -> Iterator[Table]:
     """Whole steps after the prompt of `keywords`, with attention and the output layer."""
-    term, target = g2lc.load(accelerator="cpu")._engine("keywords").objective.proposal_term, processors.best()
+    term, target = g2lc.load(accelerator="cpu").session.engine("keywords").objective.proposal_term, processors.best()
     model, threads = term.model, torch.get_num_threads()
     layers = [module for module in model.network.modules() if isinstance(module, Int8Linear)]
     if target is None or not layers:

@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 
 from g2lc.cli.display import REJECTED
 from g2lc.errors import G2LCError
-from g2lc.studies.tables import Table
+from g2lc.research.studies.tables import Table
 from speed.bench import Bench
 from speed.cells import cell
 from speed.processes import G2LC

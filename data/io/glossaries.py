@@ -11,9 +11,6 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
-from g2lc.constraints.cells import tidied
-from g2lc.constraints.entries import Entry
-from g2lc.constraints.glossary import Glossary
 from g2lc.data.io import vale
 from g2lc.data.io.cell import shown
 from g2lc.data.io.glossary_header import ADVICE, is_header, is_surely_header
@@ -26,7 +23,10 @@ from g2lc.data.io.tables import HEADER_WITHIN
 from g2lc.data.io.workbooks import Sheet, is_workbook, read_sheets
 from g2lc.data.io.yaml_values import parse_yaml, with_nulls
 from g2lc.errors import DataError, RequestError
-from g2lc.limits import GLOSSARY_ENTRIES
+from g2lc.glossary.entries import Entry
+from g2lc.glossary.glossary import Glossary
+from g2lc.support.limits import GLOSSARY_ENTRIES
+from g2lc.text.cells import tidied
 
 _JSON = re.compile(r"""\s*+(?:\{\s*+["“}]|\[\s*+[\[{"“\]])""")
 _YAML_LINE = re.compile(r"""(?:"[^"]*+"|[^\s#,\t=|][^,\t=|:]*+):(?: |$)|\s|- |#|---|$""")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from g2lc.constraints.entries import Entry
-from g2lc.constraints.glossary import corrects_case
 from g2lc.errors import DataError
+from g2lc.glossary.entries import Entry
+from g2lc.glossary.glossary import corrects_case
 from g2lc.text.english.inflection import is_common
 
 _SENTENCE_CASE = re.compile(r"[A-Z][a-z’'-]+(?: [a-z’'-]+)*")

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from g2lc.constraints.cells import LIST_MARKER, is_pattern, tidied, unquoted
-from g2lc.constraints.entries import Entry
 from g2lc.data.io.glossary_capitals import without_habitual_capitals
 from g2lc.data.io.glossary_header import ADVICE, Layout, is_header, is_surely_header, layout_of
 from g2lc.data.io.tables import HEADER_WITHIN
 from g2lc.errors import DataError
-from g2lc.limits import GLOSSARY_ENTRIES
+from g2lc.glossary.entries import Entry
+from g2lc.support.limits import GLOSSARY_ENTRIES
+from g2lc.text.cells import LIST_MARKER, is_pattern, tidied, unquoted
 
 PAIR_MARK = re.compile(r"(?<![=<>!-])(?:={1,2}+>|-{1,2}+>|[–—]>|[→⟶⇒➔➜➡]\ufe0f?|=)(?![=>])")
 _NEXT_PAIR = re.compile(r"[;,](?=[^;,]*+$)")

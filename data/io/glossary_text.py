@@ -4,12 +4,12 @@ import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from g2lc.constraints.cells import LIST_MARKER
 from g2lc.data.io.glossary_header import has_headings
 from g2lc.data.io.glossary_table import PAIR_MARK, Line
 from g2lc.data.io.tables import HEADER_WITHIN, split_line
 from g2lc.errors import DataError
-from g2lc.limits import GLOSSARY_ENTRIES
+from g2lc.support.limits import GLOSSARY_ENTRIES
+from g2lc.text.cells import LIST_MARKER
 
 _DELIMITERS = "\t;,|"  # of two that fit as well, the first counts
 _MOST_LINES = 4 * GLOSSARY_ENTRIES

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
-from g2lc.limits import NESTING
+from g2lc.support.limits import NESTING
 
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|([\[\]{}])')
 _SEPARATOR = re.compile(r"[\s,]*")

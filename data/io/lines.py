@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 from charset_normalizer import from_bytes
 
-from g2lc import limits
 from g2lc.errors import DataError, first_line
-from g2lc.limits import DOCUMENT_CHARACTERS, LINE_CHARACTERS, RULES_CHARACTERS
+from g2lc.support import limits
+from g2lc.support.limits import DOCUMENT_CHARACTERS, LINE_CHARACTERS, RULES_CHARACTERS
 
 GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _NOT_TEXT = {

@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from g2lc import limits
 from g2lc.data.io.cell import Cell, shown, with_all_digits
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import kind_of, room_to_expand, too_packed
 from g2lc.errors import DataError, first_line
+from g2lc.support import limits
 
 MAGIC = b"PAR1"
 _READ, _WRITTEN = 32, 2000  # rows at a time

@@ -21,7 +21,7 @@ from g2lc.data.io.sheet_rows import workbook_rows
 from g2lc.data.io.tables import HEADER_WITHIN, Header, read_records, split_line
 from g2lc.data.io.workbooks import is_workbook
 from g2lc.errors import DataError
-from g2lc.limits import LINE_CHARACTERS, LONG_LINE_CHARACTERS
+from g2lc.support.limits import LINE_CHARACTERS, LONG_LINE_CHARACTERS
 
 ARGUMENTS = "the arguments"  # the name of the file that holds the one row of a command line
 FORMATS = ("text", "jsonl", "json", "csv")

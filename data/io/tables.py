@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from g2lc.data.io.lines import Overlong
-from g2lc.limits import LONG_LINE_CHARACTERS
+from g2lc.support.limits import LONG_LINE_CHARACTERS
 
 DELIMITERS = "\t,;|"
 HEADER_WITHIN = 30  # lines: a title and notes may stand above the header

@@ -7,11 +7,11 @@ from typing import Any
 
 import regex
 
-from g2lc.constraints.entries import Entry
-from g2lc.constraints.glossary import Glossary
-from g2lc.constraints.patterns import PatternRule, Scope
 from g2lc.data.io.yaml_values import read_yaml
 from g2lc.errors import DataError
+from g2lc.glossary.entries import Entry
+from g2lc.glossary.glossary import Glossary
+from g2lc.glossary.patterns import PatternRule, Scope
 
 _SCOPES: dict[str, Scope] = {
     "text": "text",

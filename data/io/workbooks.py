@@ -12,10 +12,10 @@ from functools import cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from g2lc import limits
 from g2lc.data.io.cell import Cell, with_all_digits
 from g2lc.data.io.lines import ZIP, room_to_expand, too_packed
 from g2lc.errors import DataError, G2LCError, first_line
+from g2lc.support import limits
 
 SHEET_ROWS = 1_048_576  # as in Excel
 _EMPTY = Cell()

@@ -7,8 +7,8 @@ import yaml
 
 from g2lc.data.io.lines import read_rules_text
 from g2lc.errors import DataError
-from g2lc.limits import NESTING
-from g2lc.settings import count_values
+from g2lc.support.limits import NESTING
+from g2lc.support.settings import count_values
 
 
 class _Loader(yaml.BaseLoader):

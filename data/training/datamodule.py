@@ -16,7 +16,7 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 from g2lc.data.training.labels import Meaning
 from g2lc.errors import ConfigError, DataError
 from g2lc.models.vocabulary import PAD, Vocabulary
-from g2lc.settings import Count, Size
+from g2lc.support.settings import Count, Size
 
 T = TypeVar("T")
 Example = tuple[list[int], ...]  # each part becomes one padded tensor of a batch

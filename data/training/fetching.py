@@ -18,7 +18,7 @@ from typing import Any
 from g2lc.data.io.json_values import to_json
 from g2lc.data.training.hub import hub_splits
 from g2lc.errors import DataError, first_line
-from g2lc.files import exclusive, replacing
+from g2lc.support.files import exclusive, replacing
 from g2lc.text.english.inflection import is_function_word
 
 FOLDER = Path("corpora")

@@ -17,7 +17,7 @@ from g2lc.objectives.objective import Objective
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.core.searcher import Searcher
-from g2lc.settings import Size
+from g2lc.support.settings import Size
 from g2lc.text.sentence import Sentence, is_mark, spaced
 
 

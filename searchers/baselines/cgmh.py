@@ -17,7 +17,7 @@ from g2lc.searchers.chains.scoring import losses_after_deletion
 from g2lc.searchers.chains.tensors import floats, integers, sample
 from g2lc.searchers.chains.walk import Move, Site, State, Walk, dead_end
 from g2lc.searchers.core.problem import Steps
-from g2lc.settings import Share, Size
+from g2lc.support.settings import Share, Size
 from g2lc.text.bleu import sentence_bleu
 
 

@@ -10,7 +10,7 @@ from g2lc.searchers.baselines.cgmh import is_far_from_source, metropolis_hasting
 from g2lc.searchers.baselines.cgmh_corrector import FACTORS, likeliest_corrections
 from g2lc.searchers.chains.chain import Chain
 from g2lc.searchers.chains.walk import ACTIONS, Move, Site, State, Walk, site_of
-from g2lc.settings import Count, Positive, Share, Size
+from g2lc.support.settings import Count, Positive, Share, Size
 from g2lc.text.sentence import count_words
 
 

@@ -10,7 +10,7 @@ from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.writing import new_opening, write
 from g2lc.searchers.drafting.samples import sample_answers
 from g2lc.searchers.editing.pool import Pool
-from g2lc.settings import Share
+from g2lc.support.settings import Share
 from g2lc.text.sentence import Sentence
 
 

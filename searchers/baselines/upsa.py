@@ -21,7 +21,7 @@ from g2lc.searchers.chains.fillings import (
 from g2lc.searchers.chains.scoring import losses_after_deletion
 from g2lc.searchers.chains.tensors import floats, sample
 from g2lc.searchers.chains.walk import Move, Site, State, Walk, dead_end
-from g2lc.settings import Amount, Size
+from g2lc.support.settings import Amount, Size
 from g2lc.text.sentence import Sentence, count_words
 
 

@@ -8,7 +8,7 @@ from g2lc.objectives.objective import Objective
 from g2lc.searchers.baselines.dba import DynamicBeamAllocation
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.core.searcher import Searcher
-from g2lc.settings import Amount, Size
+from g2lc.support.settings import Amount, Size
 from g2lc.text.sentence import Sentence
 
 

@@ -9,14 +9,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from g2lc.constraints.request import Request
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.tokens import FUZZY, Encoding, with_slot
 from g2lc.models.trained.language_models import LstmModel
-from g2lc.pausing import pause_point
+from g2lc.request import Request
 from g2lc.searchers.chains.tensors import integers, lengths_of, padded_ids
 from g2lc.searchers.chains.walk import Site
 from g2lc.searchers.chains.word_table import PADDING, PLAIN_MARKS, is_plain, joins_full_stop
+from g2lc.support.pausing import pause_point
 from g2lc.text.sentence import Sentence
 
 

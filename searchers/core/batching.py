@@ -17,9 +17,9 @@ from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from g2lc.errors import G2LCError, RequestError, StoppedError
-from g2lc.hardware import is_out_of_memory
-from g2lc.pausing import watched
+from g2lc.models.hardware import is_out_of_memory
 from g2lc.searchers.core.stopwatch import Stopwatch
+from g2lc.support.pausing import watched
 
 A = TypeVar("A")
 B = TypeVar("B")

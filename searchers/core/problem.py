@@ -9,18 +9,18 @@ from functools import cache, cached_property
 from itertools import takewhile
 from typing import Annotated, NamedTuple
 
-from g2lc import limits
 from g2lc.constraints.constraint import Violation
 from g2lc.models.language_model import Gap
 from g2lc.objectives.objective import Objective, Saliency, Slot
-from g2lc.pausing import with_pauses
 from g2lc.recipe import Budget
 from g2lc.result import Refusal, Step
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.loss_cache import LossCache
 from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.searchers.decoding.guessing import Guesser
-from g2lc.settings import Range
+from g2lc.support import limits
+from g2lc.support.pausing import with_pauses
+from g2lc.support.settings import Range
 from g2lc.tasks.plan import Segment
 from g2lc.text.sentence import Sentence
 

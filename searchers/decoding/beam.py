@@ -10,7 +10,6 @@ import torch
 
 from g2lc.models.language_model import LanguageModel
 from g2lc.objectives.objective import Writer
-from g2lc.pausing import pause_point
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.core.searcher import Searcher
@@ -18,6 +17,7 @@ from g2lc.searchers.decoding.hypotheses import Beam
 from g2lc.searchers.decoding.open_policy import OpenPolicy
 from g2lc.searchers.decoding.policy import BeamSettings
 from g2lc.searchers.decoding.sentence_policy import SentencePolicy
+from g2lc.support.pausing import pause_point
 from g2lc.text.sentence import Sentence
 
 _SCORED_FIRST = 2

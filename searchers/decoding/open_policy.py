@@ -11,9 +11,9 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from g2lc.constraints.draft_rules import DraftRules, after
-from g2lc.constraints.request import Request
 from g2lc.models.language_model import LanguageModel, NextTokens
 from g2lc.models.token_masks import Boundary
+from g2lc.request import Request
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.policy import BeamSettings, Hypothesis, Move, Option, Policy, free_move
 from g2lc.text.english.inflection import is_function_word

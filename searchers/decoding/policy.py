@@ -8,10 +8,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from g2lc.constraints.draft_rules import DraftRules
-from g2lc.constraints.request import Request
 from g2lc.models.language_model import LanguageModel, NextTokens
 from g2lc.models.token_masks import Boundary
-from g2lc.settings import Amount, Positive, Size
+from g2lc.request import Request
+from g2lc.support.settings import Amount, Positive, Size
 from g2lc.text.sentence import Sentence
 
 OFFERED = 16  # of the keywords that a hypothesis lacks, so many may come next

@@ -17,8 +17,8 @@ from g2lc.models.huggingface.packed_decoder import TreeAttentionDecoder
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.token_masks import Boundary
 from g2lc.models.tree_decoder import ROOT, TreeDecoder
-from g2lc.pausing import pause_point
 from g2lc.searchers.decoding.guessing import Guesser, Path, likeliest
+from g2lc.support.pausing import pause_point
 
 _TOP_K = 12
 _APART = 2.5  # nats against a token that one other sample has taken after the same start; more if many have

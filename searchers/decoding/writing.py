@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from g2lc.constraints.draft_rules import DraftRules
-from g2lc.constraints.request import Request
 from g2lc.objectives.rewrites import brought_in
 from g2lc.objectives.terms.grammar import Grammar
+from g2lc.request import Request
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.open_policy import longest_answer

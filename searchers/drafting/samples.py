@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from g2lc.constraints.request import Request
+from g2lc.request import Request
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write
 from g2lc.searchers.editing.differences import as_revisions

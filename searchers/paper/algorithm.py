@@ -23,7 +23,7 @@ from g2lc.searchers.paper.edits import Option, Place, edits_at, priced, random_p
 from g2lc.searchers.paper.equations import action_probabilities, likeliest_tokens
 from g2lc.searchers.paper.loss import PaperLoss
 from g2lc.searchers.paper.optimizers import OPTIMIZERS
-from g2lc.settings import Amount, Count, Positive, Share, Size
+from g2lc.support.settings import Amount, Count, Positive, Share, Size
 
 
 class Outcome(NamedTuple):

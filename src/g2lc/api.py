@@ -1,39 +1,29 @@
 """The Python interface. Models and PyTorch are loaded when they are first needed."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from inspect import Parameter, Signature
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack, overload
 
-from g2lc import settings
-from g2lc.constraints.cells import split_bans
-from g2lc.constraints.columns import read_fields
-from g2lc.constraints.fields import FIELDS
-from g2lc.constraints.glossary import Glossary
-from g2lc.data.io.glossaries import read_glossaries
 from g2lc.data.io.row import as_row
 from g2lc.data.training.fetching import FOLDER
-from g2lc.engine.joining import assembled
 from g2lc.engine.pairs import VerifiedRow, read_pair
-from g2lc.engine.planning import plan
-from g2lc.engine.reading import RequestReader
 from g2lc.errors import ConfigError, RequestError
-from g2lc.hardware import Hardware, Precision
+from g2lc.models.hardware import Hardware, Precision
 from g2lc.models.roles import Models
 from g2lc.recipe import TRAINABLE, VERIFY, Options
 from g2lc.result import Result, Verification
-from g2lc.settings import Config
+from g2lc.session import Session, stated
+from g2lc.support import settings
+from g2lc.support.settings import Config
 from g2lc.tasks.keywords import KEYWORDS
 from g2lc.tasks.paraphrase import PARAPHRASE
-from g2lc.tasks.registry import TASKS, columns_of
+from g2lc.tasks.registry import TASKS
 from g2lc.tasks.task import Task
 
 if TYPE_CHECKING:
-    from g2lc.engine.engine import Engine
-    from g2lc.engine.verifier import Verifier
-    from g2lc.models.loader import ModelLoader
+    pass
 
 Name = str | PathLike[str]
 Keywords = str | Sequence[str | Sequence[str]]
@@ -58,22 +48,6 @@ class Constraints(TypedDict, total=False):
     glossary: Name | Sequence[Name] | Mapping[str, str | Sequence[str] | None]
     toward: str
     allow_fewer: bool
-
-
-def stated(task: Task, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Arguments as request fields. Unlike in a file's cell, a string here is one keyword, and a glossary a path."""
-    columns = columns_of(task)
-    for name in given:
-        if name not in FIELDS:
-            raise RequestError(f"unknown option {name!r}; {settings.suggest(name, FIELDS)}")
-    texts = {name: value for name, value in given.items() if isinstance(value, str) and value.strip()}
-    lists = {"keywords": [texts["keywords"]]} if "keywords" in texts else {}
-    lists |= {"avoid": split_bans(texts["avoid"])} if "avoid" in texts else {}
-    named = given.get("glossary")
-    paths = named if isinstance(named, list | tuple) else [named]
-    are_files = paths and all(isinstance(path, str | PathLike) for path in paths)
-    files = {"glossary": read_glossaries(list(map(Path, paths)))} if are_files else {}  # type: ignore[arg-type]
-    return read_fields({**given, **lists, **files}, columns)
 
 
 class _FromKeywords(Protocol):
@@ -110,11 +84,8 @@ class Editor:
     revise: _FromSource
     generate: _FromBrief
 
-    def __init__(self, options: Options, hardware: Hardware) -> None:
-        self._options, self._hardware = options, hardware
-        self._library: ModelLoader | None = None
-        self._engines: dict[str, Engine] = {}
-        self._meaning: Verifier | None = None
+    def __init__(self, session: Session) -> None:
+        self.session = session
 
     def verify(self, source: str, text: str, allow_omissions: bool = False) -> Verification:
         """Check whether a text says what its source does, and name the words that it lost or added.
@@ -122,7 +93,7 @@ class Editor:
         With `allow_omissions` the text may leave details out, as a summary does. Only the entailment model is loaded.
         """
         pair = read_pair({"source": source, "text": text}, allow_omissions, text_field="text")
-        return self._verifier().verify(pair)
+        return self.session.verifier().verify(pair)
 
     @overload
     def run(  # type: ignore[overload-overlap]
@@ -151,53 +122,11 @@ class Editor:
             others = [name for name, value in {"keywords": keywords, "trace": trace}.items() if value]
             for name in (*others, *(constraints.keys() - {"allow_omissions"})):
                 raise RequestError(f"verify takes no {name}; its one option is allow_omissions", name)
-            verifier = self._verifier(lazy=self._options.has_only_defaults())
+            verifier = self.session.verifier(lazy=self.session.options.has_only_defaults())
             return verifier.in_order((as_row(row, "source") for row in rows), constraints)
-        engine = self._engine(task, lazy=self._options.has_only_defaults())
+        engine = self.session.engine(task, lazy=self.session.options.has_only_defaults())
         defaults = stated(engine.task, {"keywords": keywords, **constraints})
         return engine.in_order((as_row(row, TASKS[task].main_field) for row in rows), defaults, trace)
-
-    def _one(self, task: str, given: Mapping[str, Any], trace: bool, format: str = "text") -> Result:
-        recipe = self._engines[task].recipe if task in self._engines else self._options.recipe(task)
-        # A conflict shows before any model is loaded.
-        request = RequestReader(recipe, stated(TASKS[task], given)).read({})
-        planned = plan(TASKS[task], recipe.keeping, replace(request, format=format))
-        answer = self._engine(task).answer(planned, trace) if planned.needs_model else assembled(planned, recipe)
-        return replace(
-            answer,
-            input={
-                name: value
-                for name, value in given.items()
-                if value != () and not isinstance(value, PathLike | Glossary)
-            },
-        )
-
-    def _engine(self, task: str, lazy: bool = False) -> "Engine":
-        if task not in self._engines:
-            recipe = self._options.recipe(task)
-            from g2lc.engine.engine import Engine
-
-            self._engines[task] = Engine(recipe, self._loader(), lazy)
-        if not lazy:
-            self._engines[task].load()
-        return self._engines[task]
-
-    def _verifier(self, lazy: bool = False) -> "Verifier":
-        if self._meaning is None:
-            recipe = self._options.verify_recipe()
-            from g2lc.engine.verifier import Verifier
-
-            self._meaning = Verifier(recipe, self._loader(), lazy=True)
-        if not lazy:
-            self._meaning.load()
-        return self._meaning
-
-    def _loader(self) -> "ModelLoader":
-        """Return the loader that all tasks share, so that a model is in memory once."""
-        from g2lc.models.loader import ModelLoader
-
-        self._library = self._library or ModelLoader(self._hardware.device(), self._hardware)
-        return self._library
 
 
 def _task_method(task: Task) -> Callable[..., Result]:
@@ -207,7 +136,7 @@ def _task_method(task: Task) -> Callable[..., Result]:
         given = dict(signature.bind(self, *arguments, **named).arguments)
         del given["self"]
         trace, constraints = given.pop("trace", False), given.pop("constraints", {})
-        return self._one(task.name, given | constraints, trace)
+        return self.session.answer(task.name, given | constraints, trace)
 
     default = Parameter.empty if task.rewrites else () if task.main_field == "keywords" else ""
     main = Parameter(task.main_field, Parameter.POSITIONAL_OR_KEYWORD, default=default)
@@ -251,14 +180,14 @@ def load(
     options = Options(
         method, models, config, steps, seed, precision, classifier=None if classifier is None else fspath(classifier)
     )
-    editor = Editor(options, settings.build(Hardware, {"accelerator": accelerator}))
+    editor = Editor(Session(options, settings.build(Hardware, {"accelerator": accelerator})))
     if options.only_verifies():
-        editor._verifier()
+        editor.session.verifier()
         return editor
     own = settings.read(config or {}, "search")
     task = own.get("task", (PARAPHRASE if recognizer else KEYWORDS).name)
     if options.recipe(task) and (models != Models() or own.keys() & {"task", "models"}):
-        editor._engine(task)
+        editor.session.engine(task)
     return editor
 
 
@@ -283,8 +212,8 @@ def train(
     """
     if model not in TRAINABLE:
         raise ConfigError(f"cannot train {model!r}; {settings.suggest(model, TRAINABLE)}")
-    from g2lc.training.fit import train_model
-    from g2lc.training.recipes import read_recipe
+    from g2lc.research.training.fit import train_model
+    from g2lc.research.training.recipes import read_recipe
 
     on_gpu = data is None and settings.build(Hardware, {"accelerator": accelerator or "auto"}).device() == "cuda"
     values = read_recipe(model, config or {}, on_gpu)

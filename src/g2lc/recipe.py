@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from g2lc import limits, settings
 from g2lc.errors import ConfigError
-from g2lc.hardware import Precision
 from g2lc.migrations.recipes import without_retired
+from g2lc.models.hardware import Precision
 from g2lc.models.roles import Models
-from g2lc.settings import Config, Positive, Shipped, Size
+from g2lc.support import limits, settings
+from g2lc.support.settings import Config, Positive, Shipped, Size
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.paraphrase import PARAPHRASE
 from g2lc.tasks.registry import TASKS

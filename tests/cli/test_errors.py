@@ -134,7 +134,7 @@ def test_bad_arguments(refusal, arguments, message):
 @pytest.mark.parametrize("method", ["g2lc", "dba", "cgmh", "g2lc-paper"])
 def test_a_model_that_gives_nan(lm, method):
     editor = g2lc.load(lm=lm, method=method, config=QUICK)
-    editor._engine("keywords").library.networks[lm].output_norm.weight.fill_(float("nan"))
+    editor.session.engine("keywords").library.networks[lm].output_norm.weight.fill_(float("nan"))
     with pytest.raises(g2lc.ModelError, match="gave the loss nan"):
         editor.keywords(["dog"])
 

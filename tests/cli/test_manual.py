@@ -12,8 +12,8 @@ from checker import faults
 from conftest import ROOT
 
 import g2lc
-from g2lc import settings
 from g2lc.cli.main import main
+from g2lc.support import settings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -96,4 +96,4 @@ def test_each_default_recipe_runs_as_shipped(task, offline):
         assert result.terms.keys() == {name for name, term in recipe["terms"].items() if term.get("weight", 1)} - {
             "fluency"
         }
-    assert editor._engine(task).recipe.methods == recipe["methods"]
+    assert editor.session.engine(task).recipe.methods == recipe["methods"]

@@ -10,7 +10,7 @@ from conftest import NOUNS, QUICK, run_command
 import g2lc
 from g2lc.constraints.draft_rules import DraftRules
 from g2lc.constraints.initial_draft import _FILLERS, initial_draft
-from g2lc.constraints.request import Request
+from g2lc.request import Request
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
 
@@ -73,7 +73,7 @@ def test_conflicts_are_named_before_any_model_is_loaded(row, named):
     with pytest.raises(g2lc.RequestError) as error:
         editor.keywords(**row)
     assert all(part in str(error.value) for part in named)
-    assert not editor._engines
+    assert not editor.session.engines
 
 
 def test_a_keyword_in_the_prefix_counts(editor):
@@ -99,7 +99,7 @@ def test_inflect_lets_the_model_choose_the_form(lm):
 def test_n_best_gives_different_texts_with_their_true_losses(editor):
     result = editor.keywords(["lottery"], n_best=5)
     assert not result_faults({"keywords": ["lottery"], "n_best": 5}, result)
-    objective, request = editor._engine("keywords").objective, Request(keywords=(("lottery",),))
+    objective, request = editor.session.engine("keywords").objective, Request(keywords=(("lottery",),))
     pairs = [(request, Sentence(alternative.output)) for alternative in result.alternatives]
     losses = [alternative.loss for alternative in result.alternatives]
     assert losses == pytest.approx(

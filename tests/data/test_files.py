@@ -7,14 +7,14 @@ import random
 import pytest
 from saved_rows import LAYOUTS
 
-from g2lc import limits
-from g2lc.constraints.cells import split_cell
 from g2lc.constraints.columns import read_fields
-from g2lc.constraints.request import Request
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import write_rows
 from g2lc.errors import DataError, RequestError
+from g2lc.request import Request
 from g2lc.result import Alternative, Result
+from g2lc.support import limits
+from g2lc.text.cells import split_cell
 
 CLEAN = [
     Request(keywords=(("café",), ("central bank",)), max_words=8),

@@ -10,13 +10,13 @@ import pytest
 from pyarrow import parquet
 
 import g2lc
-from g2lc import settings
 from g2lc.data.training import corpus as corpora
 from g2lc.data.training.datamodule import DataSettings
 from g2lc.data.training.pair_corpus import read_pair_corpus
 from g2lc.data.training.pairs import PairDataModule
 from g2lc.data.training.readers import PairReader, SentenceReader
 from g2lc.data.training.sentences import SentenceDataModule
+from g2lc.support import settings
 
 PLACES = "door window gate shop bank school park mill farm dock pool hall".split()
 SINGLES = [

@@ -7,13 +7,13 @@ import pytest
 from conftest import ROOT
 
 import g2lc
-from g2lc import settings
 from g2lc.cli.main import main
-from g2lc.constraints.cells import split_cell
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import write_rows
 from g2lc.data.training.corpus import file_shard
 from g2lc.data.training.readers import PairReader, SentenceReader
+from g2lc.support import settings
+from g2lc.text.cells import split_cell
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ from conftest import QUICK, SHARED, toy_pairs
 from random_requests import requests
 
 import g2lc
-from g2lc.constraints.request import Request
 from g2lc.data.training.corpus import file_shard, open_corpus, read_shards
 from g2lc.data.training.datamodule import DataSettings
 from g2lc.data.training.pairs import PairDataModule
@@ -23,6 +22,7 @@ from g2lc.models.tokens import Fuzzy
 from g2lc.models.tree_decoder import ROOT
 from g2lc.models.vocabulary import BOUNDARY, tokenise
 from g2lc.objectives.terms.classifiers import Recognizer
+from g2lc.request import Request
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
 
@@ -150,7 +150,7 @@ def test_the_recognizer_learns_and_padding_changes_nothing(recognizer):
 @pytest.mark.parametrize("role", ["generator", "recognizer"])
 def test_their_gradients_match_finite_differences(lm, generator, recognizer, role):
     models = {"lm": lm, role: {"generator": generator, "recognizer": recognizer}[role]}
-    objective = g2lc.load(config={"task": "paraphrase"}, **models)._engine("paraphrase").objective
+    objective = g2lc.load(config={"task": "paraphrase"}, **models).session.engine("paraphrase").objective
     term = next(part.term for part in objective.terms if part.name == role)
 
     def loss(weights):
@@ -179,7 +179,7 @@ def test_the_papers_recipe_is_equations_12_and_13(lm, generator, recognizer):
         ({"recognizer": recognizer}, {"recognizer": 2}),
         ({"generator": generator}, {"generator": 2}),
     ):
-        engine = g2lc.load(lm=lm, config="paraphrase-paper", **models)._engine("paraphrase")
+        engine = g2lc.load(lm=lm, config="paraphrase-paper", **models).session.engine("paraphrase")
         assert {part.name: part.weight for part in engine.objective.terms} == {"fluency": 1, **weights}
 
 

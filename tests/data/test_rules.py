@@ -10,10 +10,10 @@ import saved_rules as saved
 from saved_rules import BANS, ENTRIES, some_entries
 
 import g2lc
-from g2lc.api import stated
 from g2lc.cli.main import main
 from g2lc.constraints.columns import read_fields
 from g2lc.data.io.glossaries import glossary_of, read_glossary
+from g2lc.session import stated
 from g2lc.tasks.revise import REVISE
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*is left out")

@@ -12,12 +12,12 @@ import pytest
 from pyarrow import parquet
 
 import g2lc
-from g2lc import limits
 from g2lc.cli.main import main
 from g2lc.data.io.cell import Cell, shown
 from g2lc.data.io.glossaries import read_glossary
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import write_rows
+from g2lc.support import limits
 
 DAY = datetime.datetime(2031, 3, 4)
 

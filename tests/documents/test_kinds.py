@@ -9,8 +9,8 @@ from styled import KEEPING, fixed, mended
 
 import g2lc
 from g2lc.cli.main import main
-from g2lc.constraints.request import Request
 from g2lc.errors import ParseError
+from g2lc.request import Request
 from g2lc.style.mending import Mender
 from g2lc.text.changes import Change, applied, composed, source_places, splices
 from g2lc.text.english.articles import article_for

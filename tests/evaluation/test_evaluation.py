@@ -12,8 +12,8 @@ from scipy import stats
 from g2lc.cli.main import main
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
-from g2lc.evaluation.scores import score
-from g2lc.evaluation.statistics import bootstrap, krippendorff_alpha, wilcoxon, with_ones
+from g2lc.research.evaluation.scores import score
+from g2lc.research.evaluation.statistics import bootstrap, krippendorff_alpha, wilcoxon, with_ones
 from g2lc.text.bleu import sentence_bleu
 
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")

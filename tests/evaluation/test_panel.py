@@ -5,15 +5,15 @@ import json
 import pytest
 from conftest import tiny_panel
 
-from g2lc import settings
 from g2lc.cli.main import main
-from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
-from g2lc.evaluation.judge import Answer, open_judge
-from g2lc.evaluation.scores import Scorer, read_outputs
 from g2lc.objectives.terms.classifiers import Recognizer
 from g2lc.objectives.terms.critic import Critic
 from g2lc.recipe import model_names
+from g2lc.request import Request
+from g2lc.research.evaluation.judge import Answer, open_judge
+from g2lc.research.evaluation.scores import Scorer, read_outputs
+from g2lc.support import settings
 
 SOURCE = "The old dog sees a big cat in the forest."
 

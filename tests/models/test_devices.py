@@ -14,14 +14,14 @@ from torch.overrides import TorchFunctionMode
 from torch.utils.data import DataLoader
 
 import g2lc
-from g2lc.constraints.request import Request
-from g2lc.hardware import Hardware
 from g2lc.lightning_modules.search import SearchModule
+from g2lc.models.hardware import Hardware
 from g2lc.models.loader import ModelLoader
 from g2lc.models.networks import adaptive_softmax
 from g2lc.models.tokens import TokenModel
 from g2lc.objectives.objective import Slot
 from g2lc.objectives.registry import assemble
+from g2lc.request import Request
 from g2lc.searchers.core.batching import ask, run_together
 from g2lc.text.sentence import Sentence
 
@@ -65,7 +65,7 @@ def test_search_in_16_bits_on_a_gpu(models, method):
 def test_the_two_tests_above_pass_on_a_faked_card(models, monkeypatch):
     """They skip on most machines, and would otherwise go out of date unseen."""
     fake_cuda(monkeypatch)
-    monkeypatch.setattr("g2lc.hardware._fault_of", lambda card: "")
+    monkeypatch.setattr("g2lc.models.hardware._fault_of", lambda card: "")
     with FakedGpu():
         test_a_gpu_gives_what_the_cpu_does(models, "g2lc-paper", monkeypatch)
         test_search_in_16_bits_on_a_gpu(models, "g2lc")
@@ -82,7 +82,7 @@ def test_search_in_mixed_precision_gives_losses_near_the_true_ones(models, metho
     editor = g2lc.load(**models, method=method, config=UNGUARDED, accelerator="cpu")
     with torch.autocast("cpu", torch.bfloat16):
         result = editor.paraphrase(ROWS[0]["source"], keywords=["river"])
-    terms = g2lc.load(**models, accelerator="cpu")._engine("paraphrase").objective.terms
+    terms = g2lc.load(**models, accelerator="cpu").session.engine("paraphrase").objective.terms
     pair = Request(ROWS[0]["source"], (("river",),)), Sentence(result.output)
     assert result.loss == pytest.approx(sum(term.losses([pair])[0] for term in terms), rel=0.03)
 

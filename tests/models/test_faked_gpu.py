@@ -13,10 +13,10 @@ from conftest import QUICK
 from faked_gpu import GB, FakedGpu, fake_cuda
 
 import g2lc
-from g2lc import hardware
 from g2lc.cli.main import main
-from g2lc.hardware import Hardware
 from g2lc.lightning_modules.search import SearchModule
+from g2lc.models import hardware
+from g2lc.models.hardware import Hardware
 from g2lc.models.huggingface import linear, room
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
@@ -44,12 +44,12 @@ def gpu(offline, lm, generator, recognizer, monkeypatch):
 
 def places(editor, task):
     """The kind of device of each of the task's networks."""
-    networks = editor._engine(task).library.networks.values()
+    networks = editor.session.engine(task).library.networks.values()
     return [kind for network in networks for kind in {weight.device.type for weight in network.parameters()}]
 
 
 def needs(editor, task):
-    names = filter(None, vars(editor._options.recipe(task).models).values())
+    names = filter(None, vars(editor.session.options.recipe(task).models).values())
     return sum(room.gpu_memory(name, 16) for name in names)
 
 
@@ -93,7 +93,7 @@ def test_auto_loads_in_16_bits_where_the_card_has_them(gpu, monkeypatch, bfloat1
         prepare(network)
 
     monkeypatch.setattr("g2lc.models.huggingface.pretrained.prepare", noting)
-    (network,) = g2lc.load()._engine("keywords").library.networks.values()
+    (network,) = g2lc.load().session.engine("keywords").library.networks.values()
     assert loaded == {dtype}
     assert {(w.dtype, w.device.type) for w in network.parameters() if w.dim() == 2} == {(dtype, "cuda")}
 
@@ -240,7 +240,7 @@ def test_more_rows_are_searched_together_on_a_gpu_unless_the_user_says_how_many(
     editor = g2lc.load(lm=lm, config={"batch": 3} if own else {}, accelerator=accelerator)
     rows = iter([{"keywords": ["dog"], "avoid": ["dog"]}] * 1000)  # they end at once, and all together
     next(editor.run("keywords", rows))
-    assert 1000 - len(list(rows)) == times * editor._engine("keywords").recipe.batch
+    assert 1000 - len(list(rows)) == times * editor.session.engine("keywords").recipe.batch
 
 
 @pytest.mark.parametrize("task", ["keywords", "paraphrase", "correct"])

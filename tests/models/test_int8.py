@@ -12,7 +12,6 @@ import torch
 from conftest import QUICK, UNGUARDED, command, toy_sentences
 
 import g2lc
-from g2lc.constraints.request import Request
 from g2lc.models.int8 import llama_weights
 from g2lc.models.int8.deberta import Int8Deberta
 from g2lc.models.kernels import processors
@@ -21,6 +20,7 @@ from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Example, Prompt
 from g2lc.models.roles import Models
 from g2lc.recipe import Options
+from g2lc.request import Request
 from g2lc.text.sentence import Sentence
 
 SENTENCES = [Sentence(text.replace(" .", ".").replace(" ,", ",")) for text in toy_sentences(12, seed=5)]
@@ -233,7 +233,7 @@ def test_two_processes_may_convert_at_once(hub, assets, tmp_path):
     processes = [subprocess.Popen(arguments, stdout=subprocess.PIPE) for _ in range(2)]
     first, second = (json.loads(process.communicate()[0]) for process in processes)
     assert (first["output"], first["loss"]) == (second["output"], second["loss"])
-    term = g2lc.load(generator=hub["llama"], config=QUICK)._engine("keywords").objective.proposal_term
+    term = g2lc.load(generator=hub["llama"], config=QUICK).session.engine("keywords").objective.proposal_term
     expected = term.losses([Request(keywords=(("dog",),))], [Sentence(first["output"])])[0]
     assert first["terms"]["generator"] == pytest.approx(expected, rel=0.05)
 

@@ -4,8 +4,8 @@ import pytest
 from checker import faults, starts
 
 import g2lc
-from g2lc import settings
 from g2lc.models.huggingface.hub import locate
+from g2lc.support import settings
 
 
 @pytest.fixture(scope="module")

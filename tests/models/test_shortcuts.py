@@ -12,9 +12,8 @@ from torch import nn
 
 import g2lc
 from g2lc.cli.main import main
-from g2lc.constraints.request import Request
-from g2lc.hardware import Hardware
 from g2lc.models.batch_cache import Recent
+from g2lc.models.hardware import Hardware
 from g2lc.models.huggingface import linear
 from g2lc.models.huggingface.packed_decoder import TreeAttentionDecoder
 from g2lc.models.language_model import LanguageModel
@@ -23,6 +22,7 @@ from g2lc.models.networks.adaptive_softmax import TiedAdaptiveSoftmax
 from g2lc.models.tokens import Fuzzy
 from g2lc.objectives.objective import Slot
 from g2lc.objectives.registry import assemble
+from g2lc.request import Request
 from g2lc.searchers.core.batching import ask, run_together
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
@@ -69,7 +69,7 @@ def test_products_in_16_bits_write_at_nearly_the_same_loss(hub, kind, monkeypatc
     full, rounded = (editor.keywords(["dog", "river"]).loss for editor in editors)
     assert rounded == pytest.approx(full, rel=0.02) and rounded != full
     assert isinstance(
-        editors[1]._engine("keywords").objective.proposal_term.model.decoder(["dog"]), TreeAttentionDecoder
+        editors[1].session.engine("keywords").objective.proposal_term.model.decoder(["dog"]), TreeAttentionDecoder
     )
 
 
@@ -128,7 +128,8 @@ def test_a_results_terms_are_those_of_its_text(lm, hub, method):
     editor = g2lc.load(lm=lm, generator=hub["agreeable"], method=method, config=QUICK)
     result, request = editor.keywords(["dog", "river"]), Request(keywords=(("dog",), ("river",)))
     terms = {
-        t.name: t.losses([(request, Sentence(result.output))])[0] for t in editor._engine("keywords").objective.terms
+        t.name: t.losses([(request, Sentence(result.output))])[0]
+        for t in editor.session.engine("keywords").objective.terms
     }
     assert result.terms == pytest.approx(terms, abs=2e-4)
 
@@ -155,7 +156,10 @@ def test_beams_that_do_not_fit_together_go_in_groups_and_write_the_same(hub, mon
         [["dog"], ["cat"], ["river"]],
         [],
     )
-    together, model = list(editor.run("keywords", rows)), editor._engine("keywords").objective.proposal_term.model
+    together, model = (
+        list(editor.run("keywords", rows)),
+        editor.session.engine("keywords").objective.proposal_term.model,
+    )
     monkeypatch.setattr(model, "_chunk", 1)
     monkeypatch.setattr(model, "decoder", lambda asks, own=model.decoder: widths.append(len(asks)) or own(asks))
     assert [result.output for result in editor.run("keywords", rows)] == [result.output for result in together]

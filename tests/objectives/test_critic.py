@@ -5,12 +5,12 @@ import torch
 import transformers
 
 import g2lc
-from g2lc.constraints.request import Request
 from g2lc.models.huggingface.questioned import QuestionedModel
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.orders import orders
 from g2lc.objectives.terms.classifiers import Recognizer
 from g2lc.objectives.terms.critic import Critic, Question, Reference, Verdict
+from g2lc.request import Request
 from g2lc.tasks.flaws import changed_facts, rewording_flaws
 from g2lc.text.sentence import Sentence
 
@@ -58,7 +58,7 @@ def test_the_source_passes_unasked_but_not_as_the_answer_to_a_brief(critic):
 
 
 def test_only_a_chat_model_is_its_own_critic(hub):
-    chat, plain = (g2lc.load(generator=hub[name])._engine("keywords").objective for name in ("llama", "gpt2"))
+    chat, plain = (g2lc.load(generator=hub[name]).session.engine("keywords").objective for name in ("llama", "gpt2"))
     assert chat.critics and not plain.critics
     assert next(iter(chat.critics)).term.model.network is chat.proposal_term.model.network
     with pytest.raises(g2lc.ModelError, match="no chat model"):
@@ -135,7 +135,7 @@ def test_a_recognizer_lets_a_required_word_be_a_claim_but_nothing_else(hub, monk
 @pytest.mark.parametrize("base", [None, "revise-fast"])
 def test_the_default_recognizer_is_a_critic_and_goes_with_its_term(offline, base):
     for terms, expected in (({}, ["critic", "recognizer", "grammar"]), ({"recognizer": None}, ["critic", "grammar"])):
-        objective = g2lc.load(config={"base": base, "terms": terms})._engine("revise").objective
+        objective = g2lc.load(config={"base": base, "terms": terms}).session.engine("revise").objective
         assert [critic.name for critic in objective.critics] == expected
 
 

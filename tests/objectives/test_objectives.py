@@ -6,9 +6,9 @@ import pytest
 from conftest import QUICK, ROOT
 
 import g2lc
-from g2lc.constraints.request import Request
 from g2lc.objectives.terms.correction import Edits
 from g2lc.objectives.terms.paraphrase import Dropped, Overlap
+from g2lc.request import Request
 from g2lc.searchers.registry import GENERAL
 from g2lc.tasks.facts import facts
 from g2lc.text.english.frequency import unigram_surprisal

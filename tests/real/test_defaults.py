@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import g2lc
-from g2lc import settings
 from g2lc.models.huggingface.hub import locate
+from g2lc.support import settings
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.sentence import Sentence
 

@@ -63,7 +63,9 @@ def test_the_service_gives_them_with_a_rejected_text(hub, monkeypatch):
         raise RejectedError("no", "=1", meaning_changes=CHANGES)
 
     monkeypatch.setattr("g2lc.engine.engine.answer", reject)
-    with TestClient(make_app(Worker(g2lc.load(lm=hub["gpt2"])), Access()), base_url="http://localhost") as client:
+    with TestClient(
+        make_app(Worker(g2lc.load(lm=hub["gpt2"]).session), Access()), base_url="http://localhost"
+    ) as client:
         alone = client.post("/v1/keywords", json="dog").json()
         rejected, refused = client.post("/v1/keywords", json=["dog", 5]).json()
     assert alone["meaning_changes"] == rejected["meaning_changes"] == AS_JSON and refused["meaning_changes"] == []

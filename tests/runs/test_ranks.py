@@ -17,7 +17,7 @@ SCRIPT = """
 import sys
 from pathlib import Path
 
-from g2lc.hardware import Hardware
+from g2lc.models.hardware import Hardware
 from g2lc.lightning_modules.launch import make_trainer
 from g2lc.lightning_modules.search import SearchModule
 
@@ -38,7 +38,7 @@ import time
 import psutil
 from pytorch_lightning import LightningModule
 
-from g2lc.hardware import Hardware
+from g2lc.models.hardware import Hardware
 from g2lc.lightning_modules.launch import interruptible, make_trainer
 
 

@@ -13,8 +13,8 @@ from random_requests import requests
 
 import g2lc
 from g2lc.cli.main import main
-from g2lc.files import exclusive
 from g2lc.runs.journal import Journal
+from g2lc.support.files import exclusive
 
 ROWS = [{"id": index, **row} for index, row in enumerate(requests(60, "runs"))]
 

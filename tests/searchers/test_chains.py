@@ -109,7 +109,7 @@ def test_the_losses_on_word_ids_are_those_of_the_text(lm, task, kind, monkeypatc
     regular = 0
     for drafts in (Drafts.of_each(sites, [ODD_WORDS] * len(sites)), Drafts.of(deletions, [""] * len(deletions))):
         pairs = list(zip(drafts.requests, drafts.sentences, strict=True))
-        by_text = torch.tensor([term.losses(pairs) for term in editor._engine(task).objective.terms]).sum(0)
+        by_text = torch.tensor([term.losses(pairs) for term in editor.session.engine(task).objective.terms]).sum(0)
         assert exact_losses(drafts).tolist() == pytest.approx(by_text.tolist(), abs=3e-3)
         regular += len(drafts) - len(drafts.irregular)
     assert regular > 50
@@ -147,7 +147,7 @@ def test_a_shortlist_is_the_models_likeliest_words_and_the_rows_own(lm):
 
 def test_cgmh_runs_on_a_shortlist_from_both_directions(lm, backward_lm):
     both = g2lc.load(lm=lm, backward_lm=backward_lm, method="cgmh", steps=60, config=QUICK)
-    problem = toy_problem(both._engine("keywords").objective, keywords=["York"])
+    problem = toy_problem(both.session.engine("keywords").objective, keywords=["York"])
     assert shortlists([Site(walk_of(problem, "a dog sees a cat in York.").current, 6, 6)], 1) == [["New", "York"]]
     result = both.keywords(["York"], trace=True)
     assert result.loss < result.trace[0].loss
@@ -240,6 +240,6 @@ def test_a_finished_walk_is_freed_without_the_garbage_collector(lm, monkeypatch)
 
 def test_a_small_lstm_takes_many_rows_at_once_unless_the_user_says(lm, hub):
     def batch(**options):
-        return g2lc.load(method="cgmh", **options)._engine("keywords").batch
+        return g2lc.load(method="cgmh", **options).session.engine("keywords").batch
 
     assert (batch(lm=lm), batch(lm=lm, config={"batch": 3}), batch(lm=hub["gpt2"])) == (512, 3, 64)

@@ -36,7 +36,7 @@ def run_one(editor, task, **row):
     [("llama", {}, DraftAndVerify), ("llama", {"word_edits": True}, GradientEditor), ("t5", {}, GradientEditor)],
 )
 def test_only_a_chat_model_drafts_and_verifies(hub, model, settings, expected):
-    engine = g2lc.load(generator=hub[model], config={"methods": {"g2lc": settings}})._engine("keywords")
+    engine = g2lc.load(generator=hub[model], config={"methods": {"g2lc": settings}}).session.engine("keywords")
     assert isinstance(engine.searcher, expected)
 
 
@@ -103,7 +103,7 @@ def test_a_kept_name_or_number_is_never_forced_in(script, answer):
 
 def test_a_paraphrase_pays_for_the_first_word_of_its_source_unless_it_is_to_stay_close(script):
     editor = script.checked_editor([FAITHFUL], [FAITHFUL])
-    model = editor._engine("paraphrase").objective.proposal_term.model
+    model = editor.session.engine("paraphrase").objective.proposal_term.model
     editor.paraphrase(SOURCE)
     (opening,) = script.samplings[0].openings
     assert opening.shunned == {model.token_ids_at(0, "Most")[0]} and opening.penalty > 0
@@ -172,7 +172,7 @@ def test_replacement_changes_only_the_banned_words_and_their_article(script, sou
     editor = script.checked_editor(["They do something else.", answer], [expected])
     result = run_one(editor, "revise", source=source, avoid=["cheap", "discard"])
     assert (result.output, actions(result)) == (expected, ["replacement"])
-    model = editor._engine("revise").objective.proposal_term.model
+    model = editor.session.engine("revise").objective.proposal_term.model
     assert model.joined_text("", script.samplings[0].openings[0].tokens).strip() == opening
 
 
@@ -342,7 +342,7 @@ def test_the_only_backward_pass_is_that_of_the_entailment_model(hub, monkeypatch
     """Nothing is scripted here. The untrained entailment model doubts every draft."""
     monkeypatch.setattr(Sampler, "__call__", lambda self, items: [[Sample(FAITHFUL, (), 0.0)] for _ in items])
     editor = g2lc.load(generator=hub["llama"], recognizer=hub["bert"], config={"beam": {"width": 2, "words": 6}})
-    objective = editor._engine("paraphrase").objective
+    objective = editor.session.engine("paraphrase").objective
     differentiated = set()
 
     def note(name):

@@ -4,9 +4,9 @@ import pytest
 import torch
 
 import g2lc
-from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
-from g2lc.evaluation.scores import Scorer, read_outputs
+from g2lc.request import Request
+from g2lc.research.evaluation.scores import Scorer, read_outputs
 from g2lc.searchers.core.batching import Scheduler, ask
 from g2lc.searchers.registry import GENERAL
 
@@ -222,7 +222,7 @@ def test_a_paraphrase_is_written_and_scored_under_one_prompt(script, novelty, or
     editor = script.editor(["A cat is seen by the dog."], [])
     editor.paraphrase("The dog sees a cat.", novelty=novelty)
     (prompt,) = set(script.prompts)
-    scored = editor._engine("paraphrase").objective.proposal_term.prompt(
+    scored = editor.session.engine("paraphrase").objective.proposal_term.prompt(
         Request("The dog sees a cat.", novelty=novelty)
     )
     assert order in prompt and prompt == scored

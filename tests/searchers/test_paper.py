@@ -10,10 +10,10 @@ from toy_problems import toy_problem, walk_of
 
 import g2lc
 from g2lc.constraints.draft_rules import DraftRules
-from g2lc.constraints.request import Request
 from g2lc.models.loader import ModelLoader
 from g2lc.models.tokens import FUZZY, Vectors, with_slot
 from g2lc.objectives.registry import assemble
+from g2lc.request import Request
 from g2lc.searchers.chains.drafts import Drafts
 from g2lc.searchers.chains.shortlists import shortlists
 from g2lc.searchers.chains.walk import Site

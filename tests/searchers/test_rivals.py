@@ -11,9 +11,9 @@ from nltk.translate import bleu_score
 from toy_problems import enumerated, toy_objective, toy_problem
 
 import g2lc
-from g2lc.constraints.request import Request
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.terms.similarity import SentenceMatch, WordMatch
+from g2lc.request import Request
 from g2lc.searchers.baselines.cgmh_corrector import FACTORS
 from g2lc.searchers.baselines.upsa import Upsa
 from g2lc.searchers.core.batching import run_together
@@ -103,7 +103,7 @@ def test_methods_say_which_models_they_need(lm, backward_lm):
 
 def test_the_vaes_code_holds_its_source_and_samples_obey_constraints(vae):
     editor = g2lc.load(generator=vae, method="vae", config={**QUICK, "task": "paraphrase"})
-    model, texts = editor._engine("paraphrase").objective.proposal_term.model, list(toy_sentences(20, seed=5))
+    model, texts = editor.session.engine("paraphrase").objective.proposal_term.model, list(toy_sentences(20, seed=5))
     own, others = (sum(model.nll(sources, list(map(Sentence, texts)))) for sources in (texts, texts[::-1]))
     assert own < 0.7 * others
     rows = [{"source": text, "keywords": ["river"], "avoid": ["my"]} for text in texts[:5]]

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from toy_problems import WORDS, enumerated, toy_objective, toy_problem
 
 import g2lc
-from g2lc.constraints.request import Request
 from g2lc.errors import ModelError
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.objective import Slot
 from g2lc.objectives.registry import assemble
+from g2lc.request import Request
 from g2lc.searchers.baselines.dba import DynamicBeamAllocation
 from g2lc.searchers.baselines.gbs import GridBeamSearch
 from g2lc.searchers.core.batching import ask, run_together
@@ -86,7 +86,9 @@ def test_saliency_points_at_the_broken_word(mixed_objective):
 @pytest.mark.parametrize("method", GENERAL)
 def test_a_search_leaves_the_weights_alone(lm, hub, method):
     editor = g2lc.load(lm=lm, generator=hub["llama"], method=method, config=QUICK)
-    weights = [w for network in editor._engine("keywords").library.networks.values() for w in network.parameters()]
+    weights = [
+        w for network in editor.session.engine("keywords").library.networks.values() for w in network.parameters()
+    ]
     before = [weight.clone() for weight in weights]
     (result,) = editor.run("keywords", [["dog", "river"]])
     assert result.output or result.rejected
@@ -110,7 +112,7 @@ def test_the_other_article_is_proposed_wherever_the_editor_looks():
 @pytest.mark.parametrize("kind", ["lstm", "llama", "t5", "pointer"])
 def test_the_loss_that_a_beam_hands_over_is_the_exact_one(lm, generator, hub, kind):
     models = {"lm": lm} if kind == "lstm" else {"generator": generator if kind == "pointer" else hub[kind]}
-    objective = g2lc.load(config={"task": "paraphrase"}, **models)._engine("paraphrase").objective
+    objective = g2lc.load(config={"task": "paraphrase"}, **models).session.engine("paraphrase").objective
     problem, drafter = (
         toy_problem(objective, source="The dog sees Zyloprax.", novelty=0.7),
         objective.writers(Request())[0],

@@ -19,19 +19,19 @@ from served import serving, wait_until
 from starlette.testclient import TestClient
 
 import g2lc
-from g2lc import limits
 from g2lc.cli.main import main
 from g2lc.constraints.fields import FIELDS
-from g2lc.constraints.request import Request
 from g2lc.data.io.glossaries import glossary_of
 from g2lc.engine.engine import Engine
 from g2lc.errors import StoppedError, TimeLimitError
-from g2lc.pausing import with_pauses
+from g2lc.request import Request
 from g2lc.searchers.core.batching import Scheduler, ask
 from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.service.access import Access
 from g2lc.service.app import make_app
 from g2lc.service.worker import Worker
+from g2lc.support import limits
+from g2lc.support.pausing import with_pauses
 
 ROWS = {
     "keywords": {"keywords": ["dog", "river"], "max_chars": 60, "id": 7},
@@ -44,7 +44,7 @@ ROWS = {
 
 @contextmanager
 def client_of(access=None, **options):
-    app = make_app(Worker(g2lc.load(**options)), access or Access())
+    app = make_app(Worker(g2lc.load(**options).session), access or Access())
     with TestClient(app, base_url="http://localhost:8000") as client:
         yield client
 
@@ -170,7 +170,7 @@ def test_a_rejected_text_is_in_the_refusal_and_in_a_lists_row(client, monkeypatc
 
 
 def test_clients_take_turns_and_one_that_leaves_is_dropped(lm):
-    worker, order = Worker(g2lc.load(lm=lm, method="dba", config={**QUICK, "batch": 2})), []
+    worker, order = Worker(g2lc.load(lm=lm, method="dba", config={**QUICK, "batch": 2}).session), []
     with worker._changed:  # so that all three wait before the first begins
         calls = [worker.submit("keywords", [Request(keywords=(("dog",),))] * count) for count in (40, 500, 1)]
         for name, call in zip(("long", "gone", "short"), calls, strict=True):
@@ -184,7 +184,7 @@ def test_clients_take_turns_and_one_that_leaves_is_dropped(lm):
 def test_the_thread_that_runs_the_models_is_the_one_that_loads_them(lm, monkeypatch):
     editor, threads, load = g2lc.load(lm=lm, config=QUICK), set(), Engine.load
     monkeypatch.setattr(Engine, "load", lambda engine: threads.add(threading.current_thread()) or load(engine))
-    (worker := Worker(editor)).stop()
+    (worker := Worker(editor.session)).stop()
     assert threads == {worker._thread}
 
 
@@ -241,7 +241,7 @@ ENDLESS = {"method": "cgmh", "config": {**QUICK, "batch": 2, "methods": {"cgmh":
 
 @contextmanager
 def working(lm, **options):
-    worker = Worker(g2lc.load(lm=lm, **options))
+    worker = Worker(g2lc.load(lm=lm, **options).session)
     try:
         yield worker
     finally:
@@ -249,7 +249,7 @@ def working(lm, **options):
 
 
 def test_a_row_is_given_up_at_the_time_limit(lm):
-    with TestClient(make_app(Worker(g2lc.load(lm=lm, **ENDLESS), 0.3), Access()), "http://localhost") as client:
+    with TestClient(make_app(Worker(g2lc.load(lm=lm, **ENDLESS).session, 0.3), Access()), "http://localhost") as client:
         alone, (row,) = client.post("/v1/keywords", json="dog"), client.post("/v1/keywords", json=["dog"]).json()
         assert alone.status_code == 504 and "limit of 0.3 s" in row["error"] == alone.json()["error"]
         assert client.head("/health").status_code == 200 and client.get("/health").json()["rows"] == 0
@@ -257,7 +257,7 @@ def test_a_row_is_given_up_at_the_time_limit(lm):
 
 def test_steps_that_need_no_model_end_at_the_limit_too(lm, monkeypatch):
     monkeypatch.setattr("g2lc.searchers.chains.chain.Chain._is_stuck", lambda chain, walk: False)
-    worker = Worker(g2lc.load(lm=lm, method="upsa", steps=limits.STEPS), 0.2)
+    worker = Worker(g2lc.load(lm=lm, method="upsa", steps=limits.STEPS).session, 0.2)
     (outcome,) = worker.submit("keywords", [Request(keywords=(("dog",),), max_words=1)]).result(100)
     worker.stop()
     assert isinstance(outcome, TimeLimitError)

@@ -7,11 +7,11 @@ from starlette.testclient import TestClient
 from verifying import CUT, KEPT, LOST, SOURCE, compare_words
 
 import g2lc
-from g2lc import limits
 from g2lc.meaning.check import MeaningCheck
 from g2lc.service.access import Access
 from g2lc.service.app import make_app
 from g2lc.service.worker import Worker
+from g2lc.support import limits
 
 PAIR = {"source": SOURCE, "output": CUT}
 
@@ -19,7 +19,7 @@ PAIR = {"source": SOURCE, "output": CUT}
 @pytest.fixture
 def client(offline, monkeypatch):
     compare_words(monkeypatch)
-    with TestClient(make_app(Worker(g2lc.load()), Access()), base_url="http://localhost") as client:
+    with TestClient(make_app(Worker(g2lc.load().session), Access()), base_url="http://localhost") as client:
         yield client
 
 
@@ -62,7 +62,7 @@ def test_the_worker_runs_the_check_and_hides_a_fault(client, monkeypatch):
 
 
 def test_a_recognizer_alone_serves_verify_behind_the_token(hub):
-    app = make_app(Worker(g2lc.load(recognizer=hub["entailing"])), Access("secret"))
+    app = make_app(Worker(g2lc.load(recognizer=hub["entailing"]).session), Access("secret"))
     with TestClient(app, base_url="http://localhost") as client:
         assert client.post("/v1/verify", json=PAIR).status_code == 401
         assert client.post("/v1/verify", json=PAIR, headers={"Authorization": "Bearer secret"}).status_code == 200

@@ -3,10 +3,10 @@
 import json
 from itertools import combinations
 
-from g2lc.studies.comparison import Comparison, Entry
-from g2lc.studies.plots import draw_plots, write_plots
-from g2lc.studies.report import write_report
-from g2lc.studies.summary import summarise
+from g2lc.research.studies.comparison import Comparison, Entry
+from g2lc.research.studies.plots import draw_plots, write_plots
+from g2lc.research.studies.report import write_report
+from g2lc.research.studies.summary import summarise
 
 LABELS = """plot => [...plot.querySelectorAll("text")].map(text => [text.textContent, text.getBoundingClientRect()])"""
 

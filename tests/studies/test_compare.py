@@ -13,20 +13,20 @@ from checker import faults
 from conftest import ROOT, SHARED, tiny_panel, toy_sentences
 from scipy import stats
 
-from g2lc import limits, settings
 from g2lc.cli.main import main
 from g2lc.data.io.results import write_rows
 from g2lc.engine.engine import Engine
 from g2lc.engine.reading import RequestReader
-from g2lc.evaluation.statistics import PRECISION
 from g2lc.models.loader import ModelLoader
 from g2lc.models.roles import Models
 from g2lc.models.trained.language_models import LstmModel
 from g2lc.objectives.objective import Objective
 from g2lc.recipe import COMPARED_EVALUATIONS, Options
-from g2lc.studies.comparison import Comparison, Entry
-from g2lc.studies.repair_rows import repair_rows
-from g2lc.studies.reproduce import Study
+from g2lc.research.evaluation.statistics import PRECISION
+from g2lc.research.studies.comparison import Comparison, Entry
+from g2lc.research.studies.repair_rows import repair_rows
+from g2lc.research.studies.reproduce import Study
+from g2lc.support import limits, settings
 from g2lc.tasks.registry import TASKS
 
 HOSTILE = "</script><script>document.title='hacked'</script>"

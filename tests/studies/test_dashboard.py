@@ -7,7 +7,7 @@ import pytest
 from made_up import edit, searched, start, summary_of
 from wandb_stand_in import ENTITY, StandIn
 
-from g2lc.studies.dashboard import log_comparison, make_dashboard
+from g2lc.research.studies.dashboard import log_comparison, make_dashboard
 
 wandb = pytest.importorskip("wandb")
 ROW = searched([start(9), edit(1, "insert", 1, 7, "A private dog.")])

@@ -9,10 +9,10 @@ import pytest
 from made_up import edit, overlapping_labels, report_of, searched, start, summary_of
 from scipy import stats
 
-from g2lc.studies import figures, report
-from g2lc.studies.courses import AXES
-from g2lc.studies.plots import draw_plots, write_plots
-from g2lc.studies.tables import side_by_side
+from g2lc.research.studies import figures, report
+from g2lc.research.studies.courses import AXES
+from g2lc.research.studies.plots import draw_plots, write_plots
+from g2lc.research.studies.tables import side_by_side
 
 
 def walk(rng, steps, first=0):

@@ -8,12 +8,12 @@ import weakref
 import pytest
 
 from g2lc.data.io.row import Row
-from g2lc.hardware import Hardware
 from g2lc.models import loader
+from g2lc.models.hardware import Hardware
 from g2lc.models.roles import Models
 from g2lc.models.trained.generator import GeneratorModel
-from g2lc.studies.comparison import Comparison, Entry, run_entries
-from g2lc.studies.warm_run import WarmRun
+from g2lc.research.studies.comparison import Comparison, Entry, run_entries
+from g2lc.research.studies.warm_run import WarmRun
 
 
 def run(entries, out):

@@ -8,14 +8,14 @@ from made_up import edit, searched, start
 
 import g2lc
 from g2lc.data.io.row import Row
-from g2lc.evaluation.scores import read_outputs
 from g2lc.objectives.objective import Objective, Saliency
 from g2lc.objectives.registry import KINDS
+from g2lc.research.evaluation.scores import read_outputs
+from g2lc.research.studies.edited_words import edited_words
+from g2lc.research.studies.glossary import ACTIONS, DRAFTS, REFUSALS, TERMS
+from g2lc.research.studies.steps import frames_of
 from g2lc.result import Refusal
 from g2lc.searchers.editing.drafters import DrafterName
-from g2lc.studies.edited_words import edited_words
-from g2lc.studies.glossary import ACTIONS, DRAFTS, REFUSALS, TERMS
-from g2lc.studies.steps import frames_of
 from g2lc.text.sentence import Sentence, capitalised
 
 NEW_FIELDS = ("segment", "origin", "places", "violations", "critic")

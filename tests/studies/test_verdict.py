@@ -6,7 +6,7 @@ import pytest
 from made_up import summary_of
 from scipy import stats
 
-from g2lc.studies.verdict import verdict
+from g2lc.research.studies.verdict import verdict
 
 ROWS = range(20)
 

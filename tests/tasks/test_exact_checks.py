@@ -2,8 +2,8 @@
 
 import pytest
 
-from g2lc.constraints.request import Request
 from g2lc.engine.planning import plan
+from g2lc.request import Request
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.registry import TASKS
 from g2lc.text.english.stock_phrases import phrases_with, without_stock_phrase

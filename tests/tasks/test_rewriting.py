@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import g2lc
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
 from g2lc.objectives.terms.correction import Edits, Misspelt
 from g2lc.objectives.terms.paraphrase import Dropped, Question
+from g2lc.request import Request
 from g2lc.tasks.facts import facts
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.english.confusions import confusion_set
@@ -141,7 +141,7 @@ def test_questions_have_their_own_weights_prompt_and_first_writer(lm, hub):
     prompt = {"ask": "Say: {source}", "question": "Ask: {source}"}
     second = {"kind": "generator", "model": hub["t5"], "prompt": prompt, "weight": 0.5, "for_questions": 2}
     editor = g2lc.load(lm=lm, config={**QUICK, "task": "paraphrase", "terms": {"second": second}})
-    objective = editor._engine("paraphrase").objective
+    objective = editor.session.engine("paraphrase").objective
     term = objective.terms[-1].term
     for source, weight, asked in (("A dog sees it.", 0.5, "Say"), ("A dog sees it?", 2, "Ask")):
         result, request = editor.paraphrase(source), Request(source)

@@ -10,7 +10,6 @@ from conftest import FEW_WORDS, QUICK, toy_pairs
 from torch.nn.utils.rnn import pad_sequence
 
 import g2lc
-from g2lc import settings
 from g2lc.lightning_modules.policy_gradient import PolicyGradientModule
 from g2lc.models.loader import ModelLoader
 from g2lc.models.networks.attention import Sentences
@@ -18,8 +17,9 @@ from g2lc.models.networks.generators import ARCHITECTURES, make_generator
 from g2lc.models.networks.seq2seq import GeneratorShape
 from g2lc.models.prompt import Prompt
 from g2lc.models.vocabulary import BOUNDARY, PAD, tokenise
+from g2lc.research.training.recipes import GeneratorRecipe
+from g2lc.support import settings
 from g2lc.text.sentence import Sentence
-from g2lc.training.recipes import GeneratorRecipe
 
 SHAPE = {"width": 32, "dropout": 0, "bands": [12, 30], "latent": 4}
 RATES = {"learning_rate": 0.01, "embedding_rate": 0.01, "warmup_steps": 5}

@@ -9,14 +9,14 @@ from faked_gpu import fake_cuda
 from pytorch_lightning.plugins.environments import MPIEnvironment
 
 import g2lc
-from g2lc import settings
-from g2lc.hardware import Hardware
 from g2lc.lightning_modules import launch
 from g2lc.lightning_modules.language_model import LanguageModelModule
 from g2lc.lightning_modules.launch import make_trainer
 from g2lc.lightning_modules.trainable import Schedule
+from g2lc.models.hardware import Hardware
 from g2lc.models.networks.lstm import LstmShape
 from g2lc.recipe import TRAINABLE
+from g2lc.support import settings
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_the_ranks_of_torchrun_are_kept(no_mpi_library, monkeypatch):
 def strategy_on(monkeypatch):
     """Gives the strategy that Lightning is asked for on so many faked cards, under `devices: auto`."""
     monkeypatch.setattr(launch, "Trainer", lambda strategy, **options: strategy)
-    monkeypatch.setattr("g2lc.hardware._fault_of", lambda card: "")
+    monkeypatch.setattr("g2lc.models.hardware._fault_of", lambda card: "")
 
     def strategy(cards, **options):
         fake_cuda(monkeypatch, cards=cards)
@@ -81,7 +81,7 @@ def test_the_optimiser_is_fused_or_else_left_to_pick_its_fastest_kernels(precisi
 def values_of(monkeypatch, tmp_path):
     """Gives the recipe that `g2lc.train` would run, on a machine with a GPU."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("g2lc.training.fit.train_model", lambda kind, values, *others: values)
+    monkeypatch.setattr("g2lc.research.training.fit.train_model", lambda kind, values, *others: values)
     monkeypatch.setattr(Hardware, "device", lambda self: "cuda")
     return g2lc.train
 

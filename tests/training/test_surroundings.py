@@ -12,17 +12,17 @@ import torch
 from conftest import toy_sentences
 
 import g2lc
-from g2lc.files import exclusive
-from g2lc.hardware import Hardware
 from g2lc.lightning_modules.launch import make_trainer
 from g2lc.lightning_modules.trainable import Trainable
+from g2lc.models.hardware import Hardware
+from g2lc.support.files import exclusive
 
 TINY = {"shape": {"width": 8}, "data": {"batch": 8, "window": 2}, "checkpoint_seconds": 1e-9}
 ASK = """
 import os, wandb
 from click.testing import CliRunner
 from wandb.cli.cli import cli
-from g2lc.tracking import with_wandb
+from g2lc.research.tracking import with_wandb
 
 def mode(log=lambda options: options["mode"]):
     print(with_wandb(log))

@@ -15,7 +15,6 @@ from conftest import SHARED, SMALL_LSTM, SMALL_SHAPES, command, on_two_nodes, ru
 from torch.utils.data import DataLoader
 
 import g2lc
-from g2lc import settings
 from g2lc.data.training import corpus as corpora
 from g2lc.data.training.corpus import open_corpus, read_shards
 from g2lc.data.training.datamodule import DataSettings, _Stream
@@ -24,8 +23,9 @@ from g2lc.data.training.sentences import SentenceDataModule
 from g2lc.lightning_modules.language_model import LanguageModelModule
 from g2lc.models.loader import ModelLoader
 from g2lc.models.vocabulary import UNKNOWN, Vocabulary, tokenise
+from g2lc.research.training.recipes import RECIPES
+from g2lc.support import settings
 from g2lc.text.sentence import Sentence
-from g2lc.training.recipes import RECIPES
 
 NUMBERED = [f"word{number} ." for number in range(240)]
 
@@ -55,8 +55,8 @@ def test_the_run_is_logged_offline(lm):
 
 
 def test_a_budget_of_minutes_ends_with_the_rate_at_zero(corpus, tmp_path, monkeypatch):
-    from g2lc import training
     from g2lc.lightning_modules import trainable
+    from g2lc.research import training
 
     rates = []
 

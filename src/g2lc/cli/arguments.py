@@ -9,8 +9,8 @@ from g2lc.cli.style_arguments import STYLE_COMMANDS
 from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.requests import FORMATS
 from g2lc.data.training.fetching import FOLDER
-from g2lc.limits import ROW_SECONDS
 from g2lc.recipe import COMPARED_EVALUATIONS, COMPARED_SECONDS, TRAINABLE
+from g2lc.support.limits import ROW_SECONDS
 from g2lc.tasks.registry import TASKS, fields_of
 from g2lc.tasks.revise import REVISE
 from g2lc.tasks.task import Task

@@ -7,11 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from g2lc.api import Editor, stated
 from g2lc.cli.inputs import input_rows, scratch_folder
 from g2lc.constraints.columns import Columns
 from g2lc.constraints.listing import has_rules, listed
-from g2lc.constraints.request import Request
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.lines import read_document
 from g2lc.data.io.row import Row
@@ -19,7 +17,9 @@ from g2lc.documents.formats import format_of, naming
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import ConfigError, DataError, RequestError
 from g2lc.recipe import Recipe
+from g2lc.request import Request
 from g2lc.result import ReportedViolation, Result
+from g2lc.session import Session, stated
 from g2lc.tasks.checking import violations
 from g2lc.tasks.registry import TASKS
 from g2lc.tasks.revise import REVISE
@@ -27,11 +27,11 @@ from g2lc.text.positions import Positions
 from g2lc.text.sentence import Sentence
 
 
-def check(given: Namespace, editor: Editor, fields: dict[str, Any]) -> int:
+def check(given: Namespace, session: Session, fields: dict[str, Any]) -> int:
     """The exit status is 1 if there is a violation, or a row that cannot be read."""
     if given.output:
         raise ConfigError("--check writes no file; leave out --output, and redirect what it prints")
-    recipe, failed, has_text, has_checked = editor._options.recipe(REVISE.name), False, False, False
+    recipe, failed, has_text, has_checked = session.options.recipe(REVISE.name), False, False, False
     reader = RequestReader(recipe, stated(REVISE, fields))
     format = format_of(given.input).name if given.input and given.input_format == "document" else "text"
     with scratch_folder() as scratch:
@@ -44,7 +44,7 @@ def check(given: Namespace, editor: Editor, fields: dict[str, Any]) -> int:
                     raise RequestError("the request has no source")
                 has_text, has_checked = has_text or not row.blank, has_checked or has_rules(request)
                 with naming(name):
-                    found = [] if row.blank else [*violations(recipe.keeping, request), *_label(editor, request)]
+                    found = [] if row.blank else [*violations(recipe.keeping, request), *_label(session, request)]
                 result = Result(output=request.source, violations=tuple(found), input=row.fields)
             except RequestError as error:
                 if not given.input:
@@ -94,15 +94,13 @@ def _rows(given: Namespace, fields: dict[str, Any], columns: Columns, scratch: P
         yield from ((name, row if row.line else replace(row, line=number)) for number, row in enumerate(file, 1))
 
 
-def _label(editor: Editor, request: Request) -> list[ReportedViolation]:
+def _label(session: Session, request: Request) -> list[ReportedViolation]:
     if not request.toward:
         return []
-    from g2lc.models.loader import ModelLoader
     from g2lc.objectives.terms.toward import Toward
 
-    recipe = editor._options.recipe(REVISE.name)
-    editor._library = editor._library or ModelLoader(editor._hardware.device(), editor._hardware)
-    term = Toward(editor._library.at(recipe.precision_of), recipe.terms["toward"]["classifier"])
+    recipe = session.options.recipe(REVISE.name)
+    term = Toward(session.loader().at(recipe.precision_of), recipe.terms["toward"]["classifier"])
     ((_, labelled),) = term.label.verdicts([(request, Sentence(recipe.keeping.prose(request.source).strip()))])
     return [] if labelled else [ReportedViolation(0, "", f"toward: {request.toward}")]
 

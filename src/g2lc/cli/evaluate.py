@@ -16,8 +16,8 @@ def evaluate(given: Namespace) -> int:
     """The command `g2lc evaluate`."""
     with scratch_folder() as scratch:
         rows = input_rows(given.input, TASKS[given.task].main_field, None, scratch, given.encoding)
-        from g2lc.evaluation.judge import open_judge
-        from g2lc.evaluation.scores import score
+        from g2lc.research.evaluation.judge import open_judge
+        from g2lc.research.evaluation.scores import score
 
         judge = open_judge(given.judge) if given.judge else None
         scorer = score(given.task, rows, {"inflect": True} if given.inflect else {}, judge)
@@ -31,7 +31,7 @@ def evaluate(given: Namespace) -> int:
 
 def judge(given: Namespace) -> int:
     """The command `g2lc judge`."""
-    from g2lc.evaluation.judge import build_judge
+    from g2lc.research.evaluation.judge import build_judge
 
     words = build_judge(given.data.expanduser(), given.out.expanduser(), given.overwrite)
     print(f"built a trigram judge from {words:,} words; use it with --judge {given.out}")
@@ -44,8 +44,8 @@ def human(given: Namespace) -> int:
 
 
 def _export(given: Namespace) -> int:
-    from g2lc.evaluation.human import GUIDE, KEY, SHEET, export
-    from g2lc.evaluation.scores import read_outputs
+    from g2lc.research.evaluation.human import GUIDE, KEY, SHEET, export
+    from g2lc.research.evaluation.scores import read_outputs
 
     paths: list[Path] = given.files
     if len(set(paths)) < len(paths):
@@ -63,7 +63,7 @@ def _export(given: Namespace) -> int:
 
 
 def _score(given: Namespace) -> int:
-    from g2lc.evaluation.human import summarise
+    from g2lc.research.evaluation.human import summarise
 
     summary = summarise(given.key, given.sheets)
     if given.json:

@@ -11,7 +11,7 @@ from g2lc.data.io.json_values import to_json
 from g2lc.data.io.requests import ARGUMENTS, RowFile
 from g2lc.data.io.results import check_output_name
 from g2lc.errors import ConfigError, DataError
-from g2lc.hardware import Hardware
+from g2lc.models.hardware import Hardware
 
 if TYPE_CHECKING:
     from g2lc.models.loader import ModelLoader

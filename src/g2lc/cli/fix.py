@@ -9,12 +9,12 @@ from itertools import accumulate
 
 from tqdm import tqdm
 
-from g2lc.api import Editor
 from g2lc.cli.flags import run_options
 from g2lc.cli.house_style import StyleRun, show_rules, tell
 from g2lc.cli.reports import Finding
 from g2lc.documents.document import Document
 from g2lc.errors import DataError, G2LCError, RequestError
+from g2lc.session import Session
 from g2lc.style.finding import Find
 from g2lc.style.fixing import Counsel, Fixed, Fixer
 from g2lc.style.mending import Mender
@@ -30,8 +30,8 @@ class CounselledRun(StyleRun):
     def __init__(self, given: Namespace, writes: bool = False) -> None:
         super().__init__(given, writes)
         options, hardware = run_options(given)
-        editor, self.keeping = Editor(options, hardware), options.recipe(REVISE.name).keeping
-        self.counsel = Counsel(lambda: editor._engine(REVISE.name))
+        session, self.keeping = Session(options, hardware), options.recipe(REVISE.name).keeping
+        self.counsel = Counsel(lambda: session.engine(REVISE.name))
 
     def violations(self, target: Target) -> tuple[Document, list[Find]]:
         """Less those that `fix` would leave."""

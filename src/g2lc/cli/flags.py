@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from g2lc import settings
-from g2lc.constraints.cells import split_bans
 from g2lc.errors import ConfigError
-from g2lc.hardware import Hardware, Precision
+from g2lc.models.hardware import Hardware, Precision
+from g2lc.support import settings
+from g2lc.text.cells import split_bans
 
 if TYPE_CHECKING:
     from g2lc.recipe import Options

@@ -6,22 +6,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from g2lc.api import Editor, stated
 from g2lc.cli.check import check, show_rules
 from g2lc.cli.display import Display
 from g2lc.cli.file_runs import loader_for, open_rows, output_file, run_rows, wants_json
 from g2lc.cli.flags import avoided, names_a_file, run_options
 from g2lc.cli.inputs import input_rows, scratch_folder
-from g2lc.constraints.cells import split_alternatives
 from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.glossaries import read_glossaries
 from g2lc.data.io.lines import StoredText, kind_of, read_document
 from g2lc.documents.formats import TEXT, format_of, known_format, naming
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import ConfigError, DataError, UnmendedError
-from g2lc.files import replacing
 from g2lc.result import Result
+from g2lc.session import Session, stated
+from g2lc.support.files import replacing
 from g2lc.tasks.registry import TASKS
+from g2lc.text.cells import split_alternatives
 
 
 def search(given: Namespace) -> int:
@@ -38,11 +38,11 @@ def search(given: Namespace) -> int:
     if given.show_rules:
         return show_rules(given, options.recipe(task), fields)
     if getattr(given, "check", False):
-        return check(given, Editor(options, hardware), fields)
+        return check(given, Session(options, hardware), fields)
     if given.input and given.input_format == "document":
-        return _document(given, Editor(options, hardware), fields, output)
+        return _document(given, Session(options, hardware), fields, output)
     if not given.input and not output:
-        result = Editor(options, hardware)._one(task, fields, given.trace)
+        result = Session(options, hardware).answer(task, fields, given.trace)
         Display(as_json, single=True).show(result.to_row())
         return 0
     recipe, defaults = options.recipe(task), stated(TASKS[task], fields)
@@ -75,7 +75,7 @@ def _is_document(given: Namespace, output: Path | None) -> bool:
     )
 
 
-def _document(given: Namespace, editor: Editor, fields: dict[str, Any], output: Path | None) -> int:
+def _document(given: Namespace, session: Session, fields: dict[str, Any], output: Path | None) -> int:
     """The whole file is one source, and the result is written as the file was."""
     format = format_of(given.input) if TASKS[given.command].rewrites else TEXT
     with scratch_folder() as scratch:
@@ -85,7 +85,7 @@ def _document(given: Namespace, editor: Editor, fields: dict[str, Any], output: 
         raise DataError(f"{output} exists; pass --overwrite to replace it, or name another output")
     try:
         with naming(file.name):
-            result = editor._one(given.command, fields | {"source": document.text}, given.trace, format.name)
+            result = session.answer(given.command, fields | {"source": document.text}, given.trace, format.name)
     except UnmendedError as error:  # as `fix` does, it gives all that it could mend
         result = Result.of_error(error)
     if given.json:

@@ -7,9 +7,9 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from g2lc.api import Editor
 from g2lc.cli.flags import run_options
 from g2lc.errors import ConfigError
+from g2lc.session import Session
 
 TOKEN = "G2LC_TOKEN"
 
@@ -44,7 +44,7 @@ def serve(given: Namespace) -> int:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or an answer's body waits 40 ms for its head
         host, port = listener.getsockname()[:2]
         names = ("localhost", "127.0.0.1", "::1", host, given.host, *given.allow_host)
-        worker = Worker(Editor(*run_options(given)), given.time_limit)
+        worker = Worker(Session(*run_options(given)), given.time_limit)
         # A page that borrows the loopback address has no token, so with one any name will do.
         app = make_app(worker, Access(token, () if token else [name.lower() for name in names]))
 

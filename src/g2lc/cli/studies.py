@@ -6,13 +6,13 @@ from dataclasses import replace
 from importlib import resources
 from itertools import islice
 
-from g2lc import settings
 from g2lc.cli.inputs import input_rows, scratch_folder
 from g2lc.data.training.fetching import FOLDER, fetch
 from g2lc.errors import ConfigError
-from g2lc.hardware import Hardware
+from g2lc.models.hardware import Hardware
 from g2lc.models.roles import Models
 from g2lc.recipe import COMPARED_EVALUATIONS, COMPARED_SECONDS, Budget
+from g2lc.support import settings
 from g2lc.tasks.registry import TASKS, columns_of
 
 
@@ -34,11 +34,11 @@ def compare(given: Namespace) -> int:
         task = TASKS[given.task]
         file = replace(input_rows(name, task.main_field, None, scratch, given.encoding), columns=columns_of(task))
         rows = list(islice((row for row in file if not row.blank), given.rows))
-    from g2lc.evaluation.judge import open_judge
-    from g2lc.studies import run_comparison as study
-    from g2lc.studies.comparison import Comparison, Entry
-    from g2lc.studies.tables import tables
-    from g2lc.studies.verdict import verdict
+    from g2lc.research.evaluation.judge import open_judge
+    from g2lc.research.studies import run_comparison as study
+    from g2lc.research.studies.comparison import Comparison, Entry
+    from g2lc.research.studies.tables import tables
+    from g2lc.research.studies.verdict import verdict
 
     entries = {label: Entry(label.partition(":")[0], config=label.partition(":")[2] or None) for label in labels}
     comparison = Comparison(
@@ -58,7 +58,7 @@ def compare(given: Namespace) -> int:
 def reproduce(given: Namespace) -> int:
     """The command `g2lc reproduce`."""
     hardware = settings.build(Hardware, {"accelerator": given.accelerator or "auto"})
-    from g2lc.studies.reproduce import reproduce
+    from g2lc.research.studies.reproduce import reproduce
 
     if given.data is None:
         fetch(FOLDER)

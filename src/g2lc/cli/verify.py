@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from g2lc import limits
 from g2lc.cli.display import ERRORS_SHOWN
 from g2lc.cli.file_runs import loader_for, open_rows, output_file, run_rows, wants_json
 from g2lc.cli.flags import names_a_file, run_options
@@ -17,8 +16,9 @@ from g2lc.data.io.lines import kind_of
 from g2lc.data.io.requests import RowFile
 from g2lc.engine.pairs import PairColumns, VerifiedRow, plain_name, read_pair
 from g2lc.errors import ConfigError, DataError
-from g2lc.hardware import Hardware
+from g2lc.models.hardware import Hardware
 from g2lc.recipe import Options
+from g2lc.support import limits
 
 
 def verify(given: Namespace) -> int:

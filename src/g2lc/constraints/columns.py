@@ -10,9 +10,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from g2lc.constraints.cells import NO_VALUE
 from g2lc.constraints.fields import FIELDS, RequestFields
 from g2lc.errors import LimitError, RequestError
+from g2lc.text.cells import NO_VALUE
 
 # Near a field, but common.
 _OWN_COLUMNS = (

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from g2lc.constraints.entries import Entry
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
 from g2lc.errors import RequestError
+from g2lc.glossary.entries import Entry
+from g2lc.request import Request
 
 
 def refuse_needed_terms(request: Request) -> None:

@@ -11,7 +11,7 @@ from itertools import accumulate
 
 from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
+from g2lc.request import Request
 from g2lc.text.english.inflection import uncapitalised
 from g2lc.text.sentence import (
     OPENERS,

@@ -20,11 +20,11 @@ from pydantic import (
     WrapValidator,
 )
 
-from g2lc import limits
-from g2lc.constraints.cells import UNPRINTABLE, is_pattern, read_number, read_share, split_cell, tidied
-from g2lc.constraints.glossary import Glossary
 from g2lc.data.io.glossaries import glossary_of
 from g2lc.errors import LimitError, RequestError
+from g2lc.glossary.glossary import Glossary
+from g2lc.support import limits
+from g2lc.text.cells import UNPRINTABLE, is_pattern, read_number, read_share, split_cell, tidied
 from g2lc.text.sentence import count_words
 
 _TOO_LARGE = ("less_than_equal", "int_parsing_size", "finite_number")  # pydantic's names

@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import chain, cycle, islice
 from typing import Any
 
-from g2lc import limits
 from g2lc.constraints.draft_rules import DraftRules, after, ending_after
 from g2lc.errors import RequestError
-from g2lc.pausing import pause_point
+from g2lc.support import limits
+from g2lc.support.pausing import pause_point
 from g2lc.text.english.inflection import uncapitalised
 from g2lc.text.sentence import CLOSERS, OPENERS, Sentence, count_characters, count_words, ends_sentence, is_mark
 

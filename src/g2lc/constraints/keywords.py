@@ -8,8 +8,8 @@ from typing import Any
 
 from g2lc.constraints.avoid import Avoid
 from g2lc.constraints.constraint import RequestConstraint, Violation
-from g2lc.constraints.request import Request
 from g2lc.errors import RequestError
+from g2lc.request import Request
 from g2lc.text.english.inflection import phrase_inflections
 from g2lc.text.sentence import CLOSERS, DASHES, OPENERS, any_of, capitalised, count_words
 

@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from g2lc.constraints.constraint import RequestConstraint, Violation
-from g2lc.constraints.request import Request
 from g2lc.errors import RequestError
+from g2lc.request import Request
 from g2lc.text.sentence import count_characters, count_words
 from g2lc.text.splitting import split_sentences
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from g2lc.constraints.entries import Entry
-from g2lc.constraints.request import Request
+from g2lc.glossary.entries import Entry
+from g2lc.request import Request
 
 _LENGTHS = ("min_words", "max_words", "min_chars", "max_chars", "max_sentences")
 RULES = ("keywords", "avoid", "glossary", "prefix", "suffix", "toward", *_LENGTHS)  # the fields that a text can break

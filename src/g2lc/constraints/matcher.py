@@ -7,10 +7,10 @@ from dataclasses import replace
 from g2lc.constraints.affixes import Affixes
 from g2lc.constraints.avoid import Avoid
 from g2lc.constraints.constraint import RequestConstraint, Violation
-from g2lc.constraints.glossary import GlossaryTerms
+from g2lc.constraints.glossary_terms import GlossaryTerms
 from g2lc.constraints.keywords import Keywords
 from g2lc.constraints.length import LengthBounds
-from g2lc.constraints.request import Request
+from g2lc.request import Request
 
 
 class Matcher:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from g2lc import limits, settings
 from g2lc.constraints.constraint import Constraint, RequestConstraint, Violation
 from g2lc.errors import ConfigError, RequestError, first_line
-from g2lc.plugins import imported
+from g2lc.support import limits, settings
+from g2lc.support.plugins import imported
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ class Passage(NamedTuple):
     excerpt: Excerpt
     escape: Escape = str
     is_heading: bool = False
+    excused: tuple[str, ...] = ()  # the terms that a `g2lc: ignore TERM` comment allows here
 
 
 class Dependent(NamedTuple):

@@ -7,13 +7,13 @@ from functools import partial
 
 from tree_sitter import Node
 
-from g2lc import limits
 from g2lc.documents.builder import Builder
 from g2lc.documents.document import Document
 from g2lc.documents.excerpt import Excerpt
 from g2lc.documents.messages import read_message
 from g2lc.documents.trees import Tree
 from g2lc.errors import ParseError
+from g2lc.support import limits
 
 _ESCAPE = re.compile(
     r"\\u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|\\(?:u[\da-fA-F]{4}|U000[\da-fA-F]{5}|x[\da-fA-F]{2}|[\s\S])"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from g2lc.documents.anchors import Renaming
 from g2lc.documents.document import Document, Passage
 from g2lc.errors import ParseError
-from g2lc.pausing import pause_point
+from g2lc.support.pausing import pause_point
 from g2lc.text.changes import Change, applied, in_order
 
 CHANGES_STRUCTURE = "the change would alter the markup round it"

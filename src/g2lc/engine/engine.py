@@ -7,18 +7,18 @@ from functools import partial
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
-from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
 from g2lc.engine.answering import answer
 from g2lc.engine.joining import assembled
 from g2lc.engine.planning import plan
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import ConfigError, G2LCError, ModelError, RequestError
-from g2lc.hardware import scale_of
+from g2lc.models.hardware import scale_of
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.arbiter import Arbiter
 from g2lc.objectives.registry import KINDS, assemble
 from g2lc.recipe import Recipe
+from g2lc.request import Request
 from g2lc.result import Result
 from g2lc.searchers.core.batching import Scheduler, ask, in_slices
 from g2lc.searchers.core.stopwatch import Stopwatch

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from g2lc.constraints.listing import RULES
 from g2lc.errors import RejectedError, RequestError, UnmendedError
 from g2lc.meaning.spans import relocated
-from g2lc.pausing import with_pauses
 from g2lc.recipe import Recipe
 from g2lc.result import Alternative, MeaningChange, Result
+from g2lc.support.pausing import with_pauses
 from g2lc.tasks.plan import Plan
 from g2lc.tasks.registry import TASKS
 from g2lc.text.changes import word_changes

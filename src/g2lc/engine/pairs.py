@@ -9,13 +9,13 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
 
-from g2lc import limits
 from g2lc.constraints.columns import Columns
 from g2lc.constraints.fields import RequestFields
 from g2lc.data.io.layouts import NOTES, VERDICTS
 from g2lc.errors import LimitError, RequestError
 from g2lc.meaning.rewrite import Rewrite
 from g2lc.result import MeaningChange, Verification
+from g2lc.support import limits
 from g2lc.text.sentence import count_words
 from g2lc.text.splitting import sentence_places
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
-from g2lc import limits
-from g2lc.constraints.request import Request
 from g2lc.errors import RequestError
+from g2lc.request import Request
+from g2lc.support import limits
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.on_prose import plan_on_prose
 from g2lc.tasks.plan import (

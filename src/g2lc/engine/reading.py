@@ -9,8 +9,8 @@ from typing import Any
 
 from g2lc.constraints.columns import Columns, field_named, read_fields
 from g2lc.constraints.own_rule import OwnRule
-from g2lc.constraints.request import Request
 from g2lc.recipe import Recipe
+from g2lc.request import Request
 from g2lc.tasks.registry import TASKS, columns_of
 
 _BRACES = re.compile(r"\{\{[^{}]*\}\}|\{([^{}]+)\}")  # `{{name}}` is another program's placeholder

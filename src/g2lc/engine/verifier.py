@@ -3,19 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from g2lc import settings
 from g2lc.data.io.row import Row
 from g2lc.engine.pairs import VerifiedRow, read_pair
 from g2lc.errors import G2LCError, RequestError
-from g2lc.hardware import scale_of
 from g2lc.meaning.check import MeaningCheck
 from g2lc.meaning.rewrite import Rewrite
+from g2lc.models.hardware import scale_of
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.terms.meaning import Meaning
 from g2lc.recipe import Recipe
 from g2lc.result import Verification
 from g2lc.searchers.core.batching import ask, run_together
 from g2lc.searchers.core.stopwatch import Stopwatch
+from g2lc.support import settings
 
 K = TypeVar("K")
 Ready = Callable[[], bool]  # whether the next row can be had without waiting

@@ -11,7 +11,7 @@ from torch.nn.functional import normalize
 from g2lc.meaning.rewrite import Claim, is_content_word, unshared_words
 from g2lc.models.classifier import Classifier, Reading
 from g2lc.models.tokens import Vectors
-from g2lc.pausing import pause_point
+from g2lc.support.pausing import pause_point
 from g2lc.text.sentence import is_mark
 
 SAME_MEANING = ("entailment", "paraphrase", "duplicate", "equivalent")  # the labels that classifiers give it

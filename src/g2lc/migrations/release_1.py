@@ -15,10 +15,10 @@ from typing import Any
 
 import torch
 
-from g2lc import settings
 from g2lc.models.trained.folder import trained_kind
 from g2lc.recipe import Options
 from g2lc.runs.job import Job
+from g2lc.support import settings
 
 _BLANK = {"models": {}, "method": "g2lc", "methods": {}, "beam": {}, "keep": [], "precision": 32, "seed": 0}
 _ROLES = ("lm", "backward_lm", "generator", "recognizer")

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from g2lc.errors import ModelError
-from g2lc.files import sha256
 from g2lc.models.huggingface.hub import cached
 from g2lc.runs.job import Job
+from g2lc.support.files import sha256
 
 _OPTIONS = ("method", "steps", "seed", "precision", "budget", "classifier")
 

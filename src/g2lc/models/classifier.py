@@ -10,7 +10,7 @@ from torch import Tensor
 
 from g2lc.errors import ConfigError
 from g2lc.models.tokens import TokenModel
-from g2lc.settings import suggest
+from g2lc.support.settings import suggest
 
 Texts = Sequence[Sequence[Tensor]]  # each a text or a pair, as vectors [tokens, width]
 

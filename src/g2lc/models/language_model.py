@@ -18,7 +18,7 @@ from g2lc.models.int8.token_cost import token_cost
 from g2lc.models.token_masks import Boundary, TokenMasks
 from g2lc.models.tokens import FUZZY, Encoding, TokenModel, Vectors, send
 from g2lc.models.tree_decoder import ROOT, TreeDecoder, Trie
-from g2lc.pausing import pause_point
+from g2lc.support.pausing import pause_point
 from g2lc.text.sentence import Sentence
 
 # Scores that decide anything are rounded to this many parts of a nat. Exact ties, as between two unknown

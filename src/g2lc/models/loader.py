@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from torch import nn
 
 from g2lc.errors import ModelError
-from g2lc.hardware import Hardware, Precision, is_out_of_memory
 from g2lc.models.classifier import Classifier
+from g2lc.models.hardware import Hardware, Precision, is_out_of_memory
 from g2lc.models.huggingface.causal import CausalModel
 from g2lc.models.huggingface.classifier import HubClassifier
 from g2lc.models.huggingface.encoder import SentenceEncoder

@@ -10,7 +10,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from g2lc.hardware import scale_of
+from g2lc.models.hardware import scale_of
 from g2lc.text.sentence import Sentence, is_mark, spaced
 
 FUZZY = -1  # in place of a token's id

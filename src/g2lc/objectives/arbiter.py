@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from g2lc import settings
-from g2lc.constraints.request import Request
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
 from g2lc.objectives.objective import Objective
 from g2lc.objectives.terms.critic import Critic, log_odds
+from g2lc.request import Request
 from g2lc.style.doubts import Doubt, Verdict
+from g2lc.support import settings
 from g2lc.text.changes import shared_start
 from g2lc.text.sentence import Sentence
 

@@ -14,13 +14,13 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
-from g2lc.constraints.request import Request
 from g2lc.errors import ConfigError, ModelError, RequestError
 from g2lc.models.language_model import Gap, LanguageModel
 from g2lc.models.tokens import Fuzzy, Vectors
 from g2lc.objectives.term import Term, VectorTerm
 from g2lc.objectives.terms.likelihood import Generator, Likelihood
 from g2lc.objectives.terms.toward import RequestedLabel, Toward
+from g2lc.request import Request
 from g2lc.text.sentence import Sentence
 
 T = TypeVar("T", bound=Term)

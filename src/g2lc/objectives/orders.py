@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from g2lc.constraints.length import LengthBounds
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
 from g2lc.models.prompt import Prompt
+from g2lc.request import Request
 from g2lc.text.english.inflection import is_function_word
 from g2lc.text.english.negation import NEGATIONS
 from g2lc.text.english.quantities import unstated_bounds

@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
-from g2lc import settings
 from g2lc.errors import ConfigError
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.objective import Objective, Weighted
@@ -21,7 +20,8 @@ from g2lc.objectives.terms.revision import Revision
 from g2lc.objectives.terms.similarity import Diversity, SentenceMatch, WordMatch
 from g2lc.objectives.terms.surface import Length, Repetition
 from g2lc.objectives.terms.toward import Toward
-from g2lc.plugins import imported
+from g2lc.support import settings
+from g2lc.support.plugins import imported
 
 KINDS: dict[str, type[Term]] = {
     "fluency": Fluency,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
+from g2lc.request import Request
 
 # A text says all of its source, cuts it, summarises it, turns it toward a label, or has none.
 Case = Literal["whole", "cut", "summary", "toward", "sourceless"]

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from g2lc.constraints.request import Request
+from g2lc.request import Request
 from g2lc.text.sentence import Sentence
 
 if TYPE_CHECKING:

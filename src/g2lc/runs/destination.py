@@ -7,9 +7,9 @@ from pathlib import Path
 from g2lc.data.io.results import write_rows
 from g2lc.data.io.row import Row
 from g2lc.errors import DataError
-from g2lc.files import replacing, sha256
 from g2lc.runs.fingerprint import Fingerprint
 from g2lc.runs.journal import Journal, read_stamp, write_stamp
+from g2lc.support.files import replacing, sha256
 
 _ADVICE = "pass --overwrite to replace it, or name another output"
 

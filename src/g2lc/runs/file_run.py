@@ -19,14 +19,14 @@ from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
 from g2lc.engine.engine import InOrder
 from g2lc.errors import DataError, first_line
-from g2lc.files import exclusive
-from g2lc.hardware import Hardware
 from g2lc.lightning_modules.launch import interruptible, make_trainer
 from g2lc.lightning_modules.search import RowStream, SearchModule
+from g2lc.models.hardware import Hardware
 from g2lc.runs.destination import Destination
 from g2lc.runs.fingerprint import Fingerprint, digest_rows
 from g2lc.runs.job import Job
 from g2lc.runs.journal import Journal
+from g2lc.support.files import exclusive
 
 Show = Callable[[Mapping[str, Any]], None]
 

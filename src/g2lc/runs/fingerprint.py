@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
-from g2lc.files import sha256
 from g2lc.migrations import release_1, release_2
 from g2lc.migrations.rows import as_then_read
 from g2lc.models.huggingface.hub import locate, weight_files
 from g2lc.runs.job import Job
+from g2lc.support.files import sha256
 
 _EARLIER = {1: release_1.differences, 2: release_2.differences}  # by format version
 

@@ -21,8 +21,8 @@ from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.layouts import RESULTS, Layout
 from g2lc.errors import DataError
-from g2lc.files import replacing
 from g2lc.migrations.rows import input_of, upgraded
+from g2lc.support.files import replacing
 
 FORMAT_VERSION = 3
 _SYNC_SECONDS = 1.0  # a killed process loses no row that it has written, and a power cut only those of this long

@@ -7,9 +7,9 @@ from typing import Any
 
 from starlette.requests import Request
 
-from g2lc import limits
 from g2lc.data.io.json_values import parse_values
 from g2lc.result import MeaningChange
+from g2lc.support import limits
 
 _ADVICE = "behind a proxy, start it with --allow-host NAME or with G2LC_TOKEN"
 

@@ -12,7 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from g2lc import __version__, limits
+from g2lc import __version__
 from g2lc.constraints.listing import listed
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.row import Row, as_row
@@ -22,6 +22,7 @@ from g2lc.service.access import Access, RefusalError, read_json
 from g2lc.service.page import page_files
 from g2lc.service.rows import output_row, read_request, read_rewrite, refusal, verified_row
 from g2lc.service.worker import Worker
+from g2lc.support import limits
 from g2lc.tasks.registry import TASKS
 
 _POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; frame-ancestors 'none'"

@@ -3,7 +3,6 @@
 from dataclasses import fields, replace
 from typing import Any
 
-from g2lc.constraints.request import Request
 from g2lc.data.io.row import Row
 from g2lc.engine.pairs import VerifiedRow, plain_name, read_pair
 from g2lc.engine.reading import RequestReader
@@ -11,6 +10,7 @@ from g2lc.errors import G2LCError, LimitError, RejectedError, RequestError, Time
 from g2lc.meaning.rewrite import Rewrite
 from g2lc.models.roles import Models
 from g2lc.recipe import Recipe
+from g2lc.request import Request
 from g2lc.result import OUTPUT_FIELDS, Result, Verification
 from g2lc.service.access import RefusalError
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from g2lc import limits
 from g2lc.engine.pairs import PairFields, VerifiedRow
 from g2lc.result import MeaningChange, Result
+from g2lc.support import limits
 from g2lc.tasks.registry import columns_of, fields_of
 from g2lc.tasks.task import Task
 

@@ -10,17 +10,17 @@ from dataclasses import dataclass, field
 from queue import Full
 from typing import Any
 
-from g2lc import limits
-from g2lc.api import Editor
-from g2lc.constraints.request import Request
 from g2lc.engine.engine import RollingBatch
 from g2lc.errors import G2LCError, StoppedError
 from g2lc.meaning.rewrite import Rewrite
 from g2lc.models.roles import Models
 from g2lc.recipe import VERIFY, Recipe
+from g2lc.request import Request
 from g2lc.result import Result, Verification
 from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.service.pair_batch import PairBatch
+from g2lc.session import Session
+from g2lc.support import limits
 from g2lc.tasks.registry import TASKS
 
 Outcome = Result | Verification | Exception
@@ -45,37 +45,37 @@ class _Call:
 _Batch = RollingBatch[tuple[_Call, int]] | PairBatch[tuple[_Call, int]]
 
 
-def _batches_of(editor: Editor) -> dict[str, _Batch]:
-    """Return a batch for each task that the editor's options suit, and one for `verify`."""
-    options = editor._options
+def _batches_of(session: Session) -> dict[str, _Batch]:
+    """Return a batch for each task that the session's options suit, and one for `verify`."""
+    options = session.options
     if options.only_verifies():
-        return {VERIFY: PairBatch(editor._verifier())}
+        return {VERIFY: PairBatch(session.verifier())}
     batches: dict[str, _Batch] = {}
     errors = []
     named = options.models != Models() or options.configured().keys() & {"task", "models"}
     for task in TASKS:
         try:  # a fault of ours, or of a user's term, is to cost only the row that meets it
-            batches[task] = RollingBatch(editor._engine(task, lazy=not named), {}, False, Exception)
+            batches[task] = RollingBatch(session.engine(task, lazy=not named), {}, False, Exception)
         except G2LCError as error:
             errors.append(error)
     if not batches:
         raise next((error for error in errors if "is for the task" not in str(error)), errors[0])
-    batches[VERIFY] = PairBatch(editor._verifier(lazy=True))
+    batches[VERIFY] = PairBatch(session.verifier(lazy=True))
     return batches
 
 
 class Worker:
-    """Answers requests on an editor's models. Clients take turns, so neither a long list nor a document holds one up.
+    """Answers requests on a session's models. Clients take turns, so neither a long list nor a document holds one up.
 
     Models that were named are loaded now, and others when first needed. A row is given up after `row_seconds` of work.
     """
 
-    def __init__(self, editor: Editor, row_seconds: float = limits.ROW_SECONDS) -> None:
+    def __init__(self, session: Session, row_seconds: float = limits.ROW_SECONDS) -> None:
         self._turns, self._open = deque[_Call](), set[_Call]()  # those with rows that wait, and all with no answer
         self._changed, self._stopped, self._row_seconds = threading.Condition(), False, row_seconds
         self.held = 0  # rows that wait or are being searched
         loaded = Future[None]()
-        self._thread = threading.Thread(target=self._work, args=(editor, loaded), name="g2lc-worker", daemon=True)
+        self._thread = threading.Thread(target=self._work, args=(session, loaded), name="g2lc-worker", daemon=True)
         self._thread.start()
         loaded.result()
         self.recipes: dict[str, Recipe] = {
@@ -115,10 +115,10 @@ class Worker:
         with suppress(InvalidStateError):
             call.future.set_result([call.outcomes.get(at, stopped) for at in range(call.size)])
 
-    def _work(self, editor: Editor, loaded: Future[None]) -> None:
+    def _work(self, session: Session, loaded: Future[None]) -> None:
         """It loads the models too: each thread that computes keeps an OpenMP team, and two teams slow each other."""
         try:
-            self._batches = _batches_of(editor)
+            self._batches = _batches_of(session)
         except BaseException as error:
             return loaded.set_exception(error)
         loaded.set_result(None)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from g2lc.constraints.avoid import Avoid
-from g2lc.constraints.entries import Entry, Occurrence
-from g2lc.constraints.glossary import corrects_case
-from g2lc.constraints.request import Request
 from g2lc.documents.document import Document
 from g2lc.documents.prose import Prose
-from g2lc.pausing import with_pauses
+from g2lc.glossary.entries import Entry, Occurrence
+from g2lc.glossary.glossary import corrects_case
+from g2lc.request import Request
 from g2lc.style.setting import Context, Exemption, Setting
+from g2lc.support.pausing import with_pauses
 from g2lc.text.markup import Span
 from g2lc.text.sentence import capitalised
 

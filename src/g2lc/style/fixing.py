@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from g2lc.constraints.request import Request
 from g2lc.documents.document import Document
 from g2lc.documents.flat import flattened, rewritten
 from g2lc.documents.formats import naming
 from g2lc.errors import DataError, G2LCError, ModelError, RejectedError, RequestError
+from g2lc.request import Request
 from g2lc.style.doubts import DOUBT_ROUNDS, DOUBTS_AT_ONCE, Doubt, Verdict
 from g2lc.style.finding import Find
 from g2lc.style.links import ProjectLinks

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from g2lc.constraints.request import Request
 from g2lc.documents.document import Document
 from g2lc.documents.splicing import CHANGES_STRUCTURE, Amendment, Objection, amended
-from g2lc.pausing import with_pauses
+from g2lc.request import Request
 from g2lc.style.doubts import Doubt, Verdicts, doubt_about
 from g2lc.style.finding import Find, Markup, finds_in
 from g2lc.style.replacing import Option, options_for
+from g2lc.support.pausing import with_pauses
 from g2lc.text.changes import Change, composed
 
 ANOTHER_SENSE = "another sense"

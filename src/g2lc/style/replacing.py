@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from g2lc.constraints.glossary import corrects_case
+from g2lc.glossary.glossary import corrects_case
 from g2lc.style.finding import Find
 from g2lc.style.setting import Setting
 from g2lc.text.changes import Change, in_order

@@ -7,14 +7,14 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from g2lc import settings
-from g2lc.constraints.glossary import Glossary
-from g2lc.constraints.request import Request
 from g2lc.data.io.glossaries import glossary_of, read_glossary
 from g2lc.data.io.glossary_table import PAIR_MARK
 from g2lc.data.io.yaml_values import read_yaml, with_nulls
 from g2lc.documents.formats import known_format
 from g2lc.errors import ConfigError, RequestError
+from g2lc.glossary.glossary import Glossary
+from g2lc.request import Request
+from g2lc.support import settings
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from g2lc.data.io.lines import StoredText, read_document
 from g2lc.errors import DataError
-from g2lc.files import replacing
+from g2lc.support.files import replacing
 
 
 class Workspace:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from g2lc.constraints.request import Request
+from g2lc.request import Request
 from g2lc.result import ReportedViolation
 from g2lc.style.finding import finds_in
 from g2lc.tasks.keeping import Keeping

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from g2lc.constraints.draft_rules import Style
-from g2lc.constraints.request import Request
+from g2lc.request import Request
 from g2lc.tasks.facts import with_facts
 from g2lc.tasks.flaws import new_numbers
 from g2lc.tasks.task import Task

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
+from g2lc.request import Request
 from g2lc.text.english.bounds import without_negative_bounds
 from g2lc.text.english.equivalents import with_equivalents
 from g2lc.text.english.frequency import unigram_surprisal

@@ -5,10 +5,10 @@ from difflib import SequenceMatcher
 
 from g2lc.constraints.constraint import Violation
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
 from g2lc.meaning import facts
 from g2lc.meaning.rewrite import Rewrite
 from g2lc.meaning.spans import word_span
+from g2lc.request import Request
 from g2lc.tasks.speaker import lost_command, other_question, other_speaker
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.sentence import Sentence

@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from g2lc import limits
 from g2lc.constraints.conflicts import refuse_banned_replacements, refuse_needed_terms
 from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.draft_rules import Style
-from g2lc.constraints.entries import Entry
-from g2lc.constraints.glossary import Glossary
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
 from g2lc.errors import LimitError
+from g2lc.glossary.entries import Entry
+from g2lc.glossary.glossary import Glossary
+from g2lc.request import Request
+from g2lc.support import limits
 from g2lc.tasks.flaws import changed_facts, new_numbers
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.plan import Plan, plan_new_text

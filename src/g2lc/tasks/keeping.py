@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from g2lc.documents.document import Document, Format
 from g2lc.documents.formats import BARE, FORMATS, TEXT
-from g2lc.pausing import with_pauses
+from g2lc.support.pausing import with_pauses
 from g2lc.text.markup import Span, Syntax, inline_markup, with_emoji_as_words, with_foreign_quotations
 from g2lc.text.plain_view import PlainView
 from g2lc.text.splitting import cut, sentence_places

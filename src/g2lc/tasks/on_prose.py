@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from g2lc.constraints.length import LengthBounds, bounds_less
-from g2lc.constraints.request import Request
 from g2lc.documents.document import Document
 from g2lc.documents.flat import flattened, rewritten
 from g2lc.errors import RequestError
+from g2lc.request import Request
 from g2lc.tasks.plan import Plan, Written
 
 

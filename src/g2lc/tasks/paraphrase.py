@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from g2lc.constraints.draft_rules import Style
-from g2lc.constraints.request import Request
 from g2lc.models.roles import Models
 from g2lc.models.trained.folder import trained_kind
+from g2lc.request import Request
 from g2lc.tasks.facts import with_facts
 from g2lc.tasks.flaws import rewording_flaws
 from g2lc.tasks.task import Task

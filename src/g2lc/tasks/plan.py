@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from g2lc import limits
 from g2lc.constraints.constraint import RequestConstraint
 from g2lc.constraints.draft_rules import DraftRules, Style
 from g2lc.constraints.initial_draft import initial_draft, repaired
 from g2lc.constraints.length import LengthBounds, bounds_less
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
 from g2lc.errors import LimitError, RequestError
-from g2lc.pausing import pause_point
+from g2lc.request import Request
 from g2lc.result import Skipped
 from g2lc.style.doubts import Doubt, Verdicts
+from g2lc.support import limits
+from g2lc.support.pausing import pause_point
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.task import Flaws, Task
 from g2lc.text.changes import Change

@@ -11,12 +11,12 @@ from g2lc.constraints.draft_rules import DraftRules
 from g2lc.constraints.initial_draft import repaired
 from g2lc.constraints.length import LengthBounds
 from g2lc.constraints.matcher import Matcher
-from g2lc.constraints.request import Request
 from g2lc.documents.flat import flattened
 from g2lc.errors import RequestError
-from g2lc.pausing import with_pauses
+from g2lc.request import Request
 from g2lc.style.finding import Find
 from g2lc.style.mending import Mended
+from g2lc.support.pausing import with_pauses
 from g2lc.tasks.checking import violations_of_the_whole
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.plan import Plan, Segment, as_one, make_segment, sentences_of, shares_of, whole_matcher

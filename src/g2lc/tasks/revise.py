@@ -11,9 +11,9 @@ from itertools import islice
 
 from g2lc.constraints.conflicts import refuse_banned_replacements, refuse_needed_terms
 from g2lc.constraints.draft_rules import Style
-from g2lc.constraints.request import Request
 from g2lc.documents.document import Document
 from g2lc.errors import RequestError
+from g2lc.request import Request
 from g2lc.result import Skipped
 from g2lc.style.doubts import Verdicts
 from g2lc.style.finding import Find, finds_in

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from g2lc.constraints.constraint import Violation
-from g2lc.constraints.request import Request
 from g2lc.meaning.spans import word_span
+from g2lc.request import Request
 from g2lc.result import MeaningChange
 from g2lc.text.english.agreement import verb_of
 from g2lc.text.english.frequency import word_counts

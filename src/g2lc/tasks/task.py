@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from g2lc.constraints.constraint import Violation
 from g2lc.constraints.draft_rules import Style
-from g2lc.constraints.request import Request
 from g2lc.models.roles import Models
+from g2lc.request import Request
 from g2lc.text.sentence import Sentence
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from itertools import accumulate, takewhile
 from operator import eq
 from typing import Any
 
-from g2lc.limits import SOURCE_WORDS
+from g2lc.support.limits import SOURCE_WORDS
 from g2lc.text.sentence import split_words
 
 

@@ -13,7 +13,7 @@ from functools import lru_cache
 from itertools import accumulate, combinations, count
 from typing import NamedTuple
 
-from g2lc.pausing import pause_point, with_pauses
+from g2lc.support.pausing import pause_point, with_pauses
 from g2lc.text.markup import UNNUMBERED, Span
 from g2lc.text.sentence import CLOSERS, OPENERS, Sentence, as_read, is_mark
 

@@ -9,8 +9,8 @@ from typing import Any
 from torch import Tensor
 
 from g2lc.errors import G2LCError, ModelError, first_line
-from g2lc.hardware import Precision
 from g2lc.models.batch_cache import Recent
+from g2lc.models.hardware import Precision
 from g2lc.models.huggingface.hub import architecture, locate, weight_files
 from g2lc.models.huggingface.linear import prepare, widen_activations
 from g2lc.models.huggingface.tokenizer_file import TokenizerFile

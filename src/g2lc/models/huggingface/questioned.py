@@ -11,7 +11,7 @@ from g2lc.models.huggingface.causal import CausalModel
 from g2lc.models.huggingface.pretrained import Pretrained
 from g2lc.models.prompt import Prompt
 from g2lc.models.tree_decoder import Trie
-from g2lc.pausing import pause_point
+from g2lc.support.pausing import pause_point
 from g2lc.text.sentence import Sentence
 
 

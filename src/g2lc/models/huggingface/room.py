@@ -12,13 +12,13 @@ from typing import Any
 
 import psutil
 
-from g2lc import settings
 from g2lc.errors import ModelError
-from g2lc.hardware import Precision
+from g2lc.models.hardware import Precision
 from g2lc.models.huggingface.hub import Download, in_words, locate, weight_files
 from g2lc.models.int8.cache import ModelCache
 from g2lc.models.int8.llama_weights import LlamaShape
 from g2lc.models.trained.folder import read_config
+from g2lc.support import settings
 
 _OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 

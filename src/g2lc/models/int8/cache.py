@@ -19,8 +19,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from g2lc.files import replacing
 from g2lc.models.huggingface.hub import weight_files
+from g2lc.support.files import replacing
 
 FORMAT_VERSION = 3
 _INDEX = "index.json"

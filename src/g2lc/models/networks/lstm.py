@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from g2lc.models.networks.adaptive_softmax import TiedAdaptiveSoftmax
 from g2lc.models.networks.recurrent import lstm_step, run_rnn
-from g2lc.settings import Share, Size
+from g2lc.support.settings import Share, Size
 
 
 @dataclass(frozen=True)

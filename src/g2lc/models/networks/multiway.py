@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from g2lc.models.networks.embedding import OpenEmbedding
 from g2lc.models.networks.recurrent import BiRNN
-from g2lc.settings import Share, Size
+from g2lc.support.settings import Share, Size
 
 _SAME_WORD = 0.9  # the cosine from which two vectors begin to count as one word
 

@@ -12,7 +12,7 @@ from g2lc.errors import ConfigError
 from g2lc.models.networks.adaptive_softmax import TiedAdaptiveSoftmax
 from g2lc.models.networks.embedding import OpenEmbedding
 from g2lc.models.vocabulary import BOUNDARY, PAD, UNKNOWN
-from g2lc.settings import Share, Size
+from g2lc.support.settings import Share, Size
 
 _ONE_OF_THE_UNKNOWN = 8.0  # nats for writing one particular unknown word without copying it
 _TINY = 1e-30

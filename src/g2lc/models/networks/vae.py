@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from g2lc.models.networks.adaptive_softmax import TiedAdaptiveSoftmax
 from g2lc.models.networks.recurrent import BiRNN, lstm_step, run_rnn
-from g2lc.settings import Size
+from g2lc.support.settings import Size
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from g2lc.errors import ModelError, first_line
-from g2lc.files import replacing, sha256
 from g2lc.models.vocabulary import Vocabulary
+from g2lc.support.files import replacing, sha256
 
 if TYPE_CHECKING:  # choosing a recipe reads a config, and must not wait for PyTorch
     from torch import Tensor

@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from g2lc import settings
 from g2lc.errors import ConfigError, ModelError, first_line
 from g2lc.models.branches import Branches
 from g2lc.models.language_model import UNKNOWN_CHARACTER_NATS, Gap, LanguageModel
@@ -19,6 +18,7 @@ from g2lc.models.trained.lstm_reader import LstmReader
 from g2lc.models.trained.recurrent_decoder import RecurrentDecoder
 from g2lc.models.tree_decoder import TreeDecoder
 from g2lc.models.vocabulary import BOUNDARY, PAD, SPECIALS, UNKNOWN, split_tokens, tokenise
+from g2lc.support import settings
 from g2lc.text.sentence import spaced
 
 

@@ -1,9 +1,9 @@
 """The term of `generate`: a text's likelihood as the generator's answer to a brief."""
 
-from g2lc.constraints.request import Request
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
 from g2lc.objectives.terms.likelihood import CopyPenalties, Generator
+from g2lc.request import Request
 
 _FOR_COPYING = 1.0  # nats for each run of three tokens from the source
 

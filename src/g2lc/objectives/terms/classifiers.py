@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from g2lc.constraints.request import Request
 from g2lc.meaning.entailment import SAME_MEANING
 from g2lc.models.classifier import Classifier
 from g2lc.models.loader import ModelLoader
 from g2lc.models.tokens import Vectors
 from g2lc.objectives.rewrites import brought_in, case_of, without_phrases
 from g2lc.objectives.term import VectorTerm
-from g2lc.settings import Share
+from g2lc.request import Request
+from g2lc.support.settings import Share
 from g2lc.text.sentence import Sentence
 
 _FOR_A_CLAIM = 0.2  # nats, so that a text in which a required word adds no fact is preferred

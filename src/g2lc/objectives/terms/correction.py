@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
-from g2lc.constraints.request import Request
 from g2lc.objectives.term import Term
-from g2lc.settings import Amount, Size
+from g2lc.request import Request
+from g2lc.support.settings import Amount, Size
 from g2lc.text.english.confusions import confusion_set, correction_candidates
 from g2lc.text.english.inflection import FUNCTION_WORDS
 from g2lc.text.english.spelling import is_misspelt, respellings

@@ -9,14 +9,14 @@ from typing import get_args
 
 from torch.nn.functional import logsigmoid
 
-from g2lc.constraints.request import Request
 from g2lc.errors import ConfigError
 from g2lc.models.huggingface.questioned import Inquiry, QuestionedModel, answered
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Example, Prompt
 from g2lc.objectives.rewrites import Case, brought_in, case_of
 from g2lc.objectives.term import Term
-from g2lc.settings import Positive, Share
+from g2lc.request import Request
+from g2lc.support.settings import Positive, Share
 from g2lc.text.sentence import Sentence
 
 _MOST_SCALING = 4.0  # of another model's log-odds, either way

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from g2lc.constraints.request import Request
 from g2lc.models.language_model import Gap
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.term import Term
-from g2lc.settings import Positive
+from g2lc.request import Request
+from g2lc.support.settings import Positive
 from g2lc.text.english.frequency import unigram_surprisal
 from g2lc.text.sentence import Sentence, folded, is_mark
 

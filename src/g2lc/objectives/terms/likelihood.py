@@ -8,14 +8,14 @@ from typing import NamedTuple
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from g2lc.constraints.request import Request
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
 from g2lc.models.tokens import Encoding, Vectors
 from g2lc.objectives.orders import keywords_of, question_for
 from g2lc.objectives.term import VectorTerm
-from g2lc.settings import Amount, Share
+from g2lc.request import Request
+from g2lc.support.settings import Amount, Share
 from g2lc.text.sentence import Sentence
 
 _BOLD_TRIGRAM = 2.0  # nats against each run of three tokens from the source, at a novelty of 1

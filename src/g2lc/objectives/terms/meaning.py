@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 
-from g2lc.constraints.request import Request
 from g2lc.meaning.check import MeaningCheck
 from g2lc.meaning.rewrite import Rewrite
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.rewrites import brought_in, case_of, without_phrases
 from g2lc.objectives.term import Term
+from g2lc.request import Request
 from g2lc.result import MeaningChange
-from g2lc.settings import Share
+from g2lc.support.settings import Share
 from g2lc.text.english.stock_phrases import without_stock_phrase
 from g2lc.text.sentence import Sentence
 

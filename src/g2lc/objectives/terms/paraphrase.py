@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from g2lc.constraints.request import Request
 from g2lc.objectives.term import Term
-from g2lc.settings import Amount, Share
+from g2lc.request import Request
+from g2lc.support.settings import Amount, Share
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.english.frequency import unigram_surprisal
 from g2lc.text.english.inflection import inflections, is_function_word

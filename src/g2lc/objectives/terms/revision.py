@@ -1,8 +1,8 @@
 """The term of `revise`: a text's likelihood under a generator that sees the source and is told the rules."""
 
-from g2lc.constraints.request import Request
 from g2lc.objectives.orders import orders
 from g2lc.objectives.terms.likelihood import Generator
+from g2lc.request import Request
 
 
 class Revision(Generator):

@@ -8,9 +8,9 @@ from typing import Literal
 import torch
 from torch import Tensor
 
-from g2lc.constraints.request import Request
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.term import Term
+from g2lc.request import Request
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.english.rake import rake
 from g2lc.text.sentence import Sentence

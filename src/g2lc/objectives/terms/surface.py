@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from g2lc.constraints.length import LengthBounds
-from g2lc.constraints.request import Request
 from g2lc.objectives.term import Term
-from g2lc.settings import Amount, Count
+from g2lc.request import Request
+from g2lc.support.settings import Amount, Count
 from g2lc.text.english.inflection import FUNCTION_WORDS
 from g2lc.text.sentence import Sentence, count_words, is_mark
 

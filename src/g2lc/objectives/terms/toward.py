@@ -8,13 +8,13 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from g2lc.constraints.request import Request
 from g2lc.errors import RequestError
 from g2lc.models.classifier import Classifier
 from g2lc.models.language_model import rounded
 from g2lc.models.loader import ModelLoader
 from g2lc.models.tokens import Vectors
 from g2lc.objectives.term import Term, VectorTerm
+from g2lc.request import Request
 from g2lc.text.sentence import Sentence
 
 

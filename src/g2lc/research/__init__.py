@@ -1,0 +1,1 @@
+"""Training, evaluation and studies: what researchers run beside the search."""

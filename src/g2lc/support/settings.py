@@ -1,0 +1,124 @@
+"""Recipes: YAML files, layered and then checked against the typed signature that they configure."""
+
+import copy
+import dataclasses
+import difflib
+import math
+from collections.abc import Callable, Iterable, Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import yaml
+
+from g2lc.errors import ConfigError
+from g2lc.support import limits
+
+T = TypeVar("T")
+Config = str | Path | Mapping[str, Any]
+Shipped = Mapping[str, Mapping[str, Any]]  # recipes by name
+_FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # deep nesting crashes it, so it reads only our own files
+
+
+@dataclasses.dataclass(frozen=True)
+class Range:
+    """Inclusive bounds on a numeric setting, for use in `Annotated`."""
+
+    low: float
+    high: float = math.inf
+
+
+Count = Annotated[int, Range(0)]
+Size = Annotated[int, Range(1)]
+Amount = Annotated[float, Range(0)]
+Positive = Annotated[float, Range(1e-12)]
+Share = Annotated[float, Range(0, 1)]
+
+
+def suggest(name: object, known: Iterable[str]) -> str:
+    """The end of an "unknown name" message: the nearest known name, or all of them."""
+    names = list(known)
+    close = difflib.get_close_matches(str(name), names, 1)
+    return f"did you mean {close[0]!r}?" if close else f"choose from: {', '.join(names)}"
+
+
+def shipped(folder: str) -> list[str]:
+    """The names of the recipes in `configs/<folder>`."""
+    files = (resources.files("g2lc.configs") / folder).iterdir()
+    return sorted(file.name.removesuffix(".yaml") for file in files)
+
+
+def read(
+    config: Config, folder: str, instead: Shipped | None = None, _children: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """Read a recipe given as a mapping, a shipped name or a path, and lay it over the one that its `base` names.
+
+    `instead` holds recipes to use in place of the shipped ones of those names.
+    """
+    if isinstance(config, Mapping):
+        recipe = dict(config)
+    elif str(config) in _children:
+        raise ConfigError(f"recipe {config} is its own base")
+    else:
+        recipe = (
+            copy.deepcopy(dict(instead[str(config)]))
+            if instead and str(config) in instead
+            else _parse(str(config), folder)
+        )
+    base = recipe.pop("base", None)
+    if base is None:
+        return recipe
+    if isinstance(config, str | Path) and (beside := Path(config).parent / str(base)).is_file():
+        base = beside
+    return merge(read(str(base), folder, instead, (*_children, str(config))), recipe)
+
+
+def _parse(name: str, folder: str) -> dict[str, Any]:
+    if name in shipped(folder):
+        return yaml.load((resources.files("g2lc.configs") / folder / f"{name}.yaml").read_bytes(), _FAST_LOADER)
+    if not Path(name).is_file():
+        raise ConfigError(f"no recipe or file is named {name!r}; {suggest(name, shipped(folder))}")
+    content = Path(name).read_bytes()
+    try:
+        count_values(yaml.compose(content, yaml.SafeLoader), {})
+        recipe = yaml.safe_load(content) or {}
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise ConfigError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(recipe, dict):
+        raise ConfigError(f"{name} must hold `key: value` lines")
+    return recipe
+
+
+def count_values(node: yaml.Node | None, known: dict[int, int]) -> int:
+    """How many values a node expands to. Raises ValueError for too many, and for a key that is given twice."""
+    if id(node) not in known and isinstance(node, yaml.CollectionNode):
+        is_mapping = isinstance(node, yaml.MappingNode)
+        keys: set[str] = set()
+        for key, _ in node.value if is_mapping else ():
+            if str(key.value) in keys and key.value != "<<":
+                raise ValueError(f"the key {key.value!r} is given twice, at line {key.start_mark.line + 1}")
+            keys.add(str(key.value))
+        inner = [value for _, value in node.value] if is_mapping else node.value
+        known[id(node)] = 1 + sum(count_values(value, known) for value in inner)
+        if known[id(node)] > limits.RECIPE_VALUES:
+            raise ValueError(f"it expands to more than the limit of {limits.RECIPE_VALUES:,} values")
+    return known.get(id(node), 1)
+
+
+def merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """`over` laid on `base`, mapping by mapping."""
+    merged = dict(base)
+    for key, value in over.items():
+        nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merge(merged[key], value) if nested else value
+    return merged
+
+
+def build(target: Callable[..., T], values: object, where: str = "", **given: Any) -> T:
+    """Call `target` with a recipe's `values`, each checked against its parameter's annotation.
+
+    `where` is the key under which the values stand. The arguments in `given` are passed on unchecked.
+    """
+    from g2lc.support.validation import checked_arguments  # pydantic takes a tenth of a second to import
+
+    return target(**given, **checked_arguments(target, values, where, tuple(given)))
