@@ -36,7 +36,7 @@ def read_plain(document: Document) -> None:
     """Each passage is a stretch of the source, with its inline markup as it was typed."""
     parsed, whole = Document(document.source, document.format), Excerpt.whole(document.source)
     _Reader(Builder(parsed), as_commonmark(document.source)).read()
-    for excerpt, _, is_heading in parsed.passages:
+    for excerpt, _, is_heading, _ in parsed.passages:
         for part in whole[excerpt.start : excerpt.stop].split(_BULLET):
             document.passages += [Passage(part.stripped(), is_heading=is_heading)] if part.text.strip() else []
 
