@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from g2lc.cli.check import check, show_rules
 from g2lc.cli.display import Display
 from g2lc.cli.file_runs import loader_for, open_rows, output_file, run_rows, wants_json
 from g2lc.cli.flags import avoided, names_a_file, run_options
 from g2lc.cli.inputs import input_rows, scratch_folder
+from g2lc.cli.row_checks import check, show_rules
 from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.glossaries import read_glossaries
 from g2lc.data.io.lines import StoredText, kind_of, read_document
