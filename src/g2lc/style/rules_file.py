@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,11 +13,12 @@ from g2lc.data.io.yaml_values import read_yaml, with_nulls
 from g2lc.documents.formats import known_format
 from g2lc.errors import ConfigError, RequestError
 from g2lc.glossary.glossary import Glossary
-from g2lc.request import Request
 from g2lc.support import settings
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
+
+    from g2lc.request import Request
 
 NAME = ".g2lc.yaml"
 _KEYS = ("glossary", "avoid", "inflect", "include", "exclude")
@@ -37,15 +38,24 @@ def patterns(lines: Sequence[str]) -> "GitIgnoreSpec":
 
 @dataclass(frozen=True)
 class Rules:
-    """A request with no source, and the files under `folder` that it is for."""
+    """A glossary and bans, and the files under `folder` that they are for."""
 
-    request: Request
+    glossary: Glossary | None = None
+    avoid: tuple[str, ...] = ()
+    inflect: bool = False
     folder: Path | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.request.glossary or self.request.avoid)
+        return bool(self.glossary or self.avoid)
+
+    @cached_property
+    def request(self) -> "Request":
+        """The rules as a request with no source."""
+        from g2lc.request import Request
+
+        return Request(glossary=self.glossary, avoid=self.avoid, inflect=self.inflect)
 
     @cached_property
     def _specs(self) -> "dict[tuple[str, ...], GitIgnoreSpec]":
@@ -80,20 +90,20 @@ class RuleBook:
 
     def for_file(self, path: Path) -> Rules:
         rules = self._of_folder(absolute(path).parent) if self._named is None else self._named
-        self.unread |= dict.fromkeys(rules.request.glossary.unread if rules.request.glossary else ())
+        self.unread |= dict.fromkeys(rules.glossary.unread if rules.glossary else ())
         return rules
 
     def _nearest(self, folder: Path) -> Rules:
         for name in (NAME, ".g2lc.yml"):
             if (folder / name).is_file():
                 return self._read(folder / name)
-        return Rules(self._request([], {})) if folder == folder.parent else self._of_folder(folder.parent)
+        return self._rules([], {}) if folder == folder.parent else self._of_folder(folder.parent)
 
-    def _request(self, glossaries: list[Glossary], fields: Mapping[str, Any]) -> Request:
+    def _rules(self, glossaries: list[Glossary], fields: Mapping[str, Any]) -> Rules:
         glossaries = list(dict.fromkeys([*glossaries, *self._glossaries]))
         glossary = Glossary.joined(glossaries) if glossaries else None
         avoid = tuple(dict.fromkeys([*fields.get("avoid", ()), *self._avoid]))
-        return Request(glossary=glossary, avoid=avoid, inflect=self._inflect or fields.get("inflect", False))
+        return Rules(glossary=glossary, avoid=avoid, inflect=self._inflect or fields.get("inflect", False))
 
     def _read(self, path: Path) -> Rules:
         values = read_yaml(path, self._encoding) or {}
@@ -110,7 +120,7 @@ class RuleBook:
         glossaries = [self._named_in(path, one) for one in given if isinstance(one, str)]
         glossaries += [glossary_of(list(map(with_nulls, written)), f"{path}, glossary")] if written else []
         include, exclude = (_patterns_of(path, key, _listed(values.get(key))) for key in ("include", "exclude"))
-        return Rules(self._request(glossaries, fields), absolute(path).parent, include, exclude)
+        return replace(self._rules(glossaries, fields), folder=absolute(path).parent, include=include, exclude=exclude)
 
     def _named_in(self, path: Path, text: str) -> Glossary:
         """A file from the rules file's folder, or lines of pairs."""
