@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from g2lc.constraints.columns import field_named
 from g2lc.data.io.cell import Cell
+from g2lc.data.io.columns import KnownColumns
 
 
 class Origin(NamedTuple):
@@ -39,7 +40,7 @@ def spellings_of(names: Iterable[Any]) -> dict[str, str]:
     return {field: name for field, name in fields.items() if field}
 
 
-def as_row(value: object, main: str) -> Row:
+def as_row(value: object, main: str, columns: KnownColumns | None = None) -> Row:
     """A mapping as a row's fields, or a bare text or list as its `main` field."""
     if isinstance(value, Row):
         return value
