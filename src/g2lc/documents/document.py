@@ -2,21 +2,40 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from g2lc.documents.excerpt import Excerpt
 from g2lc.text.changes import Change
 
 Escape = Callable[[str], str]  # how a format writes a text so that it is read as just that text
 
+# A paragraph inside a list item, a table cell or a quotation has the kind of the nearest of them.
+BlockKind = Literal["heading", "paragraph", "list item", "table cell", "quotation", "other"]
 
-class Passage(NamedTuple):
+
+class _Passage(NamedTuple):
     """The prose of one block, with a stand-in for each piece of markup, and "\\n" for each line break."""
 
     excerpt: Excerpt
     escape: Escape = str
-    is_heading: bool = False
+    kind: BlockKind = "paragraph"
     excused: tuple[str, ...] = ()  # the terms that a `g2lc: ignore TERM` comment allows here
+
+
+class Passage(_Passage):
+    def __new__(
+        cls,
+        excerpt: Excerpt,
+        escape: Escape = str,
+        kind: BlockKind = "paragraph",
+        excused: tuple[str, ...] = (),
+        is_heading: BlockKind | None = None,
+    ) -> "Passage":
+        return super().__new__(cls, excerpt, escape, is_heading or kind, excused)
+
+    @property
+    def is_heading(self) -> bool:
+        return self.kind == "heading"
 
 
 class Dependent(NamedTuple):

@@ -10,7 +10,7 @@ from pyromark import Options
 
 from g2lc.documents import html
 from g2lc.documents.builder import Builder
-from g2lc.documents.document import Dependent, Document, Link
+from g2lc.documents.document import BlockKind, Dependent, Document, Link
 from g2lc.documents.excerpt import Excerpt
 from g2lc.documents.markdown_dialects import NO_HEADING, as_commonmark, without_scripts
 from g2lc.documents.underlines import underlined
@@ -27,6 +27,13 @@ _OPTIONS = (
     | Options.ENABLE_GFM
 )
 _WRAPPERS = ("Emphasis", "Strong", "Strikethrough", "Link", "Image")
+_KINDS: dict[str, BlockKind] = {
+    "Heading": "heading",
+    "Item": "list item",
+    "TableCell": "table cell",
+    "BlockQuote": "quotation",
+    "FootnoteDefinition": "other",
+}
 _SPECIAL = re.compile(r"[\\`*\[\]|~]|<(?=\S)|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _DESTINATION = re.compile(r"\][(:][\s>]*+<?([^\s()<>#]*+)#([^\s()<>]+)")
 _MARKDOWN_IN_HTML = re.compile(r"`[^`<>\n]+`|(?<=\])\([^\s()<>]+\)")  # many renderers read it there
@@ -57,6 +64,7 @@ class MarkdownReader:
         self._verbatim: list[Excerpt] | None = None  # the content of a block of code or HTML, or of an autolink
         self._title: list[str] | None = None
         self._read = 0  # the source's place up to which all content has been read
+        self._kinds: list[BlockKind] = ["paragraph"]
         self._opened: list[tuple[str, Any]] = []
         self._openers: list[tuple[str, int]] = []  # that wait for the start of their content
 
@@ -91,12 +99,15 @@ class MarkdownReader:
         )
         if name not in (*_WRAPPERS, "HtmlBlock"):
             builder.block(part.stop if part.text else 0)
+        if name in _KINDS:
+            self._kinds.append("other" if part.text.startswith(NO_HEADING) else _KINDS[name])
+            builder.kind = self._kinds[-1]
         if name in ("CodeBlock", "HtmlBlock") or (is_link and value["link_type"] in ("Autolink", "Email")):
             self._verbatim = []
         elif name in _WRAPPERS:
             self._openers.append((name, part.start))
         elif name == "Heading" and not part.text.startswith(NO_HEADING):
-            self._title, builder.is_heading = [], True
+            self._title = []
 
     def _end(self, name: str, value: Any, part: Excerpt) -> None:
         builder, verbatim, self._verbatim = self.builder, self._verbatim, None
@@ -113,7 +124,10 @@ class MarkdownReader:
             self._html.end_block()
         if name == "Heading" and self._title is not None:
             self._heading("".join(self._title), value["id"], part.stripped())
-            self._title, builder.is_heading = None, False
+            self._title = None
+        if name in _KINDS:
+            self._kinds.pop()
+            builder.kind = self._kinds[-1]
 
     def _close(self, name: str, value: Any, part: Excerpt) -> None:
         """A link whose text is its label gets the old text as a label of its own."""

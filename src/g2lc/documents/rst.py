@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from g2lc.documents.anchors import reference_name
 from g2lc.documents.builder import Builder
-from g2lc.documents.document import Dependent, Document, Link
+from g2lc.documents.document import BlockKind, Dependent, Document, Link
 from g2lc.documents.excerpt import Excerpt
 from g2lc.documents.rst_tables import TABLE, Table
 from g2lc.documents.trees import Tree
@@ -37,6 +37,7 @@ _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t]*+")
 _SPECIAL = re.compile(r"[\\`*|]|_(?![^\W_])")
 _WITH_TEXT = ("paragraph", "title", "term", "classifier", "line", "attribution")
 _WITHOUT_PROSE = ("literal_block", "doctest_block", "substitution_definition", "field_name", "transition")
+_KINDS: dict[str, BlockKind] = {"list_item": "list item", "block_quote": "quotation", "field": "other"}
 _TABLE_MARK = stand_in("ornament")
 
 
@@ -108,8 +109,11 @@ class _Reader:
         elif kind in _WITHOUT_PROSE or self._is_data(kind, part):
             builder.outline.append(part.text.split())
         else:
+            outer = builder.kind
+            builder.kind = _KINDS.get(kind, outer)
             for child in node.named_children:
                 self._block(tree, child)
+            builder.kind = outer
 
     def _is_data(self, kind: str, part: Excerpt) -> bool:
         """Fields that open a file are its metadata."""
@@ -139,9 +143,9 @@ class _Reader:
         text, source = tree[title].stripped(), self._document.source
         inset = text.start - source.rfind("\n", 0, text.start) - 1 if len(rules) > 1 else 0
         self._builder.outline.append((rules[0].text[0], len(rules)))
-        self._builder.is_heading = True
+        self._builder.kind = "heading"
         self._inline(tree, title)
-        self._builder.is_heading = False
+        self._builder.kind = "paragraph"
         self._document.titles.append(re.sub(r":[\w:]+:(?=`)|[`*\\]", "", text.text))
         self._document.dependents.append(underlined(source, text, rules, inset))
 
@@ -163,9 +167,12 @@ class _Reader:
     def _table(self, mark: Excerpt) -> None:
         table = Table(*self._tables[mark.start])
         self._document.dependents.append(Dependent(mark.start, mark.stop, table.follow))
+        outer = self._builder.kind
+        self._builder.kind = "table cell"
         for cell in table.cells():
             self._builder.outline.append("cell")
             self.read(_dedented(cell))
+        self._builder.kind = outer
 
     def _inline(self, tree: Tree, node: Node) -> None:
         builder, done = self._builder, node.start_byte + (node.type == "line") + 2 * (node.type == "attribution")
