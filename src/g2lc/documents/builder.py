@@ -7,7 +7,7 @@ from typing import NamedTuple
 from g2lc.documents.document import BlockKind, Document, Escape, Passage
 from g2lc.documents.excerpt import Excerpt
 from g2lc.documents.switches import switch_in
-from g2lc.text.stand_ins import STAND_IN, StandIn, stand_in
+from g2lc.text.stand_ins import BREAK, STAND_IN, StandIn, stand_in
 
 _MENU_ELEMENTS = ("a", "span", "label")
 
@@ -67,8 +67,15 @@ class Builder:
         self._ignores_passage = False
 
     def text(self, excerpt: Excerpt) -> None:
-        """Add prose. Where g2lc is switched off, it is added as markup."""
+        """Add prose. Where g2lc is switched off, it is added as markup. A `BREAK` in it ends the passage."""
         if not excerpt.text:
+            return
+        if BREAK in excerpt.text:
+            first, *others = excerpt.split(BREAK)
+            self.text(first)
+            for part in others:
+                self.end_passage()
+                self.text(part)
             return
         is_blank = excerpt.text.isspace()
         if not is_blank:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 _SWITCH = re.compile(r"\W*g2lc:\s*(?P<action>off|on|ignore)\b(?P<rest>.*)", re.DOTALL)
-_COMMENT_ENDS = ("-->", "--%>", "%>", "-#}", "#}", "*/ -}}", "*/}}", "*/}", "*/", "-%}", "%}", "?>")
+_COMMENT_END = re.compile(r"(?:-->|-{0,2}%>|\?>|-?[#%]\}|(?:--)?\}\}|\*/ ?-?\}{0,2})$")
 _REMARK = re.compile(r"^[,;:.]|(?:^|\s)(?:[-–]+(?:\s|$)|#\s|\()|—")
 _QUOTATION_MARKS = "\"'`“”‘’"
 
@@ -14,6 +14,11 @@ class Switch(NamedTuple):
 
     action: str
     terms: tuple[str, ...] = ()
+
+    def as_html(self) -> str:
+        """Write the switch as a comment of HTML."""
+        terms = ", ".join(self.terms).replace(">", " ")
+        return f"<!-- g2lc: {self.action} {terms} -->"
 
 
 def switch_in(comment: str) -> Switch | None:
@@ -28,9 +33,7 @@ def switch_in(comment: str) -> Switch | None:
 
 def _terms(text: str) -> tuple[str, ...]:
     """Split what follows `ignore` at its commas. A remark after a dash or in brackets is dropped."""
-    text = " ".join(text.split())
-    for end in _COMMENT_ENDS:
-        text = text.removesuffix(end)
+    text = _COMMENT_END.sub("", " ".join(text.split()))
     listed = _REMARK.split(text, maxsplit=1)[0]
     terms = [term.strip().strip(_QUOTATION_MARKS) for term in listed.split(",")]
     return tuple(term for term in terms if any(character.isalnum() for character in term))
