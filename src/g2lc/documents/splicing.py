@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from g2lc.documents.anchors import Renaming
 from g2lc.documents.document import Document, Passage
+from g2lc.documents.spelling import spelled_like
 from g2lc.errors import ParseError
 from g2lc.support.pausing import pause_point
 from g2lc.text.changes import Change, applied, in_order
@@ -41,7 +42,8 @@ def _in_source(source: str, passage: Passage, change: Change) -> Change:
         start = stop = excerpt.stops[change.start - 1]
     else:
         start = stop = excerpt.starts[change.start]
-    return Change(start, source[start:stop], passage.escape(change.after), change.rule)
+    written = spelled_like(excerpt[change.start : change.end], change.after, source, passage.escape)
+    return Change(start, source[start:stop], written, change.rule)
 
 
 def _with_dependents(document: Document, changes: list[Change]) -> list[Change]:

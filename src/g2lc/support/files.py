@@ -11,6 +11,14 @@ from pathlib import Path
 from g2lc.errors import DataError
 
 
+def expanded(path: str | Path) -> Path:
+    """Return a path with a leading `~` or `~user` as that home folder.
+
+    A name such as `~$budget.xlsx`, which names no user, stays as it is. `Path.expanduser` raises for it.
+    """
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a path to write to, which becomes `path` once the block has ended well.
