@@ -1,10 +1,7 @@
 """The errors that a user can cause. Each message is one line that names the cause and the place."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from g2lc.result import MeaningChange
+from typing import Any
 
 
 class G2LCError(Exception):
@@ -28,11 +25,11 @@ class LimitError(RequestError):
 class RejectedError(RequestError):
     """A request's rules hold only in texts that fail a check.
 
-    `rejected` is the nearest of them, and `meaning_changes` are the words that it lost or added.
+    `rejected` is the nearest of them, and `meaning_changes` has a `MeaningChange` for each span that it lost or added.
     """
 
     def __init__(
-        self, message: str, rejected: str, field: str | None = None, meaning_changes: "tuple[MeaningChange, ...]" = ()
+        self, message: str, rejected: str, field: str | None = None, meaning_changes: tuple[Any, ...] = ()
     ) -> None:
         super().__init__(message, field)
         self.rejected = rejected

@@ -25,23 +25,29 @@ class Finding(NamedTuple):
 
     @classmethod
     def of(cls, file: str, positions: Positions, find: Find, note: str = "", shift: int = 0) -> "Finding":
-        """`note` goes in place of what the rule says, and `shift` is added to the find's place."""
-        advice = find.entry.advice if find.entry else ""
-        message = f"{find.text!r} {note} ({find.rule})" if note else f"{find.text!r} breaks {find.rule}"
-        message = f"{advice} ({find.entry.origin})" if find.entry and advice and not note else message
-        place = (*positions[find.start + shift], *positions[find.end + shift])
-        return cls(file, *place, find.text, find.rule, " ".join(_printable(message).split()), find.replacements)
+        """Return the finding for a find. A `note` replaces what the rule says, and `shift` moves the place."""
+        if note:
+            message = f"{find.text!r} {note} ({find.rule})"
+        elif find.entry and find.entry.advice:
+            message = f"{find.entry.advice} ({find.entry.origin})"
+        else:
+            message = f"{find.text!r} breaks {find.rule}"
+        message = " ".join(_printable(message).split())
+        start = positions[find.start + shift]
+        end = positions[find.end + shift]
+        return cls(file, *start, *end, find.text, find.rule, message, find.replacements)
 
     @classmethod
     def of_error(cls, file: str, error: Exception) -> "Finding":
-        return cls(file, 1, 1, 1, 1, "", "error", str(error))
+        """Return the finding for a file that cannot be read."""
+        return cls(file, 1, 1, 1, 1, "", "error", _printable(str(error)))
 
     def __str__(self) -> str:
         return f"{_printable(self.file)}:{self.line}:{self.column}: {self.message}"
 
 
 def _printable(text: str) -> str:
-    """A document's control characters do not reach the terminal, and nor do stand-ins."""
+    """Return the text with a space or "…" for each control character, stand-in and byte that is not UTF-8."""
     return "".join(one if one.isprintable() else " " if one.isspace() else "…" for one in text)
 
 
@@ -60,7 +66,8 @@ def _escaped(text: str, marks: str) -> str:
 def _as_annotations(findings: Sequence[Finding]) -> Iterator[str]:
     for one in findings:
         place = f"line={one.line},col={one.column},endLine={one.end_line},endColumn={one.end_column}"
-        file, message = _escaped(one.file, "%\r\n:,"), _escaped(one.message, "%\r\n")
+        file = _printable(_escaped(one.file, "%\r\n:,"))
+        message = _escaped(one.message, "%\r\n")
         yield f"::error file={file},{place},title=g2lc::{message}"
 
 

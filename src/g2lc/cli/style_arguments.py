@@ -14,18 +14,22 @@ def _add_check(parser: ArgumentParser) -> None:
 
 
 def _add_fix(parser: ArgumentParser) -> None:
-    _add_style(parser)("--diff", action="store_true", help="print a patch and write nothing; exit 1 if it is not empty")
+    add = _add_style(parser)
+    add("--diff", action="store_true", help="print a patch and write nothing; exit 1 if it is not empty")
+    add("--accept", action="store_true", help="also put what could not be mended into the baseline")
 
 
 def _add_style(parser: ArgumentParser) -> Any:
+    """Add the options that both commands have, and return the function that adds another."""
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files, and folders less what git ignores")
     add = parser.add_argument_group("rules (they add to those of the nearest .g2lc.yaml)").add_argument
     add("--glossary", action="append", default=[], type=Path, metavar="FILE", help="a table, a mapping or Vale's rules")
     add("--avoid", nargs="+", action="extend", default=[], metavar="WORD", help="must not occur, in any case")
     add("--inflect", action="store_true", help="any inflection of a term counts")
     add("--rules", type=Path, metavar="FILE", help="a rules file to use in place of .g2lc.yaml")
+    add("--no-baseline", action="store_true", help="look again at the finds that the baseline accepts")
     add_show_rules(add)
-    add = parser.add_argument_group("models (loaded only where there is doubt)").add_argument
+    add = parser.add_argument_group("models (loaded only when a find needs them)").add_argument
     add_models(add)
     add_recipe(add)
     add_precision(add, "auto for the default models, and 32 for those that you name")
@@ -41,10 +45,11 @@ STYLE_COMMANDS = (
 
 
 def style_parser(command: str) -> ArgumentParser | None:
-    """The parser of one of these commands alone."""
+    """Return the parser of one of these commands alone, or None for any other command."""
     for name, summary, add_options in STYLE_COMMANDS:
         if name == command:
-            add_options(parser := Parser(f"g2lc {name}", description=summary))
+            parser = Parser(f"g2lc {name}", description=summary)
+            add_options(parser)
             parser.set_defaults(command=name, version=False)
             return parser
     return None

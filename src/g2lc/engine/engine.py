@@ -15,15 +15,17 @@ from g2lc.engine.reading import RequestReader
 from g2lc.errors import ConfigError, G2LCError, ModelError, RequestError
 from g2lc.models.hardware import scale_of
 from g2lc.models.loader import ModelLoader
-from g2lc.objectives.arbiter import Arbiter
+from g2lc.objectives.sense_checker import SenseChecker
+from g2lc.engine.in_order import InOrder
 from g2lc.objectives.registry import KINDS, assemble
 from g2lc.recipe import Recipe
 from g2lc.request import Request
 from g2lc.result import Result
-from g2lc.searchers.core.batching import Scheduler, ask, in_slices
+from g2lc.searchers.core.batching import Scheduler, ask, in_slices, run_together
 from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.searchers.registry import make_searcher
-from g2lc.style.doubts import DOUBT_ROUNDS, DOUBTS_AT_ONCE
+from g2lc.style.sense_queries import QUERIES_AT_ONCE, QUERY_ROUNDS
+from g2lc.tasks.revision import PendingPlan, Revision
 from g2lc.tasks.plan import Plan
 from g2lc.tasks.registry import TASKS
 
@@ -35,17 +37,21 @@ _AHEAD = 16  # batches of rows that may end before an earlier row does
 class Engine:
     """A recipe made ready to run: its task, its searcher, and its objective on loaded models.
 
-    A `lazy` one loads them when a row first needs them, and has no `objective` or `arbiter` until then.
+    A `lazy` one loads them when a row first needs them, and has no `objective` or `sense_checker` until then.
     """
 
     def __init__(self, recipe: Recipe, library: ModelLoader, lazy: bool = False) -> None:
-        self.recipe, self.task, self.library, self.is_loaded = recipe, TASKS[recipe.task], library, False
+        self.recipe = recipe
+        self.task = TASKS[recipe.task]
+        self.library = library
+        self.is_loaded = False
         self.searcher = make_searcher(recipe.method, recipe.methods, recipe.beam)
         self._least_batch = 1
         if not lazy:
             self.load()
 
     def load(self) -> None:
+        """Load the recipe's models, unless that has been done."""
         if self.is_loaded:
             return
         recipe = self.recipe
@@ -54,8 +60,9 @@ class Engine:
         self.searcher = self.searcher.for_objective(self.objective)
         self.searcher.check(self.objective)
         self._least_batch = self.searcher.least_batch(self.objective)
-        self.arbiter = Arbiter(library, self.objective, recipe.sense)
-        self.library, self.is_loaded = library, True
+        self.sense_checker = SenseChecker(library, self.objective, recipe.sense)
+        self.library = library
+        self.is_loaded = True
 
     def needs_models(self, rows: Iterable[Row], defaults: Mapping[str, Any]) -> bool:
         """Whether any of these rows does. It reads up to the first such."""
@@ -74,38 +81,56 @@ class Engine:
         return max(self.recipe.batch * scale_of(self.library.device), self._least_batch)
 
     def plan(self, request: Request) -> Plan:
+        """Return the plan of a request. Raises `RequestError` if no text can obey it."""
         return plan(self.task, self.recipe.keeping, request)
 
+    def settle(self, revision: Revision, progress: Callable[[int], object]) -> None:
+        """Answer all the queries of a revision. `progress` is told how many each call of the model has answered."""
+        self.load()
+        (error,) = run_together([_settle(revision, self.sense_checker, Stopwatch(), progress)])
+        if error:
+            raise error
+
     def answer(self, plan: Plan, trace: bool) -> Result:
-        """The result of one plan. Raises the error that it ends in."""
-        ((_, outcome),) = self.answers([plan], trace)
+        """Return the result of one plan, or raise the error that it ends in."""
+        _, outcome = next(self.answers([plan], trace))
         if isinstance(outcome, G2LCError):
             raise outcome
         return outcome
 
     def answers(self, plans: Iterable[Plan], trace: bool = False) -> Iterator[tuple[int, Result | G2LCError]]:
-        """Each plan's number with its result or its error, as soon as it ends."""
-        batch, waiting = RollingBatch[int](self, {}, trace), enumerate(plans)
+        """Yield each plan's number with its result or its error, as soon as it ends."""
+        batch = RollingBatch[int](self, {}, trace)
+        waiting = enumerate(plans)
         while True:
-            for number, own in islice(waiting, self.batch - len(batch)):
-                batch.add_plan(number, own)
+            for number, one in islice(waiting, self.batch - len(batch)):
+                batch.add_plan(number, one)
             if not batch:
                 return
-            yield from ((number, outcome) for (number, _), outcome in batch.outcomes())
+            for (number, _), outcome in batch.outcomes():
+                yield number, outcome
 
     def as_they_end(
         self, rows: Iterable[tuple[K, Row]], defaults: Mapping[str, Any], trace: bool, ready: Ready = lambda: True
     ) -> Iterator[tuple[K, Result]]:
-        """Each row's key and result, as soon as the row ends. A new row takes its place, if one is `ready`."""
-        batch, waiting = RollingBatch[tuple[int, K]](self, defaults, trace), enumerate(rows)
-        running: dict[int, None] = {}
+        """Yield each row's key and result as soon as the row ends. A new row takes its place, if one is `ready`."""
+        batch = RollingBatch[tuple[int, K]](self, defaults, trace)
+        waiting = iter(rows)
+        running: dict[int, None] = {}  # the numbers of the rows in the batch, the oldest first
         taken = 0
         while True:
-            while batch.has_room and taken - next(iter(running), taken) < _AHEAD * self.batch:
-                if (running and not ready()) or (item := next(waiting, None)) is None:
+            while batch.has_room:
+                oldest = next(iter(running), taken)
+                is_too_far_ahead = taken - oldest >= _AHEAD * self.batch
+                if is_too_far_ahead or (running and not ready()):
                     break
-                batch.add((taken, item[1][0]), item[1][1])
-                running[taken], taken = None, taken + 1
+                item = next(waiting, None)
+                if item is None:
+                    break
+                key, row = item
+                batch.add((taken, key), row)
+                running[taken] = None
+                taken += 1
             if not running:
                 return
             for (number, key), result in batch.step():
@@ -115,14 +140,14 @@ class Engine:
     def in_order(
         self, rows: Iterable[Row], defaults: Mapping[str, Any], trace: bool, ready: Ready = lambda: True
     ) -> Iterator[Result]:
-        """One result for each row, in the rows' order."""
+        """Yield one result for each row, in the rows' order."""
         order = InOrder[Result]()
         for index, result in self.as_they_end(enumerate(rows), defaults, trace, ready):
             yield from order.release(index, result)
 
 
 def _models_of(recipe: Recipe) -> list[str]:
-    """The models that a recipe loads at its start. To a user's own term, `model` may mean anything."""
+    """Return the models that a recipe loads at its start. To a user's own term, `model` may mean anything."""
     names = list(asdict(recipe.models).values())
     for name, term in recipe.terms.items():
         if isinstance(term, Mapping) and str(term.get("kind", name)) in KINDS and term.get("weight", 1):
@@ -130,18 +155,21 @@ def _models_of(recipe: Recipe) -> list[str]:
     return list(dict.fromkeys(name for name in names if isinstance(name, str)))
 
 
-class InOrder(Generic[K]):
-    """Holds back numbered items until all those before them have come."""
-
-    def __init__(self) -> None:
-        self._early: dict[int, K] = {}
-        self._next = 0
-
-    def release(self, number: int, item: K) -> Iterator[K]:
-        self._early[number] = item
-        while self._next in self._early:
-            self._next += 1
-            yield self._early.pop(self._next - 1)
+async def _settle(
+    revision: Revision, checker: SenseChecker, watch: Stopwatch, progress: Callable[[int], object] = lambda count: None
+) -> None:
+    """Answer a revision's queries until it has none. They are put a few at a time, so that other rows get a turn."""
+    for _ in range(QUERY_ROUNDS):
+        queries = revision.queries
+        if not queries:
+            return
+        verdicts = []
+        for start in range(0, len(queries), QUERIES_AT_ONCE):
+            some = queries[start : start + QUERIES_AT_ONCE]
+            verdicts += await ask(checker.verdicts, some)
+            progress(len(some))
+        await in_slices(partial(revision.add_verdicts, dict(zip(queries, verdicts, strict=True))), watch)
+    raise RequestError("the glossary's entries feed each other, so the text never settles", "glossary")
 
 
 class RollingBatch(Generic[K]):
@@ -150,7 +178,9 @@ class RollingBatch(Generic[K]):
     def __init__(
         self, engine: Engine, defaults: Mapping[str, Any], trace: bool, contained: type[Exception] = G2LCError
     ) -> None:
-        self.engine, self._reader, self._trace = engine, RequestReader(engine.recipe, defaults), trace
+        self.engine = engine
+        self._reader = RequestReader(engine.recipe, defaults)
+        self._trace = trace
         self._scheduler = Scheduler[tuple[K, Mapping[str, Any]], Result](contained)
 
     def __len__(self) -> int:
@@ -161,16 +191,21 @@ class RollingBatch(Generic[K]):
         return len(self) < self.engine.batch
 
     def add(self, key: K, row: Row) -> None:
-        self._scheduler.add((key, row.fields), self._answer_row(row, watch := Stopwatch()), watch)
+        """Start on a row as it was read."""
+        watch = Stopwatch()
+        self._scheduler.add((key, row.fields), self._answer_row(row, watch), watch)
 
     def add_request(self, key: K, request: Request, watch: Stopwatch) -> None:
+        """Start on a request, under a stopwatch that may stop it."""
         self._scheduler.add((key, {}), self._answer_request(request, watch), watch)
 
     def add_plan(self, key: K, plan: Plan) -> None:
-        self._scheduler.add((key, {}), self._answer(plan, watch := Stopwatch()), watch)
+        """Start on a request that is planned already."""
+        watch = Stopwatch()
+        self._scheduler.add((key, {}), self._answer(plan, watch), watch)
 
     def outcomes(self) -> list[tuple[tuple[K, Mapping[str, Any]], Result | G2LCError]]:
-        """Do a little work. Gives the rows that have ended, with their fields."""
+        """Do a little work, and return the rows that have ended, with their fields."""
         return self._scheduler.step()
 
     def step(self) -> Iterator[tuple[K, Result]]:
@@ -195,20 +230,11 @@ class RollingBatch(Generic[K]):
         if plan.needs_model:
             with watch.uncounted():
                 engine.load()
-            plan = await self._settled(plan, watch)
+            if isinstance(plan, PendingPlan):
+                await _settle(plan.revision, engine.sense_checker, watch)
+                settled = await in_slices(plan.revision.plan, watch)
+                plan = replace(settled, source=plan.source)
             result = await answer(plan, engine.recipe, engine.objective, engine.searcher, watch, self._trace)
         else:
             result = await in_slices(partial(assembled, plan, engine.recipe), watch)
         return replace(result, method=engine.recipe.method, seconds=watch.seconds)
-
-    async def _settled(self, plan: Plan, watch: Stopwatch) -> Plan:
-        """The plan once it has no doubts. They are put a few at a time, so that other rows get their turn."""
-        for _ in range(DOUBT_ROUNDS):
-            if not (plan.doubts and plan.resumed):
-                return plan
-            verdicts = []
-            for start in range(0, len(plan.doubts), DOUBTS_AT_ONCE):
-                verdicts += await ask(self.engine.arbiter.verdicts, plan.doubts[start : start + DOUBTS_AT_ONCE])
-            resumed = await in_slices(partial(plan.resumed, dict(zip(plan.doubts, verdicts, strict=True))), watch)
-            plan = replace(resumed, source=plan.source)
-        raise RequestError("the glossary's entries feed each other, so the text never settles", "glossary")

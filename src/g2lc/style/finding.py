@@ -1,88 +1,165 @@
-"""Where a document has a glossary's term or a banned phrase. This takes no model."""
+"""The first stage of a revision, and all of `check`: where a document has a glossary's term or a banned phrase."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from g2lc.constraints.avoid import Avoid
-from g2lc.documents.document import Document
+from g2lc.documents.document import Document, Passage
 from g2lc.documents.prose import Prose
-from g2lc.glossary.entries import Entry, Occurrence
-from g2lc.glossary.glossary import corrects_case
-from g2lc.request import Request
+from g2lc.glossary.entries import Entry
+from g2lc.glossary.glossary import Glossary, corrects_case
 from g2lc.style.setting import Context, Exemption, Setting
 from g2lc.support.pausing import with_pauses
 from g2lc.text.markup import Span
-from g2lc.text.sentence import capitalised
+from g2lc.text.sentence import capitalised, folded
 
-Markup = Callable[[str], Sequence[Span]]  # the inline markup of a passage
+Markup = Callable[[str], Sequence[Span]]  # gives the inline markup of a passage
+
+
+class WordRules(Protocol):
+    """The rules about single words and phrases. A request has them, and so does a rules file."""
+
+    @property
+    def glossary(self) -> Glossary | None: ...
+
+    @property
+    def avoid(self) -> tuple[str, ...]: ...
+
+    @property
+    def inflect(self) -> bool: ...
 
 
 @dataclass(frozen=True)
 class Find:
-    """A term or a banned phrase, from `start` to `end` of the source. One with an `exemption` breaks no rule."""
+    """A term or a banned phrase, from `start` to `end` of the source."""
 
     start: int
     end: int
     rule: str
+    term: str  # as the rule has it
     setting: Setting
-    passage: int
+    passage: int  # the index of its passage in the document
     prose: Prose = field(compare=False)
     entry: Entry | None = None  # None for a phrase of `avoid`
-    inflected: int | None = None
-    exemption: Exemption | None = None
+    inflected: int | None = None  # the index of the word that is inflected, if one is
+    exemption: Exemption | None = None  # why the rule does not apply here, if it does not
+    is_excused: bool = False  # whether a `g2lc: ignore TERM` comment allows it
 
     @property
     def text(self) -> str:
-        """As a reader sees it."""
+        """The words as a reader sees them."""
         return " ".join(self.setting.written.split())
 
     @property
     def replacements(self) -> tuple[str, ...]:
+        """What the glossary would write instead. A ban has none."""
         return self.entry.replacements if self.entry else ()
 
+    @property
+    def is_violation(self) -> bool:
+        """Whether it breaks its rule, as far as can be told without a model."""
+        return not (self.exemption or self.is_excused)
 
-def finds_in(document: Document, request: Request, markup: Markup) -> list[Find]:
-    """In the order of the source."""
-    avoid, found = Avoid(request.avoid, request.inflect), list[Find]()
-    for number, passage in enumerate(with_pauses(document.passages) if request.avoid or request.glossary else ()):
+
+def finds_in(document: Document, rules: WordRules, markup: Markup) -> list[Find]:
+    """Return every term and banned phrase in the document's prose, in the order of the source."""
+    if not (rules.avoid or rules.glossary):
+        return []
+    avoid = Avoid(rules.avoid, rules.inflect)
+    finds: list[Find] = []
+    for number, passage in enumerate(with_pauses(document.passages)):
         prose = Prose(passage.excerpt, markup(passage.excerpt.text))
         context = Context(prose, is_plain=not document.format.parses_inline)
-        glossary, text = request.glossary, context.text
-        terms = glossary.occurrences(text, request.inflect, is_heading=passage.is_heading) if glossary else ()
-        found += [*_terms(context, number, terms), *_bans(context, number, avoid)]
-    return sorted(found, key=lambda find: find.start)
+        finder = _PassageFinder(number, passage, context)
+        if rules.glossary:
+            finds.extend(finder.terms(rules.glossary, rules.inflect))
+        finds.extend(finder.bans(avoid))
+    return sorted(finds, key=lambda find: find.start)
 
 
-def _spans_lines(context: Context, start: int, stop: int) -> bool:
-    """Whether the words only seem a phrase, as the end of one line and the start of the next."""
-    return "\n" in context.text[start:stop] and context.sentence_at(start)[1] < stop
+def violations_in(document: Document, rules: WordRules, markup: Markup) -> list[Find]:
+    """Return the finds that break a rule, in the order of the source."""
+    return [find for find in finds_in(document, rules, markup) if find.is_violation]
 
 
-def _bans(context: Context, passage: int, avoid: Avoid) -> Iterator[Find]:
-    prose = context.prose
-    for start, stop, phrase in with_pauses(avoid.spans(context.text)):
-        if not (prose.is_in_atom(start) or prose.is_in_atom(stop - 1) or _spans_lines(context, start, stop)):
+@dataclass(frozen=True)
+class _PassageFinder:
+    """Finds the terms and the bans of one passage."""
+
+    number: int
+    passage: Passage
+    context: Context
+
+    def terms(self, glossary: Glossary, inflect: bool) -> Iterator[Find]:
+        """Yield a find for each of the glossary's terms in the passage."""
+        occurrences = glossary.occurrences(self.context.text, inflect, is_heading=self.passage.kind == "heading")
+        for occurrence in with_pauses(occurrences):
+            entry = occurrence.entry
+            setting = self.context.setting(occurrence.start, occurrence.stop)
+            is_capitalised_replacement = setting.opens and setting.written in map(capitalised, entry.replacements)
+            if is_capitalised_replacement or self._crosses_sentences(occurrence.start, occurrence.stop):
+                continue
+            start, end = self.context.prose.source_span(occurrence.start, occurrence.stop)
             yield Find(
-                *prose.source_span(start, stop), f"avoid: {phrase}", context.setting(start, stop), passage, prose
+                start=start,
+                end=end,
+                rule=entry.rule,
+                term=entry.term,
+                setting=setting,
+                passage=self.number,
+                prose=self.context.prose,
+                entry=entry,
+                inflected=occurrence.inflected,
+                exemption=self._exemption(setting, entry),
+                is_excused=self._is_excused(entry.term, setting),
             )
 
-
-def _terms(context: Context, passage: int, occurrences: Sequence[Occurrence]) -> Iterator[Find]:
-    prose = context.prose
-    for start, stop, entry, inflected in with_pauses(occurrences):
-        setting = context.setting(start, stop)
-        is_only_first = setting.opens and setting.written in map(capitalised, entry.replacements)
-        if not (is_only_first or _spans_lines(context, start, stop)):
-            exemption = _exemption(context, setting, entry)
+    def bans(self, avoid: Avoid) -> Iterator[Find]:
+        """Yield a find for each banned phrase in the passage. A ban holds in names and quotations too."""
+        for first, last, phrase in with_pauses(avoid.spans(self.context.text)):
+            if self._touches_atom(first, last) or self._crosses_sentences(first, last):
+                continue
+            setting = self.context.setting(first, last)
+            start, end = self.context.prose.source_span(first, last)
             yield Find(
-                *prose.source_span(start, stop), entry.rule, setting, passage, prose, entry, inflected, exemption
+                start=start,
+                end=end,
+                rule=f"avoid: {phrase}",
+                term=phrase,
+                setting=setting,
+                passage=self.number,
+                prose=self.context.prose,
+                is_excused=self._is_excused(phrase, setting),
             )
 
+    def _crosses_sentences(self, start: int, stop: int) -> bool:
+        """Return True if the words only seem a phrase, as the end of one line and the start of the next."""
+        if "\n" not in self.context.text[start:stop]:
+            return False
+        _, sentence_end = self.context.sentence_at(start)
+        return sentence_end < stop
 
-def _exemption(context: Context, setting: Setting, entry: Entry) -> Exemption | None:
-    start, stop = setting.offset + setting.start, setting.offset + setting.stop
-    if context.prose.is_in_atom(start) or context.prose.is_in_atom(stop - 1) or setting.is_identifier:
-        return "identifier"
-    if context.is_quoted(start, stop):
-        return "quoted speech"
-    return "name" if entry.term.islower() and not corrects_case(entry) and setting.name() == "sure" else None
+    def _touches_atom(self, start: int, stop: int) -> bool:
+        """Return True if the words start or end in code, an address or a placeholder."""
+        prose = self.context.prose
+        return prose.is_in_atom(start) or prose.is_in_atom(stop - 1)
+
+    def _is_excused(self, term: str, setting: Setting) -> bool:
+        """Return True if an ignore comment names the term, as the rule has it or as it is written here."""
+        if not self.passage.excused:
+            return False
+        written = " ".join(setting.written.split())
+        return any(folded(name) in (folded(term), folded(written)) for name in self.passage.excused)
+
+    def _exemption(self, setting: Setting, entry: Entry) -> Exemption | None:
+        """Return why an entry does not apply to its term here, or None if it does."""
+        start = setting.offset + setting.start
+        stop = setting.offset + setting.stop
+        if self._touches_atom(start, stop) or setting.is_identifier:
+            return "identifier"
+        if self.context.is_quoted(start, stop):
+            return "quoted speech"
+        if entry.term.islower() and not corrects_case(entry) and setting.name() == "sure":
+            return "name"
+        return None

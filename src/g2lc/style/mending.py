@@ -1,20 +1,27 @@
-"""A document with its glossary applied and its idle words deleted, as far as the verdicts in hand allow."""
+"""The second stage of a revision: terms are replaced where they stand, and banned words that can simply go are deleted.
 
-from collections.abc import Sequence
+This stage loads no model. What only a model can decide is handed back as sense queries, and the stage is run again
+with their verdicts.
+"""
+
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from g2lc.documents.document import Document
 from g2lc.documents.splicing import CHANGES_STRUCTURE, Amendment, Objection, amended
-from g2lc.request import Request
-from g2lc.style.doubts import Doubt, Verdicts, doubt_about
-from g2lc.style.finding import Find, Markup, finds_in
+from g2lc.style.finding import Find, Markup, WordRules, finds_in
 from g2lc.style.replacing import Option, options_for
+from g2lc.style.sense_queries import SenseQuery, Verdicts, sense_query
 from g2lc.support.pausing import with_pauses
 from g2lc.text.changes import Change, composed
 
 ANOTHER_SENSE = "another sense"
+WOULD_STUTTER = "its replacement would repeat the word beside it"
+NEVER_SETTLES = "the glossary's entries feed each other"
 _ROUNDS = 4  # a change alters its neighbours' sentence, so they are looked at again until nothing changes
+
+Acceptance = Callable[[Sequence[Find]], Container[Find]]  # picks the finds of a document that the user has accepted
 
 
 class Left(NamedTuple):
@@ -26,81 +33,115 @@ class Left(NamedTuple):
 
 @dataclass
 class Mended:
-    """A new `document`, and the `changes` that give it. The finds are those of the new one."""
+    """A new `document`, the `changes` that give it, and the finds that it still has."""
 
     document: Document
     changes: list[Change] = field(default_factory=list)
-    skipped: list[Left] = field(default_factory=list)  # rightly left: they break no rule
-    stuck: list[Left] = field(default_factory=list)  # terms that should go, and cannot
-    banned: list[Find] = field(default_factory=list)  # only a search can mend these
-    doubts: dict[Find, Doubt] = field(default_factory=dict)  # they wait for a verdict
+    allowed: list[Find] = field(default_factory=list)  # by an ignore comment or a baseline
+    skipped: list[Left] = field(default_factory=list)  # terms to which their entry does not apply
+    stuck: list[Left] = field(default_factory=list)  # terms that should go, but cannot be replaced
+    banned: list[Find] = field(default_factory=list)  # only a search can remove these
+    doubts: dict[Find, SenseQuery] = field(default_factory=dict)  # these wait for a verdict
+
+    def give_up(self, find: Find, reason: str) -> None:
+        """Record a find that no edit in place can fix. If it is a ban, a search may still do so."""
+        if find.replacements:
+            self.stuck.append(Left(find, reason))
+        else:
+            self.banned.append(find)
 
 
 @dataclass(frozen=True)
 class Mender:
-    """Mends documents under a request's glossary and bans. With `deletes`, a banned word may simply go."""
+    """Applies a glossary and bans to documents, as far as the verdicts in hand allow."""
 
-    request: Request
+    rules: WordRules
     markup: Markup
     verdicts: Verdicts
-    objection: Objection = lambda new: None
-    deletes: bool = True
+    objection: Objection = lambda new: None  # may veto a new version of the document
+    accepted: Acceptance = lambda finds: ()
+    deletes: bool = True  # whether a banned word may simply be deleted
 
     def mend(self, document: Document) -> Mended:
-        """With no verdicts, it mends just what needs no model."""
-        changes = list[Change]()
+        """Return the document with every edit that needs no further verdict."""
         source = document.source
-        for rounds_left in reversed(range(_ROUNDS + 1)):
-            outcome, amendments = self.survey(document)
-            step = amended(document, list(amendments) if rounds_left else [], self.objection)
+        changes: list[Change] = []
+        refused: dict[Amendment, str] = {}
+        outcome, amendments = self._survey(document)
+        for _ in range(_ROUNDS):
+            step = amended(outcome.document, list(amendments), self.objection)
             if not step.changes:
+                refused = step.refused
                 break
-            document, changes = step.document, composed(source, changes, step.changes)
+            changes = composed(source, changes, step.changes)
+            outcome, amendments = self._survey(step.document)
         for amendment, find in amendments.items():
-            self._give_up(outcome, find, step.refused.get(amendment, "the glossary's entries feed each other"))
+            outcome.give_up(find, refused.get(amendment, NEVER_SETTLES))
         outcome.changes = changes
         return outcome
 
-    def survey(self, document: Document) -> tuple[Mended, dict[Amendment, Find]]:
-        """What is to stay as it is, and the amendments for the other finds. Of two that overlap, the second waits."""
-        outcome, amendments, taken = Mended(document), dict[Amendment, Find](), set[tuple[int, int]]()
-        for find in with_pauses(finds_in(document, self.request, self.markup)):
-            if (option := self._chosen(outcome, find)) is None:
+    def _survey(self, document: Document) -> tuple[Mended, dict[Amendment, Find]]:
+        """Sort a document's finds into those that stay and the amendments for the others.
+
+        Of two amendments that overlap, the second waits for the next round.
+        """
+        outcome = Mended(document)
+        amendments: dict[Amendment, Find] = {}
+        taken: set[tuple[int, int]] = set()  # the passage and the index of each character that is to change
+        finds = finds_in(document, self.rules, self.markup)
+        accepted = self.accepted([find for find in finds if find.is_violation])
+        for find in with_pauses(finds):
+            if find.is_excused or find in accepted:
+                outcome.allowed.append(find)
                 continue
-            placed = [find.prose.placed(change.moved(find.setting.offset)) for change in option]
-            changes = tuple(change for own in placed for change in own or ())
-            touched = {(find.passage, at) for change in changes for at in range(change.start, change.end)}
-            if None in placed:
-                self._give_up(outcome, find, CHANGES_STRUCTURE)
-            elif taken.isdisjoint(touched):
-                amendments[Amendment(find.passage, changes)] = find
+            option = self._choose(find, outcome)
+            if option is None:
+                continue
+            amendment = _amendment(find, option)
+            if amendment is None:
+                outcome.give_up(find, CHANGES_STRUCTURE)
+                continue
+            touched = {(find.passage, at) for change in amendment.changes for at in range(change.start, change.end)}
+            if taken.isdisjoint(touched):
+                amendments[amendment] = find
                 taken |= touched
             elif not find.replacements:
                 outcome.banned.append(find)
         return outcome, amendments
 
-    def _chosen(self, outcome: Mended, find: Find) -> Option | None:
-        """The way to mend a find. If there is none, the outcome is told why."""
+    def _choose(self, find: Find, outcome: Mended) -> Option | None:
+        """Return the best edit for a find. If there is none yet, record why in `outcome` and return None."""
         if find.exemption:
             outcome.skipped.append(Left(find, find.exemption))
             return None
-        options: Sequence[Option] = options_for(find) if find.replacements or self.deletes else ()
+        may_edit = bool(find.replacements) or self.deletes
+        options = options_for(find) if may_edit else []
         if not options:
-            self._give_up(outcome, find, "its replacement would repeat the word beside it")
+            outcome.give_up(find, WOULD_STUTTER)
             return None
-        doubt = doubt_about(find, options, outcome.document.source)
-        if doubt and doubt not in self.verdicts:
-            outcome.doubts[find] = doubt
+        query = sense_query(find, options, outcome.document.source)
+        if query is None:
+            return options[0]
+        if query not in self.verdicts:
+            outcome.doubts[find] = query
             return None
-        options = [options[at] for at in self.verdicts[doubt]] if doubt else options
-        if not options and find.replacements:
-            outcome.skipped.append(Left(find, "name" if find.setting.name() == "maybe" else ANOTHER_SENSE))
-        elif not options:
-            outcome.banned.append(find)
-        return options[0] if options else None
-
-    def _give_up(self, outcome: Mended, find: Find, reason: str) -> None:
+        fitting = self.verdicts[query]
+        if fitting:
+            return options[fitting[0]]
         if find.replacements:
-            outcome.stuck.append(Left(find, reason))
+            reason = "name" if find.setting.name() == "maybe" else ANOTHER_SENSE
+            outcome.skipped.append(Left(find, reason))
         else:
             outcome.banned.append(find)
+        return None
+
+
+def _amendment(find: Find, option: Option) -> Amendment | None:
+    """Return an edit of a find's sentence as changes to its passage, or None if it would leave markup empty."""
+    changes: list[Change] = []
+    for change in option:
+        placed = find.prose.placed(change.moved(find.setting.offset))
+        if placed is None:
+            return None
+        changes.extend(placed)
+    return Amendment(find.passage, tuple(changes))

@@ -1,10 +1,9 @@
-"""Open repairs: the sentences of a text that break a ban or a rule about the whole, as segments for a search."""
+"""The third stage of a revision: the sentences that still break a rule become segments for a search."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from g2lc.constraints.draft_rules import DraftRules
@@ -23,120 +22,176 @@ from g2lc.tasks.plan import Plan, Segment, as_one, make_segment, sentences_of, s
 from g2lc.tasks.task import Task
 from g2lc.text.sentence import Sentence, count_words
 
-_TOGETHER = 80  # words of a text that is searched whole, where a rule is about all of it
-_BANNABLE = re.compile(r"[^\W\d_]+(?:[ '’/-][^\W\d_]+){0,3}")  # what a pattern matched, if words can stand for it
+_MOST_WORDS_SEARCHED_WHOLE = 80  # where a rule is about the whole text
+_PLAIN_WORDS = re.compile(r"[^\W\d_]+(?:[ '’/-][^\W\d_]+){0,3}")
 
 
-class _Part(NamedTuple):
-    """A sentence, or the whole text, with its share of the rules."""
+class Part(NamedTuple):
+    """A sentence, or the whole text, with its share of the rules and the bans that it breaks."""
 
     request: Request
-    violates: bool
+    needs_search: bool
+    bans: Sequence[Find] = ()
+
+
+class Division(NamedTuple):
+    """A text as parts, and what stays before each part and after the last."""
+
+    parts: Sequence[Part]
+    spaces: Sequence[str]
 
 
 def is_searchable(find: Find) -> bool:
-    """Whether a search can mend a ban. Banning what a pattern for dates or brackets matched would only hide it."""
-    return find.entry is None or find.entry.origin == "glossary" or _BANNABLE.fullmatch(find.text) is not None
+    """Return True if a search can fix a ban. To ban what a pattern for dates or brackets matched would only hide it."""
+    is_pattern = find.entry is not None and find.entry.origin != "glossary"
+    return not is_pattern or _PLAIN_WORDS.fullmatch(find.text) is not None
 
 
-def with_bans(request: Request, finds: Sequence[Find]) -> Request:
-    """The request for a text, in which what these finds hold is avoided."""
-    return replace(request, avoid=tuple(dict.fromkeys([*request.avoid, *(one.text for one in finds if one.entry)])))
+def divide(keeping: Keeping, mended: Mended, request: Request) -> Division:
+    """Divide the flat text of a document, which is the request's source, into the parts that are searched alone.
+
+    A short text is one part if a rule is about all of it.
+    """
+    broken = violations_of_the_whole(keeping, request)
+    is_broken = bool(broken or request.toward)
+    if not (is_broken or mended.banned):
+        return Division([], [request.source])
+    sentences, _ = keeping.split(request.source)
+    if not sentences:
+        return Division([], [request.source])
+    matcher = whole_matcher(keeping, request)
+    is_short = count_words(request.source) <= _MOST_WORDS_SEARCHED_WHOLE
+    has_rule_about_all = is_broken or bool(matcher.lengths)
+    breaks_own_rule = bool(request.rules and broken)
+    if len(sentences) == 1 or (is_short and has_rule_about_all) or breaks_own_rule:
+        whole, edges = as_one(keeping, matcher)
+        return Division([_part(whole, mended.banned, mended.allowed, is_broken)], edges)
+    return _by_sentence(keeping, matcher, mended, bool(broken))
 
 
-def bans_by_sentence(mended: Mended, sentences: Sequence[str], spaces: Sequence[str]) -> list[list[Find]]:
-    """The bans that each sentence of the mended document's flat text still breaks."""
-    flat, banned = flattened(mended.document), sorted(mended.banned, key=lambda find: find.start)
-    ends = accumulate(len(space + sentence) for space, sentence in zip(spaces, sentences, strict=False))
-    counts = [0, *(bisect_left(banned, flat.stops[end - 1], key=lambda find: find.start) for end in ends)]
-    return [banned[first:last] for first, last in pairwise(counts)]
+def _by_sentence(keeping: Keeping, matcher: Matcher, mended: Mended, is_broken: bool) -> Division:
+    """Give each sentence its share of the rules. A length that is met already is not shared out."""
+    request = matcher.request
+    sentences, spaces = sentences_of(keeping, request)
+    meets_lengths = not any(list(bounds.violations(request.source)) for bounds in matcher.lengths)
+    ends = _source_ends(mended, sentences, spaces)
+    shares = shares_of(matcher, sentences, spaces)
+    rows = zip(shares, _grouped(mended.banned, ends), _grouped(mended.allowed, ends), strict=True)
+    parts = []
+    for share, banned, allowed in with_pauses(rows):
+        share = replace(share, rules=())
+        if meets_lengths:
+            share = replace(share, min_words=0, max_words=None, min_chars=0, max_chars=None)
+        breaks_its_share = is_broken and bool(violations_of_the_whole(keeping, share))
+        parts.append(_part(share, banned, allowed, breaks_its_share or bool(request.toward)))
+    return Division(parts, spaces)
 
 
-def _start(rules: DraftRules) -> Sentence:
-    return repaired(rules, rules.request.source)
+def _source_ends(mended: Mended, sentences: Sequence[str], spaces: Sequence[str]) -> list[int]:
+    """Return the place in the document at which each sentence of its flat text ends."""
+    flat = flattened(mended.document)
+    ends = []
+    length = 0
+    for space, sentence in zip(spaces, sentences, strict=False):
+        length += len(space) + len(sentence)
+        ends.append(flat.stops[length - 1])
+    return ends
+
+
+def _grouped(finds: Sequence[Find], ends: Sequence[int]) -> list[list[Find]]:
+    """Return the finds of each sentence, given where the sentences end."""
+    finds = sorted(finds, key=lambda find: find.start)
+    groups = []
+    first = 0
+    for end in ends:
+        last = bisect_left(finds, end, key=lambda find: find.start)
+        groups.append(finds[first:last])
+        first = last
+    return groups
+
+
+def _part(request: Request, banned: Sequence[Find], allowed: Sequence[Find], is_broken: bool) -> Part:
+    """Return a part in which the glossary's banned terms are avoided too, and the phrases that are allowed are not."""
+    bans = [find for find in banned if is_searchable(find)]
+    terms = [find.text for find in bans if find.entry]
+    avoid = dict.fromkeys([*_still_avoided(request, allowed), *(find.term for find in bans if not find.entry), *terms])
+    return Part(replace(request, avoid=tuple(avoid)), is_broken or bool(bans), bans)
+
+
+def _still_avoided(request: Request, allowed: Sequence[Find]) -> tuple[str, ...]:
+    """Return the request's banned phrases, less those that one of these finds allows."""
+    phrases = {find.term for find in allowed if not find.entry}
+    return tuple(phrase for phrase in request.avoid if phrase not in phrases)
+
+
+def plan_repairs(task: Task, keeping: Keeping, mended: Mended, request: Request) -> Plan:
+    """Return a plan with a segment for each part that needs a search. The request's source is the flat text."""
+    parts, spaces = divide(keeping, mended, request)
+    segments = []
+    between = [spaces[0]]
+    for number, (part, space) in enumerate(zip(parts, spaces[1:], strict=True)):
+        if not part.needs_search:
+            between[-1] += part.request.source + space
+            continue
+        segment = repair_segment(task, keeping, part.request, opens_text=number == 0)
+        if _needs_only_affixes(segment, part.request):
+            between[-1] += segment.text(segment.start) + space
+        else:
+            segments.append(segment)
+            between.append(space)
+    # A phrase that is allowed in one place cannot be banned from the whole. Each segment still avoids it.
+    whole = replace(request, avoid=_still_avoided(request, mended.allowed))
+    return Plan(whole_matcher(keeping, whole), segments, between)
+
+
+def _needs_only_affixes(segment: Segment, request: Request) -> bool:
+    """Return True if a prefix or a suffix was all that the text lacked."""
+    start_is_source = segment.seeds == (segment.start,)
+    return start_is_source and segment.rules.allows(segment.start) and not request.toward and request.n_best == 1
 
 
 def repair_segment(task: Task, keeping: Keeping, request: Request, opens_text: bool) -> Segment:
-    """Names and numbers are kept where they fit, but a cut may take any. A denial may have to go to turn the label."""
+    """Return the segment for one part.
 
-    def made(*keep: str) -> Segment:
-        own = replace(keeping, keep=tuple(kind for kind in keeping.keep if kind in keep))
-        return make_segment(task, own, request, opens_text, _start, hide_atoms=True)
+    Names and numbers are kept where they fit, but a cut may take any. A negation may have to go to turn a label.
+    """
 
-    cut = any(bounds.rules_out(request.source) for bounds in LengthBounds.of(request))
+    def segment_keeping(kinds: Sequence[str]) -> Segment:
+        kept = tuple(kind for kind in keeping.keep if kind in kinds)
+        return make_segment(task, replace(keeping, keep=kept), request, opens_text, _first_draft, hide_atoms=True)
+
+    kinds = list(keeping.keep)
+    if any(bounds.rules_out(request.source) for bounds in LengthBounds.of(request)):
+        kinds = ["markup"]
+    elif request.toward:
+        kinds = [kind for kind in kinds if kind != "negation"]
     try:
-        segment = made("markup") if cut else made(*(k for k in keeping.keep if k != "negation" or not request.toward))
+        segment = segment_keeping(kinds)
     except RequestError:
-        segment = made("markup")
-    seed = _seed(segment.rules)
-    return replace(segment, seeds=(seed,), makeshift=segment.start != seed and not _only_unbanned(segment))
+        segment = segment_keeping(["markup"])
+    seed = _source_as_draft(segment.rules)
+    is_makeshift = segment.start != seed and not _only_drops_bans(segment)
+    return replace(segment, seeds=(seed,), makeshift=is_makeshift)
 
 
-def _seed(rules: DraftRules) -> Sentence:
-    """The source as a draft, with the request's prefix and suffix put on."""
-    request, text = rules.request, rules.request.source
+def _first_draft(rules: DraftRules) -> Sentence:
+    """Return the source with the crude repairs that make it obey."""
+    return repaired(rules, rules.request.source)
+
+
+def _source_as_draft(rules: DraftRules) -> Sentence:
+    """Return the source as a draft, with the request's prefix and suffix put on."""
+    request = rules.request
+    text = request.source
     if request.prefix or request.suffix:
         framed = DraftRules(Request(prefix=request.prefix, suffix=request.suffix), rules.style)
         text = framed.finish(repaired(framed, text)).text
     return rules.draft(text)
 
 
-def _only_unbanned(segment: Segment) -> bool:
-    """Whether the start is the source less its banned words."""
+def _only_drops_bans(segment: Segment) -> bool:
+    """Return True if the segment's start is its source less the banned words."""
     source = segment.rules.request.source
     for start, stop, _ in reversed(list(segment.rules.matcher.avoid.spans(source))):
         source = f"{source[:start]} {source[stop:]}"
     return segment.start.wording == Sentence(source).wording
-
-
-def _by_sentence(keeping: Keeping, matcher: Matcher, local: Sequence[Sequence[Find]]) -> tuple[list[_Part], list[str]]:
-    """Each sentence's share of the rules, and the spaces round them. A length that is met already is not shared."""
-    request = matcher.request
-    sentences, spaces = sentences_of(keeping, request)
-    shares = [replace(share, rules=()) for share in shares_of(matcher, sentences, spaces)]
-    if not any(True for bounds in matcher.lengths for _ in bounds.violations(request.source)):
-        shares = [replace(share, min_words=0, max_words=None, min_chars=0, max_chars=None) for share in shares]
-    broken = bool(violations_of_the_whole(keeping, request))
-    return [
-        _Part(
-            with_bans(share, own), bool(own or request.toward or (broken and violations_of_the_whole(keeping, share)))
-        )
-        for own, share in with_pauses(zip(local, shares, strict=True))
-    ], spaces
-
-
-def _is_settled(segment: Segment, request: Request) -> bool:
-    """Whether a prefix or a suffix was all that it lacked."""
-    no_choice = segment.seeds == (segment.start,) and segment.rules.allows(segment.start)
-    return no_choice and not request.toward and request.n_best == 1
-
-
-def _segments(
-    task: Task, keeping: Keeping, parts: Sequence[_Part], spaces: Sequence[str]
-) -> tuple[list[Segment], list[str]]:
-    """The parts that need a search, and the text before, between and after them."""
-    segments, between = list[Segment](), [spaces[0]]
-    for number, (part, space) in enumerate(zip(parts, spaces[1:], strict=True)):
-        segment = repair_segment(task, keeping, part.request, number == 0) if part.violates else None
-        if segment and not _is_settled(segment, part.request):
-            segments.append(segment)
-            between.append(space)
-        else:
-            between[-1] += (segment.text(segment.start) if segment else part.request.source) + space
-    return segments, between
-
-
-def plan_repairs(task: Task, keeping: Keeping, mended: Mended, request: Request) -> Plan:
-    """Only a sentence with a violation becomes a segment. The request is on the mended document's flat text."""
-    matcher, general = whole_matcher(keeping, request), violations_of_the_whole(keeping, request)
-    is_broken = bool(general or request.toward)
-    sentences, spaces = keeping.split(request.source) if is_broken or mended.banned else ([], [])
-    if not sentences:
-        return Plan(matcher, [], [request.source])
-    is_short = count_words(request.source) <= _TOGETHER
-    if ((is_broken or matcher.lengths) and is_short) or len(sentences) == 1 or (request.rules and general):
-        whole, edges = as_one(keeping, matcher)
-        parts, spaces = [_Part(with_bans(whole, mended.banned), True)], list(edges)
-    else:
-        parts, spaces = _by_sentence(keeping, matcher, bans_by_sentence(mended, sentences, spaces))
-    return Plan(matcher, *_segments(task, keeping, parts, spaces))

@@ -1,0 +1,70 @@
+"""What `g2lc check` and `g2lc fix` start from. It imports nothing that only a model needs."""
+
+import sys
+from argparse import Namespace
+
+from g2lc.cli.flags import avoided, run_options
+from g2lc.data.io.vale import not_applied
+from g2lc.documents.document import Document
+from g2lc.documents.formats import naming
+from g2lc.style.baseline import Baselines
+from g2lc.style.finding import Find, violations_in
+from g2lc.style.rules_file import RuleBook
+from g2lc.style.walking import Target, targets_of
+from g2lc.style.workspace import Workspace
+from g2lc.tasks.keeping import Keeping
+
+
+def tell(message: object) -> None:
+    """Print a message on standard error."""
+    print(f"g2lc: {message}", file=sys.stderr)
+
+
+class StyleRun:
+    """The files that a command names, with their rules and their baselines."""
+
+    def __init__(self, given: Namespace, writes: bool = False) -> None:
+        book = RuleBook(given.glossary, avoided(given.avoid), given.inflect, given.rules, given.encoding)
+        self.targets, self._unusable = targets_of(given.paths, book)
+        for error in self._unusable:
+            tell(error)
+        if book.unread:
+            tell(not_applied(book.unread))
+        self.keeping = Keeping(("markup",))
+        if given.config:  # a recipe may protect more
+            options, _ = run_options(given)
+            self.keeping = options.recipe("revise").keeping
+        self.workspace = Workspace(given.encoding, writes)
+        self.baselines = Baselines(given.paths)
+        self.uses_baselines = not given.no_baseline
+
+    def violations(self, target: Target) -> tuple[Document, list[Find]]:
+        """Return a file's document, and the finds in it that break a rule and that no baseline accepts."""
+        keeping = self.keeping.of_format(target.format.name)
+        with naming(str(target.path)):
+            document = keeping.parse(self.workspace.text(target.path))
+        self.workspace.forget(target.path)
+        finds = violations_in(document, target.rules, keeping.markup)
+        if finds and self.uses_baselines:
+            accepted = self.baselines.of(target).accepted(target.path, finds)
+            finds = [find for find in finds if find not in accepted]
+        return document, finds
+
+    def status(self, has_failed: bool) -> int:
+        """Return the exit status: 2 if a path could not be used, or else 1 if the run has failed."""
+        return 2 if self._unusable else int(has_failed)
+
+    def show_rules(self) -> int:
+        """Print each set of rules under the first file that has it, and return the exit status."""
+        from g2lc.constraints.listing import listed
+        from g2lc.runs.fixing import request_for
+
+        by_rules: dict[int, list[Target]] = {}
+        for target in self.targets:
+            by_rules.setdefault(id(target.rules), []).append(target)
+        for first, *others in by_rules.values():
+            more = f" and {len(others)} more" if others else ""
+            print(f"for {first.path}{more}:")
+            for rule in listed(request_for(first)):
+                print(f"  {rule}")
+        return self.status(has_failed=False)
