@@ -9,15 +9,15 @@ from typing import Any, Generic, TypeVar
 
 from g2lc.data.io.row import Row
 from g2lc.engine.answering import answer
+from g2lc.engine.in_order import InOrder
 from g2lc.engine.joining import assembled
 from g2lc.engine.planning import plan
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import ConfigError, G2LCError, ModelError, RequestError
 from g2lc.models.hardware import scale_of
 from g2lc.models.loader import ModelLoader
-from g2lc.objectives.sense_checker import SenseChecker
-from g2lc.engine.in_order import InOrder
 from g2lc.objectives.registry import KINDS, assemble
+from g2lc.objectives.sense_checker import SenseChecker
 from g2lc.recipe import Recipe
 from g2lc.request import Request
 from g2lc.result import Result
@@ -25,9 +25,9 @@ from g2lc.searchers.core.batching import Scheduler, ask, in_slices, run_together
 from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.searchers.registry import make_searcher
 from g2lc.style.sense_queries import QUERIES_AT_ONCE, QUERY_ROUNDS
-from g2lc.tasks.revision import PendingPlan, Revision
 from g2lc.tasks.plan import Plan
 from g2lc.tasks.registry import TASKS
+from g2lc.tasks.revision import PendingPlan, Revision
 
 K = TypeVar("K")
 Ready = Callable[[], bool]  # whether the next row can be had without waiting
