@@ -9,27 +9,22 @@ from pathlib import Path
 import pytest
 import yaml
 from conftest import ROOT
+from projects import write_files
 
 from g2lc.cli.main import main
 from g2lc.style.mending import Mender
 
-RULES = "glossary: {whitelist: allowlist, employee: team member}\n"
+RULES = "glossary: always.csv\n"
 OLD, NEW = "Edit the whitelist.\n", "Edit the allowlist.\n"
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    """Writes files to the working folder, which has rules."""
+    """Writes files to the working folder, which has rules that need no model."""
     monkeypatch.chdir(tmp_path)
-
-    def write(files):
-        for name, content in files.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-
-    write({".g2lc.yaml": RULES})
-    return write
+    write_files({".g2lc.yaml": RULES, "always.csv": "term,replacement,always\nwhitelist,allowlist,yes\n"})
+    return write_files
 
 
 def text(name):
@@ -169,7 +164,8 @@ def test_another_sense_is_skipped_and_only_a_check_of_senses_drops_it(project, s
     assert main(["fix", ".", *model]) == 0
     assert text("a.md") == "The company made a firm offer.\n"
     assert "a.md:1:20: 'firm' is skipped: another sense" in capsys.readouterr().err
-    assert (main(["check", "."]), main(["check", ".", "--sense", *model])) == (1, 0)
+    check = ["check", ".", "--no-baseline"]
+    assert (main(check), main([*check, "--sense", *model])) == (1, 0)
 
 
 @pytest.mark.parametrize("table", ["term,replacement,always\nfirm,solid,yes\n", "Always,use,avoid\nx,solid,firm\n"])
@@ -206,3 +202,32 @@ def test_the_hooks_run_our_commands(project, no_model):
     project({"a.md": OLD})
     hooks = {hook["id"]: hook["entry"].split()[1:] for hook in yaml.safe_load(text(ROOT / ".pre-commit-hooks.yaml"))}
     assert [main([*hooks[name], "a.md"]) for name in ("g2lc-check", "g2lc-fix", "g2lc-check")] == [1, 0, 0]
+
+
+def test_an_ignore_comment_excuses_only_the_term_that_it_names(project, no_model, capsys):
+    page = "<!-- g2lc: ignore whitelist, simply -->\nSimply ask an employee about whitelists.\n\n" + OLD
+    project({"a.md": page, "terms.csv": "term,replacement,always\nemployee,team member,yes\n"})
+    rules = ["a.md", "--glossary", "terms.csv", "--avoid", "simply"]
+    assert main(["check", *rules, "--format", "json"]) == 1
+    assert [(one["line"], one["text"]) for one in json.loads(capsys.readouterr().out)] == [
+        (2, "employee"),
+        (4, "whitelist"),
+    ]
+    fixed = page.replace("an employee", "a team member").replace(OLD, NEW)
+    assert main(["revise", "--input", *rules, "--glossary", "always.csv"]) == 0
+    assert capsys.readouterr().out == fixed
+    assert (main(["fix", *rules]), main(["check", *rules])) == (0, 0)
+    assert text("a.md") == fixed
+
+
+def test_an_excused_ban_stays_while_the_same_ban_is_searched_elsewhere(project, script, offline, quick, capsys):
+    page = "<!-- g2lc: ignore old -->\nThe dog is old.\n\nThe cat is old.\n"
+    project({"a.md": page})
+    script.answers = script.good = ["The cat is big."]
+    options = ["a.md", "--avoid", "old", "--config", str(quick)]
+    fixed = page.replace("cat is old", "cat is big")
+    assert main(["revise", "--input", *options]) == 0
+    assert capsys.readouterr().out == fixed
+    script.used.clear()
+    assert main(["fix", *options]) == 0
+    assert text("a.md") == fixed
