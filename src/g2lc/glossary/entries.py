@@ -18,11 +18,23 @@ class Entry(NamedTuple):
 
     @property
     def rule(self) -> str:
-        return f"{self.origin}: {self.term}" + (f" → {' | '.join(self.replacements)}" if self.replacements else "")
+        """The entry as a report names it."""
+        if not self.replacements:
+            return f"{self.origin}: {self.term}"
+        return f"{self.origin}: {self.term} → {' | '.join(self.replacements)}"
 
 
 class Occurrence(NamedTuple):
-    """An entry's term in a text. `inflected` is the index of the word that has another form there, if one has."""
+    """An entry's term, from `start` to `stop` of a text.
+
+    `entry` is the entry as it applies there, which may differ from the glossary's own in two ways:
+
+    - Where the text has the term in lower case, `Employee → Team member` is `employee → team member`.
+    - Where the form may be another word, as "saw" may for the term `see`, `pos` is the part of speech that makes it a
+      form of the term, and `always` is false.
+
+    `inflected` is the index of the word that has another form there, if one has.
+    """
 
     start: int
     stop: int

@@ -10,6 +10,7 @@ import regex
 from g2lc.errors import RequestError
 from g2lc.glossary.entries import Entry, Occurrence
 from g2lc.text.english.inflection import phrase_inflections
+from g2lc.text.sentence import capitalised
 from g2lc.text.splitting import sentence_places
 
 Scope = Literal["text", "sentence", "heading", "body"]
@@ -55,15 +56,21 @@ class PatternRule:
             self._terms[inflect] = self.framed("|".join(patterns)), forms
         return self._terms[inflect]
 
-    def occurrences(self, text: str, inflect: bool, is_heading: bool) -> Iterator[Occurrence]:
+    def fingerprint(self) -> str:
+        """Return what the rule says, as the text that stored runs have hashed."""
+        return repr(self).replace(", pos=None)", ")")
+
+    def occurrences(self, text: str, inflect: bool, block: str, settled: bool) -> Iterator[Occurrence]:
         """Each has an entry of its own, whose term is the text that matched."""
-        if self.scope == ("body" if is_heading else "heading"):
+        if self.scope == ("body" if block == "heading" else "heading"):
             return
+        text = text.replace("\n", " ")
         limit = _SECONDS + _SECONDS_A_CHARACTER * len(text)
         try:
             for start, stop in self._places(text, inflect, limit):
                 for found in self._in(text[start:stop], inflect, limit):
-                    yield found._replace(start=start + found.start, stop=start + found.stop)
+                    if settled or not _is_as_wanted(text[start + found.start : start + found.stop], found.entry):
+                        yield found._replace(start=start + found.start, stop=start + found.stop)
         except TimeoutError:
             place = self.entries[0].place.partition(", line")[0]
             raise RequestError(f"a pattern of {place} ran for over {limit:.0f} s on one passage", "glossary") from None
@@ -99,6 +106,12 @@ class PatternRule:
                 expanded = (_GROUP.sub(lambda n, g=groups: g.get(int(n[1]), ""), one) for one in entry.replacements)
                 return entry._replace(replacements=tuple(filter(None, map(str.strip, expanded))))
         return None
+
+
+def _is_as_wanted(written: str, entry: Entry) -> bool:
+    if written == entry.term:
+        return written in entry.replacements
+    return any(written in (text, capitalised(text), text.upper()) for text in entry.replacements)
 
 
 def _filled(message: str, values: Sequence[str]) -> str:

@@ -61,7 +61,7 @@ def _terms(request: Request) -> list[Entry]:
     """The glossary's entry for each occurrence of a term in the source, or else in the instruction."""
     if not request.glossary:
         return []
-    found = request.glossary.occurrences(request.source or request.instruction, request.inflect, True)
+    found = request.glossary.occurrences(request.source or request.instruction, request.inflect, settled=True)
     entries = [one.entry for one in found]
     refuse_banned_replacements(request, entries)
     return entries if request.source and not _condenses(request) else list(dict.fromkeys(entries))
