@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from pytorch_lightning import LightningModule
 
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.row import Row, as_row
 from g2lc.engine.engine import Engine
 from g2lc.engine.verifier import Verifier
@@ -64,5 +65,5 @@ class SearchModule(LightningModule):
                     batch.on_result(index, result.to_row())
                 return []
             main_field = "source" if isinstance(self.engine, Verifier) else self.engine.task.main_field
-            rows = (as_row(row, main_field) for row in batch)
+            rows = (as_row(row, main_field, Columns()) for row in batch)
             return [result.to_row() for result in self.engine.in_order(rows, self.defaults, self.trace)]

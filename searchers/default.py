@@ -1,7 +1,7 @@
 """The method `g2lc`, which is one of two searches, according to the model that writes."""
 
 import warnings
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from g2lc.objectives.objective import Objective
 from g2lc.searchers.core.searcher import Searcher
@@ -16,9 +16,12 @@ class DefaultMethod(GradientEditor):
     word_edits: bool = False
 
     def for_objective(self, objective: Objective) -> Searcher:
+        """Return the search that suits the objective's writer. It does not stop early if a term steers."""
+        steered = any(term.steers for term in objective.terms)
+        method = replace(self, enough=None) if steered else self
         if self.word_edits or not objective.proposal_term.model.chats:
-            return self
-        shared = {field.name: getattr(self, field.name) for field in fields(DraftAndVerify)}
+            return method
+        shared = {field.name: getattr(method, field.name) for field in fields(DraftAndVerify)}
         unused = [field for field in fields(self) if field.name not in shared]
         changed = [field.name for field in unused if getattr(self, field.name) not in (0, field.default)]
         if changed:

@@ -282,7 +282,7 @@ STAND_INS = {
 def cache(hub, tmp_path_factory):
     """A Hugging Face cache that holds a tiny model under each name that a recipe uses."""
     folder = tmp_path_factory.mktemp("cache")
-    recipes = "".join(path.read_text() for path in (ROOT / "configs" / "search").iterdir())
+    recipes = "".join(path.read_text() for path in (ROOT / "configs" / "search").rglob("*.yaml"))
     named = re.findall(r"(?:generator|lm|recognizer|model|classifier): (?!runs/)([\w-]+/[\w.-]+)", recipes)
     for name in {*named, "google/flan-t5-base"}:
         repository = folder / f"models--{name.replace('/', '--')}"
@@ -300,6 +300,13 @@ def offline(cache, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setenv("HF_HUB_CACHE", cache)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+
+@pytest.fixture(autouse=True)
+def tiny_defaults(request):
+    """A test that names a tiny model also gets tiny ones in the roles that it leaves to the defaults."""
+    if "hub" in request.fixturenames:
+        request.getfixturevalue("offline")
 
 
 @pytest.fixture

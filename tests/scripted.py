@@ -44,7 +44,7 @@ class Script:
     def editor(self, answers, good, **options):
         """Return an editor with a chat model alone, whose critic then judges every text."""
         self.answers, self.good = answers, good
-        config = {"beam": {"width": 2, "words": 6}, **options.pop("config", {})}
+        config = {"beam": {"width": 2, "words": 6}, "models": {"recognizer": None}, **options.pop("config", {})}
         return g2lc.load(generator=self.folder, config=config, **options)
 
     def checked_editor(self, answers, good, **options):

@@ -13,7 +13,7 @@ from g2lc.constraints.fields import FIELDS
 from g2lc.engine.pairs import VerifiedRow
 from g2lc.lightning_modules.search import SearchModule
 from g2lc.models.prompt import Example, Prompt
-from g2lc.objectives.registry import KINDS, _weights
+from g2lc.objectives.registry import KINDS, Weighting
 from g2lc.recipe import STEPLESS, Recipe
 from g2lc.research.studies.comparison import Entry
 from g2lc.research.studies.reproduce import Stage, Study, Training
@@ -73,7 +73,7 @@ def interface():
         **{f"recipes {folder}": settings.shipped(folder) for folder in ("search", "train", "studies")},
         "beam": names(BeamSettings),
         "method g2lc beam": list(BEAMS),
-        "any term": ["kind", *names(_weights)],
+        "any term": ["kind", *names(Weighting)],
         "Term": [name for name in vars(g2lc.Term) if not name.startswith("_")],
         "row": [*FIELDS, *OUTPUT_FIELDS, *(f"trace.{name}" for name in names(Step))],
         "make": re.findall(r"^([a-z-]+):.*## ", (ROOT / "Makefile").read_text(), re.MULTILINE),

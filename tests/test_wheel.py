@@ -78,4 +78,5 @@ def test_every_task_a_training_run_and_a_report_work_once_installed(tmp_path, co
     environment = os.environ | {"PYTHONPATH": str(site), "WANDB_MODE": "disabled"}
     subprocess.run([sys.executable, "-c", PROGRAM, site, corpus], cwd=tmp_path, env=environment, check=True)
     assert "<svg" in (tmp_path / "runs/compare/report.html").read_text()
-    assert all((site / f"g2lc/configs/{name}.yaml").exists() for name in ("studies/papers", "judges/panel"))
+    for recipe in (ROOT / "configs").rglob("*.yaml"):
+        assert (site / "g2lc" / recipe.relative_to(ROOT)).exists()

@@ -1,27 +1,32 @@
-"""A task's recipe, with the run's options laid over it."""
+"""The recipe of a run. It has three layers: a shipped recipe, the user's config, and the other options.
+
+Each layer replaces only the keys that it names. `starting_recipe` holds the one rule that picks the first layer.
+"""
 
 import re
+import warnings
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from g2lc.errors import ConfigError
-from g2lc.migrations.recipes import without_retired
 from g2lc.models.hardware import Precision
-from g2lc.models.roles import Models
-from g2lc.support import limits, settings
+from g2lc.models.roles import Models, roles_in_use
+from g2lc.models.trained.folder import trained_kind
+from g2lc.support import limits, retired_settings, settings
+from g2lc.support.files import expanded
 from g2lc.support.settings import Config, Positive, Shipped, Size
 from g2lc.tasks.keeping import Keeping
-from g2lc.tasks.paraphrase import PARAPHRASE
 from g2lc.tasks.registry import TASKS
-from g2lc.tasks.task import Task
 
 VERIFY = "verify"  # it stands where a task's name does, but writes nothing
 TRAINABLE = ("lm", "recognizer", "generator", "vae")
 STEPLESS = ("gbs", "dba", "cbs", "beam", "shallow-fusion", "sep-bf", "asyn-bf", "vae")
-COMPARED_SECONDS, COMPARED_EVALUATIONS = 4, 2000  # a comparison's budget on the default models, and on others
-_NOT_OF_THE_CHECK = ("kind", "weight", "for_questions", "log", "model")  # among the keys of a recognizer's term
+COMPARED_SECONDS = 4  # a comparison's budget on the default models
+COMPARED_EVALUATIONS = 2000  # and on others
 Kept = Literal["names", "numbers", "negation", "kind", "rare", "keywords", "markup", "quantities", "equivalents"]
+
+_NOT_OF_THE_CHECK = ("kind", "weight", "for_questions", "steers", "log", "model")  # keys of a recognizer's term
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Recipe:
     batch: Size = 16  # rows that are searched together on a CPU
     precision: Precision = 32
     seed: int = 0
-    # No config key: the models that the user named without asking for a precision.
+    # No config key: the user's own models, if the user asked for no precision. They run in 32 bits.
     unrounded: tuple[str, ...] = ()
     # No config key either: whether `batch` is the user's own, and so holds on a GPU too.
     fixed_batch: bool = False
@@ -64,9 +69,11 @@ class Recipe:
 
     @property
     def keeping(self) -> Keeping:
+        """What survives of a source."""
         return Keeping(self.keep, self.protect)
 
     def precision_of(self, model: str) -> Precision:
+        """Return the precision that a model of this recipe is asked to run in."""
         return 32 if model in self.unrounded else self.precision
 
 
@@ -83,59 +90,78 @@ class Options:
     overlay: Config | None = None  # laid over `config`, by one entry of a comparison
     budget: Budget | None = None
     classifier: str | None = None  # for `toward`
+    resumes: bool = False  # whether they are those of a stored run, whose config may hold retired settings
 
     def configured(self, instead: Shipped | None = None) -> dict[str, Any]:
-        """The values that `config` and `overlay` give. `instead` is as for `settings.read`."""
-        return settings.merge(*(settings.read(part or {}, "search", instead) for part in (self.config, self.overlay)))
+        """Return the values that `config` and `overlay` give. `instead` is as for `settings.read`."""
+        config = settings.read(self.config or {}, "search", instead)
+        overlay = settings.read(self.overlay or {}, "search", instead)
+        return settings.merge(config, overlay)
 
     def stated(self) -> dict[str, Any]:
-        """The values that the user wrote. A shipped recipe stands there by its name alone."""
+        """Return the values that the user wrote. A shipped recipe stands there by its name alone."""
         return self.configured({name: {"shipped": name} for name in settings.shipped("search")})
 
     def named(self) -> set[str]:
-        """The models that the user named, by an option or in a recipe of their own."""
-        return model_names(self.stated()) | set(filter(None, (*asdict(self.models).values(), self.classifier)))
+        """Return the models that the user named, by an option or in a recipe of their own."""
+        by_option = {name for name in (*asdict(self.models).values(), self.classifier) if name}
+        return by_option | model_names(self.stated())
+
+    def chosen_models(self) -> Models:
+        """Return the models of the config, with those of the options in their place."""
+        configured = settings.build(Models, self.configured().get("models") or {}, "models")
+        return replace(configured, **self.models.by_role())
 
     def has_only_defaults(self) -> bool:
-        """Whether the user named no model and no term, whose faults should show at the start."""
-        return not (self.named() or "terms" in self.stated())
+        """Return whether the user named no model and no term. The faults of those should show at the start."""
+        return not self.named() and "terms" not in self.stated()
+
+    def first_task(self) -> str | None:
+        """Return the task to load at once, so that a mistake in the options shows early, or None if none need be."""
+        configured = self.configured()
+        if "task" in configured:
+            return configured["task"]
+        roles = set(self.chosen_models().by_role())
+        if not roles:
+            return None
+        if roles == {"recognizer"}:
+            return VERIFY
+        return "paraphrase" if "recognizer" in roles else "keywords"
+
+    def only_verifies(self) -> bool:
+        """Return whether a recognizer is the only model named."""
+        return self.first_task() == VERIFY
 
     def recipe(self, task: str) -> Recipe:
-        """The shipped recipe, then the user's `config`, then the other options."""
+        """Return the recipe of a task: the shipped one, then the user's config, then the other options."""
         if task not in TASKS:
             raise ConfigError(f"unknown task {task!r}; {settings.suggest(task, TASKS)}")
-        own = without_retired(self.configured())
-        if own.get("task", task) != task:
-            raise ConfigError(f"the recipe {self.overlay or self.config} is for the task {own['task']!r}, not {task!r}")
-        named = self._models(own.pop("models", None) or {})
-        values = _shipped(TASKS[task], named)
-        stated = self.stated().get("terms")
-        if isinstance(stated, Mapping) and any(stated[name] for name in stated.keys() - values["terms"].keys()):
-            # The first draft that passes the critic would never be edited for the sake of the user's own terms.
-            values = settings.merge(values, {"methods": {"g2lc": {"enough": None}}})
-        values = self._with_flags(settings.merge(values, own) | ({"models": asdict(named)} if named else {}))
-        if isinstance(stated, Mapping) and stated.get("recognizer", {}) is None:
-            # A shipped model goes with its term. One that the user named is refused later, as it has no use.
-            kept = values.get("models", {}).get("recognizer") in self.named()
-            values = values if kept else settings.merge(values, {"models": {"recognizer": None}})
-        return self._built(values)
+        config = self._usable_config()
+        if config.get("task", task) != task:
+            name = self.overlay or self.config
+            raise ConfigError(f"the recipe {name} is for the task {config['task']!r}, not {task!r}")
+        shipped = starting_recipe(task, self.chosen_models())
+        values = settings.merge(shipped, config)
+        values = settings.merge(values, self._flags(values))
+        return self._without_unused_models(self._built(values, shipped))
 
     def verify_recipe(self) -> Recipe:
         """Return the recipe of `verify`, which is the term `recognizer` of `paraphrase` under the user's options.
 
-        A user who names no recognizer, or drops its term from the search, gets the shipped one.
+        Where the config drops that term or its model from the search, `verify` takes the shipped one.
         """
-        shipped = settings.read(PARAPHRASE.name, "search")
-        own = without_retired(self.configured())
-        models = settings.build(Models, own.pop("models", None) or {}, "models")
-        precision = {} if self.precision is None else {"precision": self.precision}
-        whole = self._built(settings.merge(shipped, own) | precision)
+        shipped = settings.read("paraphrase", "search")
+        values = settings.merge(shipped, self._usable_config())
+        if self.precision is not None:
+            values["precision"] = self.precision
+        whole = self._built(values, shipped)
         term = whole.terms.get("recognizer") or {}
         if not isinstance(term, Mapping):
             raise ConfigError(f"terms.recognizer must be a mapping such as {{guard: 0.6}}, not {term!r}")
         if term.get("kind") not in ("meaning", "recognizer"):
             term = shipped["terms"]["recognizer"]
-        model = self.models.recognizer or term.get("model") or models.recognizer or shipped["models"]["recognizer"]
+        choices = (self.models.recognizer, term.get("model"), whole.models.recognizer, shipped["models"]["recognizer"])
+        model = next(name for name in choices if name)
         arguments = {key: value for key, value in term.items() if key not in _NOT_OF_THE_CHECK}
         return Recipe(
             VERIFY,
@@ -147,55 +173,91 @@ class Options:
             fixed_batch=whole.fixed_batch,
         )
 
-    def only_verifies(self) -> bool:
-        """Return whether a recognizer is the only model named. That is enough for `verify`, and for no task."""
-        models = self.models
-        if models == Models():
-            models = settings.build(Models, self.configured().get("models") or {}, "models")
-        return bool(models.recognizer) and models == Models(recognizer=models.recognizer)
+    def _usable_config(self) -> dict[str, Any]:
+        """Return the user's config. A retired setting is refused, unless a stored run needs its config unchanged."""
+        config = self.configured()
+        if self.resumes:
+            config = retired_settings.without_retired(config)
+        retired_settings.refuse_retired(config)
+        if not config.get("models"):
+            config.pop("models", None)  # an empty `models:` names none
+        return config
 
-    def _built(self, values: Mapping[str, Any]) -> Recipe:
-        asked = self.precision is not None or "precision" in self.stated()
-        unrounded = () if asked else tuple(sorted(self.named()))
-        return settings.build(Recipe, values, unrounded=unrounded, fixed_batch="batch" in self.stated())
-
-    def _models(self, configured: Mapping[str, Any]) -> Models | None:
-        """The models of the flags, or else of the config. None leaves the defaults on."""
-        choices = (self.models, settings.build(Models, configured, "models"))
-        named = next((models for models in choices if models != Models()), None)
-        if named and not (named.lm or named.generator):
-            raise ConfigError("naming a model turns the defaults off, so name --lm or --generator too")
-        return named
-
-    def _with_flags(self, values: dict[str, Any]) -> dict[str, Any]:
-        if self.classifier and "toward" in values["terms"]:
-            values = settings.merge(values, {"terms": {"toward": {"classifier": self.classifier}}})
-        flags = {"method": self.method, "seed": self.seed, "precision": self.precision}
-        values = values | {key: value for key, value in flags.items() if value is not None}
+    def _flags(self, below: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the options other than the config as a recipe's values, to be laid over those `below`."""
+        given = {"method": self.method, "seed": self.seed, "precision": self.precision}
+        values: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+        values["models"] = self.models.by_role()
+        if self.budget:
+            values["budget"] = asdict(self.budget)
+        if self.classifier and "toward" in (below.get("terms") or {}):
+            values["terms"] = {"toward": {"classifier": self.classifier}}
         if self.steps is not None:
-            method = values.get("method", Recipe.method)
-            if method in STEPLESS:
-                raise ConfigError(f"{method} takes no steps; set its width with `methods.{method}.width` in a recipe")
-            if not isinstance(self.steps, int) or not 0 <= self.steps <= limits.STEPS:
-                raise ConfigError(f"steps must be a whole number from 0 to {limits.STEPS:,}, not {self.steps!r}")
-            values = settings.merge(values, {"methods": {method: {"steps": self.steps}}})
-        return values | ({"budget": asdict(self.budget)} if self.budget else {})
+            method = self.method or below.get("method", Recipe.method)
+            _check_steps(method, self.steps)
+            values["methods"] = {method: {"steps": self.steps}}
+        return values
+
+    def _built(self, values: Mapping[str, Any], shipped: Mapping[str, Any]) -> Recipe:
+        """Check the values, and make a recipe of them. The `shipped` recipe's models keep its precision."""
+        stated = self.stated()
+        unrounded: set[str] = set()
+        if self.precision is None and "precision" not in stated:
+            unrounded = self.named() - model_names(shipped)
+        return settings.build(Recipe, values, unrounded=tuple(sorted(unrounded)), fixed_batch="batch" in stated)
+
+    def _without_unused_models(self, recipe: Recipe) -> Recipe:
+        """Leave out each model that no term uses, and warn if the user named it."""
+        used = roles_in_use(recipe.terms)
+        models = {}
+        for role, name in recipe.models.by_role().items():
+            if role in used:
+                models[role] = name
+            elif name in self.named():
+                message = f"no term of the recipe for {recipe.task} uses the {role} {name}, so it is left out"
+                warnings.warn(message, stacklevel=1)
+        return replace(recipe, models=Models(**models))
 
 
-def _shipped(task: Task, named: Models | None) -> dict[str, Any]:
-    """Naming any model turns the pretrained defaults off, and picks the recipe that is tuned for what is named."""
-    if named is None:
-        return settings.read(task.name, "search")
-    values = settings.read(task.recipe_for(named), "search")
-    return {key: value for key, value in values.items() if key != "precision"}
+def starting_recipe(task: str, models: Models) -> dict[str, Any]:
+    """Return the shipped recipe that the user's choices are laid over.
+
+    That is the task's default, whose other models stay when the user names one. But the default needs a generator
+    that takes a prompt. Where a language model or a trained generator is to write, the recipe is one for that kind of
+    model, and only the user's models run.
+    """
+    if models.generator and _was_trained_here(models.generator):
+        name = "paraphrase-generator" if task == "paraphrase" else task
+    elif models.generator or not (models.lm or models.backward_lm):
+        return settings.read(task, "search")
+    elif task == "paraphrase" and models.recognizer:
+        name = "paraphrase-recognizer"
+    else:
+        name = task if task == "generate" else f"{task}-lm"
+    values = settings.read(name, "search")
+    values.pop("models", None)
+    return values
+
+
+def _was_trained_here(model: str) -> bool:
+    """Return whether the name is that of a folder that `g2lc train` wrote."""
+    folder = expanded(model)
+    return folder.is_dir() and trained_kind(folder) is not None
+
+
+def _check_steps(method: str, steps: object) -> None:
+    """Raise ConfigError unless the method can take this many steps."""
+    if method in STEPLESS:
+        raise ConfigError(f"{method} takes no steps; set its width with `methods.{method}.width` in a recipe")
+    if not isinstance(steps, int) or not 0 <= steps <= limits.STEPS:
+        raise ConfigError(f"steps must be a whole number from 0 to {limits.STEPS:,}, not {steps!r}")
 
 
 def model_names(recipe: Mapping[str, Any]) -> set[str]:
-    """The models that a recipe's values name, for a role or in a term."""
-    terms = [term for term in (recipe.get("terms") or {}).values() if isinstance(term, Mapping)]
-    names = (
-        *(recipe.get("models") or {}).values(),
-        *(term.get("model") for term in terms),
-        *(term.get("classifier") for term in terms),
-    )
+    """Return the models that a recipe's values name, for a role or in a term."""
+    names = list(settings.section(recipe, "models").values())
+    terms = settings.section(recipe, "terms")
+    for name in terms:
+        term = settings.section(terms, name)
+        names += [term.get("model"), term.get("classifier")]
     return {name for name in names if isinstance(name, str)}

@@ -108,7 +108,7 @@ def test_without_a_terminal_it_is_one_line(download, tmp_path):
 
 
 def test_every_model_of_a_shipped_recipe_is_pinned():
-    recipes = "".join(path.read_text() for path in (ROOT / "configs").glob("*/*.yaml"))
+    recipes = "".join(path.read_text() for path in (ROOT / "configs").rglob("*.yaml"))
     named = re.findall(r"(?:generator|lm|recognizer|model|classifier): (?!runs/)([\w-]+/[\w.-]+)", recipes)
     assert DEFAULT in named and set(named) <= PINNED.keys()
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.requests import RowFile
 from g2lc.engine.engine import Engine
 from g2lc.models.loader import ModelLoader
@@ -82,6 +83,6 @@ def test_the_number_of_rows_in_a_batch_is_no_part_of_a_fingerprint(lm, tmp_path)
     def digests(config):
         options = Options(models=Models(lm=lm), config=config)
         job = Job(options, Engine(options.recipe("keywords"), ModelLoader()), {}, False)
-        return Fingerprint(job, RowFile(tmp_path / "in.txt", "in.txt", "keywords"), "").digests
+        return Fingerprint(job, RowFile(tmp_path / "in.txt", "in.txt", "keywords", columns=Columns()), "").digests
 
     assert digests({}) == digests({"batch": 3}) != digests({"seed": 3})

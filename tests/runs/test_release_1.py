@@ -11,6 +11,7 @@ from conftest import with_flag
 from stored_runs import assert_read_whole, enter_copy, rows_of, upgrade_recipes
 
 from g2lc.cli.main import main
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.requests import RowFile
 from g2lc.lightning_modules.language_model import LanguageModelModule
 from g2lc.migrations import release_1
@@ -132,7 +133,7 @@ def test_a_run_on_the_pretrained_defaults_resumes_without_their_old_weights(
 ):
     monkeypatch.chdir(tmp_path)
     Path("in.jsonl").write_text('{"source": "A dog sees it.", "keywords": ["dog"]}\n' * 2)
-    rows, _ = digest_rows(RowFile(Path("in.jsonl"), "in.jsonl", "source"))
+    rows, _ = digest_rows(RowFile(Path("in.jsonl"), "in.jsonl", "source", columns=Columns()))
     (journal := Path("out.jsonl.partial")).mkdir()
     stamp = {"format_version": 1, "fingerprint": {"input": rows, "settings": digest, "model weights": "old"}}
     (journal / "run.json").write_text(json.dumps(stamp))

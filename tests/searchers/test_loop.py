@@ -188,14 +188,6 @@ def test_a_summary_needs_each_term_just_once(script):
     assert editor.generate("Summarise it.", source=source, glossary={"file": "Datei"}).output == "One Datei."
 
 
-def test_a_recipe_of_an_earlier_release_still_runs(lm):
-    settings = {"jumps": 3, "regrow": 2, "enough": 13}
-    config = {"masked_lm": "a/b", "methods": {"g2lc": settings}, "terms": {"cloze": {"weight": 2}}}
-    retired = "masked_lm, methods.g2lc.jumps, methods.g2lc.regrow, methods.g2lc.enough, terms.cloze no longer"
-    with pytest.warns(UserWarning, match=retired):
-        assert g2lc.load(lm=lm, config=config).keywords("dog").output == g2lc.load(lm=lm).keywords("dog").output
-
-
 def test_two_synonyms_in_a_short_sentence_are_too_close(script):
     answers = ["Have you ever encountered paranormal events?", "Did anything paranormal ever happen to you?"]
     result = script.editor(answers, answers).paraphrase("Have you ever experienced paranormal activities?")

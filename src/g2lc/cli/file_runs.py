@@ -6,23 +6,21 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from g2lc.cli.flags import output_file
 from g2lc.cli.inputs import input_rows, piped_rows
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.requests import ARGUMENTS, RowFile
 from g2lc.data.io.results import check_output_name
 from g2lc.errors import ConfigError, DataError
 from g2lc.models.hardware import Hardware
+from g2lc.support.files import expanded
 
 if TYPE_CHECKING:
     from g2lc.models.loader import ModelLoader
     from g2lc.runs.job import Job
 
 _LONGEST_NAME = 240  # file systems take 255, and the journal's name is longer than the output's
-
-
-def output_file(given: Namespace) -> Path | None:
-    """Return the file that `--output` names, or None for standard output."""
-    return None if given.output in (None, "-", "/dev/stdout") else Path(given.output).expanduser()
 
 
 def wants_json(given: Namespace) -> bool:
@@ -40,11 +38,11 @@ def open_rows(given: Namespace, main: str, request: Mapping[str, Any], hardware:
     if rows is None and given.input:
         rows = input_rows(given.input, main, given.input_format, scratch, given.encoding)
     if rows is None:
-        rows = RowFile(scratch / "arguments", ARGUMENTS, main, "jsonl")
+        rows = RowFile(scratch / "arguments", ARGUMENTS, main, "jsonl", columns=Columns())
         if not rows.path.exists():
             rows.path.write_text(to_json(request), encoding="utf-8")
     if output:
-        _check_output(output, Path(given.input or rows.path).expanduser())
+        _check_output(output, expanded(given.input or rows.path))
     return rows
 
 

@@ -3,12 +3,15 @@
 import os
 from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from g2lc.errors import ConfigError
 from g2lc.models.hardware import Hardware, Precision
 from g2lc.support import settings
+from g2lc.support.files import expanded
+from g2lc.support.retired_settings import find_retired
 from g2lc.text.cells import split_bans
 
 if TYPE_CHECKING:
@@ -69,18 +72,41 @@ def add_recipe(add: Any) -> None:
     add("--seed", type=int, metavar="N")
 
 
+def output_file(given: Namespace) -> Path | None:
+    """Return the file that `--output` names, or None for standard output."""
+    name = getattr(given, "output", None)
+    if name in (None, "-", "/dev/stdout"):
+        return None
+    return expanded(name)
+
+
 def run_options(given: Namespace) -> "tuple[Options, Hardware]":
-    """What the flags say of the search, and of the devices."""
+    """Return what the flags say of the search, and of the devices."""
     from g2lc.models.roles import Models
     from g2lc.recipe import Options
 
-    models = Models(*(getattr(given, role, None) for role in ("lm", "backward_lm", "generator", "recognizer")))
-    chosen = {
-        name: getattr(given, name, None) for name in ("method", "config", "steps", "seed", "precision", "classifier")
-    }
-    devices = {name: getattr(given, name, None) for name in ("accelerator", "devices", "nodes")}
-    devices = {name: value for name, value in devices.items() if value is not None}
-    return Options(models=models, **chosen), settings.build(Hardware, devices)
+    models = Models(**_values_of(given, "lm", "backward_lm", "generator", "recognizer"))
+    chosen = _values_of(given, "method", "config", "steps", "seed", "precision", "classifier")
+    options = Options(models=models, **chosen)
+    if any(find_retired(options.configured())):
+        options = replace(options, resumes=_resumes(given))
+    hardware = settings.build(Hardware, _values_of(given, "accelerator", "devices", "nodes"))
+    return options, hardware
+
+
+def _values_of(given: Namespace, *names: str) -> dict[str, Any]:
+    """Return the value of each of these flags that the command has and was given."""
+    return {name: getattr(given, name) for name in names if getattr(given, name, None) is not None}
+
+
+def _resumes(given: Namespace) -> bool:
+    """Return whether the command takes up a stored run."""
+    output = output_file(given)
+    if output is None or given.overwrite:
+        return False
+    from g2lc.runs.destination import holds_a_run  # it imports PyTorch
+
+    return holds_a_run(output)
 
 
 def names_a_file(argument: str) -> bool:

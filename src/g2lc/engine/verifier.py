@@ -49,10 +49,6 @@ class Verifier:
             self.library = library
         return self._check
 
-    def needs_models(self, rows: Iterable[Row], defaults: Mapping[str, Any]) -> bool:
-        """Return whether any of these rows can be checked. It reads up to the first such."""
-        return any(isinstance(_read(row, defaults), Rewrite) for row in rows)
-
     @property
     def batch(self) -> int:
         """The most pairs that are checked together. A shipped number grows with a GPU's memory."""

@@ -6,47 +6,50 @@ copy of those that it shipped. What they compute may never change.
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from importlib import resources
 from itertools import permutations
-from pathlib import Path
 from typing import Any
 
 import torch
 
+from g2lc.engine.engine import Engine
 from g2lc.models.trained.folder import trained_kind
 from g2lc.recipe import Options
-from g2lc.runs.job import Job
 from g2lc.support import settings
+from g2lc.support.files import expanded
 
 _BLANK = {"models": {}, "method": "g2lc", "methods": {}, "beam": {}, "keep": [], "precision": 32, "seed": 0}
 _ROLES = ("lm", "backward_lm", "generator", "recognizer")
 
 
-def differences(job: Job, stored: Mapping[str, str]) -> list[str]:
-    """Which of "settings" and "model weights" differ between this command and the one with the `stored` digests."""
+def differences(options: Options, engine: Engine, digest: Callable[..., str], stored: Mapping[str, str]) -> list[str]:
+    """Return which of "settings" and "model weights" differ between this command and the one that was `stored`.
+
+    `digest` hashes settings together with the command's flags.
+    """
     try:
-        then = _recipe(job.options, job.engine.recipe.task)
+        then = _recipe(options, engine.recipe.task)
     except KeyError:  # a task that it did not have
         return ["settings"]
     same = {
-        "settings": stored.get("settings") == job.digest(_hashed(then)),
-        "model weights": _has_weights(job, then, stored.get("model weights")),
+        "settings": stored.get("settings") == digest(_hashed(then)),
+        "model weights": _has_weights(engine, then, stored.get("model weights")),
     }
     return [name for name, is_same in same.items() if not is_same]
 
 
-def _has_weights(job: Job, recipe: Mapping[str, Any], stored: str | None) -> bool:
-    """Whether the job's networks have the `stored` digest, in whichever order release 1 loaded them.
+def _has_weights(engine: Engine, recipe: Mapping[str, Any], stored: str | None) -> bool:
+    """Whether the engine's networks have the `stored` digest, in whichever order release 1 loaded them.
 
     Models that the command no longer loads, or now rounds, are taken on trust: they were release 1's defaults, and
     are not worth a download.
     """
     terms = [term for term in recipe["terms"].values() if isinstance(term, Mapping)]
     names = {name for name in (*recipe["models"].values(), *(term.get("model") for term in terms)) if name}
-    loaded = job.engine.library.networks
-    if any(name not in loaded or job.engine.recipe.precision_of(name) != recipe["precision"] for name in names):
+    loaded = engine.library.networks
+    if any(name not in loaded or engine.recipe.precision_of(name) != recipe["precision"] for name in names):
         return True
     networks = [network for name, network in loaded.items() if name in names]
     return any(_digest_weights(order) == stored for order in permutations(networks))
@@ -77,7 +80,7 @@ def _tuned_for(task: str, named: Mapping[str, Any]) -> str:
     generator = named.get("generator")
     if not generator:
         return "paraphrase-recognizer" if task == "paraphrase" and named.get("recognizer") else f"{task}-lm"
-    folder = Path(generator).expanduser()
+    folder = expanded(generator)
     if task == "paraphrase" and folder.is_dir() and trained_kind(folder):
         return "paraphrase-generator"
     return "keywords-generator" if task == "keywords" and not named.get("lm") else task

@@ -4,46 +4,50 @@ It covers what the user chose. Its digest of the whole recipe is not read, since
 """
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import asdict, replace
+from collections.abc import Callable, Mapping
 from itertools import permutations
-from pathlib import Path
 from typing import Any
 
+from g2lc.engine.engine import Engine
 from g2lc.errors import ModelError
 from g2lc.models.huggingface.hub import cached
-from g2lc.runs.job import Job
-from g2lc.support.files import sha256
+from g2lc.recipe import Options
+from g2lc.support.files import expanded, sha256
 
 _OPTIONS = ("method", "steps", "seed", "precision", "budget", "classifier")
 
 
-def differences(job: Job, stored: Mapping[str, str]) -> list[str]:
-    """Which of "settings" and "model weights" differ between this command and the one with the `stored` digests."""
-    with_flag = replace(job, defaults={**job.defaults, "use_columns": True})  # release 2 had `--use-columns`
+def differences(options: Options, engine: Engine, digest: Callable[..., str], stored: Mapping[str, str]) -> list[str]:
+    """Return which of "settings" and "model weights" differ between this command and the one that was `stored`.
+
+    `digest` hashes settings together with the command's flags.
+    """
+    chosen = _chosen(options, engine.recipe.task)
+    possible = (digest(chosen), digest(chosen, use_columns=True))  # release 2 had `--use-columns`
     same = {
-        "settings": stored.get("settings") in (job.digest(_chosen(job)), with_flag.digest(_chosen(job))),
-        "model weights": _has_weights(job, stored.get("model weights")),
+        "settings": stored.get("settings") in possible,
+        "model weights": _has_weights(options, engine, stored.get("model weights")),
     }
     return [name for name, is_same in same.items() if not is_same]
 
 
-def _chosen(job: Job) -> dict[str, Any]:
-    stated = job.options.stated()
-    given = [role for role, name in asdict(job.options.models).items() if name]
-    roles = sorted(given or stated.get("models") or ())
-    chosen = {key: getattr(job.options, key, None) for key in _OPTIONS}
-    chosen |= {"task": job.engine.recipe.task, "config": stated | {"models": roles, "batch": None}}
+def _chosen(options: Options, task: str) -> dict[str, Any]:
+    """Return the user's choices, as release 2 hashed them."""
+    stated = options.stated()
+    roles = sorted(options.models.by_role() or stated.get("models") or ())
+    chosen = {key: getattr(options, key) for key in _OPTIONS}
+    chosen["task"] = task
+    chosen["config"] = stated | {"models": roles, "batch": None}
     return {key: value for key, value in chosen.items() if value is not None}
 
 
-def _has_weights(job: Job, stored: str | None) -> bool:
+def _has_weights(options: Options, engine: Engine, stored: str | None) -> bool:
     """Whether the user's own models have the `stored` digest.
 
     Release 2 hashed those that its recipe loaded, in that order. Today's may load others, so each choice is tried.
     """
-    local = {name for name in job.engine.library.networks if Path(name).expanduser().exists()}
-    digests = [_digest_files(name) for name in job.options.named() | local]
+    local = {name for name in engine.library.networks if expanded(name).exists()}
+    digests = [_digest_files(name) for name in options.named() | local]
     choices = (choice for count in range(len(digests) + 1) for choice in permutations(digests, count))
     return any(hashlib.sha256("".join(choice).encode()).hexdigest() == stored for choice in choices)
 

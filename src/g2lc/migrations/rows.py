@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.requests import ARGUMENTS, RowFile
 from g2lc.data.io.row import Row, as_row
 from g2lc.result import passed_through
@@ -33,4 +34,6 @@ def upgraded(row: Mapping[str, Any]) -> dict[str, Any]:
     """A finished row of any release, with its input's columns named as today, so that a resumed run has one of each."""
     given = input_of(row)
     results = {name: value for name, value in row.items() if name not in given}
-    return passed_through(as_row(given, "").fields) | results if results else given
+    if not results:
+        return given
+    return passed_through(as_row(given, "", Columns()).fields) | results

@@ -35,6 +35,7 @@ class Weighted:
     weight: float
     term: Term
     for_questions: float | None = None  # its weight where the source is a question
+    steers: bool = False  # whether the search goes on for its sake after a draft has passed
 
     def weight_for(self, request: Request) -> float:
         return self.for_questions if self.for_questions is not None and request.is_question else self.weight

@@ -2,10 +2,12 @@
 
 import inspect
 from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from typing import Any
 
 from g2lc.errors import ConfigError
 from g2lc.models.loader import ModelLoader
+from g2lc.models.roles import role_of
 from g2lc.objectives.objective import Objective, Weighted
 from g2lc.objectives.term import Term
 from g2lc.objectives.terms.answer import Answer
@@ -45,26 +47,18 @@ KINDS: dict[str, type[Term]] = {
     "answer": Answer,
     "revision": Revision,
 }
-# A term of these kinds takes the run's model for this role, and is left out where there is none.
-ROLES = {
-    "fluency": "lm",
-    "word_match": "lm",
-    "generator": "generator",
-    "recognizer": "recognizer",
-    "meaning": "recognizer",
-    "answer": "generator",
-    "revision": "generator",
-    "critic": "generator",
-    "grammar": "generator",
-}
 
 
 def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library: ModelLoader) -> Objective:
-    """The objective that a recipe's `terms` describe.
+    """Return the objective that a recipe's `terms` describe.
 
     Each term has a `weight`, a `kind` (by default its name), and the arguments of that kind.
     """
-    parts, unused = [], {role for role, name in models.items() if name and role != "backward_lm"}
+    has_recognizer = any(
+        role_of(name, values) == "recognizer" and values.get("model", models.get("recognizer"))
+        for name, values in terms.items()
+    )
+    parts = []
     for name, values in terms.items():
         if values is None:
             continue
@@ -72,30 +66,48 @@ def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library
             raise ConfigError(f"terms.{name} must be a mapping such as {{weight: 1}}, not {values!r}")
         arguments = dict(values)
         kind = arguments.pop("kind", name)
-        given = {key: arguments.pop(key) for key in ("weight", "for_questions") if key in arguments}
-        weight, for_questions = settings.build(_weights, given, f"terms.{name}")
-        role = ROLES.get(kind) if isinstance(kind, str) and "model" not in arguments else None
-        if role:
+        weighting = _pop_weighting(name, kind, arguments)
+        role = role_of(name, values)
+        if role and "model" not in arguments:
             arguments["model"] = _model_for(kind, models.get(role), library)
-            unused.discard(role)
-        if kind == "critic" and not models.get("recognizer"):  # it is the only judge
+            if arguments["model"] is None:
+                continue
+        if kind == "critic" and not has_recognizer:  # it is the only judge
             arguments.pop("cases", None)
             arguments.pop("leniency", None)
-        if (weight or kind == "generator") and (not role or arguments["model"]):
-            parts.append(Weighted(name, weight, _make(name, kind, arguments, library), for_questions))
-    if unused:
-        raise ConfigError(f"this task's recipe has no term that uses the {min(unused)} model")
+        if weighting.weight or kind == "generator":  # a generator with no weight still writes
+            term = _make(name, kind, arguments, library)
+            for_questions = weighting.for_questions if weighting.weight else None
+            parts.append(Weighted(name, weighting.weight, term, for_questions, weighting.steers))
     backward = models.get("backward_lm")
     return Objective(parts, library.backward_model(backward) if backward else None)
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """The keys that a term of any kind has."""
+
+    weight: settings.Amount = 1
+    for_questions: settings.Positive | None = None
+    steers: bool = False
+
+
+def _pop_weighting(name: str, kind: Any, arguments: dict[str, Any]) -> Weighting:
+    """Take the keys of a `Weighting` out of a term's arguments.
+
+    A classifier and a user's own class steer by default, since no prompt tells the writer of them.
+    """
+    is_built_in = isinstance(kind, str) and kind in KINDS
+    values: dict[str, Any] = {"steers": kind == "classifier" or not is_built_in}
+    for field in fields(Weighting):
+        if field.name in arguments:
+            values[field.name] = arguments.pop(field.name)
+    return settings.build(Weighting, values, f"terms.{name}")
 
 
 def _model_for(kind: str, name: str | None, library: ModelLoader) -> str | None:
     """Only a generator that chats can be its own critic, or check its grammar."""
     return None if name and kind in ("critic", "grammar") and not library.chats(name) else name
-
-
-def _weights(weight: settings.Amount = 1, for_questions: settings.Positive | None = None) -> tuple[float, float | None]:
-    return weight, for_questions if weight else None
 
 
 def _make(name: str, kind: Any, arguments: dict[str, Any], library: ModelLoader) -> Term:

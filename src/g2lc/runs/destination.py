@@ -14,6 +14,16 @@ from g2lc.support.files import replacing, sha256
 _ADVICE = "pass --overwrite to replace it, or name another output"
 
 
+def holds_a_run(output: Path) -> bool:
+    """Return whether a run into this file is stored, finished or not."""
+    is_finished = output.exists() and _receipt_of(output).exists()
+    return is_finished or Journal.beside(output).has_rows()
+
+
+def _receipt_of(output: Path) -> Path:
+    return output.with_name(f".{output.name}.g2lc")
+
+
 @dataclass(frozen=True)
 class Destination:
     """Where a file run writes.
@@ -25,10 +35,6 @@ class Destination:
     fingerprint: Fingerprint
     overwrite: bool
 
-    @property
-    def _receipt(self) -> Path:
-        return self.path.with_name(f".{self.path.name}.g2lc")
-
     def finished(self) -> dict[str, int] | None:
         """The counts of this very run if it has ended already. Raises if other work is in the way."""
         if self.overwrite:
@@ -39,7 +45,7 @@ class Destination:
             raise DataError(f"{journal.folder} holds an unfinished run with other {difference}; {_ADVICE}")
         if not self.path.exists() or not self.path.stat().st_size:
             return None
-        receipt = read_stamp(self._receipt)
+        receipt = read_stamp(_receipt_of(self.path))
         if receipt.get("sha256") != sha256(self.path):
             raise DataError(f"{self.path} exists, and is not as g2lc wrote it; {_ADVICE}")
         if difference := " and ".join(self.fingerprint.match(receipt).differences):
@@ -50,4 +56,5 @@ class Destination:
         """The receipt comes first, so that there is never an output of ours that we would take for another's."""
         with replacing(self.path) as draft:
             write_rows(draft, journal.rows, self.path, inputs, journal.layout)
-            write_stamp(self._receipt, fingerprint=self.fingerprint.digests, sha256=sha256(draft), counts=counts)
+            receipt = _receipt_of(self.path)
+            write_stamp(receipt, fingerprint=self.fingerprint.digests, sha256=sha256(draft), counts=counts)

@@ -18,7 +18,7 @@ from tqdm import tqdm
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
 from g2lc.engine.engine import InOrder
-from g2lc.errors import DataError, first_line
+from g2lc.errors import ConfigError, DataError, ModelError, first_line
 from g2lc.lightning_modules.launch import interruptible, make_trainer
 from g2lc.lightning_modules.search import RowStream, SearchModule
 from g2lc.models.hardware import Hardware
@@ -49,8 +49,6 @@ class FileRun(Callback):
     def run(self, hardware: Hardware) -> dict[str, int]:
         """How many rows there were, and how many failed. On ranks above 0, none."""
         digest, self._total = digest_rows(self.rows)
-        if not self.job.engine.is_loaded and self.job.engine.needs_models(self._rows(), self.job.defaults):
-            self.job.engine.load()  # now, since the fingerprint and the choice of a device depend on the models
         self._fingerprint = Fingerprint(self.job, self.rows, digest)
         destination = Destination(self.output, self._fingerprint, self.overwrite) if self.output else None
         layout = self.job.layout
@@ -75,6 +73,10 @@ class FileRun(Callback):
                 trainer.predict(module, self._stream(trainer), return_predictions=False)
                 if trainer.is_global_zero:
                     self._finish(destination)
+        except (ConfigError, ModelError):  # the default models are loaded when a row first needs them
+            if trainer.is_global_zero and not self._journal.has_rows():
+                self._journal.remove()
+            raise
         except BrokenPipeError:
             raise
         except OSError as error:

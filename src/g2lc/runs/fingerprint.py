@@ -5,21 +5,25 @@ What the user chose must be unchanged. What g2lc ships may be newer, so an upgra
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
 from g2lc.migrations import release_1, release_2
+from g2lc.migrations.comparisons import as_then_stored
 from g2lc.migrations.rows import as_then_read
 from g2lc.models.huggingface.hub import locate, weight_files
+from g2lc.models.huggingface.revisions import PINNED
+from g2lc.recipe import model_names
 from g2lc.runs.job import Job
-from g2lc.support.files import sha256
+from g2lc.support.files import expanded, sha256
 
-_EARLIER = {1: release_1.differences, 2: release_2.differences}  # by format version
+_Differences = Callable[..., list[str]]
+_EARLIER: dict[Any, _Differences] = {1: release_1.differences, 2: release_2.differences}  # by format version
+_OPTIONS = ("method", "steps", "seed", "precision", "budget", "classifier")
 
 
 def digest_rows(rows: Iterable[Row]) -> tuple[str, int]:
@@ -48,41 +52,66 @@ class Fingerprint:
 
     @cached_property
     def digests(self) -> dict[str, str]:
-        """As they are stored. `settings` covers the user's choices, and `recipe` all that follows from them."""
-        job, options = self.job, self.job.options
-        stated, named = options.stated(), options.named()
-        given = {role: name for role, name in asdict(options.models).items() if name}
-        loaded = job.engine.library.networks
-        own = [name for name in loaded if name in named or Path(name).expanduser().exists()]
-        # A model counts by its weights and not its name, and the batch size changes no result.
-        roles = sorted(given or stated.get("models") or ())
-        chosen = {
-            key: getattr(options, key) for key in ("method", "steps", "seed", "precision", "budget", "classifier")
-        }
-        chosen |= {"task": job.engine.recipe.task, "config": stated | {"models": roles, "batch": None}}
-        recipe = asdict(job.engine.recipe)
-        del recipe["fixed_batch"]
-        recipe |= {
-            "models": [role for role, name in recipe["models"].items() if name],
-            "batch": None,
-            "unrounded": None,
-        }
-        weights = "".join(sha256(file) for name in own for file in weight_files(locate(name)))
+        """The digests as they are stored. `settings` covers the user's choices, and `recipe` all that follows."""
         return {
             "input": self.rows,
-            "settings": job.digest({key: value for key, value in chosen.items() if value is not None}),
-            "model weights": hashlib.sha256(weights.encode()).hexdigest(),
-            "recipe": job.digest([recipe, [(name, locate(name).name) for name in loaded if name not in own]]),
+            "settings": self.job.digest(_choices(self.job)),
+            "model weights": _digest_own_weights(self.job),
+            "recipe": self.job.digest(_whole_recipe(self.job)),
         }
 
     def match(self, stamp: Mapping[str, Any]) -> Match:
         """Compare with the fingerprint in a journal's or an output's stamp, of any format version."""
         stored = stamp.get("fingerprint") or {}
-        if stamp.get("format_version") in _EARLIER:
-            rows, _ = digest_rows(as_then_read(self.file))
-            others = _EARLIER[stamp["format_version"]](self.job, stored)
-            return Match(others if stored.get("input") == rows else ["input", *others], outdated=True)
+        version = stamp.get("format_version")
+        if version in _EARLIER:
+            return Match(self._differences_from_earlier(_EARLIER[version], stored), outdated=True)
         outdated = self.digests["recipe"] != stored.get("recipe")
-        # Where the recipe is the same, other settings are another way to say the same, such as `--seed 0`.
-        compared = ("input", "settings", "model weights") if outdated else ("input", "model weights")
-        return Match([key for key in compared if stored.get(key) != self.digests[key]], outdated)
+        same = {key: stored.get(key) == self.digests[key] for key in ("input", "settings", "model weights")}
+        if not outdated:
+            same["settings"] = True  # other settings are then another way to say the same, such as `--seed 0`
+        elif not same["settings"]:
+            same["settings"] = any(job.digest(_choices(job)) == stored.get("settings") for job in self._as_stored())
+        return Match([key for key, is_same in same.items() if not is_same], outdated)
+
+    def _as_stored(self) -> list[Job]:
+        """Return the job in each form that an earlier release may have stored."""
+        return [replace(self.job, options=options) for options in as_then_stored(self.job.options)]
+
+    def _differences_from_earlier(self, differences: _Differences, stored: Mapping[str, str]) -> list[str]:
+        """Return what differs from a fingerprint of an earlier format version, which `differences` can read."""
+        found = min((differences(job.options, job.engine, job.digest, stored) for job in self._as_stored()), key=len)
+        rows, _ = digest_rows(as_then_read(self.file))
+        return found if stored.get("input") == rows else ["input", *found]
+
+
+def _choices(job: Job) -> dict[str, Any]:
+    """Return what the user chose. A model counts by its weights and not its name, and the batch size not at all."""
+    stated = job.options.stated()
+    roles = sorted(job.options.models.by_role() or stated.get("models") or ())
+    choices = {key: getattr(job.options, key) for key in _OPTIONS}
+    choices["task"] = job.engine.recipe.task
+    choices["config"] = stated | {"models": roles, "batch": None}
+    return {key: value for key, value in choices.items() if value is not None}
+
+
+def _is_own(name: str, job: Job) -> bool:
+    """Return whether a model is the user's, and not a shipped default."""
+    return name in job.options.named() or expanded(name).exists()
+
+
+def _digest_own_weights(job: Job) -> str:
+    """Return a digest of the weight files of the user's own models. Those are loaded before a run starts."""
+    own = [name for name in job.engine.library.networks if _is_own(name, job)]
+    digests = [sha256(file) for name in own for file in weight_files(locate(name))]
+    return hashlib.sha256("".join(digests).encode()).hexdigest()
+
+
+def _whole_recipe(job: Job) -> list[Any]:
+    """Return the recipe less what changes no result, and the default models. Those need not be loaded yet."""
+    recipe = asdict(job.engine.recipe)
+    defaults = sorted(name for name in model_names(recipe) if not _is_own(name, job))
+    recipe["models"] = list(job.engine.recipe.models.by_role())
+    for key in ("batch", "fixed_batch", "unrounded"):
+        del recipe[key]
+    return [recipe, [(name, PINNED.get(name)) for name in defaults]]

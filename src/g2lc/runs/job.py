@@ -31,9 +31,9 @@ class Job(Generic[E]):
         """The kind of rows that it gives."""
         return VERDICTS if isinstance(self.engine, Verifier) else RESULTS
 
-    def digest(self, values: object) -> str:
-        """A SHA-256 of some settings, with the flags and the source code of the user's own terms."""
-        text = json.dumps([values, self.defaults, self.trace], sort_keys=True, default=repr)
+    def digest(self, values: object, **more_flags: Any) -> str:
+        """Return a SHA-256 of some settings, with the flags and the source code of the user's own terms and rules."""
+        text = json.dumps([values, {**self.defaults, **more_flags}, self.trace], sort_keys=True, default=repr)
         digest = hashlib.sha256(text.encode())
         rules = (OwnRule.of(name, own).kind for name, own in self.engine.recipe.constraints.items() if own is not None)
         terms = []

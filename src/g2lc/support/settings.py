@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import difflib
+import functools
 import math
 from collections.abc import Callable, Iterable, Mapping
 from importlib import resources
@@ -43,9 +44,14 @@ def suggest(name: object, known: Iterable[str]) -> str:
 
 
 def shipped(folder: str) -> list[str]:
-    """The names of the recipes in `configs/<folder>`."""
-    files = (resources.files("g2lc.configs") / folder).iterdir()
-    return sorted(file.name.removesuffix(".yaml") for file in files)
+    """Return the names of the recipes in `configs/<folder>` and in the folders inside it."""
+    return sorted(_shipped_files(folder))
+
+
+@functools.cache
+def _shipped_files(folder: str) -> dict[str, Path]:
+    root = Path(str(resources.files("g2lc.configs"))) / folder
+    return {file.stem: file for file in root.rglob("*.yaml")}
 
 
 def read(
@@ -55,27 +61,28 @@ def read(
 
     `instead` holds recipes to use in place of the shipped ones of those names.
     """
+    name = str(config)
     if isinstance(config, Mapping):
         recipe = dict(config)
-    elif str(config) in _children:
-        raise ConfigError(f"recipe {config} is its own base")
+    elif name in _children:
+        raise ConfigError(f"recipe {name} is its own base")
+    elif instead and name in instead:
+        recipe = copy.deepcopy(dict(instead[name]))
     else:
-        recipe = (
-            copy.deepcopy(dict(instead[str(config)]))
-            if instead and str(config) in instead
-            else _parse(str(config), folder)
-        )
+        recipe = _parse(name, folder)
     base = recipe.pop("base", None)
     if base is None:
         return recipe
-    if isinstance(config, str | Path) and (beside := Path(config).parent / str(base)).is_file():
-        base = beside
-    return merge(read(str(base), folder, instead, (*_children, str(config))), recipe)
+    is_own_file = not isinstance(config, Mapping) and name not in _shipped_files(folder)
+    if is_own_file and (Path(name).parent / str(base)).is_file():
+        base = Path(name).parent / str(base)
+    return merge(read(str(base), folder, instead, (*_children, name)), recipe)
 
 
 def _parse(name: str, folder: str) -> dict[str, Any]:
-    if name in shipped(folder):
-        return yaml.load((resources.files("g2lc.configs") / folder / f"{name}.yaml").read_bytes(), _FAST_LOADER)
+    """Return the values of one shipped recipe or YAML file, without those of its base."""
+    if name in _shipped_files(folder):
+        return yaml.load(_shipped_files(folder)[name].read_bytes(), _FAST_LOADER)
     if not Path(name).is_file():
         raise ConfigError(f"no recipe or file is named {name!r}; {suggest(name, shipped(folder))}")
     content = Path(name).read_bytes()
@@ -103,6 +110,12 @@ def count_values(node: yaml.Node | None, known: dict[int, int]) -> int:
         if known[id(node)] > limits.RECIPE_VALUES:
             raise ValueError(f"it expands to more than the limit of {limits.RECIPE_VALUES:,} values")
     return known.get(id(node), 1)
+
+
+def section(values: Mapping[str, Any], key: str) -> Mapping[str, Any]:
+    """Return the mapping under a key of values that are not checked yet, or an empty one if there is none."""
+    found = values.get(key)
+    return found if isinstance(found, Mapping) else {}
 
 
 def merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import write_rows
 from g2lc.data.io.row import Row
@@ -20,6 +21,7 @@ from g2lc.research.evaluation.scores import references_of
 from g2lc.result import OUTPUT_FIELDS
 from g2lc.support import limits
 from g2lc.support.files import replacing
+from g2lc.support.retired_settings import refuse_retired
 from g2lc.support.settings import Count, Size
 from g2lc.tasks.registry import TASKS
 
@@ -53,7 +55,7 @@ class Comparison:
     at_step: Count | None = None  # also report the best loss by this step
     baselines: tuple[Baseline, ...] = ("copy", "references")  # each is shown where the rows allow it
     seed: int | None = None
-    precision: Precision | None = None  # by default the recipe's, and 32 for all once any model is named
+    precision: Precision | None = None
 
     @property
     def heading(self) -> str:
@@ -66,17 +68,18 @@ class Comparison:
         return " against ".join([first, *others])
 
     def options(self, label: str) -> Options:
+        """Return the options of an entry. They pass over retired settings, which `run_entries` refuses in a new run."""
         entry = self.entries[label]
         options = Options(
             entry.method,
             entry.models or self.models,
             self.config,
             seed=self.seed,
+            precision=self.precision,
             overlay=entry.config,
             budget=self.budget,
+            resumes=True,
         )
-        is_exact = options.named() and "precision" not in options.stated()
-        options = replace(options, precision=self.precision or (32 if is_exact else None))
         if options.recipe(self.task).method in STEPLESS:
             return options
         return replace(options, steps=limits.STEPS if self.budget and self.steps is None else self.steps)
@@ -112,9 +115,13 @@ def run_entries(
     from g2lc.engine.engine import Engine
     from g2lc.research.studies.shared_loader import SharedLoader
     from g2lc.research.studies.warm_run import WarmRun
+    from g2lc.runs.destination import holds_a_run
     from g2lc.runs.job import Job
     from g2lc.searchers.registry import make_searcher
 
+    if overwrite or not any(map(holds_a_run, files.values())):
+        for label in recipes:
+            refuse_retired(comparison.options(label).configured())
     for recipe in recipes.values():  # a slip in the last entry shows before the first has run
         make_searcher(recipe.method, recipe.methods, recipe.beam)
     asked = [_without_results(row.as_written()) for row in rows]
@@ -123,7 +130,8 @@ def run_entries(
     with tempfile.TemporaryDirectory(prefix="g2lc-") as scratch:
         for number, (label, recipe) in enumerate(recipes.items()):
             write_rows(Path(scratch, "rows.jsonl"), asked[: comparison.entries[label].rows].copy)
-            source = RowFile(Path(scratch, "rows.jsonl"), "rows.jsonl", TASKS[comparison.task].main_field)
+            main_field = TASKS[comparison.task].main_field
+            source = RowFile(Path(scratch, "rows.jsonl"), "rows.jsonl", main_field, columns=Columns())
             print(f"{out.name}: {label}", file=sys.stderr)
             job = Job(comparison.options(label), Engine(recipe, loader), {}, trace=True)
             WarmRun(source, job, files[label], Path(scratch), lambda row: None, overwrite).run(hardware)
