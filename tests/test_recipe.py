@@ -137,3 +137,12 @@ def test_a_file_does_not_take_the_place_of_a_shipped_recipes_base(tmp_path, monk
     monkeypatch.chdir(tmp_path)
     (tmp_path / "paraphrase-paper").write_text("notes: none")
     assert settings.read("paraphrase-cgmh", "search") == expected
+
+
+def test_a_recipes_files_are_itself_and_its_own_bases(tmp_path):
+    (tmp_path / "top.yaml").write_text("base: below.yaml")
+    (tmp_path / "below.yaml").write_text("base: keywords-fast")
+    assert settings.files_of(tmp_path / "top.yaml", "search") == [tmp_path / "top.yaml", tmp_path / "below.yaml"]
+    (tmp_path / "below.yaml").write_text(f"base: ../{tmp_path.name}/top.yaml")
+    with pytest.raises(g2lc.ConfigError, match="is its own base"):
+        settings.read(tmp_path / "top.yaml", "search")

@@ -168,6 +168,6 @@ def test_a_single_request_needs_no_lightning(lm):
 
 def test_a_config_alone_loads_no_model_of_another_task(monkeypatch):
     monkeypatch.setattr("g2lc.models.loader.locate", lambda name, approve: pytest.fail(f"{name} was loaded"))
-    assert g2lc.load(config={"batch": 4})._engines == {}
+    assert g2lc.load(config={"batch": 4}).session.engines == {}
     with pytest.raises(g2lc.ConfigError, match="batch"):
         g2lc.load(config={"batsh": 4})

@@ -16,7 +16,7 @@ from g2lc.errors import G2LCError, RejectedError
 _MODULES = {
     "search": "search",  # for every task
     "verify": "verify",
-    "check": "house_style",
+    "check": "check",
     "fix": "fix",
     "serve": "serve",
     "data": "training",

@@ -1,7 +1,6 @@
 """Answers requests under one recipe. Single calls, files and the service all come through here."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import islice
@@ -63,15 +62,6 @@ class Engine:
         self.sense_checker = SenseChecker(library, self.objective, recipe.sense)
         self.library = library
         self.is_loaded = True
-
-    def needs_models(self, rows: Iterable[Row], defaults: Mapping[str, Any]) -> bool:
-        """Whether any of these rows does. It reads up to the first such."""
-        reader = RequestReader(self.recipe, defaults)
-        for row in (row for row in rows if not (row.error or row.blank)):
-            with suppress(RequestError):  # it is told in its turn
-                if self.plan(reader.read(row.fields, row.own_columns)).needs_model:
-                    return True
-        return False
 
     @property
     def batch(self) -> int:

@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
-from g2lc.engine.engine import InOrder
+from g2lc.engine.in_order import InOrder
 from g2lc.errors import ConfigError, DataError, ModelError, first_line
 from g2lc.lightning_modules.launch import interruptible, make_trainer
 from g2lc.lightning_modules.search import RowStream, SearchModule

@@ -54,29 +54,47 @@ def _shipped_files(folder: str) -> dict[str, Path]:
     return {file.stem: file for file in root.rglob("*.yaml")}
 
 
-def read(
-    config: Config, folder: str, instead: Shipped | None = None, _children: tuple[str, ...] = ()
-) -> dict[str, Any]:
+def read(config: Config, folder: str, instead: Shipped | None = None) -> dict[str, Any]:
     """Read a recipe given as a mapping, a shipped name or a path, and lay it over the one that its `base` names.
 
     `instead` holds recipes to use in place of the shipped ones of those names.
     """
-    name = str(config)
-    if isinstance(config, Mapping):
-        recipe = dict(config)
-    elif name in _children:
-        raise ConfigError(f"recipe {name} is its own base")
-    elif instead and name in instead:
-        recipe = copy.deepcopy(dict(instead[name]))
-    else:
-        recipe = _parse(name, folder)
-    base = recipe.pop("base", None)
-    if base is None:
-        return recipe
-    is_own_file = not isinstance(config, Mapping) and name not in _shipped_files(folder)
-    if is_own_file and (Path(name).parent / str(base)).is_file():
-        base = Path(name).parent / str(base)
-    return merge(read(str(base), folder, instead, (*_children, name)), recipe)
+    merged: dict[str, Any] = {}
+    for _, values in reversed(_layers(config, folder, instead or {})):
+        merged = merge(merged, values)
+    return merged
+
+
+def files_of(config: Config, folder: str) -> list[Path]:
+    """Return the user's files that `read` opens for a recipe."""
+    return [file for file, _ in _layers(config, folder, {}) if file]
+
+
+def _layers(config: Config, folder: str, instead: Shipped) -> list[tuple[Path | None, dict[str, Any]]]:
+    """Return the values of a recipe, of its base, and so on, each with its file if that is the user's."""
+    layers = []
+    seen = set()
+    while True:
+        file = None
+        name = str(config)
+        if isinstance(config, Mapping):
+            values = dict(config)
+        elif name in instead:
+            values = copy.deepcopy(dict(instead[name]))
+        else:
+            values = _parse(name, folder)
+            file = None if name in _shipped_files(folder) else Path(name)
+        identity = file.resolve() if file else name
+        if identity in seen:
+            raise ConfigError(f"recipe {name} is its own base")
+        seen.add(identity)
+        base = values.pop("base", None)
+        layers.append((file, values))
+        if base is None:
+            return layers
+        config = str(base)
+        if file and (file.parent / config).is_file():
+            config = file.parent / config
 
 
 def _parse(name: str, folder: str) -> dict[str, Any]:
