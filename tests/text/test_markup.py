@@ -8,6 +8,7 @@ from conftest import QUICK, toy_sentences
 from markdown_it import MarkdownIt
 
 import g2lc
+from g2lc.documents.restoring import Restorer
 from g2lc.searchers.registry import GENERAL
 from g2lc.tasks.keeping import Keeping
 from g2lc.text.english.inflection import phrase_inflections
@@ -44,7 +45,7 @@ WRAPPERS = [("**", "**"), ("_", "_"), ("<b>", "</b>"), ("[", "](https://b.exampl
     ],
 )
 def test_markup_goes_back_round_the_words_that_it_belongs_to(source, rewrite, expected):
-    assert KEEPING.view(source).restore(rewrite) == expected
+    assert Restorer(source, KEEPING.view(source)).restore(rewrite) == expected
 
 
 @pytest.mark.parametrize(

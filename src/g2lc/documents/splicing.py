@@ -1,5 +1,6 @@
-"""From edits of a document's prose to splices of its source, of which none may change the structure."""
+"""Applies edits of a document's prose to its source, and leaves out any that would change its structure."""
 
+import html
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -12,6 +13,7 @@ from g2lc.documents.spelling import spelled_like
 from g2lc.errors import ParseError
 from g2lc.support.pausing import pause_point
 from g2lc.text.changes import Change, applied, in_order
+from g2lc.text.markup import inline_markup
 
 CHANGES_STRUCTURE = "the change would alter the markup round it"
 _PARSED_CHARACTERS = 100_000_000  # that the search for the amendments at fault may parse
@@ -20,92 +22,138 @@ Objection = Callable[[Document], str | None]  # why a new version of a document 
 
 
 class Amendment(NamedTuple):
-    """Changes to the text of one passage that stand or fall together. None of them touches a stand-in."""
+    """Changes inside one passage that stand or fall together, as `placing.source_changes` gives them."""
 
     passage: int
     changes: tuple[Change, ...]
 
 
 class Amended(NamedTuple):
-    """A new version of a document, the splices that give it, and why each amendment that was left out was."""
+    """A new version of a document, the splices that give it, and the reason for each amendment that was left out."""
 
     document: Document
     changes: list[Change]
     refused: dict[Amendment, str]
 
 
-def _in_source(source: str, passage: Passage, change: Change) -> Change:
-    excerpt = passage.excerpt
-    if change.before:
-        start, stop = excerpt.starts[change.start], excerpt.stops[change.end - 1]
-    elif change.start and excerpt.text[change.start - 1] != "\n":
-        start = stop = excerpt.stops[change.start - 1]
-    else:
-        start = stop = excerpt.starts[change.start]
-    written = spelled_like(excerpt[change.start : change.end], change.after, source, passage.escape)
-    return Change(start, source[start:stop], written, change.rule)
-
-
-def _with_dependents(document: Document, changes: list[Change]) -> list[Change]:
-    """The smallest dependents go first, so that a table sees the label that a link inside it has gained."""
-    for start, stop, follow in sorted(document.dependents, key=lambda one: one.stop - one.start):
-        first = bisect_left(changes, start, key=lambda change: change.start)
-        inside = changes[first : bisect_right(changes, stop, key=lambda change: change.end)]
-        inside = [change for change in inside if change.before or start < change.start < stop] and inside
-        for change in follow(inside) if inside else ():
-            insort(changes, replace(change, rule=inside[0].rule), key=lambda change: (change.start, change.end))
-    return changes
-
-
-def _wording(text: str) -> str:
-    return "".join(text.split())
-
-
-def _reads_as_meant(old: Document, new: Document, amendments: Sequence[Amendment]) -> bool:
-    edits: dict[int, list[Change]] = defaultdict(list)
-    for passage, changes in amendments:
-        edits[passage] += changes
-    meant = (applied(passage.excerpt.text, edits.get(at, ())) for at, passage in enumerate(old.passages))
-    found = (passage.excerpt.text for passage in new.passages)
-    return old.outline == new.outline and list(map(_wording, meant)) == list(map(_wording, found))
+def amended(document: Document, amendments: Sequence[Amendment], objection: Objection = lambda new: None) -> Amended:
+    """Return the document with as many of the amendments as do no harm. Those that do are found by halving."""
+    best = Amended(document, [], {})
+    kept: list[Amendment] = []
+    refused: dict[Amendment, str] = {}
+    waiting = [amendments] if amendments else []
+    tries_left = _PARSED_CHARACTERS // (len(document.source) + 1)
+    while waiting:
+        pause_point()
+        group = waiting.pop()
+        if tries_left == 0:
+            refused |= dict.fromkeys(group, CHANGES_STRUCTURE)
+            continue
+        tries_left -= 1
+        outcome = _tried(document, [*kept, *group], objection)
+        if isinstance(outcome, Amended):
+            best = outcome
+            kept += group
+        elif len(group) == 1:
+            refused[group[0]] = outcome
+        else:
+            middle = len(group) // 2
+            waiting += [group[middle:], group[:middle]]
+    return best._replace(refused=refused)
 
 
 def _tried(document: Document, amendments: Sequence[Amendment], objection: Objection) -> Amended | str:
-    """The document with all these amendments and what follows from them, or else why that will not do."""
-    source, passages = document.source, document.passages
-    prose = in_order(_in_source(source, passages[at], change) for at, changes in amendments for change in changes)
-    changes = _with_dependents(document, list(prose))
+    """Return the document with all these amendments and what follows from them, or else why that will not do."""
+    in_prose = []
+    for amendment in amendments:
+        passage = document.passages[amendment.passage]
+        in_prose += [_written(document, passage, change) for change in amendment.changes]
+    changes = _with_dependents(document, in_order(in_prose))
     try:
-        new = document.format.parse(applied(source, changes))
+        new = document.format.parse(applied(document.source, changes))
     except ParseError:
         return CHANGES_STRUCTURE
     if len(new.titles) != len(document.titles):
         return CHANGES_STRUCTURE
-    renaming = Renaming(document, new)
-    links = [renaming.followed(link) for link in document.links if not link.path and renaming.breaks(link)]
-    if None in links:
+
+    in_links = _link_changes(document, new)
+    if in_links is None:
         return "a link to this heading could not follow it"
-    if links:
-        followed = (replace(link, rule="a link follows its heading") for link in links if link)
-        changes = _with_dependents(document, in_order([*prose, *followed]))
-        new = document.format.parse(applied(source, changes))
+    if in_links:
+        changes = _with_dependents(document, in_order([*in_prose, *in_links]))
+        new = document.format.parse(applied(document.source, changes))
+
     if document.outline is not None and not _reads_as_meant(document, new, amendments):
         return CHANGES_STRUCTURE
     return objection(new) or Amended(new, changes, {})
 
 
-def amended(document: Document, amendments: Sequence[Amendment], objection: Objection = lambda new: None) -> Amended:
-    """The document with as many of the amendments as do no harm. Those that do are found by halving."""
-    best, kept, refused = Amended(document, [], {}), list[Amendment](), dict[Amendment, str]()
-    waiting, tries = [amendments] if amendments else [], _PARSED_CHARACTERS // (len(document.source) + 1)
-    while waiting:
-        pause_point()
-        some, tries = waiting.pop(), tries - 1
-        outcome = _tried(document, [*kept, *some], objection) if tries >= 0 else CHANGES_STRUCTURE
-        if not isinstance(outcome, str):
-            best, kept = outcome, [*kept, *some]
-        elif len(some) == 1 or tries < 0:
-            refused |= dict.fromkeys(some, outcome)
-        else:
-            waiting += [some[len(some) // 2 :], some[: len(some) // 2]]
-    return best._replace(refused=refused)
+def _written(document: Document, passage: Passage, change: Change) -> Change:
+    """Return a change with its new text as the format writes it, spelled like the text that it replaces."""
+    excerpt = passage.excerpt
+    old = excerpt[excerpt.index_at(change.start) : excerpt.index_at(change.end)]
+    if not document.format.parses_inline:  # so that a typed "&nbsp;" is read as a space
+        old = old.without_markup(inline_markup(old.text))
+    return replace(change, after=spelled_like(old, change.after, document.source, passage.escape))
+
+
+def _link_changes(old: Document, new: Document) -> list[Change] | None:
+    """Return the changes that make a document's own links follow their headings, or None if one of them cannot."""
+    renaming = Renaming(old, new)
+    changes = []
+    for link in old.links:
+        if link.path or not renaming.breaks(link):
+            continue
+        change = renaming.followed(link)
+        if change is None:
+            return None
+        changes.append(replace(change, rule="a link follows its heading"))
+    return changes
+
+
+def _with_dependents(document: Document, changes: Sequence[Change]) -> list[Change]:
+    """Return the changes, which are in order, together with those of the markup that depends on them."""
+    changes = list(changes)
+    # The smallest dependents go first, so that a table sees the label that a link inside it has gained.
+    for dependent in sorted(document.dependents, key=lambda dependent: dependent.stop - dependent.start):
+        first = bisect_left(changes, dependent.start, key=lambda change: change.start)
+        last = bisect_right(changes, dependent.stop, key=lambda change: change.end)
+        inside = changes[first:last]
+        # An insertion at its very edge does not change it.
+        if not any(change.before or dependent.start < change.start < dependent.stop for change in inside):
+            continue
+        for change in dependent.follow(inside):
+            insort(changes, replace(change, rule=inside[0].rule), key=lambda change: (change.start, change.end))
+    return changes
+
+
+def _reads_as_meant(old: Document, new: Document, amendments: Sequence[Amendment]) -> bool:
+    """Return whether a new version has the old structure, and just the prose that the amendments were to give."""
+    if old.outline != new.outline or len(old.passages) != len(new.passages):
+        return False
+    changes: dict[int, list[Change]] = defaultdict(list)
+    for amendment in amendments:
+        changes[amendment.passage] += amendment.changes
+    for index, (before, after) in enumerate(zip(old.passages, new.passages, strict=True)):
+        meant = _changed_text(before, changes.get(index, []))
+        if _wording(old, meant) != _wording(old, after.excerpt.text):
+            return False
+    return True
+
+
+def _changed_text(passage: Passage, changes: Sequence[Change]) -> str:
+    """Return the text of a passage after these changes of its source."""
+    excerpt = passage.excerpt
+    in_text = []
+    for change in changes:
+        start = excerpt.index_at(change.start)
+        stop = excerpt.index_at(change.end)
+        in_text.append(Change(start, excerpt.text[start:stop], change.after))
+    return applied(excerpt.text, in_text)
+
+
+def _wording(document: Document, text: str) -> str:
+    """Return the text of a passage without its spaces, also those that are typed as entities."""
+    if not document.format.parses_inline:
+        text = html.unescape(text)
+    return "".join(text.split())

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from g2lc.documents.for_models import for_models
 from g2lc.text.english.conventions import Convention
 from g2lc.text.english.frequency import unigram_surprisal
 from g2lc.text.english.inflection import inflections, is_function_word
 from g2lc.text.markup import inline_markup
-from g2lc.text.plain_view import PlainView
 from g2lc.text.sentence import Sentence, count_words, is_mark
 from g2lc.text.splitting import sentence_places
 
@@ -60,8 +60,7 @@ def _sentences(text: str) -> list[tuple[int, int]]:
 
 def _ordinary(text: str) -> Sentence:
     """Return the text as models read it best: on one line, with no markup, and not tokenised or all in capitals."""
-    plain = PlainView(text, inline_markup(text), hide=lambda atom: False).plain
-    line = " ".join(plain.split())
+    line = for_models(text, inline_markup(text)).text
     return Sentence(Convention.of(line, casual=False).ordinary(line))
 
 

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from g2lc.constraints.avoid import Avoid
 from g2lc.documents.document import Document, Passage
-from g2lc.documents.prose import Prose
+from g2lc.documents.excerpt import Excerpt
 from g2lc.glossary.entries import Entry
 from g2lc.glossary.glossary import Glossary, corrects_case
 from g2lc.style.setting import Context, Exemption, Setting
@@ -40,7 +40,7 @@ class Find:
     term: str  # as the rule has it
     setting: Setting
     passage: int  # the index of its passage in the document
-    prose: Prose = field(compare=False)
+    prose: Excerpt = field(compare=False)
     entry: Entry | None = None  # None for a phrase of `avoid`
     inflected: int | None = None  # the index of the word that is inflected, if one is
     exemption: Exemption | None = None  # why the rule does not apply here, if it does not
@@ -69,7 +69,7 @@ def finds_in(document: Document, rules: WordRules, markup: Markup) -> list[Find]
     avoid = Avoid(rules.avoid, rules.inflect)
     finds: list[Find] = []
     for number, passage in enumerate(with_pauses(document.passages)):
-        prose = Prose(passage.excerpt, markup(passage.excerpt.text))
+        prose = passage.excerpt.without_markup(markup(passage.excerpt.text))
         context = Context(prose, is_plain=not document.format.parses_inline)
         finder = _PassageFinder(number, passage, context)
         if rules.glossary:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from g2lc.documents.document import Document
+from g2lc.documents.placing import source_changes
 from g2lc.documents.splicing import CHANGES_STRUCTURE, Amendment, Objection, amended
 from g2lc.style.finding import Find, Markup, WordRules, finds_in
 from g2lc.style.replacing import Option, options_for
@@ -87,7 +88,7 @@ class Mender:
         """
         outcome = Mended(document)
         amendments: dict[Amendment, Find] = {}
-        taken: set[tuple[int, int]] = set()  # the passage and the index of each character that is to change
+        taken: set[int] = set()  # the place of each character of the source that is to change
         finds = finds_in(document, self.rules, self.markup)
         accepted = self.accepted([find for find in finds if find.is_violation])
         for find in with_pauses(finds):
@@ -97,11 +98,11 @@ class Mender:
             option = self._choose(find, outcome)
             if option is None:
                 continue
-            amendment = _amendment(find, option)
+            amendment = _amendment(document.source, find, option)
             if amendment is None:
                 outcome.give_up(find, CHANGES_STRUCTURE)
                 continue
-            touched = {(find.passage, at) for change in amendment.changes for at in range(change.start, change.end)}
+            touched = {at for change in amendment.changes for at in range(change.start, change.end)}
             if taken.isdisjoint(touched):
                 amendments[amendment] = find
                 taken |= touched
@@ -136,11 +137,11 @@ class Mender:
         return None
 
 
-def _amendment(find: Find, option: Option) -> Amendment | None:
-    """Return an edit of a find's sentence as changes to its passage, or None if it would leave markup empty."""
+def _amendment(source: str, find: Find, option: Option) -> Amendment | None:
+    """Return an edit of a find's sentence as changes of the source, or None if it would leave markup empty."""
     changes: list[Change] = []
     for change in option:
-        placed = find.prose.placed(change.moved(find.setting.offset))
+        placed = source_changes(source, find.prose, change.moved(find.setting.offset))
         if placed is None:
             return None
         changes.extend(placed)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from g2lc.documents.prose import Prose
+from g2lc.documents.excerpt import Excerpt
 from g2lc.text.english.inflection import FUNCTION_WORDS
 from g2lc.text.splitting import sentence_places
 from g2lc.text.stand_ins import ANY
@@ -30,7 +30,7 @@ _CONTENT = re.compile(rf"\w|{ANY}")
 class Context:
     """What is worked out once for all the terms of a passage. In plain text, a line break may end a sentence."""
 
-    def __init__(self, prose: Prose, is_plain: bool) -> None:
+    def __init__(self, prose: Excerpt, is_plain: bool) -> None:
         self.prose = prose
         self.text = prose.text if is_plain else prose.text.replace("\n", " ")
 

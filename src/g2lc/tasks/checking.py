@@ -7,7 +7,7 @@ from g2lc.result import ReportedViolation
 from g2lc.style.finding import violations_in
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.on_prose import on_flat_text
-from g2lc.tasks.plan import whole_matcher
+from g2lc.tasks.segments import whole_matcher
 
 
 def violations_of_the_whole(keeping: Keeping, request: Request) -> list[ReportedViolation]:

@@ -18,7 +18,8 @@ from g2lc.style.mending import Mended
 from g2lc.support.pausing import with_pauses
 from g2lc.tasks.checking import violations_of_the_whole
 from g2lc.tasks.keeping import Keeping
-from g2lc.tasks.plan import Plan, Segment, as_one, make_segment, sentences_of, shares_of, whole_matcher
+from g2lc.tasks.plan import Plan, Segment
+from g2lc.tasks.segments import as_one, make_segment, sentences_of, shares_of, whole_matcher
 from g2lc.tasks.task import Task
 from g2lc.text.sentence import Sentence, count_words
 

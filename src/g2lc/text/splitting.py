@@ -1,14 +1,17 @@
-"""A text of several sentences, cut so that joining the parts gives it back."""
+"""Splits a text into sentences, so that joining the parts gives it back."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from g2lc.text.english.inflection import FUNCTION_WORDS
 from g2lc.text.markup import Span
 from g2lc.text.sentence import split_words
 
-_STOP = re.compile(r"[.!?]")
-_CLOSING = re.compile(r"[.!?)\]\"'”’»]")
+QUOTED_LINE = re.compile(r"(?<=\n)[ \t]*>[ \t>]*")  # the margin of a quotation that is wrapped
+
+_STOPS = frozenset(".!?")
+_CLOSERS = frozenset(")]\"'”’»")
 # Abbreviations that are not kept as one word: those that a number follows, and those that anything does.
 _BEFORE_NUMBER = frozenset(
     "no nos p pp art sec ch vol ver v c ca op para tel ext ref est min max mar apr jun jul sep rs".split()
@@ -18,89 +21,130 @@ _SHORTENED = frozenset(
 )
 _WRAPPED = 45  # characters: a shorter line was not broken for its length
 _INVISIBLE = "\f"  # white space that stands in for markup
-QUOTED_LINE = re.compile(r"(?<=\n)[ \t]*>[ \t>]*")  # the margin of a quotation that is wrapped
+
+Place = tuple[int, int]
 
 
 def split_sentences(text: str) -> tuple[list[str], list[str]]:
-    """The sentences of a text with no markup, and the white space before each and after the last."""
+    """Return the sentences of a text with no markup, and the white space before each and after the last."""
     return cut(text, sentence_places(text))
 
 
-def cut(text: str, places: Sequence[tuple[int, int]]) -> tuple[list[str], list[str]]:
-    """The text at these places, and what lies before each and after the last."""
-    edges = [0, *(edge for place in places for edge in place), len(text)]
-    gaps = zip(edges[::2], edges[1::2], strict=True)
-    return [text[start:stop] for start, stop in places], [text[start:stop] for start, stop in gaps]
+def cut(text: str, places: Sequence[Place]) -> tuple[list[str], list[str]]:
+    """Return the text at these places, and what lies before each and after the last."""
+    parts = []
+    gaps = []
+    done = 0
+    for start, stop in places:
+        gaps.append(text[done:start])
+        parts.append(text[start:stop])
+        done = stop
+    gaps.append(text[done:])
+    return parts, gaps
 
 
-def sentence_places(text: str, spans: Sequence[Span] = ()) -> list[tuple[int, int]]:
-    """Where each sentence of a passage starts and stops, given its markup.
+def sentence_places(text: str, spans: Sequence[Span] = ()) -> list[Place]:
+    """Return where each sentence of a passage starts and stops, given its markup.
 
-    A sentence ends at a stop that is no abbreviation's before a capital, a digit or a quote, and at a line break
-    unless the line was only wrapped.
+    A sentence ends at a stop before a capital, a digit or a quote, unless the stop is an abbreviation's. It also ends
+    at a line break, unless the line was only wrapped.
     """
-    return _with_wrappers(_sentence_places(_masked(text, spans)), spans)
+    places = _sentence_places(_masked(text, spans))
+    if not any(span.kind == "open" for span in spans):
+        return places
+    return _with_wrappers(text, places, spans)
 
 
 def _masked(text: str, spans: Sequence[Span]) -> str:
-    """The text with every piece of markup as a number, which no stop shortens, or as white space of its length."""
+    """Return the text with each atom as a number, which no stop shortens, and with hidden markup as white space."""
     characters = list(re.sub("[\v\f]", "\n", text))
-    for start, stop in (match.span() for match in QUOTED_LINE.finditer(text)):
-        characters[start:stop] = " " * (stop - start)
-    for start, stop, kind, *_ in spans:
-        characters[start:stop] = (_INVISIBLE if kind in ("open", "close", "ornament") else "0") * (stop - start)
+    for match in QUOTED_LINE.finditer(text):
+        characters[match.start() : match.end()] = " " * len(match[0])
+    for span in spans:
+        filler = _INVISIBLE if span.is_hidden else "0"
+        characters[span.start : span.stop] = filler * (span.stop - span.start)
     return "".join(characters)
 
 
-def _sentence_places(text: str) -> list[tuple[int, int]]:
-    places: list[tuple[int, int]] = []
-    at, stopped, last, before_last = 0, False, "", ""
-    for word in split_words(text):
-        bare = word.lstrip()
-        space, start = word.removesuffix(bare), at + len(word) - len(bare)
-        opens = bool(space.strip(_INVISIBLE)) and (bare[0].isupper() or bare[0].isdigit() or bare[0] in '"“‘(')
-        shortened = last == "." and before_last.lower() in (
-            _SHORTENED | _BEFORE_NUMBER if bare[0].isdigit() else _SHORTENED
-        )
-        broken = "\n" in space and not _is_wrapped(text, at, space, last, bare)
-        at += len(word)
-        if not places or broken or (stopped and opens and not shortened):
-            places.append((start, at))
+def _sentence_places(text: str) -> list[Place]:
+    """Return where each sentence of a masked text starts and stops."""
+    places: list[Place] = []
+    done = 0
+    has_stopped = False  # whether the last words are a stop, and any quotes or brackets that close after it
+    last = before_last = ""
+    for spaced_word in split_words(text):
+        word = spaced_word.lstrip()
+        space = spaced_word.removesuffix(word)
+        is_glued = not space.strip(_INVISIBLE)
+        follows_stop = has_stopped and not is_glued and _can_open(word) and not _is_shortened(before_last, last, word)
+        follows_break = "\n" in space and not _is_wrapped(text, done, space, last, word)
+
+        start = done + len(space)
+        done += len(spaced_word)
+        if not places or follows_stop or follows_break:
+            places.append((start, done))
         else:
-            places[-1] = places[-1][0], at
-        stopped = bool(_STOP.fullmatch(bare) or (stopped and not space.strip(_INVISIBLE) and _CLOSING.fullmatch(bare)))
-        last, before_last = bare, last
+            places[-1] = (places[-1][0], done)
+
+        has_stopped = word in _STOPS or (has_stopped and is_glued and word in _CLOSERS)
+        before_last = last
+        last = word
     return places
 
 
+def _can_open(word: str) -> bool:
+    """Return whether a sentence can start with this word."""
+    return word[0].isupper() or word[0].isdigit() or word[0] in '"“‘('
+
+
+def _is_shortened(word: str, mark: str, following: str) -> bool:
+    """Return whether a word and the mark after it are an abbreviation."""
+    if mark != ".":
+        return False
+    return word.lower() in _SHORTENED or (following[0].isdigit() and word.lower() in _BEFORE_NUMBER)
+
+
 def _is_wrapped(text: str, end: int, space: str, last: str, following: str) -> bool:
+    """Return whether the line that ends at `end` with the word `last` was broken only for its length."""
     if space.count("\n") > 1 or last[-1:] in ".!?:":
         return False
     length = end - text.rfind("\n", 0, end)
-    unfinished = last == "," or last in FUNCTION_WORDS
-    return (
-        (length > _WRAPPED // 2 or unfinished)
-        if following[0].islower()
-        else length > _WRAPPED and (unfinished or following.lower() not in FUNCTION_WORDS)
-    )
+    is_unfinished = last == "," or last in FUNCTION_WORDS
+    if following[0].islower():
+        return is_unfinished or length > _WRAPPED // 2
+    return length > _WRAPPED and (is_unfinished or following.lower() not in FUNCTION_WORDS)
 
 
-def _with_wrappers(places: list[tuple[int, int]], spans: Sequence[Span]) -> list[tuple[int, int]]:
-    """Each sentence, widened so that emphasis or a link that has one end inside it has both."""
-    closers = {span.start: span for span in spans if span.kind == "close"}
-    opening = {span.stop: span for span in spans if span.kind == "open"}
-    closed = {span.closer: span for span in opening.values()}
-    widened = []
-    for start, stop in places:
-        first, last, edge = start, stop, start
-        while (opener := opening.get(edge)) is not None:
-            edge = opener.start
-            first = edge if (opener.closer or 0) < stop else first
-        edge = stop
-        while (closer := closers.get(edge)) is not None:
-            edge = closer.stop
-            last = edge if closed[closer.start].start >= first else last
-        while (opener := opening.get(first)) is not None and (opener.closer or 0) < last:
-            first = opener.start
-        widened.append((first, last))
-    return widened
+def _with_wrappers(text: str, places: Sequence[Place], spans: Sequence[Span]) -> list[Place]:
+    """Widen each sentence that has one end of a wrapper inside it over the other end.
+
+    Sentences are joined for that only if the wrapper is Markdown, half of which would be no markup to the parser.
+    A lone tag or stand-in is still kept.
+    """
+    closer_stops = {span.start: span.stop for span in spans if span.kind == "close"}
+    starts = [start for start, _ in places]
+    stops = [stop for _, stop in places]
+    ranges = list(places)
+    for span in spans:
+        if span.closer is None:
+            continue
+        # The wrapper touches the sentences from `first` to `last`.
+        first = bisect_right(stops, span.start)
+        last = bisect_right(starts, span.closer) - 1
+        if first > last:
+            continue
+        has_end_inside = starts[first] < span.start or span.closer < stops[last]
+        if has_end_inside and (first == last or text[span.start] in "*_~["):
+            ranges.append((span.start, closer_stops[span.closer]))
+    return _merged(ranges)
+
+
+def _merged(ranges: Sequence[Place]) -> list[Place]:
+    """Return the ranges in order, with those that overlap as one."""
+    merged: list[Place] = []
+    for start, stop in sorted(ranges):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(stop, merged[-1][1]))
+        else:
+            merged.append((start, stop))
+    return merged
