@@ -11,6 +11,7 @@ from g2lc.cli.main import main
 from g2lc.constraints.columns import read_fields
 from g2lc.errors import LimitError
 from g2lc.support.settings import Range, Share, Size, build
+from g2lc.support.validation import Named
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Whole:
     devices: Literal["auto"] | Size = 1
     start: Literal["left", "right"] = "left"
     parts: tuple[Part, ...] = ()
-    named: Mapping[str, Part] = field(default_factory=dict)
+    named: Named[Part] = field(default_factory=dict)
     free: str | Mapping[str, Any] = ""
     copy: bool = False
 
@@ -55,6 +56,22 @@ def test_a_plain_class_and_a_function_are_targets_too():
         build(Plain, {"library": 1}, library="given")
 
 
+def test_a_users_class_may_have_any_kind_of_signature():
+    class Bare:
+        pass
+
+    class Postponed:
+        def __init__(self, *, words: "list[str]", **more):
+            self.arguments = words, more
+
+    assert isinstance(build(Bare, {}), Bare)
+    assert build(Postponed, {"words": ["a"], "other": 1}).arguments == (["a"], {"other": 1})
+    with pytest.raises(g2lc.ConfigError, match=r"mine\.words must be of type str, not 1"):
+        build(Postponed, {"words": [1]}, "mine")
+    with pytest.raises(g2lc.ConfigError, match=r"'mine\.words' is missing"):
+        build(Postponed, {}, "mine")
+
+
 @pytest.mark.parametrize(
     ("values", "message"),
     [
@@ -64,8 +81,11 @@ def test_a_plain_class_and_a_function_are_targets_too():
         ({"rate": 2}, "top.rate must be at most 1, not 2"),
         ({"rate": True}, "top.rate must be of type float, not True"),
         ({"rate": "fast"}, "top.rate must be of type float, not 'fast'"),
-        ({"rate": float("nan")}, "top.rate must be at least 0, not nan"),
-        ({"steps": "5"}, "top.steps must be of type int, not '5'"),
+        ({"rate": float("nan")}, "top.rate must be at most 1, not nan"),
+        ({"steps": "five"}, "top.steps must be of type int, not 'five'"),
+        ({"steps": 2.5}, "top.steps must be of type int, not 2.5"),
+        ({"steps": False}, "top.steps must be of type int, not False"),
+        ({"parts": [3]}, "config key 'top.parts' must be a mapping, not 3"),
         ({"steps": -1}, "top.steps must be at least 0, not -1"),
         ({"devices": 0}, "top.devices must be at least 1, not 0"),
         ({"start": "lift"}, "top.start cannot be 'lift'; did you mean 'left'?"),
@@ -75,7 +95,7 @@ def test_a_plain_class_and_a_function_are_targets_too():
         ({"named": {"a": {"widht": 1}}}, "unknown config key 'top.named.a.widht'; did you mean 'width'?"),
         ({"named": {"a": {"width": 1, "name": 2}}}, "top.named.a.name must be of type str, not 2"),
         ({"free": 1}, "top.free must be of type dict, not 1"),
-        ({"copy": 1}, "top.copy must be of type bool, not 1"),
+        ({"copy": 2}, "top.copy must be of type bool, not 2"),
     ],
 )
 def test_a_wrong_setting(values, message):

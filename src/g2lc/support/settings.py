@@ -2,10 +2,8 @@
 
 import copy
 import dataclasses
-import difflib
 import functools
-import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -14,6 +12,7 @@ import yaml
 
 from g2lc.errors import ConfigError
 from g2lc.support import limits
+from g2lc.support.suggestions import suggest
 
 T = TypeVar("T")
 Config = str | Path | Mapping[str, Any]
@@ -23,10 +22,26 @@ _FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # deep nesting cra
 
 @dataclasses.dataclass(frozen=True)
 class Range:
-    """Inclusive bounds on a numeric setting, for use in `Annotated`."""
+    """Inclusive bounds on a numeric setting, for use in `Annotated`.
+
+    It stands for pydantic's `Field(ge=low, le=high)`, so that a command that checks no recipe need not import pydantic.
+    """
 
     low: float
-    high: float = math.inf
+    high: float | None = None
+
+    def __get_pydantic_core_schema__(self, number: type, handler: Any) -> Any:
+        from pydantic import BeforeValidator, Field
+        from pydantic_core import PydanticKnownError
+
+        def refuse_truth(value: object) -> object:
+            """YAML reads `no` and `off` as false, which pydantic would take for 0."""
+            if isinstance(value, bool):
+                raise PydanticKnownError("int_type" if number is int else "float_type")
+            return value
+
+        bounds = Field(ge=self.low, le=self.high)
+        return handler.generate_schema(Annotated[number, bounds, BeforeValidator(refuse_truth)])
 
 
 Count = Annotated[int, Range(0)]
@@ -34,13 +49,6 @@ Size = Annotated[int, Range(1)]
 Amount = Annotated[float, Range(0)]
 Positive = Annotated[float, Range(1e-12)]
 Share = Annotated[float, Range(0, 1)]
-
-
-def suggest(name: object, known: Iterable[str]) -> str:
-    """The end of an "unknown name" message: the nearest known name, or all of them."""
-    names = list(known)
-    close = difflib.get_close_matches(str(name), names, 1)
-    return f"did you mean {close[0]!r}?" if close else f"choose from: {', '.join(names)}"
 
 
 def shipped(folder: str) -> list[str]:
@@ -115,19 +123,27 @@ def _parse(name: str, folder: str) -> dict[str, Any]:
 
 
 def count_values(node: yaml.Node | None, known: dict[int, int]) -> int:
-    """How many values a node expands to. Raises ValueError for too many, and for a key that is given twice."""
+    """Return how many values a YAML node expands to. Raises ValueError for too many, or a key that is given twice.
+
+    `known` holds the counts so far by the nodes' ids, so that an alias is walked once.
+    """
     if id(node) not in known and isinstance(node, yaml.CollectionNode):
-        is_mapping = isinstance(node, yaml.MappingNode)
-        keys: set[str] = set()
-        for key, _ in node.value if is_mapping else ():
-            if str(key.value) in keys and key.value != "<<":
-                raise ValueError(f"the key {key.value!r} is given twice, at line {key.start_mark.line + 1}")
-            keys.add(str(key.value))
-        inner = [value for _, value in node.value] if is_mapping else node.value
-        known[id(node)] = 1 + sum(count_values(value, known) for value in inner)
+        children = node.value
+        if isinstance(node, yaml.MappingNode):
+            _refuse_repeated_keys(node)
+            children = [value for _, value in node.value]
+        known[id(node)] = 1 + sum(count_values(child, known) for child in children)
         if known[id(node)] > limits.RECIPE_VALUES:
             raise ValueError(f"it expands to more than the limit of {limits.RECIPE_VALUES:,} values")
     return known.get(id(node), 1)
+
+
+def _refuse_repeated_keys(mapping: yaml.MappingNode) -> None:
+    keys = set()
+    for key, _ in mapping.value:
+        if str(key.value) in keys and key.value != "<<":
+            raise ValueError(f"the key {key.value!r} is given twice, at line {key.start_mark.line + 1}")
+        keys.add(str(key.value))
 
 
 def section(values: Mapping[str, Any], key: str) -> Mapping[str, Any]:
@@ -137,7 +153,7 @@ def section(values: Mapping[str, Any], key: str) -> Mapping[str, Any]:
 
 
 def merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    """`over` laid on `base`, mapping by mapping."""
+    """Return `base` with `over` laid on it, mapping by mapping."""
     merged = dict(base)
     for key, value in over.items():
         nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)

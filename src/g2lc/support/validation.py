@@ -1,133 +1,120 @@
-"""A recipe's values, checked by pydantic against the signature that they configure."""
+"""Checks a recipe's values with pydantic against the signature that they configure, and words the errors."""
 
 import dataclasses
 import functools
 import inspect
-import math
-import types
 import typing
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, with_config
-from pydantic_core import ErrorDetails, PydanticCustomError
-from typing_extensions import TypedDict
+from pydantic import BeforeValidator, ConfigDict, ValidationError, validate_call
+from pydantic_core import ErrorDetails
 
 from g2lc.errors import ConfigError
-from g2lc.support.settings import Range, suggest
+from g2lc.support.suggestions import suggest
 
-_STRICT = ConfigDict(strict=True, arbitrary_types_allowed=True)
+T = TypeVar("T")
+_CONFIG = ConfigDict(extra="forbid", arbitrary_types_allowed=True)  # it holds for nested dataclasses too
 _TYPE_NAMES = {"string": "str", "tuple": "list"}  # where pydantic has other words than a recipe
 
 
+def _without_nulls(sections: object) -> object:
+    if not isinstance(sections, Mapping):
+        return sections
+    return {str(name): section for name, section in sections.items() if section is not None}
+
+
+# Sections under names of the user's choice. A null drops what a base recipe has under that name.
+Named = Annotated[Mapping[str, T], BeforeValidator(_without_nulls)]
+
+
 def checked_arguments(target: Callable[..., Any], values: object, where: str, given: tuple[str, ...]) -> dict[str, Any]:
-    """The arguments of `target`, but for those that are `given`. Raises `ConfigError`, which names the key."""
+    """Return `values` as the keyword arguments of `target`, each converted to its parameter's type.
+
+    The parameters in `given` cannot be set. Raises ConfigError, which names the dotted key under `where`.
+    """
+    if not isinstance(values, Mapping):
+        raise ConfigError(f"config key {where!r} must be a mapping, not {values!r}")
+    checker = _checker(target, given)
+    values = {str(key): value for key, value in values.items()}
     try:
-        return _adapter(target, given).validate_python(values)
+        arguments = checker(**values)
     except ValidationError as error:
-        # Of a union's options, the last is the most general, unless it is a list of what the others are.
-        problems = error.errors()
-        problem = next((one for one in reversed(problems) if one["type"] != "tuple_type"), problems[-1])
-        raise ConfigError(_explained(problem, _key_of(problem, values, where))) from None
+        problem = _chief_problem(error.errors())
+        raise ConfigError(_explained(problem, _key_of(problem, values, where), checker)) from None
+    return {name: arguments[name] for name in values}
 
 
 @functools.cache
-def _adapter(target: Callable[..., Any], given: tuple[str, ...]) -> TypeAdapter[dict[str, Any]]:
-    return TypeAdapter(_arguments_of(target, given))
+def _checker(target: Callable[..., Any], given: tuple[str, ...]) -> Callable[..., dict[str, Any]]:
+    """Return a function that takes the arguments of `target`, less the `given` ones, and gives them back validated."""
+
+    def arguments(**values: Any) -> dict[str, Any]:
+        return values
+
+    parameters = inspect.signature(target, eval_str=True).parameters.values()
+    own = [parameter for parameter in parameters if parameter.name not in given]
+    arguments.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
+    arguments.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+    return validate_call(arguments, config=_CONFIG)
 
 
-def _arguments_of(target: Callable[..., Any], given: tuple[str, ...] = ()) -> Any:
-    """The pydantic type of a mapping that holds the arguments of `target`, but for those that are `given`."""
-    plain_class = inspect.isclass(target) and not dataclasses.is_dataclass(target)
-    hints = typing.get_type_hints(target.__init__ if plain_class else target, include_extras=True)
-    keys: dict[str, Any] = {}
-    for name, parameter in inspect.signature(target).parameters.items():
-        if name not in given:
-            kind = _as_written(hints.get(name, Any))
-            keys[name] = kind if parameter.default is parameter.empty else NotRequired[kind]
-
-    def known_keys(values: object) -> dict[str, Any]:
-        if not isinstance(values, Mapping):
-            raise PydanticCustomError("not_a_section", "not a mapping")
-        for key in values:
-            if key not in keys:
-                raise PydanticCustomError("unknown_key", "unknown key", {"key": key, "advice": suggest(key, keys)})
-        return dict(values)
-
-    arguments = with_config(_STRICT)(TypedDict("Arguments", keys))  # type: ignore[operator]
-    return Annotated[arguments, BeforeValidator(known_keys)]
-
-
-def _as_written(hint: Any) -> Any:
-    """The pydantic type that takes a value of the type `hint` in the form that YAML gives it."""
-    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    if hint is float:
-        return Annotated[float, BeforeValidator(_float_from_text)]
-    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
-        return Annotated[_arguments_of(hint), AfterValidator(lambda checked: hint(**checked))]
-    if isinstance(hint, Range):
-        return Field(ge=hint.low, le=None if hint.high == math.inf else hint.high)
-    if origin is Literal or not arguments:
-        return hint
-    inner: Any = tuple(map(_as_written, arguments))
-    if origin is Annotated:
-        return Annotated[inner]
-    if origin in (typing.Union, types.UnionType):
-        return typing.Union[inner]  # noqa: UP007
-    if origin is tuple:
-        return Annotated[origin[inner], BeforeValidator(_tuple_from_list)]
-    if origin is Mapping and arguments[1] is Any:
-        return Mapping[Any, Any]
-    if origin is Mapping:
-        return Annotated[origin[inner], BeforeValidator(_without_nulls)]
-    return origin[inner] if origin in (list, dict) else hint
-
-
-def _float_from_text(value: object) -> object:
-    """YAML reads 1e-3 as a string."""
-    with suppress(ValueError):
-        return float(value) if isinstance(value, str) else value
-    return value
-
-
-def _tuple_from_list(value: object) -> object:
-    return tuple(value) if isinstance(value, list) else value
-
-
-def _without_nulls(value: object) -> object:
-    """A null drops what a base recipe has under its key."""
-    if not isinstance(value, Mapping):
-        return value
-    return {str(key): item for key, item in value.items() if item is not None}
+def _chief_problem(problems: list[ErrorDetails]) -> ErrorDetails:
+    """Return the problem to report. A misspelt key comes first, since it explains why another is missing."""
+    for problem in problems:
+        if problem["type"] == "unexpected_keyword_argument":
+            return problem
+    # Of a union's options, the last is the most general, unless it is a list of what the others are.
+    others = [problem for problem in problems if problem["type"] != "tuple_type"]
+    return (others or problems)[-1]
 
 
 def _key_of(problem: ErrorDetails, values: Any, where: str) -> str:
-    """The dotted key that a problem is about. Pydantic's path also has places in lists, and the options of unions."""
+    """Return the dotted key that a problem is about. Pydantic's path also has list places and the options of unions."""
     keys = [where] if where else []
     for part in problem["loc"]:
-        named = {str(key): item for key, item in values.items()} if isinstance(values, Mapping) else {}
-        if part in named:
-            keys.append(str(part))
-            values = named[str(part)]
+        if isinstance(values, Mapping):
+            by_name = {str(key): value for key, value in values.items()}
+            if str(part) in by_name:
+                keys.append(str(part))
+                values = by_name[str(part)]
         elif isinstance(values, list | tuple) and isinstance(part, int) and part < len(values):
             values = values[part]
-    if problem["type"] == "missing":
+    if problem["type"].startswith("missing"):
         keys.append(str(problem["loc"][-1]))
-    if problem["type"] == "unknown_key":
-        keys.append(str(problem["ctx"]["key"]))
     return ".".join(keys)
 
 
-def _explained(problem: ErrorDetails, key: str) -> str:
-    """One of pydantic's problems, in a recipe's terms."""
-    value, context = problem["input"], problem.get("ctx", {})
+def _keys_beside(path: tuple[int | str, ...], target: Callable[..., Any]) -> list[str]:
+    """Return the keys that are allowed in the section where the last key of a path stands."""
+    for part in path[:-1]:
+        parameter = inspect.signature(target, eval_str=True).parameters.get(str(part))
+        if parameter:
+            target = _dataclass_in(parameter.annotation) or target
+    return list(inspect.signature(target).parameters)
+
+
+def _dataclass_in(annotation: Any) -> type | None:
+    """Return the dataclass that an annotation such as `tuple[Example, ...]` names, if there is one."""
+    if isinstance(annotation, type) and dataclasses.is_dataclass(annotation):
+        return annotation
+    for argument in typing.get_args(annotation):
+        found = _dataclass_in(argument)
+        if found:
+            return found
+    return None
+
+
+def _explained(problem: ErrorDetails, key: str, target: Callable[..., Any]) -> str:
+    """Return one of pydantic's problems in a recipe's terms."""
+    value = problem["input"]
+    context = problem.get("ctx", {})
     match problem["type"]:
-        case "unknown_key":
-            return f"unknown config key {key!r}; {context['advice']}"
-        case "missing":
+        case "unexpected_keyword_argument":
+            return f"unknown config key {key!r}; {suggest(problem['loc'][-1], _keys_beside(problem['loc'], target))}"
+        case "missing" | "missing_argument" | "missing_keyword_only_argument":
             return f"config key {key!r} is missing"
-        case "not_a_section":
+        case "dataclass_type":
             return f"config key {key!r} must be a mapping, not {value!r}"
         case "greater_than_equal":
             return f"{key} must be at least {context['ge']:g}, not {value}"
@@ -138,7 +125,9 @@ def _explained(problem: ErrorDetails, key: str) -> str:
             return f"{key} cannot be {value!r}; {suggest(value, choices)}"
         case "value_error":  # a section's own `__post_init__` has refused it
             return str(context["error"])
-        case kind if kind.endswith("_type") or kind == "is_instance_of":
-            name = context.get("class") or kind.removesuffix("_type")
+        case "is_instance_of":
+            return f"{key} must be of type {context['class']}, not {value!r}"
+        case kind if kind.endswith(("_type", "_parsing", "_from_float")):
+            name = kind.partition("_")[0]
             return f"{key} must be of type {_TYPE_NAMES.get(name, name)}, not {value!r}"
     return f"{key} cannot be {value!r}: {problem['msg']}"

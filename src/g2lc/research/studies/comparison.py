@@ -23,6 +23,7 @@ from g2lc.support import limits
 from g2lc.support.files import replacing
 from g2lc.support.retired_settings import refuse_retired
 from g2lc.support.settings import Count, Size
+from g2lc.support.validation import Named
 from g2lc.tasks.registry import TASKS
 
 Baseline = Literal["copy", "references"]
@@ -46,7 +47,7 @@ class Comparison:
     """Systems that answer the same rows. All are tested against the first."""
 
     task: str
-    entries: Mapping[str, Entry]
+    entries: Named[Entry]
     title: str = ""
     models: Models = field(default_factory=Models)
     config: str | Mapping[str, Any] | None = None

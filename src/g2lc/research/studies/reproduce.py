@@ -24,6 +24,7 @@ from g2lc.research.studies.verdict import verdict
 from g2lc.support import settings
 from g2lc.support.files import replacing
 from g2lc.support.settings import Count, Positive, Size
+from g2lc.support.validation import Named
 from g2lc.tasks.registry import TASKS
 
 RESULTS = "results.md"
@@ -73,8 +74,8 @@ class Shrink:
 class Study:
     """Models to train and comparisons to run. Paths are inside the data folder."""
 
-    stages: Mapping[str, Stage]
-    models: Mapping[str, Training] = field(default_factory=dict)
+    stages: Named[Stage]
+    models: Named[Training] = field(default_factory=dict)
     judge: str | None = None  # the text to build a trigram judge from
     judged_by: str | None = None  # or else a judge that is ready, as `--judge` takes it
     shrink: Shrink | None = None
