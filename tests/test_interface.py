@@ -9,12 +9,12 @@ from pathlib import Path
 
 import g2lc
 from g2lc.cli.arguments import make_parser
-from g2lc.constraints.fields import FIELDS
 from g2lc.engine.pairs import VerifiedRow
 from g2lc.lightning_modules.search import SearchModule
 from g2lc.models.prompt import Example, Prompt
 from g2lc.objectives.registry import KINDS, Weighting
 from g2lc.recipe import STEPLESS, Recipe
+from g2lc.request import FIELDS
 from g2lc.research.studies.comparison import Entry
 from g2lc.research.studies.reproduce import Stage, Study, Training
 from g2lc.research.training.recipes import RECIPES

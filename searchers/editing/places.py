@@ -7,8 +7,8 @@ from itertools import pairwise
 from statistics import fmean
 
 from g2lc.constraints.constraint import Violation
-from g2lc.constraints.fields import FIELDS
 from g2lc.objectives.objective import Saliency
+from g2lc.request import FIELDS
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.editing.edit import Edit
 from g2lc.text.sentence import Sentence

@@ -1,69 +1,146 @@
 """The Python interface. Models and PyTorch are loaded when they are first needed."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from inspect import Parameter, Signature
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack, overload
+from typing import Any, Literal, overload
 
-from g2lc.data.io.row import as_row
 from g2lc.data.training.fetching import FOLDER
-from g2lc.engine.pairs import VerifiedRow, read_pair
+from g2lc.engine.pairs import VerifiedRow
 from g2lc.errors import ConfigError, RequestError
 from g2lc.models.hardware import Hardware, Precision
 from g2lc.models.roles import Models
 from g2lc.recipe import TRAINABLE, VERIFY, Options
 from g2lc.result import Result, Verification
-from g2lc.session import Session, stated
+from g2lc.session import Session
 from g2lc.support import settings
+from g2lc.support.files import expanded
 from g2lc.support.settings import Config
-from g2lc.tasks.keywords import KEYWORDS
-from g2lc.tasks.paraphrase import PARAPHRASE
-from g2lc.tasks.registry import TASKS
-from g2lc.tasks.task import Task
-
-if TYPE_CHECKING:
-    pass
 
 Name = str | PathLike[str]
 Keywords = str | Sequence[str | Sequence[str]]
 
 
-class Constraints(TypedDict, total=False):
-    """The request fields that can be given as keyword arguments."""
+class Editor:
+    """Writes text under constraints, with a method for each task. Get one from `g2lc.load`.
 
-    avoid: str | Sequence[str]
-    ordered: bool
-    inflect: bool
-    prefix: str
-    suffix: str
-    min_words: int
-    max_words: int
-    n_best: int
-    novelty: float
-    instruction: str
-    min_chars: int
-    max_chars: int
-    max_sentences: int
-    glossary: Name | Sequence[Name] | Mapping[str, str | Sequence[str] | None]
-    toward: str
-    allow_fewer: bool
+    The method of each task takes these constraints as keyword arguments, and names any that only it takes.
+    A result obeys all of them, or the call raises.
 
+    Constraints:
+        keywords: Words or phrases that must occur, as typed. A string is one keyword. An item that is a list
+            means any one of its members.
+        avoid: Words, phrases or marks that must not occur, in any letter case. A string is split at its commas.
+        ordered: Whether the keywords must occur in the order given.
+        inflect: Whether any inflection counts, for `keywords` and `avoid` alike.
+        prefix: The result starts with exactly this.
+        suffix: The result ends with exactly this.
+        min_words: The fewest words in the result.
+        max_words: The most words in the result.
+        min_chars: The fewest characters in the result, spaces included.
+        max_chars: The most characters in the result, spaces included.
+        n_best: How many different results to give, in `Result.alternatives`.
+        allow_fewer: Whether `n_best` is only an upper bound.
+        instruction: What to write about, or how. A prompted model is told it, but it is not guaranteed.
 
-class _FromKeywords(Protocol):
-    def __call__(
-        self, keywords: Keywords = (), *, trace: bool = False, **constraints: Unpack[Constraints]
-    ) -> Result: ...
+    Any call may also raise `ModelError`, if a model cannot be loaded, or `ConfigError`, if the editor's options do
+    not suit the task.
+    """
 
+    def __init__(self, session: Session) -> None:
+        self.session = session
 
-class _FromSource(Protocol):
-    def __call__(
-        self, source: str, *, keywords: Keywords = (), trace: bool = False, **constraints: Unpack[Constraints]
-    ) -> Result: ...
+    def keywords(self, keywords: Keywords = (), *, trace: bool = False, **constraints: Any) -> Result:
+        """Write a sentence that contains the keywords.
 
+        Args:
+            keywords: The words or phrases. A string is one keyword, and an item that is a list means any one of
+                its members.
+            trace: Whether to record each step of the search, in `Result.trace`.
+            **constraints: Any of those that `Editor` lists.
 
-class _FromBrief(Protocol):
-    def __call__(
+        Returns:
+            The result, whose `output` is the sentence.
+
+        Raises:
+            RequestError: An argument is unknown, wrong or past a limit, or the constraints exclude each other.
+            RejectedError: The constraints hold only in sentences that fail a check.
+
+        Example:
+            >>> editor.keywords(["coffee", ["morning", "evening"]], max_words=10).output
+        """
+        return self.session.answer("keywords", {"keywords": keywords, **constraints}, trace)
+
+    def paraphrase(self, source: str, *, keywords: Keywords = (), trace: bool = False, **constraints: Any) -> Result:
+        """Say what a text says, in other words.
+
+        Args:
+            source: The text. Its names, numbers and markup are kept.
+            keywords: Words or phrases that the paraphrase must contain.
+            trace: Whether to record each step of the search, in `Result.trace`.
+            **constraints: Any of those that `Editor` lists, and this one.
+                novelty: How far the wording should move, from 0 to 1. It is not guaranteed.
+
+        Returns:
+            The result, whose `output` is the paraphrase. If none passes the checks, and the source obeys the
+            constraints, it is the source with a `caveat`.
+
+        Raises:
+            RequestError: An argument is unknown, wrong or past a limit, or the constraints exclude each other.
+            RejectedError: The constraints hold only in texts that fail a check, such as that of the meaning.
+
+        Example:
+            >>> editor.paraphrase("How can I learn Chinese?", n_best=3).alternatives
+        """
+        return self.session.answer("paraphrase", {"source": source, "keywords": keywords, **constraints}, trace)
+
+    def correct(self, source: str, *, keywords: Keywords = (), trace: bool = False, **constraints: Any) -> Result:
+        """Correct a text's spelling and grammar, with as few edits as possible.
+
+        Args:
+            source: The text.
+            keywords: Words or phrases that the corrected text must contain.
+            trace: Whether to record each step of the search, in `Result.trace`.
+            **constraints: Any of those that `Editor` lists.
+
+        Returns:
+            The result, whose `output` is the corrected text and whose `changes` are the edits.
+
+        Raises:
+            RequestError: An argument is unknown, wrong or past a limit, or the constraints exclude each other.
+            RejectedError: The constraints hold only in texts that fail a check.
+
+        Example:
+            >>> editor.correct("She go to school every days.").changes
+        """
+        return self.session.answer("correct", {"source": source, "keywords": keywords, **constraints}, trace)
+
+    def revise(self, source: str, *, keywords: Keywords = (), trace: bool = False, **constraints: Any) -> Result:
+        """Change a text only as much as its constraints demand.
+
+        Args:
+            source: The text, which may be a long document.
+            keywords: Words or phrases that the revised text must contain.
+            trace: Whether to record each step of the search, in `Result.trace`.
+            **constraints: Any of those that `Editor` lists, and these.
+                glossary: Terms and their replacements, as a mapping, a file's path or a list of paths.
+                toward: The label that the classifier must give the result, such as "positive".
+
+        Returns:
+            The result, whose `output` is the revised text. Each of its `changes` names the rule behind it, and
+            `skipped` lists the glossary's terms that were left, with the reason.
+
+        Raises:
+            RequestError: An argument is unknown, wrong or past a limit, or the constraints exclude each other.
+            RejectedError: The constraints hold only in texts that fail a check, or a term cannot be replaced.
+            DataError: A glossary's file cannot be read.
+
+        Example:
+            >>> editor.revise("We utilize very old tools.", glossary={"utilize": "use"}, avoid="very").output
+        """
+        return self.session.answer("revise", {"source": source, "keywords": keywords, **constraints}, trace)
+
+    def generate(
         self,
         instruction: str = "",
         *,
@@ -71,29 +148,51 @@ class _FromBrief(Protocol):
         keywords: Keywords = (),
         trace: bool = False,
         **constraints: Any,
-    ) -> Result: ...
+    ) -> Result:
+        """Write a new text to an instruction.
 
+        Args:
+            instruction: What to write.
+            source: A text to write from, such as one to summarise.
+            keywords: Words or phrases that the text must contain.
+            trace: Whether to record each step of the search, in `Result.trace`.
+            **constraints: Any of those that `Editor` lists, and these.
+                glossary: Terms and their replacements, as a mapping, a file's path or a list of paths.
+                max_sentences: The most sentences in the result.
 
-class Editor:
-    """Writes text under constraints, with a method for each task. Get one from `g2lc.load`."""
+        Returns:
+            The result, whose `output` is the text.
 
-    # The methods are made from the registry of tasks. These lines only tell a type checker of them.
-    keywords: _FromKeywords
-    paraphrase: _FromSource
-    correct: _FromSource
-    revise: _FromSource
-    generate: _FromBrief
+        Raises:
+            RequestError: An argument is unknown, wrong or past a limit, or the constraints exclude each other.
+            RejectedError: The constraints hold only in texts that fail a check.
+            DataError: A glossary's file cannot be read.
 
-    def __init__(self, session: Session) -> None:
-        self.session = session
+        Example:
+            >>> editor.generate("Write a headline for a dog food.", keywords="Velmo", max_chars=30).output
+        """
+        texts = {"instruction": instruction, "source": source}
+        given = {name: text for name, text in texts.items() if text != ""}
+        return self.session.answer("generate", {**given, "keywords": keywords, **constraints}, trace)
 
     def verify(self, source: str, text: str, allow_omissions: bool = False) -> Verification:
-        """Check whether a text says what its source does, and name the words that it lost or added.
+        """Check whether a text says what its source does. Only the entailment model is loaded.
 
-        With `allow_omissions` the text may leave details out, as a summary does. Only the entailment model is loaded.
+        Args:
+            source: The original.
+            text: The text that should say the same, from any writer.
+            allow_omissions: Whether the text may leave details out, as a summary does.
+
+        Returns:
+            The verdict: `faithful`, its `confidence`, and as `meaning_changes` the words that were lost or added.
+
+        Raises:
+            RequestError: A text is empty or past a limit.
+
+        Example:
+            >>> editor.verify("Most shops close at six.", "Shops close at six.").meaning_changes
         """
-        pair = read_pair({"source": source, "text": text}, allow_omissions, text_field="text")
-        return self.session.verifier().verify(pair)
+        return self.session.verify(source, text, allow_omissions)
 
     @overload
     def run(  # type: ignore[overload-overlap]
@@ -102,58 +201,48 @@ class Editor:
 
     @overload
     def run(
-        self, task: str, rows: Iterable[Any], *, keywords: Keywords = (), trace: bool = False,
-        **constraints: Unpack[Constraints],
-    ) -> Iterator[Result]: ...  # fmt: skip
+        self, task: str, rows: Iterable[Any], *, keywords: Keywords = (), trace: bool = False, **constraints: Any
+    ) -> Iterator[Result]: ...
 
     def run(
         self, task: str, rows: Iterable[Any], *, keywords: Keywords = (), trace: bool = False, **constraints: Any
     ) -> Iterator[Result] | Iterator[VerifiedRow]:
-        """A result for each row, in order, searched in batches. A bad row gives a result with an `error`.
+        """Answer many rows. They are searched in batches, which is faster than a call for each.
 
-        A row is a mapping of request fields, or just the keywords or the source. Its lists join the arguments', and
-        its other fields win. In an `instruction`, `{name}` stands for the row's value of that name.
+        In an instruction, a keyword or a ban, `{name}` stands for the row's value of that name.
 
-        For "verify", a row has a `source` and an `output`, and the one option is `allow_omissions`.
+        Args:
+            task: "keywords", "paraphrase", "correct", "revise", "generate" or "verify".
+            rows: Any iterable. A row is a mapping of fields, or just what the task's method takes first. A string
+                in a row is read as a table's cell is. For "verify", a row has a `source` and an `output`.
+            keywords: Words or phrases that every result must contain.
+            trace: Whether to record each step of the search, in `Result.trace`.
+            **constraints: As the task's method takes them, for every row. A row's keywords, bans and glossary add
+                to these, and its other fields win. For "verify", the one option is `allow_omissions`.
+
+        Returns:
+            An iterator with a result for each row, in order. A bad row gives a result with an `error`, and the
+            others go on. The work is done as the iterator is read.
+
+        Raises:
+            RequestError: An argument is unknown, wrong or past a limit, or `rows` is a single row.
+            ConfigError: There is no such task.
+
+        Example:
+            >>> rows = [{"product": "kettle", "brand": "Velmo"}, {"product": "lamp", "brand": "Lumo"}]
+            >>> for result in editor.run("generate", rows, instruction="Sell a {product}.", keywords="{brand}"):
+            ...     print(result.output or result.error)
         """
         if isinstance(rows, str | Mapping):
             raise RequestError("rows must be a list or another iterable of rows, not a single row")
-        if task == VERIFY:
-            others = [name for name, value in {"keywords": keywords, "trace": trace}.items() if value]
-            for name in (*others, *(constraints.keys() - {"allow_omissions"})):
-                raise RequestError(f"verify takes no {name}; its one option is allow_omissions", name)
-            verifier = self.session.verifier(lazy=self.session.options.has_only_defaults())
-            return verifier.in_order((as_row(row, "source") for row in rows), constraints)
-        engine = self.session.engine(task, lazy=self.session.options.has_only_defaults())
-        defaults = stated(engine.task, {"keywords": keywords, **constraints})
-        return engine.in_order((as_row(row, TASKS[task].main_field) for row in rows), defaults, trace)
-
-
-def _task_method(task: Task) -> Callable[..., Result]:
-    """The `Editor` method for one request of a task."""
-
-    def method(self: Editor, /, *arguments: Any, **named: Any) -> Result:
-        given = dict(signature.bind(self, *arguments, **named).arguments)
-        del given["self"]
-        trace, constraints = given.pop("trace", False), given.pop("constraints", {})
-        return self.session.answer(task.name, given | constraints, trace)
-
-    default = Parameter.empty if task.rewrites else () if task.main_field == "keywords" else ""
-    main = Parameter(task.main_field, Parameter.POSITIONAL_OR_KEYWORD, default=default)
-    others = ({"source": ""} if "source" in task.own_fields else {}) | {"keywords": (), "trace": False}
-    signature = Signature([
-        Parameter("self", Parameter.POSITIONAL_OR_KEYWORD),
-        main,
-        *(Parameter(key, Parameter.KEYWORD_ONLY, default=value) for key, value in others.items() if key != main.name),
-        Parameter("constraints", Parameter.VAR_KEYWORD),
-    ])  # fmt: skip
-    method.__name__, method.__qualname__ = task.name, f"Editor.{task.name}"
-    method.__doc__, method.__dict__["__signature__"] = f"{task.summary.capitalize()}.", signature
-    return method
-
-
-for _task in TASKS.values():
-    setattr(Editor, _task.name, _task_method(_task))
+        if task != VERIFY:
+            return self.session.run(task, rows, {"keywords": keywords, **constraints}, trace)
+        allow_omissions = constraints.pop("allow_omissions", False)
+        refused = [name for name, value in {"keywords": keywords, "trace": trace}.items() if value]
+        refused.extend(constraints)
+        if refused:
+            raise RequestError(f"verify takes no {refused[0]}; its one option is allow_omissions", refused[0])
+        return self.session.verify_rows(rows, allow_omissions)
 
 
 def load(
@@ -170,25 +259,70 @@ def load(
     precision: Precision | None = None,
     classifier: Name | None = None,
 ) -> Editor:
-    """An editor on the pretrained defaults, or on just the models that are named.
+    """Return an editor on the pretrained defaults, or on the models that are named.
 
-    A model is a folder or a Hugging Face name. `config` is a shipped recipe's name, a YAML file or a mapping,
-    laid over the task's recipe. Named models, and those of a config that names its task, are loaded now, so that
-    a mistake shows here. A `recognizer` alone gives an editor that can only verify.
+    A model is a folder or a Hugging Face name, and replaces the default in its role. With an `lm` and no generator,
+    or with a generator that was trained here, only the named models run.
+
+    Models that are named here or in `config` are loaded now, so that a mistake shows at once. Otherwise a model is
+    loaded when a request first needs it. It then stays in memory.
+
+    Args:
+        method: The search method, such as "g2lc" (the default) or "cgmh".
+        lm: The language model.
+        backward_lm: A language model that reads from right to left, for the methods that use one.
+        generator: The model that writes: one that takes a prompt, or a trained generator or VAE.
+        recognizer: The entailment model, which checks meaning.
+        config: A shipped recipe's name, a YAML file or a mapping. It is laid over each task's recipe.
+        steps: How many editing steps a search may take.
+        seed: The seed of every search.
+        accelerator: "auto", "cpu", "gpu" or "mps".
+        precision: The arithmetic of pretrained models: "auto", 8, 16 or 32.
+        classifier: The model that gives the labels of `toward`.
+
+    Returns:
+        The editor.
+
+    Raises:
+        ConfigError: An option or the recipe is wrong.
+        ModelError: A named model is missing, damaged or of the wrong kind.
+
+    Example:
+        >>> editor = g2lc.load(lm="runs/lm", method="cgmh")
     """
-    models = Models(*(None if name is None else fspath(name) for name in (lm, backward_lm, generator, recognizer)))
-    options = Options(
-        method, models, config, steps, seed, precision, classifier=None if classifier is None else fspath(classifier)
+    models = Models(
+        lm=_as_text(lm),
+        backward_lm=_as_text(backward_lm),
+        generator=_as_text(generator),
+        recognizer=_as_text(recognizer),
     )
-    editor = Editor(Session(options, settings.build(Hardware, {"accelerator": accelerator})))
-    if options.only_verifies():
-        editor.session.verifier()
-        return editor
-    own = settings.read(config or {}, "search")
-    task = own.get("task", (PARAPHRASE if recognizer else KEYWORDS).name)
-    if options.recipe(task) and (models != Models() or own.keys() & {"task", "models"}):
-        editor.session.engine(task)
-    return editor
+    options = Options(
+        method=method,
+        models=models,
+        config=config,
+        steps=steps,
+        seed=seed,
+        precision=precision,
+        classifier=_as_text(classifier),
+    )
+    session = Session(options, settings.build(Hardware, {"accelerator": accelerator}))
+    _check_options(session)
+    return Editor(session)
+
+
+def _as_text(name: Name | None) -> str | None:
+    return None if name is None else fspath(name)
+
+
+def _check_options(session: Session) -> None:
+    """Load the models that the user chose, or else build one recipe, so that a mistake in the options shows now."""
+    task = session.options.first_task()
+    if task is None:
+        session.recipe("keywords")
+    elif task == VERIFY:
+        session.verifier()
+    else:
+        session.engine(task)
 
 
 def train(
@@ -205,10 +339,33 @@ def train(
     nodes: int | None = None,
     overwrite: bool = False,
 ) -> dict[str, float]:
-    """Train a model into the folder `out`, or go on with the run that was cut off there.
+    """Train a model into a folder, or go on with the run that was cut off there.
 
-    Returns the validation scores. `minutes` and `steps` replace the recipe's budget. The recipe is the GPU
-    one where there is a GPU and no `data`, and otherwise the CPU one; `config` is laid over it.
+    The recipe is the GPU one where there is a GPU and no `data`, and otherwise the CPU one.
+
+    Args:
+        model: What to train: "lm", "recognizer", "generator" or "vae".
+        data: A file, a folder with train and valid files, or a data set on the hub. By default it is what
+            `g2lc data` fetched, or else the recipe's.
+        out: The folder that gets the model. By default it is `runs/MODEL`.
+        minutes: The budget in minutes, in place of the recipe's.
+        steps: The budget in steps, in place of the recipe's.
+        config: A shipped recipe's name, a YAML file or a mapping. It is laid over the model's recipe.
+        seed: The seed of the run.
+        accelerator: "auto", "cpu", "gpu" or "mps".
+        devices: The number of GPUs or CPU processes on each node.
+        nodes: The number of machines, each of which makes the same call.
+        overwrite: Whether to replace a model or an unfinished run in `out`.
+
+    Returns:
+        The validation scores, by name.
+
+    Raises:
+        ConfigError: An option or the recipe is wrong, or `out` holds something else.
+        DataError: The data cannot be read.
+
+    Example:
+        >>> g2lc.train("lm", "corpus.txt", "runs/lm", minutes=20)
     """
     if model not in TRAINABLE:
         raise ConfigError(f"cannot train {model!r}; {settings.suggest(model, TRAINABLE)}")
@@ -216,14 +373,29 @@ def train(
     from g2lc.research.training.recipes import read_recipe
 
     on_gpu = data is None and settings.build(Hardware, {"accelerator": accelerator or "auto"}).device() == "cuda"
-    values = read_recipe(model, config or {}, on_gpu)
+    recipe = read_recipe(model, config or {}, on_gpu)
+    if data is None:
+        data = _fetched_data(model, config or {})
+
     hardware = {"accelerator": accelerator, "devices": devices, "nodes": nodes}
     options: dict[str, Any] = {"hardware": {key: value for key, value in hardware.items() if value is not None}}
-    fetched = FOLDER / ("news" if model == "lm" else "quora")  # it lacks the rows that the study is scored on
-    own = settings.read(config or {}, "train")
-    if data is None and "source" not in (own.get("data") or {}) and (fetched / ".whole").exists():
-        data = fetched
-    options |= {} if data is None else {"data": {"source": fspath(data)}}
-    options |= {} if seed is None else {"seed": seed}
-    options |= {} if minutes is None and steps is None else {"schedule": {"minutes": minutes, "steps": steps}}
-    return train_model(model, settings.merge(values, options), Path(out or f"runs/{model}").expanduser(), overwrite)
+    if data is not None:
+        options["data"] = {"source": fspath(data)}
+    if seed is not None:
+        options["seed"] = seed
+    if minutes is not None or steps is not None:
+        options["schedule"] = {"minutes": minutes, "steps": steps}
+    folder = expanded(fspath(out or f"runs/{model}"))
+    return train_model(model, settings.merge(recipe, options), folder, overwrite)
+
+
+def _fetched_data(model: str, config: Config) -> Path | None:
+    """Return the folder that `g2lc data` fetched for a model, unless there is none or `config` names other data.
+
+    It is preferred to the hub's copy, since it lacks the rows that the study is scored on.
+    """
+    configured = settings.read(config, "train").get("data") or {}
+    folder = FOLDER / ("news" if model == "lm" else "quora")
+    if "source" not in configured and (folder / ".whole").exists():
+        return folder
+    return None

@@ -1,77 +1,122 @@
-"""A session: the options of a run, and the engines and models that are loaded for them."""
+"""The session that the Python interface, the commands and the service all work through.
 
-from collections.abc import Mapping
+Whatever needs PyTorch is imported inside a method, so that a mistake in a request shows at once.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from g2lc.constraints.columns import read_fields
-from g2lc.constraints.fields import FIELDS
-from g2lc.data.io.glossaries import read_glossaries
+from g2lc.constraints.columns import Columns
+from g2lc.data.io.row import as_row
 from g2lc.engine.joining import assembled
+from g2lc.engine.pairs import VerifiedRow, read_pair
 from g2lc.engine.planning import plan
-from g2lc.engine.reading import RequestReader
-from g2lc.errors import RequestError
+from g2lc.engine.reading import RequestReader, read_arguments
 from g2lc.glossary.glossary import Glossary
 from g2lc.models.hardware import Hardware
-from g2lc.recipe import Options
-from g2lc.result import Result
-from g2lc.support import settings
-from g2lc.tasks.registry import TASKS, columns_of
-from g2lc.tasks.task import Task
-from g2lc.text.cells import split_bans
+from g2lc.recipe import Options, Recipe
+from g2lc.request import Request
+from g2lc.result import ReportedViolation, Result, Verification
+from g2lc.tasks.checking import violations
+from g2lc.tasks.registry import TASKS
+from g2lc.tasks.revise import REVISE
+from g2lc.text.sentence import Sentence
 
 if TYPE_CHECKING:
     from g2lc.engine.engine import Engine
     from g2lc.engine.verifier import Verifier
     from g2lc.models.loader import ModelLoader
 
-
-def stated(task: Task, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Arguments as request fields. Unlike in a file's cell, a string here is one keyword, and a glossary a path."""
-    columns = columns_of(task)
-    for name in given:
-        if name not in FIELDS:
-            raise RequestError(f"unknown option {name!r}; {settings.suggest(name, FIELDS)}")
-    texts = {name: value for name, value in given.items() if isinstance(value, str) and value.strip()}
-    lists = {"keywords": [texts["keywords"]]} if "keywords" in texts else {}
-    lists |= {"avoid": split_bans(texts["avoid"])} if "avoid" in texts else {}
-    named = given.get("glossary")
-    paths = named if isinstance(named, list | tuple) else [named]
-    are_files = paths and all(isinstance(path, str | PathLike) for path in paths)
-    files = {"glossary": read_glossaries(list(map(Path, paths)))} if are_files else {}  # type: ignore[arg-type]
-    return read_fields({**given, **lists, **files}, columns)
+stated = read_arguments
 
 
 class Session:
-    """Holds one engine for each task, on models that all of them share. Each is loaded when it is first needed."""
+    """A run's options, with one engine for each task. The engines share their models, and load them when needed.
 
-    def __init__(self, options: Options, hardware: Hardware) -> None:
+    `answer`, `run`, `verify`, `verify_rows` and `violations` do the work. File runs, `fix` and the service schedule
+    rows by themselves, and take a task's `reader` and `engine`, or the `verifier`.
+
+    Wherever a method takes `arguments`, they are request fields as a call or a command states them.
+    """
+
+    def __init__(self, options: Options, hardware: Hardware, device: str | None = None) -> None:
+        """Load nothing yet. `device` is where the models will go, by default the one that `hardware` chooses."""
         self.options = options
         self.hardware = hardware
-        self.engines: dict[str, Engine] = {}
-        self._library: ModelLoader | None = None
-        self._meaning: Verifier | None = None
+        self.engines: dict[str, Engine] = {}  # those made so far, by task
+        self._device = device
+        self._recipes: dict[str, Recipe] = {}
+        self._loader: ModelLoader | None = None
+        self._verifier: Verifier | None = None
 
-    def answer(self, task: str, given: Mapping[str, Any], trace: bool, format: str = "text") -> Result:
-        recipe = self.engines[task].recipe if task in self.engines else self.options.recipe(task)
-        # A conflict shows before any model is loaded.
-        request = RequestReader(recipe, stated(TASKS[task], given)).read({})
-        planned = plan(TASKS[task], recipe.keeping, replace(request, format=format))
-        answer = self.engine(task).answer(planned, trace) if planned.needs_model else assembled(planned, recipe)
-        return replace(
-            answer,
-            input={
-                name: value
-                for name, value in given.items()
-                if value != () and not isinstance(value, PathLike | Glossary)
-            },
-        )
+    def on_cpu(self) -> "Session":
+        """Return a new session that loads its models onto the CPU, from where a Trainer moves them to each device."""
+        return Session(self.options, self.hardware, device="cpu")
+
+    @property
+    def is_lazy(self) -> bool:
+        """Whether a run may put off loading its models. A fault in the user's own model or term should show first."""
+        return self.options.has_only_defaults()
+
+    def answer(self, task: str, arguments: Mapping[str, Any], trace: bool = False, format: str = "text") -> Result:
+        """Return the result of one request. Its source is a whole document, if `format` names one.
+
+        Raises:
+            RequestError: The request is wrong or cannot be met. A conflict shows before any model is loaded.
+        """
+        recipe = self.recipe(task)
+        request = replace(self.reader(task, arguments).read({}), format=format)
+        planned = plan(TASKS[task], recipe.keeping, request)
+        result = self.engine(task).answer(planned, trace) if planned.needs_model else assembled(planned, recipe)
+        return replace(result, input=_as_input(arguments))
+
+    def run(
+        self, task: str, rows: Iterable[Any], arguments: Mapping[str, Any], trace: bool = False
+    ) -> Iterator[Result]:
+        """Return an iterator of each row's result, in order. The `arguments` apply to every row.
+
+        A row is a mapping, or the value of the task's main field. A bad row gives a result with an `error`.
+        """
+        defaults = self.reader(task, arguments).defaults
+        engine = self.engine(task, lazy=self.is_lazy)
+        main_field = TASKS[task].main_field
+        return engine.in_order((as_row(row, main_field, Columns()) for row in rows), defaults, trace)
+
+    def verify(self, source: str, text: str, allow_omissions: bool = False) -> Verification:
+        """Return the verdict on whether a text says what its source does."""
+        pair = read_pair({"source": source, "text": text}, allow_omissions, text_field="text")
+        return self.verifier().verify(pair)
+
+    def verify_rows(self, rows: Iterable[Any], allow_omissions: bool = False) -> Iterator[VerifiedRow]:
+        """Return an iterator of the verdict on each row's `source` and `output`, in order."""
+        verifier = self.verifier(lazy=self.is_lazy)
+        pairs = (as_row(row, "source", Columns()) for row in rows)
+        return verifier.in_order(pairs, {"allow_omissions": allow_omissions})
+
+    def violations(self, request: Request) -> list[ReportedViolation]:
+        """Return each way in which the source of a request to revise breaks its rules. Only a label needs a model."""
+        found = violations(self.recipe(REVISE.name).keeping, request)
+        if request.toward and not self._has_label(request):
+            found.append(ReportedViolation(0, "", f"toward: {request.toward}"))
+        return found
+
+    def recipe(self, task: str) -> Recipe:
+        """Return a task's recipe under the session's options. Raises `ConfigError` if they do not suit the task."""
+        if task not in self._recipes:
+            self._recipes[task] = self.options.recipe(task)
+        return self._recipes[task]
+
+    def reader(self, task: str, arguments: Mapping[str, Any]) -> RequestReader:
+        """Return the reader of a task's rows, with the `arguments` as its defaults. It needs no model."""
+        recipe = self.recipe(task)
+        return RequestReader(recipe, read_arguments(TASKS[task], arguments))
 
     def engine(self, task: str, lazy: bool = False) -> "Engine":
+        """Return a task's engine. Its models are loaded now, or if `lazy` when a row first needs them."""
         if task not in self.engines:
-            recipe = self.options.recipe(task)
+            recipe = self.recipe(task)
             from g2lc.engine.engine import Engine
 
             self.engines[task] = Engine(recipe, self.loader(), lazy)
@@ -80,18 +125,37 @@ class Session:
         return self.engines[task]
 
     def verifier(self, lazy: bool = False) -> "Verifier":
-        if self._meaning is None:
+        """Return the meaning check. Its model is loaded now, or if `lazy` when a pair first needs it."""
+        if self._verifier is None:
             recipe = self.options.verify_recipe()
             from g2lc.engine.verifier import Verifier
 
-            self._meaning = Verifier(recipe, self.loader(), lazy=True)
+            self._verifier = Verifier(recipe, self.loader(), lazy=True)
         if not lazy:
-            self._meaning.load()
-        return self._meaning
+            self._verifier.load()
+        return self._verifier
 
     def loader(self) -> "ModelLoader":
         """Return the loader that all tasks share, so that a model is in memory once."""
-        from g2lc.models.loader import ModelLoader
+        if self._loader is None:
+            from g2lc.models.loader import ModelLoader
 
-        self._library = self._library or ModelLoader(self.hardware.device(), self.hardware)
-        return self._library
+            self._loader = ModelLoader(self._device or self.hardware.device(), self.hardware)
+        return self._loader
+
+    def _has_label(self, request: Request) -> bool:
+        """Return whether the classifier gives a request's source the label that the request asks for."""
+        from g2lc.objectives.terms.toward import Toward
+
+        recipe = self.recipe(REVISE.name)
+        term = Toward(self.loader().at(recipe.precision_of), recipe.terms["toward"]["classifier"])
+        prose = Sentence(recipe.keeping.prose(request.source).strip())
+        ((_, has_label),) = term.label.verdicts([(request, prose)])
+        return has_label
+
+
+def _as_input(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the arguments that a result repeats as its `input`: those that were given, and that JSON can hold."""
+    return {
+        name: value for name, value in arguments.items() if value != () and not isinstance(value, PathLike | Glossary)
+    }

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -20,11 +21,10 @@ from starlette.testclient import TestClient
 
 import g2lc
 from g2lc.cli.main import main
-from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.glossaries import glossary_of
 from g2lc.engine.engine import Engine
 from g2lc.errors import StoppedError, TimeLimitError
-from g2lc.request import Request
+from g2lc.request import FIELDS, Request
 from g2lc.searchers.core.batching import Scheduler, ask
 from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.service.access import Access
@@ -331,3 +331,20 @@ def test_ctrl_c_answers_what_is_open_and_says_one_line(lm, tmp_path):
             process.send_signal(signal.SIGINT)
             assert answer.result().status_code == 503
         assert (process.stderr.read().strip(), process.wait()) == ("g2lc: interrupted", 130)
+
+
+def test_a_stop_hangs_up_on_a_client_that_stalls():
+    head = b"POST /v1/keywords HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: 99\r\n"
+    with serving() as (process, address):
+        url = httpx.URL(address)
+        with socket.create_connection((url.host, url.port), timeout=100) as stalled:
+            stalled.sendall(head + b"Expect: 100-continue\r\n\r\n")
+            assert b"100 Continue" in stalled.recv(100)  # so its handler is waiting for the body
+            process.send_signal(signal.SIGTERM)
+            assert (process.stderr.read().strip(), process.wait()) == ("g2lc: interrupted", 130)
+
+
+def test_a_rows_cells_fill_its_keywords_and_bans(client):
+    row = {"keywords": ["{animal}"], "avoid": "{other}", "animal": "tiger", "other": "dog"}
+    assert [rule["text"] for rule in client.post("/v1/keywords/rules", json=row).json()] == ["“tiger”", "“dog”"]
+    assert "tiger" in client.post("/v1/keywords", json=row).json()["output"].lower()

@@ -61,12 +61,12 @@ def test_the_worker_runs_the_check_and_hides_a_fault(client, monkeypatch):
     assert "private" not in alone.text + listed.text and threads == ["g2lc-worker"] * 2
 
 
-def test_a_recognizer_alone_serves_verify_behind_the_token(hub):
+def test_a_named_recognizer_serves_verify_behind_the_token(hub):
     app = make_app(Worker(g2lc.load(recognizer=hub["entailing"]).session), Access("secret"))
     with TestClient(app, base_url="http://localhost") as client:
         assert client.post("/v1/verify", json=PAIR).status_code == 401
         assert client.post("/v1/verify", json=PAIR, headers={"Authorization": "Bearer secret"}).status_code == 200
         described = client.get("/openapi.json").json()
-    assert set(described["paths"]) == {"/health", "/v1/verify"}
+    assert {"/v1/verify", "/v1/paraphrase"} <= set(described["paths"])
     fields = described["components"]["schemas"]["VerifiedRow"]["properties"]
     assert list(fields) == ["faithful", "confidence", "meaning_changes", "error"]

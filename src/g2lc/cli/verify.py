@@ -7,27 +7,27 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from g2lc.cli.display import ERRORS_SHOWN
-from g2lc.cli.file_runs import loader_for, open_rows, output_file, run_rows, wants_json
-from g2lc.cli.flags import names_a_file, run_options
+from g2lc.cli.file_runs import open_rows, run_rows, wants_json
+from g2lc.cli.flags import names_a_file, output_file, run_options
 from g2lc.cli.inputs import scratch_folder
+from g2lc.cli.overwriting import refuse_overwriting_an_input
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.layouts import VERDICTS, in_words
 from g2lc.data.io.lines import kind_of
 from g2lc.data.io.requests import RowFile
 from g2lc.engine.pairs import PairColumns, VerifiedRow, plain_name, read_pair
 from g2lc.errors import ConfigError, DataError
-from g2lc.models.hardware import Hardware
-from g2lc.recipe import Options
+from g2lc.session import Session
 from g2lc.support import limits
 
 
 def verify(given: Namespace) -> int:
     """The command `g2lc verify`. Return 1 if a text is not faithful, or a row could not be checked."""
-    options, hardware = run_options(given)
+    session = Session(*run_options(given))
     _check_arguments(given)
     if given.input or output_file(given):
-        return _verify_rows(given, options, hardware)
-    return _verify_pair(given, options, hardware)
+        return _verify_rows(given, session)
+    return _verify_pair(given, session)
 
 
 def _check_arguments(given: Namespace) -> None:
@@ -47,13 +47,9 @@ def _fields(given: Namespace) -> dict[str, str]:
     return dict(zip(("source", "output"), given.texts, strict=False))
 
 
-def _verify_pair(given: Namespace, options: Options, hardware: Hardware) -> int:
-    recipe = options.verify_recipe()
-    from g2lc.engine.verifier import Verifier
-    from g2lc.models.loader import ModelLoader
-
-    verifier = Verifier(recipe, ModelLoader(hardware.device(), hardware))
-    verdict = verifier.verify(read_pair(_fields(given), given.allow_omissions))
+def _verify_pair(given: Namespace, session: Session) -> int:
+    source, text = given.texts
+    verdict = session.verify(source, text, given.allow_omissions)
     row = VerifiedRow.of(_fields(given), verdict).to_row()
     if wants_json(given):
         print(to_json(row))
@@ -65,22 +61,22 @@ def _verify_pair(given: Namespace, options: Options, hardware: Hardware) -> int:
     return 0 if verdict.faithful else 1
 
 
-def _verify_rows(given: Namespace, options: Options, hardware: Hardware) -> int:
-    recipe = options.verify_recipe()
+def _verify_rows(given: Namespace, session: Session) -> int:
     output = output_file(given)
+    refuse_overwriting_an_input(output, given, session.options.verify_recipe())
     with scratch_folder() as scratch:
-        rows = open_rows(given, "source", _fields(given), hardware, scratch)
+        rows = open_rows(given, "source", _fields(given), session.hardware, scratch)
         rows = replace(rows, columns=PairColumns(), limit=limits.LONG_LINE_CHARACTERS)  # a result may hold a trace
         if not rows.pipe:
             _require_columns(rows)
-        from g2lc.engine.verifier import Verifier
+            session = session.on_cpu()
         from g2lc.runs.job import Job
 
-        verifier = Verifier(recipe, loader_for(rows, hardware), lazy=options.has_only_defaults())
-        job = Job(options, verifier, {"allow_omissions": given.allow_omissions}, trace=False)
+        verifier = session.verifier(lazy=session.is_lazy)
+        job = Job(session.options, verifier, {"allow_omissions": given.allow_omissions}, trace=False)
         keeps_errors = output is not None and kind_of(output) != "txt"
         display = _VerdictDisplay(wants_json(given), quiet=output is not None, keeps_errors=keeps_errors)
-        counts = run_rows(given, rows, job, hardware, scratch, display.show)
+        counts = run_rows(given, rows, job, session.hardware, scratch, display.show)
     if counts["failed"]:
         print(f"g2lc: {counts['failed']} of {counts['rows']} rows did not pass", file=sys.stderr)
     return 1 if counts["failed"] else 0

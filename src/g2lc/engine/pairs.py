@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
 
 from g2lc.constraints.columns import Columns
-from g2lc.constraints.fields import RequestFields
+from g2lc.data.io.field_types import Source, Switch, as_request_error
 from g2lc.data.io.layouts import NOTES, VERDICTS
 from g2lc.errors import LimitError, RequestError
 from g2lc.meaning.rewrite import Rewrite
@@ -18,12 +18,6 @@ from g2lc.result import MeaningChange, Verification
 from g2lc.support import limits
 from g2lc.text.sentence import count_words
 from g2lc.text.splitting import sentence_places
-
-
-def _checked_like(name: str) -> Any:
-    """Return the type of a request field, with its limits and its messages."""
-    described = RequestFields.model_fields[name]
-    return Annotated[described.annotation, *described.metadata]
 
 
 def _in_sentences(text: str, info: ValidationInfo) -> str:
@@ -37,8 +31,7 @@ def _in_sentences(text: str, info: ValidationInfo) -> str:
     return text
 
 
-_Text: Any = Annotated[_checked_like("source"), AfterValidator(_in_sentences)]
-_Truth: Any = _checked_like("ordered")
+_Text = Annotated[Source, AfterValidator(_in_sentences)]
 
 
 class PairFields(BaseModel):
@@ -49,7 +42,7 @@ class PairFields(BaseModel):
     source: _Text = Field("", description="the original text")
     output: _Text = Field("", description="the text that should say the same")
     text: _Text = Field("", description="another name for `output`")
-    allow_omissions: _Truth = Field(False, description="the text may leave details out, as a summary does")
+    allow_omissions: Switch = Field(False, description="the text may leave details out, as a summary does")
 
 
 @dataclass(frozen=True)
@@ -81,10 +74,7 @@ def read_pair(row: Mapping[Any, Any], allow_omissions: bool = False, text_field:
     try:
         checked = PairFields.model_validate({"allow_omissions": allow_omissions, **stated})
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = first["ctx"]["error"]
-        kind = LimitError if isinstance(cause, LimitError) else RequestError
-        raise kind(str(cause), str(first["loc"][0])) from None
+        raise as_request_error(error) from None
     return Rewrite(checked.source, getattr(checked, text_field), checked.allow_omissions)
 
 

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from g2lc import __version__
+from g2lc.constraints.columns import Columns
 from g2lc.constraints.listing import listed
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.row import Row, as_row
@@ -114,7 +115,7 @@ def _answering(
         values = body if isinstance(body, list) else [body]
         if len(values) > limits.REQUEST_ROWS:
             raise RefusalError(413, f"too many rows: {len(values):,}, and the limit is {limits.REQUEST_ROWS:,}")
-        rows = [as_row(value, main_field) for value in values]
+        rows = [as_row(value, main_field, Columns()) for value in values]
         read = await run_in_threadpool(lambda: [read_row(row) for row in rows])
         try:
             pending = worker.submit(task, [one for one in read if not isinstance(one, Exception)])
@@ -131,13 +132,18 @@ def _answering(
 
 
 def _listing(recipe: Recipe) -> Callable[[Request], Awaitable[Response]]:
+    """Return the handler of the route that lists a row's rules."""
+    main_field = TASKS[recipe.task].main_field
+
     def rules(row: Row) -> Response:
-        if isinstance(read := read_request(row, recipe), Exception):
-            raise refusal(read, TASKS[recipe.task].main_field)
-        return _json([{"field": rule.field, "text": rule.text} for rule in listed(read)])
+        request = read_request(row, recipe)
+        if isinstance(request, Exception):
+            raise refusal(request, main_field)
+        return _json([{"field": rule.field, "text": rule.text} for rule in listed(request)])
 
     async def answer(request: Request) -> Response:
-        return await run_in_threadpool(rules, as_row(await read_json(request), TASKS[recipe.task].main_field))
+        row = as_row(await read_json(request), main_field, Columns())
+        return await run_in_threadpool(rules, row)
 
     return answer
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import jinja2
 
-from g2lc.constraints.fields import FIELDS
+from g2lc.data.io.field_types import Kind
+from g2lc.request import FIELDS
 from g2lc.tasks.registry import TASKS, fields_of
 
 
@@ -53,7 +54,16 @@ _LABELS = {
     "ordered": ("The words to use keep their order", ""),
     "allow_fewer": ("Give fewer options rather than poor ones", ""),
 }
-_KINDS = {None: "checkbox", "N": "numeric", "0..1": "decimal", "WORD": "list"}
+_CONTROLS = {
+    Kind.TEXT: "text",
+    Kind.LABEL: "text",
+    Kind.PHRASES: "list",
+    Kind.SWITCH: "checkbox",
+    Kind.WHOLE_NUMBER: "numeric",
+    Kind.SHARE: "decimal",
+    Kind.GLOSSARY: "lines",
+}
+_LONG_TEXTS = ("instruction", "source")
 
 
 class _Control(NamedTuple):
@@ -65,9 +75,12 @@ class _Control(NamedTuple):
 
 
 def _control(name: str) -> _Control:
+    """Return the form's control for a request field."""
+    field = FIELDS[name]
+    label, hint = _LABELS.get(name, (name, field.description))
+    kind = "lines" if name in _LONG_TEXTS else _CONTROLS[field.kind]
     tasks = [task.name for task in TASKS.values() if name in fields_of(task)]
-    kind = "lines" if name in ("instruction", "source", "glossary") else _KINDS.get(FIELDS[name].metavar, "text")
-    return _Control(name, *_LABELS.get(name, (name, FIELDS[name].help)), kind, " ".join(tasks))
+    return _Control(name, label, hint, kind, " ".join(tasks))
 
 
 def _read(name: str) -> str:
@@ -75,8 +88,9 @@ def _read(name: str) -> str:
 
 
 def page_files(tasks: Collection[str], needs_token: bool) -> dict[str, tuple[str, str]]:
-    """The text and the media type at each of the page's paths."""
-    names, folded = list(dict.fromkeys([*_LABELS, *FIELDS])), list(_LABELS).index("inflect") + 1
+    """Return the text and the media type at each of the page's paths."""
+    names = list(dict.fromkeys([*_LABELS, *FIELDS]))
+    folded = names.index("inflect") + 1
     offered = [name for name in dict.fromkeys([*_TASKS, *tasks]) if name in tasks]
     page = jinja2.Template(_read("page.html"), autoescape=True, undefined=jinja2.StrictUndefined).render(
         tasks=[(TASKS[name], _TASKS.get(name, _Wording(name))) for name in offered],

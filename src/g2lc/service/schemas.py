@@ -6,9 +6,10 @@ from typing import Any
 from pydantic import BaseModel, Field, TypeAdapter
 
 from g2lc.engine.pairs import PairFields, VerifiedRow
+from g2lc.request import field_schemas
 from g2lc.result import MeaningChange, Result
 from g2lc.support import limits
-from g2lc.tasks.registry import columns_of, fields_of
+from g2lc.tasks.registry import fields_of
 from g2lc.tasks.task import Task
 
 _REFUSALS = {
@@ -52,7 +53,7 @@ def _one_or_many(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _row(task: Task) -> dict[str, Any]:
-    described = columns_of(task).model.model_json_schema()["properties"]
+    described = field_schemas()
     return {"type": "object", "properties": {name: described[name] for name in fields_of(task)}}
 
 

@@ -13,7 +13,6 @@ from typing import Any
 from g2lc.engine.engine import RollingBatch
 from g2lc.errors import G2LCError, StoppedError
 from g2lc.meaning.rewrite import Rewrite
-from g2lc.models.roles import Models
 from g2lc.recipe import VERIFY, Recipe
 from g2lc.request import Request
 from g2lc.result import Result, Verification
@@ -47,20 +46,19 @@ _Batch = RollingBatch[tuple[_Call, int]] | PairBatch[tuple[_Call, int]]
 
 def _batches_of(session: Session) -> dict[str, _Batch]:
     """Return a batch for each task that the session's options suit, and one for `verify`."""
-    options = session.options
-    if options.only_verifies():
-        return {VERIFY: PairBatch(session.verifier())}
+    first_task = session.options.first_task()
     batches: dict[str, _Batch] = {}
     errors = []
-    named = options.models != Models() or options.configured().keys() & {"task", "models"}
     for task in TASKS:
-        try:  # a fault of ours, or of a user's term, is to cost only the row that meets it
-            batches[task] = RollingBatch(session.engine(task, lazy=not named), {}, False, Exception)
+        try:
+            engine = session.engine(task, lazy=first_task in (None, VERIFY))
+            # A fault of ours, or of a user's term, is to cost only the row that meets it.
+            batches[task] = RollingBatch(engine, defaults={}, trace=False, contained=Exception)
         except G2LCError as error:
             errors.append(error)
     if not batches:
         raise next((error for error in errors if "is for the task" not in str(error)), errors[0])
-    batches[VERIFY] = PairBatch(session.verifier(lazy=True))
+    batches[VERIFY] = PairBatch(session.verifier(lazy=first_task != VERIFY))
     return batches
 
 
@@ -71,8 +69,11 @@ class Worker:
     """
 
     def __init__(self, session: Session, row_seconds: float = limits.ROW_SECONDS) -> None:
-        self._turns, self._open = deque[_Call](), set[_Call]()  # those with rows that wait, and all with no answer
-        self._changed, self._stopped, self._row_seconds = threading.Condition(), False, row_seconds
+        self._turns: deque[_Call] = deque()  # the calls with rows that wait
+        self._open: set[_Call] = set()  # the calls with no answer yet
+        self._changed = threading.Condition()
+        self._stopped = False
+        self._row_seconds = row_seconds
         self.held = 0  # rows that wait or are being searched
         loaded = Future[None]()
         self._thread = threading.Thread(target=self._work, args=(session, loaded), name="g2lc-worker", daemon=True)
@@ -95,7 +96,7 @@ class Worker:
         self._thread.join(_LAST_SECONDS)
 
     def submit(self, task: str, requests: Sequence[Request | Rewrite]) -> Future[list[Outcome]]:
-        """Each request's outcome, to come. Cancelling it stops the rows. Raises `queue.Full`."""
+        """Return the future of each request's outcome. Cancelling it stops the rows. Raises `queue.Full`."""
         call = _Call(task, deque(enumerate(requests)), len(requests))
         with self._changed:
             if self._stopped or not requests:
@@ -116,11 +117,15 @@ class Worker:
             call.future.set_result([call.outcomes.get(at, stopped) for at in range(call.size)])
 
     def _work(self, session: Session, loaded: Future[None]) -> None:
-        """It loads the models too: each thread that computes keeps an OpenMP team, and two teams slow each other."""
+        """Load the models, and then run the batches until stopped.
+
+        One thread does both: each thread that computes keeps an OpenMP team, and two teams slow each other.
+        """
         try:
             self._batches = _batches_of(session)
         except BaseException as error:
-            return loaded.set_exception(error)
+            loaded.set_exception(error)
+            return
         loaded.set_result(None)
         while not self._stopped:
             with self._changed:
@@ -141,7 +146,8 @@ class Worker:
             elif batch.has_room or (not call.has_begun and len(batch) < 2 * batch.engine.batch):
                 index, request = call.waiting.popleft()
                 batch.add_request((call, index), request, Stopwatch(self._row_seconds, call.future.done))
-                self._turns.extend([call] if call.waiting else [])
+                if call.waiting:
+                    self._turns.append(call)
             else:
                 passed_over.append(call)
         self._turns.extend(passed_over)

@@ -11,6 +11,7 @@ from torchmetrics.text import SacreBLEUScore
 
 from g2lc.constraints.columns import Columns, read_fields
 from g2lc.constraints.matcher import Matcher
+from g2lc.constraints.references import fill_references
 from g2lc.data.io.headers import holds_results
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
@@ -74,7 +75,8 @@ def _output(row: Row, number: int, defaults: Mapping[str, Any], columns: Columns
     try:
         if row.error or "output" not in fields:
             raise RequestError(row.error or "it has no 'output' field")
-        request = Request(**{**defaults, **read_fields(row.fields, columns)})
+        stated = fill_references(read_fields(row.fields, columns), row.fields)
+        request = Request(**{**defaults, **stated})
     except RequestError as error:
         if fields.get("error"):  # a request that the search refused too
             return Output(Request(), None, [], fields)
