@@ -72,7 +72,32 @@ def markdown_blocks(w, depth=0):
 def markdown(w):
     front = w.pick(["", f"---\ntitle: {w.word()}\n---\n\n", f'+++\ntitle = "{w.word()}"\n+++\n\n'])
     admonition = f'!!! note "{w.text()}"\n\n    {w.text()}\n\n        {w.word()}'
-    return f"{front}{markdown_blocks(w)}\n\n{admonition}\n\n[link]: /{w.word()}\n"
+    return f"{front}{markdown_blocks(w)}\n\n{admonition}\n\n{myst(w)}\n\n[link]: /{w.word()}\n"
+
+
+def myst(w, depth=0):
+    """MyST and templates. A fence is longer than those inside it."""
+    text = w.text
+    word = w.word
+    fence = w.pick("`~:") * (6 - depth)
+    blocks = [
+        lambda: f"{text()} {{term}}`{word()}` {{{{\n{word()} }}}} {text()}",
+        lambda: f"({word()})=\n## {text()}",
+        lambda: f"% {word()}\n{text()}",
+        lambda: f"{fence}{{{w.pick(['code-block', 'unknown'])}}} {word()}\n{word()}\n\n{word()}\n{fence}",
+        lambda: f"```\n{{% if {word()}\n:::{{note}}\n{word()}\n```",
+        lambda: f"{{{{< chart {word()} >}}}}\n{word()}\n\n{word()}\n{{{{< /chart >}}}}",
+    ]
+    containers = [
+        lambda: f"{fence}{{note}} {text()}\n:class: {word()}\n\n{myst(w, depth + 1)}\n{fence}",
+        lambda: f"{fence}{{figure}} {word()}\n{myst(w, depth + 1)}\n{fence}",
+        lambda: f"{{% if {word()} %}}\n{myst(w, depth + 1)}\n{{% endif %}}",
+        lambda: indented(myst(w, depth + 1), "> ", "> "),
+        lambda: indented(f"{text()}\n\n{myst(w, depth + 1)}", "- ") + "\n\n***",
+    ]
+    if depth < 3:
+        blocks.extend(containers)
+    return w.some(blocks, "\n\n", most=3)
 
 
 def mdx(w):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+from urllib.parse import unquote
 
 from g2lc.documents.excerpt import Excerpt
 from g2lc.text.changes import Change
@@ -13,29 +14,13 @@ Escape = Callable[[str], str]  # how a format writes a text so that it is read a
 BlockKind = Literal["heading", "paragraph", "list item", "table cell", "quotation", "other"]
 
 
-class _Passage(NamedTuple):
+class Passage(NamedTuple):
     """The prose of one block, with a stand-in for each piece of markup, and "\\n" for each line break."""
 
     excerpt: Excerpt
     escape: Escape = str
     kind: BlockKind = "paragraph"
     excused: tuple[str, ...] = ()  # the terms that a `g2lc: ignore TERM` comment allows here
-
-
-class Passage(_Passage):
-    def __new__(
-        cls,
-        excerpt: Excerpt,
-        escape: Escape = str,
-        kind: BlockKind = "paragraph",
-        excused: tuple[str, ...] = (),
-        is_heading: BlockKind | None = None,
-    ) -> "Passage":
-        return super().__new__(cls, excerpt, escape, is_heading or kind, excused)
-
-    @property
-    def is_heading(self) -> bool:
-        return self.kind == "heading"
 
 
 class Dependent(NamedTuple):
@@ -47,13 +32,27 @@ class Dependent(NamedTuple):
 
 
 class Link(NamedTuple):
-    """A link that may lead to a heading: by its `anchor`, which stands at `start`, or by its title."""
+    """A link that may lead to a heading.
 
-    path: str  # "" for the document itself
+    Attributes:
+        path: The document that it names, or "" if it names none.
+        anchor: What it calls the heading.
+        start: Where `written` stands in the source.
+        written: What is to be replaced if the link follows its heading.
+        kind: A "fragment" is the end of an address. A "title" is reStructuredText's reference to a heading of the same
+            document. A "label" is Sphinx's name for a heading in any document.
+    """
+
+    path: str
     anchor: str
     start: int
     written: str
-    kind: str = "fragment"  # or "title", or "label": Sphinx's name for a heading in any document
+    kind: Literal["fragment", "title", "label"] = "fragment"
+
+    @property
+    def name(self) -> str:
+        """The anchor, without an address's escapes."""
+        return unquote(self.anchor) if self.kind == "fragment" else self.anchor
 
 
 @dataclass(frozen=True)
@@ -67,8 +66,9 @@ class Format:
     is_data: bool = False  # whether files of this kind mostly hold no prose
 
     def parse(self, source: str) -> "Document":
-        """Raises `ParseError` if the source is not of this format."""
-        self.read(document := Document(source, self))
+        """Parse a source. Raises `ParseError` if it is not of this format."""
+        document = Document(source, self)
+        self.read(document)
         return document
 
 
@@ -83,4 +83,5 @@ class Document:
     dependents: list[Dependent] = field(default_factory=list)
     titles: list[str] = field(default_factory=list)  # of the headings whose anchors are made from them
     labels: set[str] = field(default_factory=set)  # anchors that are written out
+    sphinx_labels: set[str] = field(default_factory=set)  # those that a `ref` role finds from any document
     links: list[Link] = field(default_factory=list)

@@ -1,104 +1,101 @@
-"""What CommonMark's parser does not know, put into terms that it does: front matter, admonitions and MDX."""
+"""Puts a source in one of Markdown's dialects into terms that CommonMark's parser knows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from g2lc.documents.excerpt import Excerpt
-from g2lc.documents.html import RENAMED
-from g2lc.errors import ParseError
-from g2lc.text.stand_ins import stand_in
+from g2lc.documents.languages import is_english, is_foreign_tag
+from g2lc.documents.markdown_containers import Containers
+from g2lc.documents.templates import Span, TemplateCode, template_code, without_templates
 
 _FRONT_MATTER = re.compile(
-    r"(?:---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*+[\w\"'][^\n:]*:\s)|(?P<toml>\+\+\+)[ \t]*\n)"
-    r"(?:.*\n)*?(?(toml)\+\+\+|(?:---|\.\.\.))[ \t]*$",
-    re.MULTILINE,
+    r"""
+    ---[ \t]*\n (?=(?:[ \t]*(?:\#.*)?\n)*+[\w"'][^\n:]*:\s) (?:.*\n)*? (?:---|\.\.\.)[ \t]*$  # YAML
+    | \+\+\+[ \t]*\n (?:.*\n)*? \+\+\+[ \t]*$  # TOML
+    | \{[ \t]*\n (?=[ \t]*"[^"\n]*"[ \t]*:) (?:.*\n)*? \}[ \t]*$  # JSON
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
-# MkDocs' admonitions and tabs hold what is indented under them, as an item of a list does.
-_ADMONITION = re.compile(
-    r"""^(?P<margin>[ \t>]*+)(?:(?:!!!|\?\?\?\+?) ?[\w-]+(?: [\w-]+)*|===[!+]{0,2}(?= "))"""
-    r"""(?: +"(?P<title>.*)")?[ \t]*$""",
-    re.MULTILINE,
+_LANGUAGE = re.compile(
+    r"""^(?:lang|language|locale|[ \t]*+"(?:lang|language|locale)")[ \t]*+[:=][ \t]*+["']?(?P<tag>\w[^\s"',#]*)""",
+    re.MULTILINE | re.IGNORECASE,
 )
-# The fences of Docusaurus's, VitePress's and PyMdown's containers, and lines that name a module or a snippet.
-_CONTAINER = re.compile(
-    r"^(?P<margin>[ \t>]*+)(?::{3,}(?:[a-z]+[ \[](?P<title>[^{}\n]*?)\]?|.*)|/{3,}(?: .*)?|-+8<-+.*)$", re.MULTILINE
-)
-NO_HEADING = "###### " + stand_in("atom")  # makes a block of an admonition's title
-_IN_MDX = re.compile(
-    r"^[ \t>]*+(?:[-*+] +|\d+[.)] +)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+).*"
-    r"(?:\n.*)*?(?:\n[ \t>]*+(?P=fence)[`~]*[ \t]*$|\Z)"
-    r"|(?<!`)(?P<ticks>`++)(?:(?!\n\n)[\s\S]){1,2000}?(?<!`)(?P=ticks)(?!`)|\\.|<!--[\s\S]*?(?:-->|\Z)"
-    r"|\$\$[\s\S]{1,5000}?\$\$|\{#[\w-]+\}"
-    r"|(?P<module>(?:\A\n*|(?<=\n\n))(?:import|export)\s)|(?P<tag></?(?:[A-Za-z][\w.:-]*+(?=[\s/>])(?<!:)|(?=>)))"
-    r"|(?P<expression>\{)",
-    re.MULTILINE,
-)
-_IN_SCRIPT = re.compile(
-    r"""/\*[\s\S]*?\*/|"(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\[\s\S])*+`|[{}()\[\]>]|\n\n|\Z"""
-)
-_LONGEST_SCRIPT, _MOST_UNCLOSED = 20_000, 100
+_CODE_SPAN = re.compile(r"(?<![`\\])(?P<ticks>``?+)(?!`)(?:(?!\n\n)[\s\S]){1,2000}?(?<!`)(?P=ticks)(?!`)")
+_MAY_BE_TEMPLATE = re.compile(r"\{[{%#]|<[%?]")
+
+
+class Body(NamedTuple):
+    """A document as CommonMark.
+
+    Attributes:
+        excerpt: The text for the parser.
+        extents: Where each fenced container ends in the source, by its start.
+        labels: The labels that are written out on lines of their own.
+        templates: The template code, with its places in the source.
+        is_foreign: Whether the front matter declares a language other than English.
+    """
+
+    excerpt: Excerpt
+    extents: dict[int, int]
+    labels: list[str]
+    templates: list[Span]
+    is_foreign: bool
 
 
 def as_commonmark(source: str) -> Excerpt:
-    """The source without its front matter, with "\\n" for each line end, and with admonitions as items of a list."""
-    body = Excerpt.whole(source).sub(r"\r\n?", "\n")
-    if front := _FRONT_MATTER.match(body.text):
-        body = body[front.end() :]
-    return _with_titles(_with_titles(body, _ADMONITION, "+   "), _CONTAINER, "")
+    """Return a plain text without its front matter, with "\\n" for each line end, and with containers as headings."""
+    _, excerpt = _split_front_matter(source)
+    return excerpt.replaced(Containers(excerpt.text, has_myst_lines=False).masks)
 
 
-def _with_titles(body: Excerpt, pattern: re.Pattern[str], marker: str) -> Excerpt:
-    parts, done = [], 0
-    for match in pattern.finditer(body.text):
-        start, stop = match.span("title") if match["title"] else (match.end(), match.end())
-        parts += [body[done : match.end("margin")], body[match.end("margin") : start].read_as(f"{marker}{NO_HEADING} ")]
-        parts.append(body[start:stop])
-        done = match.end()
-    return Excerpt.joined([*parts, body[done:]])
+def body_of(source: str, is_mdx: bool = False) -> Body:
+    """Return the body of a document in Markdown. MDX has no templates, and none of MyST's comments or labels."""
+    front_matter, excerpt = _split_front_matter(source)
+    is_foreign = any(_is_other_language(field["tag"]) for field in _LANGUAGE.finditer(front_matter))
+    containers = Containers(excerpt.text, has_myst_lines=not is_mdx)
+    codes = [] if is_mdx else _template_code(excerpt.text, containers.code)
+    templates = [excerpt.source_span(code.start, code.stop) for code in codes]
+    if codes:
+        excerpt = without_templates(excerpt, codes)
+        containers = Containers(excerpt.text, has_myst_lines=True)
+    extents = dict(excerpt.source_span(start, stop) for start, stop in containers.extents.items())
+    return Body(excerpt.replaced(containers.masks), extents, containers.labels, templates, is_foreign)
 
 
-def without_scripts(body: Excerpt) -> Excerpt:
-    """MDX as Markdown: with no imports, with bare tags, with a stand-in for each expression, and with no indents."""
-    parts, done = [], 0
-    for start, stop, shown in _scripts(body.text):
-        parts += [body[done:start], body[start:stop].read_as(shown)]
+def _split_front_matter(source: str) -> tuple[str, Excerpt]:
+    """Return the front matter and the rest, both with "\\n" for each line end."""
+    whole = Excerpt.whole(source).sub(r"\r\n?", "\n")
+    front_matter = _FRONT_MATTER.match(whole.text)
+    if front_matter is None:
+        return "", whole
+    return front_matter[0], whole[front_matter.end() :]
+
+
+def _is_other_language(value: str) -> bool:
+    """Return whether a value of `lang` and the like may name a human language other than English."""
+    if is_english(value) or value == "null":
+        return False
+    if is_foreign_tag(value):
+        return True
+    from pygments.lexers import get_all_lexers
+
+    # Some sites name the programming language of a page's examples there.
+    return not any(value.lower() in aliases for _, aliases, _, _ in get_all_lexers(plugins=False))
+
+
+def _template_code(text: str, fenced: Sequence[Span]) -> list[TemplateCode]:
+    """Return a text's template code. A tag that is shown as code, as in a manual of templates, does not count."""
+    if not _MAY_BE_TEMPLATE.search(text):
+        return []
+    return template_code(text, list(_code(text, fenced)))
+
+
+def _code(text: str, fenced: Sequence[Span]) -> Iterator[Span]:
+    """Yield the fenced code, and the code spans between, in order."""
+    done = 0
+    for start, stop in [*fenced, (len(text), len(text))]:
+        for span in _CODE_SPAN.finditer(text, done, start):
+            yield span.span()
+        yield start, stop
         done = stop
-    alone = rf"(?m)^(?:[ \t]*+</?{RENAMED}[\w-]*/?>)++[ \t]*$"
-    flush = Excerpt.joined([*parts, body[done:]]).sub(r"(?m)^[ \t]+", "")
-    # A blank line after a tag ends the block of HTML that it starts.
-    pieces = [(line, line[-1:]) if re.match(alone, line.text) else (line,) for line in flush.lines()]
-    return Excerpt.joined(piece for own in pieces for piece in own)
-
-
-def _scripts(text: str) -> Iterator[tuple[int, int, str]]:
-    at, unclosed = 0, list[int]()
-    while match := _IN_MDX.search(text, at):
-        at, kind = match.end(), match.lastgroup
-        if kind not in ("module", "tag", "expression"):
-            continue
-        if (stop := _script_end(text, match.start(), at, kind)) is None:
-            unclosed.append(match.start())
-            if len(unclosed) > _MOST_UNCLOSED:
-                raise ParseError(f"many braces or tags are not closed, from {text[unclosed[0] :][:30]!r} on")
-            continue
-        at, written = stop, text[match.start() : stop]
-        if kind == "tag":
-            name = re.sub(r"[^A-Za-z\d]", "", match[0])
-            shown = f"<{'/' * written.startswith('</')}{RENAMED}{name}{'/' * (written.endswith('/>') and bool(name))}>"
-        elif comment := re.fullmatch(r"\{\s*/\*([\s\S]*)\*/\s*\}", written):
-            shown = f"<!-- {' '.join(comment[1].replace('>', ' ').split())} -->"
-        else:
-            shown = "\n" if kind == "module" else stand_in("atom")
-        yield match.start(), stop, shown
-
-
-def _script_end(text: str, start: int, at: int, kind: str) -> int | None:
-    """Where JavaScript that has begun ends, by its brackets. None if it does not."""
-    depth = int(kind == "expression")
-    for token in _IN_SCRIPT.finditer(text, at, len(text) if kind == "module" else start + _LONGEST_SCRIPT):
-        depth += (token[0] in ("{", "(", "[")) - (token[0] in ("}", ")", "]"))
-        if kind == "module" and (not token[0] or (depth <= 0 and token[0] == "\n\n")):
-            return token.start()
-        if depth <= 0 and token[0] == {"tag": ">", "expression": "}"}.get(kind):
-            return token.end()
-    return None

@@ -1,9 +1,9 @@
 """reStructuredText, with Sphinx's roles and directives. Text is prose, also inside the directives that hold prose."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
 
 from tree_sitter import Node
 
@@ -11,32 +11,27 @@ from g2lc.documents.anchors import reference_name
 from g2lc.documents.builder import Builder
 from g2lc.documents.document import BlockKind, Dependent, Document, Link
 from g2lc.documents.excerpt import Excerpt
+from g2lc.documents.languages import is_english
+from g2lc.documents.rst_inline import InlineReader, referred_names
+from g2lc.documents.rst_nesting import check_nesting
 from g2lc.documents.rst_tables import TABLE, Table
+from g2lc.documents.sphinx import label_links, prose_directive
 from g2lc.documents.trees import Tree
 from g2lc.documents.underlines import underlined
-from g2lc.text.changes import Change
 from g2lc.text.stand_ins import stand_in
 
-# Directives whose first line starts their prose, is a title, or starts with a version; and others that hold prose.
-_RUN_IN = "attention caution danger error hint important note tip warning seealso todo epigraph highlights pull-quote"
-_TITLED = "admonition topic sidebar rubric table list-table centered dropdown card tab tab-item grid-item-card"
-_VERSIONED = "versionadded versionchanged versionremoved deprecated"
-_HOLDS_PROSE = re.compile(
-    r"(?:py|c|cpp|js|rst|std|http):[\w:]+|auto(?:module|class|function|method|data|attribute|exception)|function"
-    r"|(?:class|static)?method|class|data|attribute|property|exception|decorator|describe|object|option|envvar|confval"
-    r"|figure|container|compound|only|ifconfig|glossary|hlist|rst-class|tabs|group-tab|tab-set|grid|grid-item"
+# A directive up to its first blank line: its name, its argument, and its options.
+_DIRECTIVE_HEAD = re.compile(
+    r"\.\.\s+(?P<name>\S+?) ?::(?P<argument>.*(?:\n[ \t]*+(?!:\S.*:(?:\s|$))\S.*)*)(?P<options>(?:\n[ \t]*\S.*)*)"
 )
-_DIRECTIVE = re.compile(
-    r"\.\.\s+(?P<name>\S+?) ?::(?P<argument>.*(?:\n[ \t]*+(?!:\S.*:(?:\s|$))\S.*)*)(?:\n[ \t]*\S.*)*"
-)
-_CODE_FIELD = re.compile(r"(?:type|rtype|vartype|default|meta)\b")
-_TITLED_TARGET = re.compile(r"`(?P<text>[^`<]*?)(?:\s*<(?P<target>[^<>`]+)>)?`_{0,2}|(?P<word>.+?)_{1,2}", re.DOTALL)
-_PROSE_ROLES = ("emphasis", "strong", "dfn", "sub", "sup")
-_TITLED_ROLES = ("ref", "doc", "term", "any", "download", "numref", "pep", "rfc")  # in others, a title is code
-_LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t]*+")
+_CLASS_DIRECTIVES = ("class", "rst-class", "container")
+_LANGUAGE_CLASS = re.compile(r"(?<!\S)language-(?P<tag>[\w-]+)")
+_LANGUAGE_FIELD = re.compile(r"^:(?:lang|language|locale):[ \t]+(?P<tag>\S+)", re.MULTILINE | re.IGNORECASE)
+_CODE_FIELD = re.compile(r":(?:type|rtype|vartype|default|meta)\b")
+_MARKUP_IN_TITLE = re.compile(r":[\w:]+:(?=`)|(?<=\s)<[^<>`]*>(?=`)|[`*\\]")
 _SPECIAL = re.compile(r"[\\`*|]|_(?![^\W_])")
 _WITH_TEXT = ("paragraph", "title", "term", "classifier", "line", "attribution")
-_WITHOUT_PROSE = ("literal_block", "doctest_block", "substitution_definition", "field_name", "transition")
+_WITHOUT_PROSE = ("literal_block", "doctest_block", "field_name", "transition")
 _KINDS: dict[str, BlockKind] = {"list_item": "list item", "block_quote": "quotation", "field": "other"}
 _TABLE_MARK = stand_in("ornament")
 
@@ -45,200 +40,188 @@ def _escape(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", text)
 
 
+def _indent(line: Excerpt) -> int:
+    return len(line) - len(line.text.lstrip())
+
+
+def _margin(lines: Sequence[Excerpt]) -> int:
+    """Return the least indent of the lines that are not blank."""
+    return min((_indent(line) for line in lines if line.text.strip()), default=0)
+
+
 def _dedented(lines: Sequence[Excerpt]) -> Excerpt:
-    """Each line ends in a "\\n"."""
-    margin = min((len(line) - len(line.text.lstrip()) for line in lines if line.text.strip()), default=0)
-    parts = (
-        part
-        for line in lines
-        if line.text
-        for part in (line[margin : len(line.text.rstrip())], Excerpt.covering("\n", line.stop - 1, line.stop))
-    )
+    """Join lines without their common margin, and end each with one "\\n"."""
+    margin = _margin(lines)
+    parts = []
+    for line in lines:
+        if line.text:
+            parts.append(line[margin : len(line.text.rstrip())])
+            parts.append(Excerpt.covering("\n", line.stop - 1, line.stop))
     return Excerpt.joined(parts)
 
 
-def _aliased(whole: Excerpt, text: Excerpt, changes: Sequence[Change]) -> list[Change]:
-    """A reference whose text is its target's name gets that name as an alias."""
-    opening = [] if whole.text.startswith("`") else [Change(whole.start, "", "`")]
-    closer = whole.text[len(text) + 1 - len(opening) :]
-    return [*opening, Change(text.stop, closer, f" <{' '.join(text.text.split())}_>`__")]
+def _has_other_language(head: re.Match[str]) -> bool:
+    """Return whether a directive has a class such as "language-es", by which docutils declares a language."""
+    classes = head[0] if head["name"] in _CLASS_DIRECTIVES else head["options"]
+    return any(not is_english(tag) for tag in _LANGUAGE_CLASS.findall(classes))
 
 
 class _Reader:
+    """Gives the blocks of a document to a builder. Directives and tables are parsed again, each by itself."""
+
     def __init__(self, document: Document) -> None:
-        self._builder, self._document = Builder(document, _escape), document
-        self._tables: dict[int, tuple[Excerpt, int]] = {}  # by their places: the lines, and their margin
-        references = re.findall(
-            r"`([^`<>]+)`_(?!_)|<([^`<>]+)_>`|(?<![\w`.-])([^\W_][\w.-]*+)(?<=[^_]_)", document.source
-        )
-        self._referred = Counter(reference_name("".join(groups).removesuffix("_")) for groups in references)
-        titles = re.findall(r"(?m)^[ \t]*(\S.*?)[ \t]*\r?\n[ \t]*([^\w\s])\2+[ \t]*\r?$", document.source)
-        self._titles = {reference_name(title) for title, _ in titles}
+        self.is_foreign = False  # whether the fields that open the document declare another language than English
+        self._document = document
+        self._builder = Builder(document, _escape)
+        self._inline = InlineReader(self._builder)
+        self._tables: dict[int, Table] = {}  # by their starts
+        self._first_offset = len(document.source) - len(document.source.lstrip())
 
     def read(self, body: Excerpt) -> None:
-        """The grammar knows no tables, so a mark stands in for each."""
-        parts, done = [], 0
-        for match in TABLE.finditer(body.text):
-            table = body[match.start("table") : match.end()]
-            self._tables[table.start] = body[match.start() : match.end()], len(match["margin"])
-            parts += [body[done : match.start("table")], table.read_as(_TABLE_MARK)]
-            done = match.end()
-        tree = Tree("rst", Excerpt.joined([*parts, body[done:]]))
+        """Read a body of blocks."""
+        check_nesting(body, self._document.source)
+        tree = Tree("rst", self._without_tables(body))
         self._block(tree, tree.root)
 
+    def _without_tables(self, body: Excerpt) -> Excerpt:
+        """Return a body with a mark for each table, since the grammar knows none."""
+        marks = []
+        for match in TABLE.finditer(body.text):
+            start = match.start("table")
+            self._tables[body.starts[start]] = Table(body[match.start() : match.end()], len(match["margin"]))
+            marks.append((start, match.end(), _TABLE_MARK))
+        return body.replaced(marks)
+
+    @contextmanager
+    def _inside(self, kind: BlockKind) -> Iterator[None]:
+        """Give the passages that are read meanwhile a kind."""
+        outer_kind = self._builder.kind
+        self._builder.kind = kind
+        yield
+        self._builder.kind = outer_kind
+
     def _block(self, tree: Tree, node: Node) -> None:
-        builder, part, kind = self._builder, tree[node].stripped(), node.type
+        """Read a block. A waiting `ignore` comment passes over comments and targets."""
+        part = tree[node].stripped()
         if not part.text:
             return
-        builder.outline.append(kind)
-        if kind == "comment":
-            builder.comment(part.text)
-            return
-        if kind not in ("document", "target"):
-            builder.block(part.stop)
-        if kind == "directive":
-            self._directive(part)
-        elif kind == "target":
+        self._builder.outline.append(node.type)
+        if node.type == "comment":
+            self._builder.comment(part.text)
+        elif node.type == "target":
             self._target(part)
-        elif kind == "section":
-            self._section(tree, node)
-        elif part.text == _TABLE_MARK and kind == "paragraph" and part.start in self._tables:
-            self._table(part)
-        elif kind in _WITH_TEXT:
-            self._inline(tree, node)
-        elif kind in _WITHOUT_PROSE or self._is_data(kind, part):
-            builder.outline.append(part.text.split())
         else:
-            outer = builder.kind
-            builder.kind = _KINDS.get(kind, outer)
-            for child in node.named_children:
-                self._block(tree, child)
-            builder.kind = outer
+            if node.type != "document":
+                self._builder.block(part.stop)
+            self._content(tree, node, part)
 
-    def _is_data(self, kind: str, part: Excerpt) -> bool:
-        """Fields that open a file are its metadata."""
-        opens = kind == "field_list" and not self._document.source[: part.start].strip()
-        return opens or (kind == "field" and _CODE_FIELD.match(part.text, 1) is not None)
+    def _content(self, tree: Tree, node: Node, part: Excerpt) -> None:
+        """Read what a block holds."""
+        if node.type == "directive":
+            self._directive(part)
+        elif node.type == "substitution_definition":
+            self._leave(part)
+        elif node.type == "section":
+            self._section(tree, node)
+        elif node.type == "paragraph" and part.text == _TABLE_MARK and part.start in self._tables:
+            self._table(part)
+        elif node.type in _WITH_TEXT:
+            self._inline.read(tree, node)
+        elif node.type == "field_list" and part.start == self._first_offset:
+            self._metadata(part)
+        elif node.type in _WITHOUT_PROSE or (node.type == "field" and _CODE_FIELD.match(part.text)):
+            self._builder.outline.append(part.text.split())
+        else:
+            with self._inside(_KINDS.get(node.type, self._builder.kind)):
+                for child in node.named_children:
+                    self._block(tree, child)
+
+    def _metadata(self, fields: Excerpt) -> None:
+        """Read the fields that open a document, which are no prose."""
+        self._builder.outline.append(fields.text.split())
+        self.is_foreign = any(not is_english(tag) for tag in _LANGUAGE_FIELD.findall(fields.text))
+
+    def _leave(self, part: Excerpt) -> None:
+        """Leave a block that is not known to be prose. It may yet refer to a section, whose title must then stay."""
+        self._builder.outline.append(part.text.split())
+        if "_" not in part.text:
+            return
+        for name in referred_names(part.text):
+            self._document.links.append(Link("", name, part.start, "", "label"))
 
     def _target(self, part: Excerpt) -> None:
-        name, _, address = part.text.removeprefix("..").partition(":")
-        self._document.labels.add(reference_name(name).strip("_`"))
-        if address.strip().endswith("_"):
-            written = part[len(part) - len(address) :].stripped()
-            self._document.links.append(
-                Link("", reference_name(written.text).strip("_`"), written.start, written.text, "title")
-            )
+        """Read a target, which is a label, another name for a reference, or an address."""
+        name, _, address_text = part.text.removeprefix("..").partition(":")
+        self._document.sphinx_labels.add(reference_name(name).strip("_`"))
+        address = part[len(part) - len(address_text) :].stripped()
+        if address.text.endswith("_"):
+            referred = reference_name(address.text).strip("_`")
+            self._document.links.append(Link("", referred, address.start, address.text, "title"))
         else:
-            self._note_address(part[len(part) - len(address) :].stripped())
-
-    def _note_address(self, address: Excerpt) -> None:
-        path, mark, anchor = address.text.partition("#")
-        self._builder.outline.append(path)
-        if mark and anchor:
-            self._document.links.append(Link(path, anchor, address[len(path) + 1 :].start, anchor))
+            self._inline.note_address(address)
 
     def _section(self, tree: Tree, node: Node) -> None:
-        (title,) = (child for child in node.children if child.type == "title")
+        """Read a section's title, and make the rules under and over it follow it."""
+        source = self._document.source
+        (title_node,) = (child for child in node.children if child.type == "title")
+        title = tree[title_node].stripped()
         rules = [tree[child].stripped() for child in node.children if child.type == "adornment"]
-        text, source = tree[title].stripped(), self._document.source
-        inset = text.start - source.rfind("\n", 0, text.start) - 1 if len(rules) > 1 else 0
         self._builder.outline.append((rules[0].text[0], len(rules)))
-        self._builder.kind = "heading"
-        self._inline(tree, title)
-        self._builder.kind = "paragraph"
-        self._document.titles.append(re.sub(r":[\w:]+:(?=`)|[`*\\]", "", text.text))
-        self._document.dependents.append(underlined(source, text, rules, inset))
+        with self._inside("heading"):
+            self._inline.read(tree, title_node)
+        self._document.titles.append(_MARKUP_IN_TITLE.sub("", title.text))
+        line_start = source.rfind("\n", 0, title.start) + 1
+        inset = title.start - line_start if len(rules) > 1 else 0
+        self._document.dependents.append(underlined(source, title, rules, inset))
 
     def _directive(self, part: Excerpt) -> None:
-        if not (head := _DIRECTIVE.match(part.text)):
+        """Read a directive's argument and body, as far as they are known to be English prose."""
+        head = _DIRECTIVE_HEAD.match(part.text)
+        directive = prose_directive(head["name"]) if head else None
+        if head is None or directive is None:
+            self._leave(part)
             return
-        name, argument = head["name"].lower(), part[head.start("argument") : head.end("argument")].stripped()
-        if name in _VERSIONED.split():
-            argument = argument[len(argument.text.split()[0]) :].stripped() if argument.text else argument
-        starts_prose = name in f"{_RUN_IN} {_TITLED} {_VERSIONED}".split()
-        self._builder.outline.append(name if starts_prose else head[0].split())
-        if starts_prose:
+        lines = part[head.end() :].lines()
+        if _has_other_language(head):
+            self._leave(part)
+            if not lines and head["name"] in _CLASS_DIRECTIVES:  # the class is that of the next block
+                self._builder.ignores_next = True
+            return
+        if directive.has_terms:  # docutils needs no blank line before the body of a directive that takes no argument
+            self._glossary(part[head.end("name") :].lines()[1:])
+            return
+        prose_start = head.start("argument") + directive.prose_start(head["argument"])
+        self._builder.outline.append(part.text[:prose_start].split())
+        argument = part[prose_start : head.end("argument")].stripped()
+        if argument.text:
             self.read(_dedented([line.stripped() for line in argument.lines()]))
-        if starts_prose or _HOLDS_PROSE.fullmatch(name):
-            self.read(_dedented(part[head.end() :].lines()))
-        else:
-            self._builder.outline.append(part.text.split())
+        self.read(_dedented(lines))
+
+    def _glossary(self, lines: Sequence[Excerpt]) -> None:
+        """Read a glossary's definitions, which are indented under its terms."""
+        margin = _margin(lines)
+        for is_term, group in groupby(lines, key=lambda line: bool(line.text.strip()) and _indent(line) == margin):
+            if not is_term:
+                self.read(_dedented(list(group)))
+                continue
+            for line in group:
+                self._builder.outline.append(line.text.split())
+                if line.text.lstrip().startswith(".. "):
+                    self._builder.comment(line.text)
 
     def _table(self, mark: Excerpt) -> None:
-        table = Table(*self._tables[mark.start])
+        table = self._tables[mark.start]
         self._document.dependents.append(Dependent(mark.start, mark.stop, table.follow))
-        outer = self._builder.kind
-        self._builder.kind = "table cell"
-        for cell in table.cells():
-            self._builder.outline.append("cell")
-            self.read(_dedented(cell))
-        self._builder.kind = outer
-
-    def _inline(self, tree: Tree, node: Node) -> None:
-        builder, done = self._builder, node.start_byte + (node.type == "line") + 2 * (node.type == "attribution")
-        for child in node.named_children:
-            if child.type == "text":
-                continue
-            self._text(tree.between(done, child.start_byte))
-            part, done = tree[child], child.end_byte
-            builder.outline.append(child.type)
-            if child.type in ("emphasis", "strong"):
-                size = 1 + (child.type == "strong")
-                self._wrapped(part, part[size:-size])
-            elif child.type == "reference":
-                self._reference(part)
-            elif child.type == "interpreted_text":
-                self._role(part)
-            elif child.type == "literal_block":
-                builder.outline.append(part.text.split())
-            else:
-                (builder.ornament if child.type in ("footnote_reference", "citation_reference") else builder.atom)(part)
-        self._text(tree.between(done, node.end_byte))
-        builder.end_passage()
-
-    def _text(self, part: Excerpt) -> None:
-        """The colons before a literal block are markup."""
-        plain = part.sub(r"(?:(?<=\s):|(?<=:)):(?=\s*$)", "")
-        self._builder.text(plain.sub(_LINE_BREAK, "\n").sub(r"\\(?:\s|(?=\S))", ""))
-
-    def _wrapped(self, whole: Excerpt, text: Excerpt) -> None:
-        self._builder.open("", whole.start, text.start)
-        self._text(text)
-        self._builder.close("", text.stop, whole.stop)
-
-    def _reference(self, part: Excerpt) -> None:
-        """A text that other references name, or that names a section, is not edited by itself."""
-        match = _TITLED_TARGET.fullmatch(part.text)
-        text = part[slice(*match.span("word" if match["word"] else "text"))] if match else part[:0]
-        name, is_named = reference_name(text.text), not part.text.endswith("__")
-        target = part[slice(*match.span("target"))] if match and match["target"] else None
-        if target and target.text.endswith("_"):
-            self._document.links.append(
-                Link("", reference_name(target.text[:-1]), target.start, target.text[:-1], "title")
-            )
-        elif target:
-            self._note_address(target)
-        if is_named and not target and name in self._titles:
-            self._document.links.append(Link("", name, part.start, part.text, "title"))
-        if not name or (is_named and (self._referred[name] if target else name in self._titles)):
-            self._builder.atom(part)
-            return
-        self._wrapped(part, text)
-        if is_named and not target:
-            self._document.dependents.append(Dependent(part.start, part.stop, partial(_aliased, part, text)))
-
-    def _role(self, part: Excerpt) -> None:
-        role, body = part.text.partition("`")[0].strip(":"), part[part.text.find("`") :]
-        match = _TITLED_TARGET.fullmatch(body.text) if body.text.endswith("`") else None
-        if match and role in ("ref", "any"):
-            path, _, title = (match["target"] or match["text"]).rpartition(":")
-            self._document.links.append(Link(path, reference_name(title), part.start, part.text, "label"))
-        if match and match["text"] and (role in _PROSE_ROLES or (role in _TITLED_ROLES and match["target"])):
-            self._builder.outline.append((role, match["target"]))
-            self._wrapped(part, body[slice(*match.span("text"))])
-        else:
-            self._builder.atom(part)
+        with self._inside("table cell"):
+            for cell in table.cells():
+                self._builder.outline.append("cell")
+                self.read(_dedented(cell))
 
 
 def read_rst(document: Document) -> None:
-    _Reader(document).read(Excerpt.whole(document.source).sub(r"\r\n?", "\n"))
+    """Fill in a document in reStructuredText. One in another language has no passages, but its links still count."""
+    reader = _Reader(document)
+    reader.read(Excerpt.whole(document.source).sub(r"\r\n?", "\n"))
+    document.links.extend(label_links(document.source))
+    if reader.is_foreign:
+        document.passages.clear()

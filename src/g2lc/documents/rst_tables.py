@@ -13,61 +13,92 @@ TABLE = re.compile(
     r"|(?P<border>=++(?: ++=++)++) *(?:\n.*){1,2000}?\n(?P=margin)(?P=border) *$(?!\n *\S))"
 )
 _BORDER = re.compile(r"[-=+ ]*[-=][-=+ ]*")
+_RULE = re.compile(r"(?:-+|=+) *")
 
 
 class Table:
-    """A table's lines, less their margin. Each column lies between two of `edges`."""
+    """A table's lines, less their margin. Each column lies between two edges."""
 
     def __init__(self, whole: Excerpt, margin: int) -> None:
         self._lines = [line[margin:] for line in whole.split("\n") if line.text.strip()]
-        top = self._lines[0].text
-        self._is_grid = top.startswith("+")
-        if self._is_grid:
-            borders = (line.text for line in self._lines if line.text.startswith("+"))
-            self._edges = sorted({at for border in borders for at, mark in enumerate(border) if mark == "+"})
-        else:
-            self._edges = [column.start() - 1 for column in re.finditer("=+", top)]
-            self._edges.append(max(map(len, self._lines)))
+        self._is_grid = self._lines[0].text.startswith("+")
+        self._edges = self._grid_edges() if self._is_grid else self._simple_edges()
+
+    def _grid_edges(self) -> list[int]:
+        """Return the columns in which a border has a corner."""
+        edges: set[int] = set()
+        for line in self._lines:
+            if line.text.startswith("+"):
+                edges.update(corner.start() for corner in re.finditer(r"\+", line.text))
+        return sorted(edges)
+
+    def _simple_edges(self) -> list[int]:
+        """Return the column before each stretch of the top border, and the end of the longest line."""
+        edges = [stretch.start() - 1 for stretch in re.finditer("=+", self._lines[0].text)]
+        edges.append(max(len(line) for line in self._lines))
+        return edges
 
     def cells(self) -> Iterator[list[Excerpt]]:
-        """The lines of each cell, row by row."""
-        row: dict[int, list[Excerpt]] = {}
+        """Yield the lines of each cell, row by row."""
+        row: dict[int, list[Excerpt]] = {}  # by each cell's left edge
         for line in self._lines:
-            is_border = _BORDER.fullmatch(line.text)
-            if is_border or not (self._is_grid or line.text.startswith(" " * self._edges[1])):
+            is_border = _BORDER.fullmatch(line.text) is not None
+            continues_row = self._is_grid or line.text.startswith(" " * self._edges[1])
+            if is_border or not continues_row:
                 yield from row.values()
                 row = {}
-            edges = [edge for edge in self._edges if self._parts_cells(line, edge)]
-            for left, right in () if is_border else pairwise(edges):
-                if not _BORDER.fullmatch((part := line[left + 1 : right]).text):
+            if is_border:
+                continue
+            edges = [edge for edge in self._edges if self._separates_cells(line, edge)]
+            for left, right in pairwise(edges):
+                part = line[left + 1 : right]
+                if not _BORDER.fullmatch(part.text):
                     row.setdefault(left, []).append(part)
 
-    def _parts_cells(self, line: Excerpt, edge: int) -> bool:
-        """A cell may span several columns."""
-        return line.text[edge : edge + 1] in (("|", "+") if self._is_grid else (" ", "")) or edge < 0
+    def _separates_cells(self, line: Excerpt, edge: int) -> bool:
+        """Return whether an edge parts two cells in a line. It does not where a cell spans several columns."""
+        if edge < 0:
+            return True
+        character = line.text[edge : edge + 1]
+        if self._is_grid:
+            return character in ("|", "+")
+        return character in (" ", "")
 
     def follow(self, changes: Sequence[Change]) -> list[Change]:
-        """The padding that keeps each column's edge straight."""
-        starts, padding = [change.start for change in changes], list[Change]()
-        for left, right in pairwise(self._edges if self._is_grid else self._edges[:-1]):
-            cells = [cell for line in self._lines if (cell := line[left + 1 : right]).text]
-            growths = [
-                sum(len(c.after) - len(c.before) for c in changes[slice(*(bisect_left(starts, at) for at in span))])
-                for span in ((cell.start, cell.stop) for cell in cells)
-            ]
-            needs = (
-                len(cell.text.rstrip()) + by + self._is_grid for cell, by in zip(cells, growths, strict=True) if by
-            )
-            size = len(cells[0].text.rstrip()) if not self._is_grid else right - left - 1
-            wider = max(0, max(needs, default=0) - size)
-            for cell, growth in zip(cells, growths, strict=True):
-                padding += _padded(cell, wider - growth) if len(cell) == right - left - 1 else []
+        """Return the padding that keeps each column's edge straight after some changes."""
+        edges = self._edges if self._is_grid else self._edges[:-1]  # a simple table's last column has no end
+        padding: list[Change] = []
+        for left, right in pairwise(edges):
+            padding.extend(self._column_padding(left, right, changes))
         return padding
 
+    def _column_padding(self, left: int, right: int, changes: Sequence[Change]) -> Iterator[Change]:
+        """Yield the padding for one column, which widens if a changed line needs more room than it has."""
+        parts = (line[left + 1 : right] for line in self._lines)
+        cells = [part for part in parts if part.text]
+        growths = [_growth(cell, changes) for cell in cells]
+        full_width = right - left - 1
+        # A grid keeps a space before its edge.
+        room = full_width - 1 if self._is_grid else len(cells[0].text.rstrip())
+        needs = [len(cell.text.rstrip()) + growth for cell, growth in zip(cells, growths, strict=True) if growth]
+        widening = max([room, *needs]) - room
+        for cell, growth in zip(cells, growths, strict=True):
+            if len(cell) == full_width and widening != growth:
+                yield _padding(cell, widening - growth)
 
-def _padded(cell: Excerpt, more: int) -> list[Change]:
-    if more < 0:
-        return [Change(cell.stop + more, cell.text[more:], "")]
-    filler = cell.text[0] if re.fullmatch(r"(?:-+|=+) *", cell.text) else " "
-    end = cell[: len(cell.text.rstrip())].stop if filler != " " else cell.stop
-    return [Change(end, "", filler * more)] if more else []
+
+def _growth(cell: Excerpt, changes: Sequence[Change]) -> int:
+    """Return how many characters the changes add to one line of a cell."""
+    first = bisect_left(changes, cell.start, key=lambda change: change.start)
+    last = bisect_left(changes, cell.stop, key=lambda change: change.start)
+    return sum(len(change.after) - len(change.before) for change in changes[first:last])
+
+
+def _padding(cell: Excerpt, count: int) -> Change:
+    """Return the change that makes one line of a cell, or its border, longer by a count that may be negative."""
+    if count < 0:
+        return Change(cell.stop + count, cell.text[count:], "")
+    if _RULE.fullmatch(cell.text):
+        rule = cell[: len(cell.text.rstrip())]
+        return Change(rule.stop, "", cell.text[0] * count)
+    return Change(cell.stop, "", " " * count)

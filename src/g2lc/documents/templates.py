@@ -19,14 +19,16 @@ _CONTROL_TAGS = """
     if ifchanged ifequal ifnotequal unless case switch for tablerow asyncall asynceach paginate
     block macro call with autoescape spaceless cache localize timezone
 """
-_PROSE_TAGS = """
+_PROSE_TAG_NAMES = """
     admonition alert aside attention blockquote callout card cards caution center column columns danger details
     error expand hint important info note notice pageinfo panel quote step stepper steps success tab tabs tip warning
 """
-_HOLDS_PROSE = frozenset(_CONTROL_TAGS.split() + _PROSE_TAGS.split())
+PROSE_TAGS = frozenset(_PROSE_TAG_NAMES.split())
+_HOLDS_PROSE = PROSE_TAGS | frozenset(_CONTROL_TAGS.split())
 # A tab that names a programming language, and a block that a layout puts where no prose stands.
 _HOLDS_CODE = re.compile(
-    r"tab\b.*\b(?:code)?lang\s*=|block\s+\w*?(?:script|style|css|js|class|attr|url|link)", re.DOTALL | re.IGNORECASE
+    r"\W*+(?:tab\b.*\b(?:code)?lang\s*=|block\s+\w*?(?:script|style|css|js|class|attr|url|link))",
+    re.DOTALL | re.IGNORECASE,
 )
 
 # "{#" also starts the attributes of a Markdown heading, as in "{#setup}".
@@ -92,7 +94,8 @@ _SYNTAXES = {
 }
 
 
-def _is_inside(offset: int, spans: Sequence[Span]) -> bool:
+def is_inside(offset: int, spans: Sequence[Span]) -> bool:
+    """Return whether an offset lies in one of some sorted spans that do not overlap."""
     count = bisect_right(spans, offset, key=lambda span: span[0])
     return count > 0 and offset < spans[count - 1][1]
 
@@ -109,7 +112,7 @@ class _Tags:
         offset = 0
         while opener := _OPENER.search(self._text, offset):
             offset = opener.end()
-            if _is_inside(opener.start(), skipped):
+            if is_inside(opener.start(), skipped):
                 continue
             syntax = _SYNTAXES.get(opener[0].lower(), _GO_COMMENT)
             stop = self._stop(syntax, offset)
@@ -148,7 +151,7 @@ def _blocks(text: str, tags: Sequence[TemplateCode]) -> Iterator[TemplateCode]:
         if not openers[name]:
             continue
         opener = openers[name].pop()
-        if name not in _HOLDS_PROSE or _HOLDS_CODE.search(text, opener.start, opener.stop):
+        if name not in _HOLDS_PROSE or _HOLDS_CODE.match(text, opener.start, opener.stop):
             yield TemplateCode(opener.start, tag.stop, "comment" if name == "comment" else "block")
 
 
@@ -175,17 +178,11 @@ def without_templates(body: Excerpt, codes: Sequence[TemplateCode]) -> Excerpt:
     Code that has its lines to itself becomes a `BREAK`, at which a builder ends its passage. A comment that
     switches g2lc becomes a comment of HTML.
     """
-    parts = []
-    done = 0
-    for code in codes:
-        parts.append(body[done : code.start])
-        parts.append(body[code.start : code.stop].read_as(_shown(body.text, code)))
-        done = code.stop
-    parts.append(body[done:])
-    return Excerpt.joined(parts)
+    return body.replaced((code.start, code.stop, _shown(body.text, code)) for code in codes)
 
 
 def _shown(text: str, code: TemplateCode) -> str:
+    """Return what a parser is to see in place of a piece of template code."""
     written = text[code.start : code.stop]
     switch = switch_in(_COMMENT_TAG.sub("", written)) if code.kind == "comment" else None
     if switch is not None:

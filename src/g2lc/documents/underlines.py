@@ -9,18 +9,26 @@ from g2lc.text.changes import Change, applied
 
 
 def width(text: str) -> int:
-    """The columns that a text takes in a terminal."""
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
+    """Return how many columns a text takes in a terminal."""
+    columns = 0
+    for character in text:
+        if not unicodedata.combining(character):
+            columns += 2 if unicodedata.east_asian_width(character) in ("W", "F") else 1
+    return columns
 
 
 def underlined(source: str, title: Excerpt, rules: Sequence[Excerpt], inset: int = 0) -> Dependent:
-    """A rule as long as the title stays so. A longer one only grows where it must."""
-    old = source[title.start : title.stop]
+    """Make a title's rules follow it. A rule as long as the title stays so, and a longer one only grows if it must."""
+    old_title = source[title.start : title.stop]
+    old_length = len(rules[0])
+    fits_exactly = old_length == width(old_title) + 2 * inset
 
     def follow(changes: Sequence[Change]) -> list[Change]:
-        new = applied(old, [change.moved(-title.start) for change in changes])
-        size, needed = len(rules[0]), width(new) + 2 * inset
-        wanted = needed if size == width(old) + 2 * inset else max(size, needed)
-        return [Change(rule.start, rule.text, rule.text[0] * wanted) for rule in rules if wanted != size]
+        new_title = applied(old_title, [change.moved(-title.start) for change in changes])
+        needed = width(new_title) + 2 * inset
+        length = needed if fits_exactly else max(old_length, needed)
+        if length == old_length:
+            return []
+        return [Change(rule.start, rule.text, rule.text[0] * length) for rule in rules]
 
     return Dependent(title.start, title.stop, follow)
