@@ -33,19 +33,22 @@ __all__ = [
     "train",
 ]
 _MODULES = {
-    "Constraint": "constraints.constraint",
-    "Term": "objectives.term",
-    "MeaningChange": "result",
-    "Result": "result",
-    "Verification": "result",
+    "Constraint": "g2lc.constraints.constraint",
+    "Editor": "g2lc.api",
+    "MeaningChange": "g2lc.result",
+    "Result": "g2lc.result",
+    "Term": "g2lc.objectives.term",
+    "Verification": "g2lc.result",
+    "load": "g2lc.api",
+    "train": "g2lc.api",
 }
 
 
 def __getattr__(name: str) -> Any:
-    """A name is imported at its first use, so that the command can set up its process before the imports."""
-    if name not in __all__:
+    """Import a public name at its first use, so that the command can set up its process before the slow imports."""
+    if name not in _MODULES:
         raise AttributeError(f"module 'g2lc' has no attribute {name!r}")
-    return getattr(import_module(f"g2lc.{_MODULES.get(name, 'api')}"), name)
+    return getattr(import_module(_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -27,8 +27,10 @@ class Display:
     _errors: int = 0
 
     def show(self, row: Mapping[str, Any], texts: bool = True) -> None:
+        """Print one result row. Without `texts`, its output is left for the caller to write."""
         self._rows += 1
-        self._errors += "error" in row
+        if "error" in row:
+            self._errors += 1
         self._show_notes(row)
         if self.quiet:
             return
@@ -37,21 +39,15 @@ class Display:
         if self.as_json:
             print(to_json(row), flush=True)
             return
-        for change in row.get("changes", ()):
-            rule = f"  ({change['rule']})" if "rule" in change else ""
-            print(
-                f"  {change['before'].strip() or '(nothing)'} -> {change['after'].strip() or '(nothing)'}{rule}",
-                file=sys.stderr,
-            )
-        for left in row.get("skipped") or ():
-            print(f"  {left['text']} stays: {left['reason']}  ({left['rule']})", file=sys.stderr)
+        _show_changes(row)
         if self.single and row["output"] and row.get("meaning_changes"):
             print(f"  left out: {_omissions(row['meaning_changes'])}", file=sys.stderr)
-        if texts:
-            print(
-                "\n".join(one["output"] for one in row["alternatives"]) if self.single else RESULTS.line(row),
-                flush=True,
-            )
+        if not texts:
+            return
+        if self.single:
+            print("\n".join(alternative["output"] for alternative in row["alternatives"]), flush=True)
+        else:
+            print(RESULTS.line(row), flush=True)
 
     def _show_notes(self, row: Mapping[str, Any]) -> None:
         """Print a row's error, and whatever else the user would not find with the results."""
@@ -66,6 +62,17 @@ class Display:
             print(f"{place}: {row['caveat']}", file=sys.stderr)
 
 
+def _show_changes(row: Mapping[str, Any]) -> None:
+    """Print each edit of a correction or a revision, and each term that it left."""
+    for change in row.get("changes", ()):
+        before = change["before"].strip() or "(nothing)"
+        after = change["after"].strip() or "(nothing)"
+        rule = f"  ({change['rule']})" if "rule" in change else ""
+        print(f"  {before} -> {after}{rule}", file=sys.stderr)
+    for skipped in row.get("skipped") or ():
+        print(f"  {skipped['text']} stays: {skipped['reason']}  ({skipped['rule']})", file=sys.stderr)
+
+
 def _omissions(changes: Sequence[Mapping[str, Any]]) -> str:
     """Return the first few spans that a shorter text has left out, on one line."""
     spans = [textwrap.shorten(change["text"], _OMISSION_CHARACTERS, placeholder=" ...") for change in changes]
@@ -75,6 +82,7 @@ def _omissions(changes: Sequence[Mapping[str, Any]]) -> str:
 
 
 def _show_trace(steps: Sequence[Mapping[str, Any]]) -> None:
+    """Print the steps of a search as a table."""
     from rich import box
     from rich.console import Console
     from rich.table import Table

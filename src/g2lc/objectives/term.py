@@ -1,4 +1,4 @@
-"""What a term of the objective is. This module loads nothing heavy, so that `g2lc.Term` doesn't."""
+"""The base classes of an objective's terms. This module loads no PyTorch, so that `g2lc.Term` is quick to import."""
 
 import math
 from abc import ABC, abstractmethod
@@ -15,7 +15,17 @@ if TYPE_CHECKING:
 
 
 class Term(ABC):
-    """One part of the loss. A recipe gives it a weight, and its constructor's arguments."""
+    """One part of the loss that a search lowers. Subclass it to steer the search by a score of your own.
+
+    A recipe names the class under `terms`, with its `weight` and the arguments of its constructor. A term only
+    ranks texts; for a rule that must hold, subclass `Constraint`.
+
+    Example:
+        >>> class Short(g2lc.Term):
+        ...     def losses(self, requests, sentences):
+        ...         return [len(sentence.text) / 100 for sentence in sentences]
+        >>> editor = g2lc.load(config={"terms": {"short": {"kind": Short, "weight": 3}}})
+    """
 
     quick = False
     """Whether it costs only microseconds, so that a beam search may consult it while it writes."""
@@ -31,7 +41,15 @@ class Term(ABC):
 
     @abstractmethod
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
-        """The loss of each sentence, as an answer to the request beside it. Lower is better."""
+        """Score a batch of sentences, which may come from several rows.
+
+        Args:
+            requests: The request that each sentence answers, with the row's fields as attributes.
+            sentences: The sentences. `text` is a sentence's text, and `bare` its words and marks.
+
+        Returns:
+            The loss of each sentence. Lower is better.
+        """
 
 
 class VectorTerm(Term):
@@ -41,4 +59,4 @@ class VectorTerm(Term):
 
     @abstractmethod
     def vector_losses(self, requests: Sequence[Request], sentences: Sequence["Vectors"]) -> "Tensor":
-        """[sentences]: differentiable in `Vectors.values`, and equal to `losses` at real words."""
+        """Return each sentence's loss. It is differentiable in `Vectors.values`, and equals `losses` at real words."""

@@ -17,10 +17,11 @@ from g2lc.service.access import RefusalError
 # They would pass through as any column does, but whoever sends one expects it to work.
 _SETTINGS = {field.name for kind in (Recipe, Models) for field in fields(kind)} - {"task", "batch", *OUTPUT_FIELDS}
 _SETTINGS |= {"model", "classifier", "config", "recipe", "steps", "input", "accelerator"}
+_OWN_FAULT = "the service failed on this row; its log says why"
 
 
 def read_request(row: Row, recipe: Recipe) -> Request | RequestError:
-    """A row's request, or what is wrong with it."""
+    """Return a row's request, or what is wrong with it."""
     try:
         _check(row)
         return RequestReader(recipe, {}).read(row.fields)
@@ -55,16 +56,19 @@ def verified_row(row: Row, outcome: Verification | Exception) -> dict[str, Any]:
 
 
 def output_row(row: Row, outcome: Result | Exception, recipe: Recipe) -> dict[str, Any]:
-    """A row's output row, as the command gives it."""
+    """Return a row's output row, as the command gives it."""
     result = outcome if isinstance(outcome, Result) else replace(_failure(outcome), method=recipe.method)
     return replace(result, input=row.fields).to_row()
 
 
 def refusal(error: Exception, main_field: str) -> RefusalError:
-    """The answer to a request of one row that has failed."""
+    """Return the answer to a request of one row that has failed."""
+    if isinstance(error, TimeLimitError):
+        return RefusalError(504, str(error))
+    if not isinstance(error, G2LCError):
+        return RefusalError(500, _OWN_FAULT)
     if not isinstance(error, RequestError):
-        status = 504 if isinstance(error, TimeLimitError) else 503 if isinstance(error, G2LCError) else 500
-        return RefusalError(status, str(_failure(error).error))
+        return RefusalError(503, str(error))
     refused = RefusalError(413 if isinstance(error, LimitError) else 422, str(error), error.field or main_field)
     if isinstance(error, RejectedError):
         return replace(refused, rejected=error.rejected, meaning_changes=error.meaning_changes)
@@ -72,6 +76,7 @@ def refusal(error: Exception, main_field: str) -> RefusalError:
 
 
 def _failure(error: Exception) -> Result:
+    """Return the result of a row that failed. A client is not told the details of a fault in the service."""
     if isinstance(error, G2LCError):
         return Result.of_error(error)
-    return Result(error="the service failed on this row; its log says why")
+    return Result(error=_OWN_FAULT)

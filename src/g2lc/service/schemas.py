@@ -34,7 +34,7 @@ class Refusal(BaseModel):
 
 
 def components() -> dict[str, Any]:
-    """The schemas that the routes refer to."""
+    """Return the schemas that the routes refer to."""
     schemas: dict[str, Any] = {}
     for kind in (Result, VerifiedRow, Refusal):
         schema = TypeAdapter(kind).json_schema(ref_template="#/components/schemas/{model}")
@@ -53,8 +53,9 @@ def _one_or_many(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _row(task: Task) -> dict[str, Any]:
-    described = field_schemas()
-    return {"type": "object", "properties": {name: described[name] for name in fields_of(task)}}
+    """Return the schema of one row of a task."""
+    schemas = field_schemas()
+    return {"type": "object", "properties": {name: schemas[name] for name in fields_of(task)}}
 
 
 def _described(
@@ -72,7 +73,7 @@ def _described(
 
 
 def operation(task: Task, needs_token: bool) -> dict[str, Any]:
-    """The body and the answers of a task's route."""
+    """Return the body and the answers of a task's route."""
     good = {"description": "Each row's fields and its result. In a list, a bad row has an `error`"}
     results = _one_or_many({"$ref": "#/components/schemas/Result"})
     return _described(_one_or_many(_row(task)), good | results, _REFUSALS, needs_token)
