@@ -23,6 +23,7 @@ MYST = [
     "```{versionadded} host One @host\nOne @host\n```\n\n```{figure} host\n:alt: host\n\nOne @host\n```\n",
     "```{glossary}\n:sorted:\nhost\nsmall host\n  One @host.\n\n    One @host.\n\nbig host\n: One @host.\n```\n",
     "(host)=\n# One @host\n\n% host\nOne @host, {term}`host`, {{ host }} and [one @host]{.host}.\n\n{#host}\nOne @host",
+    "{.host a=host}\nOne @host\n\n:param host: one @host\n:type host: host\n",
     "$$\nhost\n\nhost\n$$ (host)\n\nOne @host $$\na\n$$\n\nOne @host\n\n\\begin{align}\nhost\n\\end{align}\n\n$$a$$\n",
     "% g2lc: ignore\n(a)=\n```{note}\nhost\n\nhost\n```\n\nOne @host\n\n% g2lc: off\n\nhost\n",
 ]

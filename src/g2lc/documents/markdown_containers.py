@@ -10,7 +10,7 @@ from typing import Literal
 
 from g2lc.documents.excerpt import Replacement
 from g2lc.documents.languages import is_english
-from g2lc.documents.sphinx import Directive, prose_directive
+from g2lc.documents.sphinx import CODE_FIELD, Directive, prose_directive
 from g2lc.documents.switches import switch_in
 from g2lc.documents.templates import PROSE_TAGS, Span
 from g2lc.text.stand_ins import BREAK
@@ -36,8 +36,11 @@ _ADMONITION = re.compile(
 )
 _SNIPPET = re.compile(r"-+8<-")
 _YAML_OPTIONS = re.compile(r"\n[ \t>]*+---+[ \t]*+\n(?:.*\n){0,200}?[ \t>]*+---+[ \t]*$", re.MULTILINE)
-_OPTION = re.compile(r":[^\s:`][^:`\n]*+:(?!\S)")
-_LABEL = re.compile(r"(?:\((?P<label>[^()\n]+)\)=|\{#(?P<id>[\w-]+)[^{}\n]*\})[ \t]*$", re.MULTILINE)
+_OPTION = re.compile(r":[\w-]++:(?!\S)")
+_FIELD_NAME = re.compile(r":[\w-]++ [^:`\n]++:(?!\S)")  # as in ":param host:"
+_LABEL = re.compile(r"\((?P<label>[^()\n]+)\)=[ \t]*$", re.MULTILINE)
+_ATTRIBUTES = re.compile(r"\{(?=[#.:])[^{}\n]*+\}[ \t]*$", re.MULTILINE)
+_ID = re.compile(r"[{\s:]#([\w-]+)")
 _MATHS = re.compile(r"\$\$[ \t]*$|\\begin\{(?P<environment>[A-Za-z]+\*?)\}", re.MULTILINE)
 _LONGEST_MATHS = 5_000
 _SEARCHED_CONTAINERS = 64  # among which a closing fence looks for its own
@@ -97,6 +100,9 @@ class Containers:
     def _read_line(self, line: re.Match[str]) -> int:
         """Read a line, with the lines that belong to it, and return where they end."""
         start = line.start("content")
+        content = self._open[-1].content if self._open else "prose"
+        if line["content"][0].isalpha() and content != "glossary":  # as most lines are
+            return line.end()
         if fence := _FENCE.match(self._text, start):
             return self._read_fence(line, fence)
         if admonition := _ADMONITION.match(self._text, start):
@@ -104,7 +110,6 @@ class Containers:
             return line.end()
         if _SNIPPET.match(self._text, start):
             return self._mask(start, line.end(), NO_HEADING)
-        content = self._open[-1].content if self._open else "prose"
         if content in ("directive", "glossary") and _OPTION.match(self._text, start):
             return self._mask(start, self._indented_end(line), BREAK)
         if self._has_myst_lines and (stop := self._read_myst_line(line)):
@@ -114,11 +119,19 @@ class Containers:
         return line.end()
 
     def _read_myst_line(self, line: re.Match[str]) -> int | None:
-        """Read a label, a comment, a cell's break or maths, and return its end. None if the line is none of them."""
+        """Read a label, attributes, a field, a comment or maths, and return the end. None for any other line."""
         start = line.start("content")
         if label := _LABEL.match(self._text, start):
-            self.labels.append(label["label"] or label["id"])
+            self.labels.append(label["label"])
             return self._mask(start, line.end(), BREAK)
+        if _ATTRIBUTES.match(self._text, start):
+            self.labels.extend(_ID.findall(line["content"]))
+            return self._mask(start, line.end(), BREAK)
+        if CODE_FIELD.match(self._text, start):
+            return self._mask(start, line.end(), BREAK)
+        if field_name := _FIELD_NAME.match(self._text, start):
+            self._mask(start, field_name.end(), BREAK)
+            return line.end()
         if line["content"].startswith(("%", "+++")) and not _is_list_item(line):
             switch = switch_in(line["content"])
             return self._mask(start, line.end(), switch.as_html() if switch else BREAK)

@@ -15,7 +15,7 @@ from g2lc.documents.languages import is_english
 from g2lc.documents.rst_inline import InlineReader, referred_names
 from g2lc.documents.rst_nesting import check_nesting
 from g2lc.documents.rst_tables import TABLE, Table
-from g2lc.documents.sphinx import label_links, prose_directive
+from g2lc.documents.sphinx import CODE_FIELD, label_links, prose_directive
 from g2lc.documents.trees import Tree
 from g2lc.documents.underlines import underlined
 from g2lc.text.stand_ins import stand_in
@@ -27,7 +27,6 @@ _DIRECTIVE_HEAD = re.compile(
 _CLASS_DIRECTIVES = ("class", "rst-class", "container")
 _LANGUAGE_CLASS = re.compile(r"(?<!\S)language-(?P<tag>[\w-]+)")
 _LANGUAGE_FIELD = re.compile(r"^:(?:lang|language|locale):[ \t]+(?P<tag>\S+)", re.MULTILINE | re.IGNORECASE)
-_CODE_FIELD = re.compile(r":(?:type|rtype|vartype|default|meta)\b")
 _MARKUP_IN_TITLE = re.compile(r":[\w:]+:(?=`)|(?<=\s)<[^<>`]*>(?=`)|[`*\\]")
 _SPECIAL = re.compile(r"[\\`*|]|_(?![^\W_])")
 _WITH_TEXT = ("paragraph", "title", "term", "classifier", "line", "attribution")
@@ -129,7 +128,7 @@ class _Reader:
             self._inline.read(tree, node)
         elif node.type == "field_list" and part.start == self._first_offset:
             self._metadata(part)
-        elif node.type in _WITHOUT_PROSE or (node.type == "field" and _CODE_FIELD.match(part.text)):
+        elif node.type in _WITHOUT_PROSE or (node.type == "field" and CODE_FIELD.match(part.text)):
             self._builder.outline.append(part.text.split())
         else:
             with self._inside(_KINDS.get(node.type, self._builder.kind)):

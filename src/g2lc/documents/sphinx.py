@@ -23,6 +23,7 @@ _PROSE_BODY = re.compile(
     """,
     re.VERBOSE,
 )
+CODE_FIELD = re.compile(r":(?:type|rtype|vartype|default|meta)\b")  # a field whose value is no prose
 _LABEL_ROLE = re.compile(r"(?::(?:ref|numref|any):|\{(?:std:)?(?:ref|numref|any)\})`(?P<content>[^`]{1,500}+)`")
 _EXPLICIT_TARGET = re.compile(r"<([^<>]+)>\s*$")
 
