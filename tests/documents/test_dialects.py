@@ -54,6 +54,7 @@ RST = [
     "   big host\n      One @host\n\nSee :term:`host` or :term:`one @host <host>`.\n",
     ".. glossary::\n   host\n      One @host.\n",
     ".. unknown:: host\n\n   host\n\n.. versionadded:: host One @host\n\n.. |a| replace:: host\n",
+    "================\n One @host\n================\n\nSee `One @host`_.\n",
     ":orphan:\n:language: fr\n\nhost\n",
     ".. class:: language-es\n\nhost\n\n.. note::\n   :class: language-de\n\n   host\n\nOne @host\n",
 ]
@@ -70,7 +71,7 @@ RST = [
         ("a.txt", "% of one @host\n\n(a @host)=\n"),
     ],
 )
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_only_english_prose_changes(name, marked, line_end):
     marked = marked.replace("\n", line_end)
     assert fixed(name, marked.replace("@", ""), {"host": "server"}) == marked.replace("@host", "server")

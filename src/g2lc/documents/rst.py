@@ -169,8 +169,10 @@ class _Reader:
         with self._inside("heading"):
             self._inline.read(tree, title_node)
         self._document.titles.append(_MARKUP_IN_TITLE.sub("", title.text))
-        line_start = source.rfind("\n", 0, title.start) + 1
-        inset = title.start - line_start if len(rules) > 1 else 0
+        inset = 0
+        if len(rules) > 1:
+            after_overline = source[rules[0].stop : title.start]
+            inset = len(after_overline) - len(after_overline.rstrip(" \t"))
         self._document.dependents.append(underlined(source, title, rules, inset))
 
     def _directive(self, part: Excerpt) -> None:

@@ -14,7 +14,7 @@ from g2lc.documents.trees import Tree
 from g2lc.text.changes import Change
 
 _NAMED_REFERENCE = re.compile(r"`([^`<>]+)`_(?!_)|<([^`<>]+)_>`|(?<![\w`.-])([^\W_][\w.-]*+)(?<=[^_]_)")
-_SECTION_TITLE = re.compile(r"(?m)^[ \t]*(?P<title>\S.*?)[ \t]*\r?\n[ \t]*(?P<rule>[^\w\s])(?P=rule)+[ \t]*\r?$")
+_SECTION_TITLE = re.compile(r"(?m)^[ \t]*(?P<title>\S.*?)[ \t]*\n[ \t]*(?P<rule>[^\w\s])(?P=rule)+[ \t]*$")
 _TITLED_TARGET = re.compile(r"`(?P<text>[^`<]*?)(?:\s*<(?P<target>[^<>`]+)>)?`_{0,2}|(?P<word>.+?)_{1,2}", re.DOTALL)
 _PROSE_ROLES = ("emphasis", "strong", "dfn", "sub", "sup")
 _TITLED_ROLES = ("ref", "doc", "term", "any", "download", "numref", "pep", "rfc")  # in others, a title is code
@@ -58,7 +58,8 @@ class InlineReader:
     @cached_property
     def _titles(self) -> set[str]:
         """The names of the document's sections, also of those that are not yet read."""
-        return {reference_name(match["title"]) for match in _SECTION_TITLE.finditer(self._document.source)}
+        text = re.sub(r"\r\n?", "\n", self._document.source)
+        return {reference_name(match["title"]) for match in _SECTION_TITLE.finditer(text)}
 
     def read(self, tree: Tree, node: Node) -> None:
         """Read a node that holds text as one passage."""
