@@ -61,9 +61,11 @@ def test_braces_that_name_no_column_stay():
     assert request.avoid == ("{0}",)
 
 
-def test_a_column_in_other_capitals_is_refused():
+@pytest.mark.parametrize("slip", ["{rival}", "{Rivl}", "{Rivals}", "{ Rival }"])
+def test_a_misspelt_column_is_refused_unless_the_source_has_that_placeholder(slip):
     with pytest.raises(g2lc.RequestError, match=r"did you mean \{Rival\}"):
-        read({"Rival": "Acme"}, avoid="{rival}")
+        read({"Rival": "Acme"}, avoid=slip)
+    assert read({"Rival": "Acme", "source": f"Beat {slip}."}, keywords=slip).keywords == ((slip,),)
 
 
 def test_a_named_column_is_not_taken_for_a_misspelt_field():

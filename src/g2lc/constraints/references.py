@@ -1,5 +1,6 @@
 """References to a row's columns, written `{name}`, in an instruction, a keyword or a ban."""
 
+import difflib
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -14,6 +15,7 @@ from g2lc.text.phrases import check_count, read_phrase
 
 FILLED_FIELDS = ("instruction", "keywords", "avoid")
 _BRACES = re.compile(r"\{\{[^{}]*\}\}|\{([^{}]+)\}")  # `{{name}}` is another program's placeholder
+_LEAST_SIMILARITY = 0.8  # of a misspelt name to its column
 
 RowFields = Mapping[Any, Any]
 
@@ -94,7 +96,7 @@ def _fill_item(item: str, field: str, row: RowFields) -> list[str]:
     for name in names:
         column = _column_named(name, field, row)
         if column is None:
-            _refuse_other_case(name, field, row)
+            _refuse_misspelt(name, field, row)
             continue
         cell = row[column]
         is_list = isinstance(cell, list | tuple)
@@ -108,13 +110,21 @@ def _fill_item(item: str, field: str, row: RowFields) -> list[str]:
     return [read_phrase(_fill_text(item, field, row), field)]
 
 
-def _refuse_other_case(name: str, field: str, row: RowFields) -> None:
-    """Refuse `{brand}` beside a column "Brand". Left as it is, it would be a rule that the user did not mean."""
-    if field_named(name) == field:
+def _refuse_misspelt(name: str, field: str, row: RowFields) -> None:
+    """Refuse `{brand}` or `{Brnad}` beside a column "Brand", since the rule that was meant would be lost in silence.
+
+    A placeholder that the row's source holds is no slip, whatever the columns are called.
+    """
+    placeholder = f"{{{name}}}"
+    if field_named(name) == field or placeholder in str(row.get("source")):
         return
-    for column in row:
-        if str(column).strip().casefold() == name.strip().casefold():
-            raise RequestError(f"{field} holds {{{name}}}, which is no column; did you mean {{{column}}}?")
+    columns = {str(column).casefold(): column for column in row if not field_named(column)}
+    close = difflib.get_close_matches(name.casefold(), columns, n=1, cutoff=_LEAST_SIMILARITY)
+    if close:
+        raise RequestError(
+            f"{field} holds {placeholder}, which is no column; did you mean {{{columns[close[0]]}}}? "
+            "If it stands for itself, rename that column"
+        )
 
 
 def _fill_text(text: str, field: str, row: RowFields) -> str:
