@@ -8,7 +8,7 @@ from typing import Any
 
 from quality.rows import Row
 
-from g2lc.constraints.columns import read_fields
+from g2lc.constraints.columns import Columns, read_fields
 from g2lc.constraints.matcher import Matcher
 from g2lc.data.io.requests import RowFile
 from g2lc.errors import DataError
@@ -38,7 +38,7 @@ _COLUMNS = (
 def _rows(bench: Bench) -> list[Row]:
     if not bench.input:
         return bench.data.rows("news/keywords", "keywords") if bench.data else own_rows("keywords")
-    file = RowFile(bench.input, str(bench.input), "keywords")
+    file = RowFile(bench.input, str(bench.input), "keywords", columns=Columns())
     groups = (read_fields(row.fields).get("keywords") for row in islice(file, 1000))
     rows = [{"keywords": [group[0] for group in found]} for found in groups if found]
     if not rows:

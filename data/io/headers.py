@@ -1,72 +1,105 @@
-"""Which line of a table of requests is its header, and which field each column holds."""
+"""Which row of a table of requests is its header, and which field each column holds."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
-from g2lc.constraints.columns import Columns, field_named
-from g2lc.data.io.tables import DELIMITERS, Header, find_header
+from g2lc.data.io.columns import KnownColumns
+from g2lc.data.io.tables import Header, possible_headers
 from g2lc.errors import DataError
 
 
-def request_header(
-    head: Sequence[str], main: str, columns: Columns, place: str | None, delimiters: str = DELIMITERS
-) -> Header | None:
-    """The first line that names the `main` column, unless that is a title right above a fuller header.
+@dataclass(frozen=True)
+class HeaderFinder:
+    """Finds a header by the names of the columns that a run reads. `main` is the field that every row needs."""
 
-    With a `place` for messages, the lines are known to be a table: then any field makes a header, and doubt is an
-    error.
-    """
+    main: str
+    columns: KnownColumns
 
-    def is_main(name: str) -> bool:
-        if main == "instruction":  # it may come from a flag, and the table hold only what it works on
-            return field_named(name) in (main, "source") or name in columns.own
-        return field_named(name) == main
+    def in_table(self, lines: Sequence[str], place: str) -> Header | None:
+        """Return the header among the first lines of a CSV or TSV file. Raises `DataError` if two could be it."""
+        candidates = list(possible_headers(lines, self._count_known))
+        is_filled = [bool(line.strip(" \t\n,;")) for line in lines]
+        return self._choose(candidates, is_filled, place, prefers_columns=False)
 
-    def is_known(name: str) -> bool:
-        return field_named(name) in columns.fields or name in columns.own or bool(columns.misspelt(name))
+    def in_sheet(self, rows: Sequence[Sequence[str]], place: str) -> Header | None:
+        """Return the header among the first rows of a sheet. Raises `DataError` if two could be it."""
+        candidates = [Header(number, "", cells) for number, cells in enumerate(rows, 1) if self._count_known(cells)]
+        return self._choose(candidates, list(map(any, rows)), place, prefers_columns=True)
 
-    def fullness(header: Header) -> tuple[int, bool]:
-        """Where cells are certain, a lone one is more likely a title."""
-        return sum(map(is_known, header.names)), len(delimiters) == 1 and sum(map(bool, header.names)) > 1
+    def in_text(self, lines: Sequence[str]) -> Header | None:
+        """Return the fullest line that names the main column, in a file that may be no table at all."""
+        candidates = filter(self._names_main, possible_headers(lines, self._count_known))
+        return max(candidates, key=lambda header: self._count_known(header.names), default=None)
 
-    lines = [find_header([""] * at + [line], is_known, delimiters) for at, line in enumerate(head)]
-    naming = [header for header in lines if header and any(map(is_main, header.names))]
-    if not naming:
-        return find_header(head, is_known, delimiters) if place else None
-    first = naming[0]
-    fuller = next((header for header in naming if fullness(header) > fullness(first)), first)
-    if place and sum(bool(line.strip(" \t\n,;")) for line in head[first.line : fuller.line - 1]) > 1:
-        raise DataError(
-            f"{place}: line {first.line} and line {fuller.line} could each be the header; delete what is "
-            "above the right one, or pass --input-format text"
-        )
-    return fuller
+    def missing(self, name: str) -> DataError:
+        """Return the error for a table in which no row names a column that is needed."""
+        wanted = [self.main, *self.columns.own] if self.main == "instruction" else [self.main]
+        names = " or ".join(map(repr, wanted))
+        return DataError(f"{name} has no header with a {names} column; add one, or pass --input-format text")
+
+    def _choose(
+        self, candidates: Sequence[Header], is_filled: Sequence[bool], place: str, prefers_columns: bool
+    ) -> Header | None:
+        """Return the first candidate that names the main column, unless that is a title right above a fuller one.
+
+        `prefers_columns` is for a sheet: its cells are certain, so a lone one above several is a title.
+        """
+
+        def fullness(header: Header) -> tuple[int, bool]:
+            has_columns = sum(map(bool, header.names)) > 1
+            return self._count_known(header.names), prefers_columns and has_columns
+
+        naming_main = list(filter(self._names_main, candidates))
+        if not naming_main:
+            return max(candidates, key=lambda header: self._count_known(header.names), default=None)
+        first = naming_main[0]
+        fuller = next((header for header in naming_main if fullness(header) > fullness(first)), first)
+        rows_between = sum(is_filled[first.line : fuller.line - 1])
+        if rows_between > 1:
+            raise DataError(
+                f"{place}: line {first.line} and line {fuller.line} could each be the header; delete what is "
+                "above the right one, or pass --input-format text"
+            )
+        return fuller
+
+    def _count_known(self, names: Sequence[str]) -> int:
+        """Return how many different names are those of columns that the run reads, or slips for them."""
+        count = 0
+        for name in set(names):
+            is_field = self.columns.field_named(name) in self.columns.fields
+            if is_field or name in self.columns.own or self.columns.misspelt(name):
+                count += 1
+        return count
+
+    def _names_main(self, header: Header) -> bool:
+        fields = set(map(self.columns.field_named, header.names))
+        if self.main == "instruction":  # it may come from a flag, and the table hold only what it works on
+            names_own_column = any(name in self.columns.own for name in header.names)
+            return names_own_column or not fields.isdisjoint(("instruction", "source"))
+        return self.main in fields
 
 
 def holds_results(names: Collection[object]) -> bool:
-    """Whether these are the columns of a file that g2lc wrote."""
+    """Return True if these are the columns of a file that g2lc wrote."""
     has_verdicts = "faithful" in names and "meaning_changes" in names
-    return has_verdicts or ("output" in names and not {"method", "error"}.isdisjoint(names))
+    has_outputs = "output" in names and ("method" in names or "error" in names)
+    return has_verdicts or has_outputs
 
 
-def no_header(name: str, main: str, columns: Columns) -> DataError:
-    """The error for a table in which no line names a column that is needed."""
-    wanted = " or ".join(map(repr, [main, *columns.own] if main == "instruction" else [main]))
-    return DataError(f"{name} has no header with a {wanted} column; add one, or pass --input-format text")
-
-
-def column_names(written: Sequence[str], columns: Columns, place: str) -> list[str]:
-    """The name under which each column stands in a row: its field's, or else its own, made unique."""
-    names, fields = dict[str, None](), list(map(field_named, written))
+def column_names(headings: Sequence[str], columns: KnownColumns, place: str) -> list[str]:
+    """Return the name of each column in a row: that of its field, or else its heading, made unique."""
+    fields = list(map(columns.field_named, headings))
     # A row's own instruction may name any column, and a table of results has been read once already.
-    finds_slips = "instruction" not in fields and not holds_results(written)
-    for number, (name, known) in enumerate(zip(written, fields, strict=True), 1):
-        meant = columns.misspelt(name) if finds_slips else None
+    refuses_slips = "instruction" not in fields and not holds_results(headings)
+    names: dict[str, None] = {}  # an ordered set
+    for number, (heading, field) in enumerate(zip(headings, fields, strict=True), 1):
+        meant = columns.misspelt(heading) if refuses_slips else None
         if meant and meant not in fields:
-            raise DataError(f"{place}: unknown column {name!r}; did you mean {meant!r}?")
-        if known in names:
-            raise DataError(f"{place}: the column {known!r} is given twice")
-        own = known or name
-        while not own or own in names:
-            own = f"{own or 'column'}_{number}"
-        names[own] = None
+            raise DataError(f"{place}: unknown column {heading!r}; did you mean {meant!r}?")
+        if field in names:
+            raise DataError(f"{place}: the column {field!r} is given twice")
+        name = field or heading
+        while not name or name in names:
+            name = f"{name or 'column'}_{number}"
+        names[name] = None
     return list(names)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from g2lc.constraints.columns import field_named
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.cell import Cell
 from g2lc.data.io.columns import KnownColumns
 
@@ -30,25 +30,31 @@ class Row:
     own_columns: Collection[str] = field(default=(), compare=False)  # known to be no misspelt fields
 
     def as_written(self) -> dict[Any, Any]:
-        """The fields, with each request field under the name that the input has for it."""
+        """Return the fields, with each request field under the name that the input has for it."""
         return {self.spellings.get(name, name): value for name, value in self.fields.items()}
 
 
-def spellings_of(names: Iterable[Any]) -> dict[str, str]:
-    """For each request field among these column names, how it is written there."""
-    fields = {field_named(name): name for name in names}
-    return {field: name for field, name in fields.items() if field}
+def spellings_of(names: Iterable[Any], columns: KnownColumns) -> dict[str, str]:
+    """Return how each request field among these column names is written there."""
+    spellings = {}
+    for name in names:
+        field_name = columns.field_named(name)
+        if field_name:
+            spellings[field_name] = name
+    return spellings
 
 
-def as_row(value: object, main: str, columns: KnownColumns | None = None) -> Row:
-    """A mapping as a row's fields, or a bare text or list as its `main` field."""
+def as_row(value: object, main: str, columns: KnownColumns = Columns()) -> Row:  # noqa: B008
+    """Return a mapping as a row's fields, or a bare text or list as its `main` field."""
     if isinstance(value, Row):
         return value
     if isinstance(value, Mapping):
-        plain = [field_named(name) or name for name in value]
-        if len(set(plain)) < len(plain):  # a field is given twice, which its reader will say
+        fields = {columns.field_named(name) or name: cell for name, cell in value.items()}
+        if len(fields) < len(value):  # a field is given twice, which the reader of the request will say
             return Row(dict(value))
-        return Row(dict(zip(plain, value.values(), strict=True)), spellings=spellings_of(value))
-    if isinstance(value, str | list | tuple):
-        return Row({main: value}, blank=isinstance(value, str) and not value.strip())
+        return Row(fields, spellings=spellings_of(value, columns))
+    if isinstance(value, str):
+        return Row({main: value}, blank=not value.strip())
+    if isinstance(value, list | tuple):
+        return Row({main: value})
     return Row(error=f"a row must be an object, a list or a text, not {value!r}")

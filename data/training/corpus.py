@@ -10,6 +10,7 @@ from itertools import chain, compress, cycle, islice
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
+from g2lc.data.io.columns import NoFields
 from g2lc.data.io.lines import kind_of, read_lines
 from g2lc.data.io.parquet import read_parquet
 from g2lc.data.io.requests import RowFile
@@ -140,7 +141,7 @@ def table_rows(path: Path, header: Header) -> Iterator[Placed]:
 
 
 def _json_rows(path: Path) -> Iterator[Placed]:
-    for number, row in enumerate(RowFile(path, str(path), "text"), 1):
+    for number, row in enumerate(RowFile(path, str(path), "text", columns=NoFields()), 1):
         if row.error:
             raise DataError(row.error)
         if not row.blank:

@@ -9,6 +9,7 @@ import pytest
 from conftest import command
 
 import g2lc
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.pipe import Pipe
 from g2lc.data.io.requests import RowFile
 
@@ -34,7 +35,7 @@ def piped(tmp_path):
     reading, writing = os.pipe()
     pipe = Pipe(reading, tmp_path / "copy")
     with os.fdopen(writing, "wb", buffering=0) as writer:
-        yield writer, RowFile(pipe.path, "the pipe", "keywords", pipe=pipe)
+        yield writer, RowFile(pipe.path, "the pipe", "keywords", pipe=pipe, columns=Columns())
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "cp1252"])

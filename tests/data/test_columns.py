@@ -9,9 +9,9 @@ from conftest import QUICK
 import g2lc
 from g2lc.cli.main import main
 from g2lc.constraints.columns import read_fields
-from g2lc.constraints.fields import FIELDS
 from g2lc.engine.reading import RequestReader
 from g2lc.recipe import Options
+from g2lc.request import FIELDS
 from g2lc.tasks.registry import TASKS, fields_of
 
 BRIEF = "Write for {Product name}, stressing {keyword}."

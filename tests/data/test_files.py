@@ -2,19 +2,21 @@
 
 import csv
 import gzip
+import math
 import random
 
 import pytest
 from saved_rows import LAYOUTS
+from saved_rules import delimited
 
-from g2lc.constraints.columns import read_fields
+from g2lc.constraints.columns import Columns, read_fields
+from g2lc.data.io.json_values import to_json
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import write_rows
 from g2lc.errors import DataError, RequestError
 from g2lc.request import Request
 from g2lc.result import Alternative, Result
 from g2lc.support import limits
-from g2lc.text.cells import split_cell
 
 CLEAN = [
     Request(keywords=(("café",), ("central bank",)), max_words=8),
@@ -38,7 +40,7 @@ SAVINGS = {
 def read(tmp_path):
     def rows(name, content, main="keywords"):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(RowFile(tmp_path / name, name, main))
+        return list(RowFile(tmp_path / name, name, main, columns=Columns()))
 
     return rows
 
@@ -48,29 +50,6 @@ def read(tmp_path):
 def test_every_layout_and_saving_gives_the_same_requests(read, name, saving):
     rows = read(name, SAVINGS[saving](LAYOUTS[name]))
     assert [row.error or Request(**read_fields(row.fields)) for row in rows] == CLEAN
-
-
-@pytest.mark.parametrize(
-    ("cell", "items"),
-    [
-        ("dog park", ["dog", "park"]),
-        ("dog, central bank", ["dog", "central bank"]),
-        ("dog; central bank;", ["dog", "central bank"]),
-        ("$1,250 fine", ["$1,250", "fine"]),
-        ("$1,250, big fine", ["$1,250", "big fine"]),
-        ("Pawsome Co treats New York", ["Pawsome Co", "treats", "New York"]),
-        ("Rain|Snow Day", [["Rain", "Snow"], "Day"]),
-        ("- dog park\n- cat", ["dog park", "cat"]),
-        ("2019,2020", ["2019", "2020"]),
-        ("police “central bank”", ["police", "central bank"]),
-        ('"Washington, D.C.", rain', ["Washington, D.C.", "rain"]),
-        ("rain | snow walk", [["rain", "snow"], "walk"]),
-        ('[["rain", "rain forest"], "walk"]', [["rain", "rain forest"], "walk"]),
-        ('[draft] 5" C++', ["[draft]", '5"', "C++"]),
-    ],
-)
-def test_cells(cell, items):
-    assert split_cell(cell) == items
 
 
 def test_valid_utf_8_is_never_taken_for_another_encoding(read):
@@ -130,6 +109,41 @@ def test_a_bad_line_fails_alone(read, name, bad, message):
     rows = read(name, ("id,keywords\n" if name.endswith("csv") else "") + f"{good}\n{bad}\n{good}\n")
     assert [row.fields.get("keywords") for row in rows] == ["cat", None, "cat"]
     assert message in rows[1].error
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'id,source\n1,"A stray quote\n2,Fine.\n3,It is 12"\n4,Fine.\n',
+        'id,source\n1,"A stray, open quote\n\n2,Fine, too.\n3,Well, he said so"\n4,Fine.\n',
+        'source;id\n"A stray quote;1\nFine.;2\nIt is 12";3\nFine.;4\n',
+        'id, source, note\n1, "A stray quote, a\n2, Fine., b\n3, It is 12", c\n4, Fine., d\n',
+        'source,note\n"A stray quote,a\nFine.,\nIt is 12",b\nFine.,\n',
+        'source\n"A stray quote\nFine.\nIt is 12"\nFine.\n',
+    ],
+)
+def test_two_stray_quotes_merge_no_rows(read, table):
+    first, *others = read("a.csv", table, "source")
+    assert "line 2: a quote opens a cell and is closed only on line" in first.error
+    assert len(others) == 3
+
+
+def test_a_cell_of_prose_that_spans_lines_is_read_whole(read):
+    lines = ["Dear Ann,", "Thanks, and see you soon.", "It is 12", 'She said "no", twice.', "Yes; no", "Bo"]
+    for seed in range(300):
+        rng = random.Random(seed)
+        header = rng.sample(["id", "note"], rng.randint(1, 2))
+        header.insert(rng.randint(0, 2), "source")
+        texts = [rng.choice(["\n", "\n\n"]).join([*rng.sample(lines, 3), rng.choice(lines)]) for _ in range(3)]
+        rows = [[text if name == "source" else "7" for name in header] for text in texts]
+        table = delimited([header, *rows], rng.choice(",;"))
+        assert [row.fields.get("source") for row in read("a.csv", table, "source")] == texts, table
+
+
+def test_json_has_no_number_that_is_not_finite(read):
+    (row,) = read("a.jsonl", '{"keywords": "dog", "id": 1e999}')
+    assert "the number 1e999 is too large" in row.error
+    assert to_json({"a": [math.inf, math.nan, 1.5]}) == '{"a": [null, null, 1.5]}'
 
 
 @pytest.mark.parametrize(
@@ -200,5 +214,5 @@ def test_our_own_output_can_be_read_back(tmp_path, name):
     fields = {"keywords": ["a\u2028b", ["c", "d"]]}
     row = Result(output="A.", alternatives=(Alternative("A.", 1.0),), input=fields).to_row()
     write_rows(tmp_path / name, lambda: [row, row])
-    found = list(RowFile(tmp_path / name, name, "keywords"))
+    found = list(RowFile(tmp_path / name, name, "keywords", columns=Columns()))
     assert [(read_fields(r.fields), r.fields["output"]) for r in found] == [(read_fields(fields), "A.")] * 2

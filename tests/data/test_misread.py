@@ -8,12 +8,12 @@ from conftest import ROOT
 
 import g2lc
 from g2lc.cli.main import main
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import write_rows
 from g2lc.data.training.corpus import file_shard
 from g2lc.data.training.readers import PairReader, SentenceReader
 from g2lc.support import settings
-from g2lc.text.cells import split_cell
 
 
 @pytest.fixture
@@ -37,18 +37,17 @@ def saved(tmp_path):
     ],
 )
 def test_no_row_is_lost(saved, name, content, main_field, count):
-    rows = list(RowFile(saved(name, content), name, main_field))
+    rows = list(RowFile(saved(name, content), name, main_field, columns=Columns()))
     assert [bool(row.fields[main_field]) for row in rows] == [True] * count
 
 
 def test_two_possible_headers_are_asked_about(saved):
     with pytest.raises(g2lc.DataError, match="line 1 and line 4 could each be the header"):
-        list(RowFile(saved("a.csv", "keywords\nsun\nhat\nkeywords, prefix\nrain\n"), "a.csv", "keywords"))
-
-
-def test_lists_as_pandas_writes_them():
-    assert split_cell("['sun' 'big hat']") == ["sun", "big hat"]
-    assert split_cell("""['sun', "it's"]""") == ["sun", "it's"]
+        list(
+            RowFile(
+                saved("a.csv", "keywords\nsun\nhat\nkeywords, prefix\nrain\n"), "a.csv", "keywords", columns=Columns()
+            )
+        )
 
 
 def test_columns_of_training_data_are_known_by_what_they_hold(saved):
@@ -66,7 +65,7 @@ def test_a_table_gets_a_column_for_each_option_and_reads_back_without_its_guards
     write_rows(
         tmp_path / "a.csv", lambda: [{"source": "- a", "output": "- One.", "method": "g2lc", "alternatives": options}]
     )
-    (row,) = RowFile(tmp_path / "a.csv", "a.csv", "source")
+    (row,) = RowFile(tmp_path / "a.csv", "a.csv", "source", columns=Columns())
     assert [row.fields[name] for name in ("source", "output", "option_2")] == ["- a", "- One.", "@two"]
 
 

@@ -10,6 +10,7 @@ from nltk.translate import bleu_score
 from scipy import stats
 
 from g2lc.cli.main import main
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
 from g2lc.research.evaluation.scores import score
@@ -39,13 +40,14 @@ def test_corpus_bleu_is_sacrebleus():
 @needs_shared
 def test_upsas_own_outputs_score_as_published():
     published = {"ibleu": 12.01, "bleu": 18.17, "self_bleu": 43.40, "rouge1": 56.50, "rouge2": 30.73}
-    found = score("paraphrase", RowFile(SHARED / "quora/upsa-20k.jsonl.gz", "upsa.jsonl", "source"), {}).totals()
+    rows = RowFile(SHARED / "quora/upsa-20k.jsonl.gz", "upsa.jsonl", "source", columns=Columns())
+    found = score("paraphrase", rows, {}).totals()
     assert {name: found[name] for name in published} == pytest.approx(published, abs=0.05)
 
 
 @needs_shared
 def test_unchanged_jfleg_scores_as_published():
-    rows = RowFile(SHARED / "jfleg/dev.jsonl", "dev.jsonl", "source")
+    rows = RowFile(SHARED / "jfleg/dev.jsonl", "dev.jsonl", "source", columns=Columns())
     found = score("correct", [Row({**row.fields, "output": row.fields["source"]}) for row in rows], {}).totals()
     assert found["gleu"] == pytest.approx(38.2, abs=0.2) and found["unchanged"] == 100
 

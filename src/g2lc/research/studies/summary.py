@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.requests import RowFile
 from g2lc.research.evaluation.judge import Judge
 from g2lc.research.evaluation.metrics import gleu_of
@@ -75,7 +76,7 @@ def _gleu(sums: np.ndarray) -> np.ndarray:
 
 def outputs_in(file: Path, task: str) -> Iterator[Output]:
     """Read a system's file one row at a time, traces included."""
-    return read_outputs(RowFile(file, str(file), TASKS[task].main_field), task=task)
+    return read_outputs(RowFile(file, str(file), TASKS[task].main_field, columns=Columns()), task=task)
 
 
 def _read(label: str, file: Path, task: str) -> System:
