@@ -11,18 +11,20 @@ from pyarrow import parquet
 
 ENTRIES = {
     "employee": ("team member",), "utilize": ("use",), "in order to": ("to",), "whitelist": ("allowlist", "safe list"),
-    "e-mail": ("email",), "café": ("coffee shop",), "can’t": ("cannot",), "wrong": ("mistaken",), "synergy": (),
-    "prior to": ("before",), "no": ("none",), "commence": ("start", "begin"), "Github": ("GitHub",), "leverage": (),
+    "e-mail": ("email",), "café": ("coffee shop",), "can’t": ("cannot",), "amiss": ("mistaken",), "synergy": (),
+    "prior to": ("before",), "nil": ("none",), "commence": ("start", "begin"), "Github": ("GitHub",), "leverage": (),
 }  # fmt: skip
 BANS = ["very", "of course", "!", "?", "—", "don't", "no", "NA", "co-op", "100%", "…", "&", "(", "-"]
 HEADERS = [
-    ("term", "replacement"), ("Incorrect", "Correct"), ("Old wording", "Approved wording"),
-    ("Avoid", "Preferred term"), ("From", "To"), ("source_term", "target_term"), ("Instead of", "Say"),
-    ("Replace", "With"), ("Find", "Replace"), ("Deprecated", "Term"), ("❌", "✅"), ("Not this", "This is better"),
-    ("Non-inclusive term", "Suggested alternative"), ("Word to avoid", "Replace with"), ("Jargon", "Replacement"),
-    ("Don’t use", "Use instead"),
+    ("term", "replacement"), ("Incorrect", "Correct"), ("Avoid", "Preferred term"), ("source_term", "target_term"),
+    ("Instead of", "Use"), ("Find", "Replace"), ("❌ Avoid", "✅ Use"), ("Words to avoid", "Replace with"),
+    ("Don’t use", "Use instead"), ("TERMS", "REPLACEMENTS (optional)"), ("Phrase", "Alternative(s)"),
 ]  # fmt: skip
-UNCLEAR = [("Ours", "Theirs"), ("Column A", "Column B"), ("Richtig", "Falsch"), ("UK", "US"), ("Term", "Synonym")]
+UNCLEAR = [
+    ("Ours", "Theirs"), ("Column A", "Column B"), ("Richtig", "Falsch"), ("UK", "US"), ("Term", "Synonym"),
+    ("Old wording", "Approved wording"), ("Deprecated", "Term"), ("❌", "✅"), ("Not this", "This is better"),
+    ("non-inclusive term", "suggested alternative"), ("Jargon", "Replacement"), ("0", "1"),
+]  # fmt: skip
 NOTES = {"Notes": "sounds cold", "Why": "it is shorter, and plainer", "ID": "7", "Example of use": "a → b"}
 MARKS = [" = ", "=", " -> ", " → ", " => ", "→", "\t→\t"]
 MARKERS = ["", "", "- ", "* ", "• ", "{}. ", "{}) "]
@@ -53,7 +55,8 @@ def as_table(entries, rng, headers=HEADERS):
 
 
 def as_bare_table(entries, rng):
-    return delimited([[term, "|".join(new)] for term, new in entries.items()], rng.choice(",;\t"))
+    rows = [[term, "|".join(new)] for term, new in entries.items()]
+    return delimited(rows, rng.choice(",;\t"))
 
 
 def as_pairs(entries, rng):

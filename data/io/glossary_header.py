@@ -1,188 +1,204 @@
-"""The header of a glossary's table: whether a row is one, and which columns it gives to terms and to replacements."""
+"""The header of a glossary's table. It is one of the pairs that are listed here and in docs/glossaries.md."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
 
 from g2lc.errors import DataError
-from g2lc.text.sentence import folded
 
-# "either" is a heading such as "Term" or "English", which takes the side that the others leave.
-Role = Literal["old", "new", "either", "language", "always", "note"]
-_Groups = dict[Role | None, dict[str | int, list[int]]]  # columns by role, and by their heading's words or their place
-
-_OLD = """source src old banned ban wrong bad incorrect avoid avoided from find search original deprecated forbidden
-    prohibited outdated obsolete legacy former before not never non unapproved disallowed blocked discouraged rejected
-    misspelling misspelled misspelt typo error mistake variant variants replaces replaced lhs input current existing
-    jargon nonstandard unacceptable exclusive offensive"""
-_NEW = """target tgt new preferred prefer approved right good correct corrected correction use instead replacement
-    replacements translation translations suggestion suggestions suggested recommended recommendation alternative
-    alternatives substitute substitution after do say write try better allowed fix inclusive canonical rhs output
-    proposed standard plain acceptable modern official revised updated"""
-_NOUNS = """term terms word words phrase phrases wording wordings expression expressions spelling spellings usage
-    terminology language vocabulary name names key value pattern synonym synonyms british american uk us ours
-    theirs aka"""
-_LANGUAGES = """english german french spanish italian portuguese dutch polish swedish danish norwegian finnish czech
-    romanian russian turkish deutsch en de fr es pt nl pl sv"""
-_NOTES = """note notes comment comments reason reasons why explanation rationale description definition meaning example
-    examples context category type status id number date owner author pos speech link url reference remark remarks
-    guidance details tags severity level topic domain section priority message when"""
-_ROLES: dict[str, Role] = {
-    word: role  # type: ignore[misc]
-    for role, words in (("old", _OLD), ("new", _NEW), ("either", _NOUNS), ("language", _LANGUAGES), ("note", _NOTES))
-    for word in words.split()
-}
-_FILLERS = frozenset(
-    """the a this these it our we should be is of or and to with by for than rather s text list replace change
-    swap""".split()
-)
-_KNOWN = {*_ROLES, *_FILLERS, "always", "don", "dont", "donts"}
-_HEADINGS_ONLY = frozenset("term terms replacement replacements translation translations wording".split())
-_OVER_A_LIST = ("avoid", "banned", "forbidden", "prohibited", "word", "words", "phrase", "phrases", "source")
-_PHRASES: tuple[tuple[re.Pattern[str], Role], ...] = (
-    (re.compile(r"\b(?:replaced?|changed?|swap|substitute)(?: it)? (?:with|by|to|for)$|^(?:to|with)$"), "new"),
-    (re.compile(r"\b(?:instead of|rather than|to (?:be )?(?:replace|change|fix|correct)d?)$"), "old"),
-    (re.compile(r"^(?:replace|change)(?: this)?$"), "either"),
-)
-_SIGNS = str.maketrans(dict.fromkeys("❌✗✘👎🚫", " wrong ") | dict.fromkeys("✅✓✔👍", " right "))
-_TRUTHS = frozenset("yes no y n x true false".split())
-_LONGEST = 60  # characters of a heading
 ADVICE = "head the columns `term` and `replacement`"
+
+_TERM = ("term", "word", "phrase")
+_AVOID = ("avoid", "don't use", "do not use", "word to avoid", "term to avoid", "banned word", "banned term")
+_REPLACEMENT = ("replacement", "replace with", "use instead", "preferred", "preferred term", "alternative")
+
+# Each pair is the heading of the terms, then that of the replacements. None of them makes sense as a rule.
+HEADERS = frozenset(
+    {
+        *product(_TERM, (*_REPLACEMENT, "translation")),
+        *product((*_AVOID, "instead of", "deprecated"), (*_REPLACEMENT, "use")),
+        ("incorrect", "correct"),
+        ("wrong", "right"),
+        ("source", "target"),
+        ("source term", "target term"),
+        ("find", "replace"),
+    }
+)
+# These give a direction but could be a rule, so they are a header only in a row that can be no rule.
+WEAK_HEADERS = frozenset({("old", "new"), ("from", "to"), ("before", "after"), ("bad", "good"), ("replace", "with")})
+
+_POS = ("pos", "part of speech")
+_OTHER_COLUMNS = frozenset({*_POS, "always", "note", "comment", "reason", "why", "example"})
+_LANGUAGES = {
+    "ar": "arabic", "cs": "czech", "da": "danish", "de": "german", "el": "greek", "en": "english", "es": "spanish",
+    "fi": "finnish", "fr": "french", "hu": "hungarian", "it": "italian", "ja": "japanese", "ko": "korean",
+    "nb": "norwegian", "nl": "dutch", "pl": "polish", "pt": "portuguese", "ro": "romanian", "ru": "russian",
+    "sv": "swedish", "tr": "turkish", "zh": "chinese",
+}  # fmt: skip
+_LANGUAGE_CODE = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})?")
+
+# The words below never make a header. They only get a first row refused, since it could be one that is not listed.
+_COLUMN_NOUNS = frozenset({*_TERM, "wording", "spelling", "usage", "language", "english", "column", "col"})
+_HEADING_WORDS = frozenset(
+    {
+        *(word for pair in HEADERS | WEAK_HEADERS for heading in pair for word in heading.split()),
+        *_COLUMN_NOUNS,
+        *_OTHER_COLUMNS,
+        *_LANGUAGES.values(),
+        *"approved allowed recommended suggested suggestion prefer substitute correction better plain say".split(),
+        *"forbidden original jargon synonym definition key value this that yes no british american uk".split(),
+    }
+)
+# In the second column these are common replacements, as in "utilize,use" and "prior to,before".
+_COMMON_REPLACEMENTS = frozenset("use to with before after from of say this that do not no find".split())
+_LONGEST_HEADING = 60  # characters
 
 
 class Layout(NamedTuple):
-    """Which columns hold what. The default is that of a table with no header."""
+    """Which columns of a table hold what. The default is the layout of a table with no header."""
 
-    terms: tuple[int, ...] = (0,)
-    replacements: tuple[int, ...] = (1,)
+    terms: Sequence[int] = (0,)
+    replacements: Sequence[int] = (1,)
     always: int | None = None
-    header: tuple[str, ...] = ()
+    pos: int | None = None
+    header: Sequence[str] = ()
 
     @property
     def is_reversed(self) -> bool:
+        """Whether the replacements stand before the terms."""
         return bool(self.replacements) and self.replacements[0] < self.terms[0]
 
 
-class _Heading(NamedTuple):
-    role: Role | None = None
-    words: str = ""
-    is_exact: bool = False  # whether all its words are those of headings
-    is_sure: bool = False  # whether nobody would have it as a term or a replacement
+def heading_of(cell: str) -> str:
+    """Return a cell as headings are listed: in lower case, and without marks, numbers or plurals.
+
+    "Replacements", "replacement_2" and "✅ Replacement (optional)" all give "replacement".
+    """
+    if len(cell) > _LONGEST_HEADING:
+        return cell
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", cell).lower().replace("’", "'").replace("dont", "don't")
+    words = re.findall(r"[^\W\d_]+(?:'t)?", re.sub(r"\((?:optional|s)\)", "", spaced))
+    return " ".join(map(_singular, words))
 
 
-def _heading(cell: str) -> _Heading:
-    plain = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell).lower() if len(cell) <= _LONGEST else ""
-    if plain.isascii() and _KNOWN.isdisjoint(re.findall("[a-z]+", plain)):  # as nearly every cell is
-        return _Heading()
-    plain = folded(plain).translate(_SIGNS)
-    words = re.findall(r"[^\W\d_]+", re.sub(r"\b(?:don'?t|don'?ts|do not)\b|\(optional\)", _negation, plain))
-    roles, phrase = {_ROLES.get(word) for word in words if word not in _FILLERS}, " ".join(words)
-    if phrase in ("always", "always replace"):
-        return _Heading("always", phrase, True)
-    is_named = not _HEADINGS_ONLY.isdisjoint(words)
-    for pattern, role in _PHRASES:
-        if pattern.search(phrase) and roles <= {"old", "new", "either"}:
-            return _Heading(role, phrase, True, len(words) > 1 and phrase not in ("instead of", "rather than"))
-    if "note" in roles or phrase.endswith((" by", " for")):
-        return _Heading("note", phrase, None not in roles)
-    if None in roles and not ("either" in roles or is_named or (cell[0].isupper() and roles & {"old", "new"})):
-        return _Heading()
-    found = next((role for role in ("old", "new", "language", "either") if role in roles), None)
-    is_sure = None not in roles and (is_named or phrase in ("use instead", "not use") or len(roles) > 1)
-    return _Heading(found, phrase, None not in roles, is_sure and "of" not in words)
+def _singular(word: str) -> str:
+    stem = word.removesuffix("s")
+    return stem if stem in _HEADING_WORDS else word
 
 
-def _negation(match: re.Match[str]) -> str:
-    return "" if match[0].startswith("(") else "not"
+def is_header(cells: Sequence[str], is_no_rule: bool = False) -> bool:
+    """Return True if a row is one of the listed headers.
+
+    `is_no_rule` says that the format marks the row as a header, as it does a record's keys.
+    """
+    return bool(_readings(cells, _columns_by_heading(cells), is_no_rule))
 
 
-def has_headings(cells: Sequence[str]) -> bool:
-    """Whether two or more of the cells could be headings."""
-    return sum(_heading(cell).role is not None for cell in cells if cell) > 1
+def layout_of(cells: Sequence[str], place: str) -> Layout:
+    """Return the layout that a header gives. Raises `DataError` if it gives none, or several."""
+    columns = _columns_by_heading(cells)
+    readings = _readings(cells, columns, is_no_rule=True)
+    if len(readings) != 1:
+        raise DataError(f"{place}: it is unclear from {quote_row(cells)} which column replaces which; {ADVICE}")
+    terms, replacements = readings[0]
+    always = _only_column(columns, ("always", "always replace"), place)
+    pos = _only_column(columns, _POS, place)
+    return Layout(terms, replacements, always, pos, tuple(cells))
 
 
-def is_surely_header(cells: Sequence[str]) -> bool:
-    """Whether a row can be nothing else, wherever it stands."""
-    headings = [_heading(cell) for cell in cells if cell]
-    exact = {heading.role for heading in headings if heading.is_exact}
-    has_term = any(heading.words in ("term", "terms") for heading in headings)
-    if len(exact & {"old", "new"}) + has_term < 2:
-        return False
-    is_titled = all(cell[0].isupper() for cell in cells if cell) and all(heading.role for heading in headings)
-    return is_titled or any(heading.is_sure for heading in headings)
+def _columns_by_heading(cells: Sequence[str]) -> dict[str, list[int]]:
+    """Return the indices of the columns under each heading. "Alternative 1" and "Alternative 2" share one."""
+    columns = defaultdict(list)
+    for index, cell in enumerate(cells):
+        if cell:
+            columns[heading_of(cell)].append(index)
+    return dict(columns)
 
 
-def is_header(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Whether a table's first row is its header, or at least may well be. "utilize, use" is an entry."""
-    filled = [cell for cell in cells if cell]
-    headings = list(map(_heading, filled))
-    roles = [heading.role for heading in headings if heading.role]
-    is_capitalised = all(cell[0].isupper() for cell in filled)
-    if any(heading.is_sure for heading in headings) or (len(filled) > 2 and len(roles) > 1):
+def _readings(
+    cells: Sequence[str], columns: Mapping[str, list[int]], is_no_rule: bool
+) -> list[tuple[list[int], list[int]]]:
+    """Return each way to read a row as a header: the columns of the terms, and those of the replacements."""
+    if "term" in columns and "replacement" in columns:
+        return [(columns["term"], columns["replacement"])]
+
+    known = [heading for heading in columns if heading.partition(" ")[0] in _HEADING_WORDS]
+    names_another_column = not _OTHER_COLUMNS.isdisjoint(columns)
+    pairs = [pair for pair in product(known, known) if pair in HEADERS]
+    if not pairs and (is_no_rule or names_another_column):
+        pairs = [pair for pair in product(known, known) if pair in WEAK_HEADERS]
+    if pairs:
+        return [(columns[term], columns[replacement]) for term, replacement in pairs]
+
+    languages = [index for index, cell in enumerate(cells) if _is_language(cell)]
+    if len(languages) > 1 and len({cells[index].lower() for index in languages}) > 1:
+        return [([languages[0]], [index]) for index in languages[1:]]
+
+    # A list of bans has one column besides its notes.
+    others = [heading for heading in columns if heading not in _OTHER_COLUMNS]
+    if len(others) != 1 or others[0] not in _AVOID or len(columns[others[0]]) > 1:
+        return []
+    could_be_a_ban = others[0] == "avoid" and not (is_no_rule or names_another_column)
+    return [] if could_be_a_ban else [(columns[others[0]], [])]
+
+
+def _only_column(columns: Mapping[str, list[int]], headings: Sequence[str], place: str) -> int | None:
+    """Return the column that has one of these headings, or None. Raises `DataError` if several do."""
+    found = [index for heading in headings for index in columns.get(heading, ())]
+    if len(found) > 1:
+        raise DataError(f"{place}: the column `{headings[0]}` is given twice")
+    return found[0] if found else None
+
+
+def _is_language(cell: str) -> bool:
+    """Return True for a listed language's name or code, such as "German", "de" or "pt-BR"."""
+    code = _LANGUAGE_CODE.fullmatch(cell.lower())
+    if code:
+        return code[1] in _LANGUAGES
+    return cell.lower() in _LANGUAGES.values()
+
+
+def could_be_header(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Return True if a first row that is no listed header could still be meant as one.
+
+    `cells` and the rows `below` hold only filled cells.
+    """
+    first, *others = cells
+    if _could_be_heading(first):
         return True
-    if len(filled) < 2:
-        return any(heading.words in _OVER_A_LIST for heading in headings)
-    if len(roles) == len(filled):
-        is_paired = len(set(roles)) > 1 and roles[0] != "note" and (roles[1] != "note" or roles[0] == "old")
-        return is_paired or is_capitalised or roles in (["language"] * 2, ["either"] * 2)
-    if not is_capitalised:
+    if not others:
         return False
-    first, second = headings[0].role, headings[1].role
-    if first == "new" or second in ("old", "note") or (first == "either" and not filled[0].isupper()):
+    if any(_could_be_heading(cell) and heading_of(cell) not in _COMMON_REPLACEMENTS for cell in others):
         return True
-    return [cell.lower() for cell in filled] == ["yes", "no"] or _stands_out(filled, below)
+    if all(len(heading_of(cell)) < 2 for cell in cells):  # such as "0,1", "A,B" and "❌,✅"
+        return True
+    rules = [row for row in below if len(row) > 1]
+    return bool(rules) and _has_capitals_of_a_header(cells) and not any(map(_is_capitalised, rules))
 
 
-def _stands_out(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Whether it alone has capitals in both columns, and is no abbreviation or respelling."""
-    rows = [filled for row in below if len(filled := [cell for cell in row if cell]) > 1]
-    letters = {re.sub(r"\W", "", cell.lower()) for cell in cells}
-    is_name = len(letters) == 1 or cells[0].isupper() != cells[1].isupper()
-    return bool(rows) and not is_name and not any(row[0][0].isupper() and row[1][0].isupper() for row in rows)
+def _could_be_heading(cell: str) -> bool:
+    """Return True if a cell has only words of headings, or names a column as "Non-inclusive term" does."""
+    words = heading_of(cell).split()
+    if not words:
+        return False
+    if words[-1] in _COLUMN_NOUNS or words[0] == "column":
+        return True
+    return _HEADING_WORDS.issuperset(words) or (_is_language(cell) and words != ["it"])
 
 
-def layout_of(cells: Sequence[str], below: Sequence[Sequence[str]], place: str) -> Layout:
-    """What a header says. Raises `DataError` if it leaves in doubt which column replaces which."""
-    headings = [_heading(cell) if cell else _Heading("note") for cell in cells]
-    groups: _Groups = defaultdict(dict)
-    for at, heading in enumerate(headings):  # "Alternative 1" and "Alternative 2" are one group
-        groups[heading.role].setdefault(heading.words or at, []).append(at)
-    sides = _sides(groups, headings, cells)
-    if sides is None or _holds_truths(sides[1], below) or _holds_truths(sides[0], below):
-        written = ", ".join(filter(None, cells))
-        raise DataError(f"{place}: it is unclear from {written[:100]!r} which column replaces which; {ADVICE}")
-    always = next((columns[0] for columns in groups["always"].values()), None)
-    return Layout(tuple(sides[0]), tuple(sides[1]), always, tuple(cells))
+def _is_capitalised(cells: Sequence[str]) -> bool:
+    return all(cell[0].isupper() for cell in cells)
 
 
-def _sides(groups: _Groups, headings: Sequence[_Heading], cells: Sequence[str]) -> tuple[list[int], list[int]] | None:
-    """The columns of the terms and of the replacements. A list of bans has none of the second."""
-    old, new, either = dict(groups["old"]), groups["new"], groups["either"] | groups["language"]
-    if "source" in old and (len(old) > 1 or ("term" in either and new)):  # it says where the rule comes from
-        del old["source"]
-    new = {"replacement": new["replacement"]} if "replacement" in new else new
-    either = {"term": either["term"]} if "term" in either and new and not old else either
-    olds, news, eithers, unknown = (list(own.values()) for own in (old, new, either, groups[None]))
-    match len(olds), len(news), len(eithers):
-        case 1, 1, _:
-            return olds[0], news[0]
-        case 1, 0, 0 if not unknown:
-            return olds[0], []
-        case 1, 0, 1 if not unknown:
-            return olds[0], eithers[0]
-        case 0, 1, 1:
-            return eithers[0], news[0]
-        case 0, 1, 0 if len(unknown) == 1 and headings[news[0][0]].is_sure:
-            return unknown[0], news[0]
-        case 0, 0, 1 if not (unknown or any(cells[at] for own in groups["note"].values() for at in own)):
-            return eithers[0], []
-        case 0, 0, 2 if groups["language"] or list(either) == ["term", "replace"] or list(either) == ["key", "value"]:
-            return min(eithers), max(eithers)
-    return None
+def _has_capitals_of_a_header(cells: Sequence[str]) -> bool:
+    """Return True for "Ours,Theirs", and False for an abbreviation ("IT,Tech") or a respelling ("Github,GitHub")."""
+    first, second = cells[:2]
+    is_respelling = re.sub(r"\W", "", first.lower()) == re.sub(r"\W", "", second.lower())
+    return _is_capitalised(cells) and first.isupper() == second.isupper() and not is_respelling
 
 
-def _holds_truths(columns: Sequence[int], rows: Sequence[Sequence[str]]) -> bool:
-    """A column "Approved" may say yes or no."""
-    values = [row[at].lower() for row in rows for at in columns if at < len(row) and row[at]]
-    return len(values) > 1 and _TRUTHS.issuperset(values)
+def quote_row(cells: Sequence[str]) -> str:
+    """Return a row's filled cells as a message quotes them."""
+    return repr(",".join(filter(None, cells))[:100])

@@ -13,6 +13,7 @@ from pyarrow import parquet
 
 import g2lc
 from g2lc.cli.main import main
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.cell import Cell, shown
 from g2lc.data.io.glossaries import read_glossary
 from g2lc.data.io.requests import RowFile
@@ -35,7 +36,7 @@ def workbook(path, hidden=(), **sheets):
 
 
 def read(path, main_field="keywords", format=None):
-    return list(RowFile(path, path.name, main_field, format))
+    return list(RowFile(path, path.name, main_field, format, columns=Columns()))
 
 
 def test_a_workbook_is_read_as_people_keep_it(tmp_path):
@@ -188,7 +189,7 @@ def test_a_glossary_in_any_format(tmp_path):
     (tmp_path / "a.csv").write_text("purchase,buy\n404,error page\n")
     rows = [["House style"], [], [None, "Term", "Use instead", "Why"], [None, "purchase", "buy", "Short"]]
     workbook(tmp_path / "a.xlsx", One=[[None, *rows[0]], *rows[1:], [None, 404, "error page"]])
-    parquet.write_table(pa.table({"x": ["purchase", "404"], "y": ["buy", "error page"]}), tmp_path / "a.parquet")
+    parquet.write_table(pa.table({"from": ["purchase", "404"], "to": ["buy", "error page"]}), tmp_path / "a.parquet")
     (tmp_path / "a.tsv").write_text("```\nPreferred term\tAvoid\nbuy\tpurchase\nerror page\t404\n```\n")
     assert len({repr(read_glossary(tmp_path / f"a.{kind}")) for kind in ("csv", "xlsx", "parquet", "tsv")}) == 1
 
