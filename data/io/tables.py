@@ -176,7 +176,7 @@ def _count_cells(line: str, delimiter: str, is_spaced: bool) -> int:
     cells = line.removesuffix("\n").split(delimiter)
     if delimiter not in ",;":
         return len(cells)
-    if cells[1:] in ([""], ['"']):
+    if cells[1:] == [""]:
         return 1
     if is_spaced:
         return len(cells)

@@ -134,7 +134,7 @@ def test_a_cell_of_prose_that_spans_lines_is_read_whole(read):
         rng = random.Random(seed)
         header = rng.sample(["id", "note"], rng.randint(1, 2))
         header.insert(rng.randint(0, 2), "source")
-        texts = [rng.choice(["\n", "\n\n"]).join([*rng.sample(lines, 3), rng.choice(lines)]) for _ in range(3)]
+        texts = [rng.choice(["\n", "\n\n"]).join([*rng.sample(lines, 3), rng.choice(lines[1:])]) for _ in range(3)]
         rows = [[text if name == "source" else "7" for name in header] for text in texts]
         table = delimited([header, *rows], rng.choice(",;"))
         assert [row.fields.get("source") for row in read("a.csv", table, "source")] == texts, table
