@@ -143,10 +143,12 @@ def test_the_parser_and_the_patterns_find_each_piece_once(text, pieces):
         ("A rich tap&shy;estry hangs.", "A fine tapestry hangs.", "A fine tap&shy;estry hangs."),
         ("A rich tap\xadestry hangs.", "A rich rug hangs.", "A rich rug hangs."),
         ("<b>Hello </b><i>you</i> there.", "Hello you here.", "<b>Hello </b><i>you</i> here."),
+        ("Wait *... or not* now.", "Stop ... or not now.", "Stop *... or not* now."),
+        ("[New York](a) or [York](b) now.", "York or New York.", "[York](b) or [New York](a)."),
         ("Use [.gitignore](/a) now.", "Use .gitignore today.", "Use [.gitignore](/a) today."),
     ],
 )
-def test_spaces_and_soft_hyphens_come_back(source, rewrite, expected):
+def test_a_rewrite_gets_back_what_lay_between_and_inside_its_words(source, rewrite, expected):
     assert Restorer(source, KEEPING.view(source)).restore(rewrite) == expected
 
 

@@ -13,7 +13,7 @@ from g2lc.text.sentence import Sentence, is_mark, split_words
 
 _LONGEST_SHOWN = 20  # characters of an atom that the models read as it is
 _ODD_SPACE = re.compile(r"\s{2,}|[^\S ]")
-_SPACE_BEFORE_MARK = re.compile(r"(?<!\.) (?=[.,;:!?…)\]”’»](?!\w))")
+_SPACE_BEFORE_MARK = re.compile(r"""(?<!\.) (?=[.,;:!?…)\]”’»][.,;:!?…)\]”’»"']*+(?!\S))""")
 
 Hide = Callable[[str], object]  # whether the models must not see an atom, given its text
 
@@ -47,8 +47,9 @@ def _reading(sentence: str, spans: Sequence[Span], name_of: Callable[[str], str]
     line = _on_one_line(prose.replaced(replacements))
 
     # Where markup stood between a space and a mark, as in "Done 🎉.", the space belongs to the markup.
+    markup_stops = {span.stop for span in spans if span.kind in ("ornament", "close")}
     spaces = [match.start() for match in _SPACE_BEFORE_MARK.finditer(line.text)]
-    return line.replaced((at, at + 1, "") for at in spaces if line.stops[at] < line.starts[at + 1])
+    return line.replaced((at, at + 1, "") for at in spaces if line.starts[at + 1] in markup_stops)
 
 
 def _atom_names(sentence: str, spans: Sequence[Span], hide: Hide) -> dict[str, str]:
@@ -87,7 +88,9 @@ def _between_words(sentence: str, spans: Sequence[Span]) -> list[Span]:
     wrappers = {}  # the range of the whole wrapper, by the start of either end
     for span in spans:
         if span.closer in closer_stops:
-            wrappers[span.start] = wrappers[span.closer] = (span.start, closer_stops[span.closer])
+            whole = (span.start, closer_stops[span.closer])
+            wrappers[span.start] = whole
+            wrappers[span.closer] = whole
 
     ranges = []
     for first, last in with_pauses(word_ranges(split_words(reading.text))):

@@ -13,7 +13,7 @@ from g2lc.documents.excerpt import Excerpt
 from g2lc.support.pausing import with_pauses
 from g2lc.text.alignment import aligned_words, word_ranges
 from g2lc.text.changes import Change, applied, in_order
-from g2lc.text.markup import UNNUMBERED, Span
+from g2lc.text.markup import UNNUMBERED, Span, blanked
 from g2lc.text.sentence import Sentence, as_read
 
 Alignment = Sequence[Sequence[int]]  # for each old word, the new words that it became
@@ -88,15 +88,22 @@ class Restorer:
             while hidden and hidden[0].start < start:
                 gap.append(hidden.popleft())
             count = self._count_trailing(gap, word, start)
+            trailing = gap[:count]
+            leading = gap[count:]
 
-            for span in gap[:count]:
-                self._pieces.append(_Piece(span, source[min(done, span.start) : span.stop], word - 1, is_after=True))
+            # A piece after a word takes the white space before it, and a piece before a word takes that after it.
+            for span in trailing:
+                written = source[min(done, span.start) : span.stop]
+                self._pieces.append(_Piece(span, written, word - 1, is_after=True))
                 done = max(done, span.stop)
-            edges = [*(span.start for span in gap[count:]), start]
-            for span, end in zip(gap[count:], edges[1:], strict=True):
+            edges = [*(span.start for span in leading), start]
+            for span, end in zip(leading, edges[1:], strict=True):
                 self._pieces.append(_Piece(span, source[span.start : end], word, is_after=False))
-            if self._has_space_before(word) and done <= start and source[done : edges[0]] != " ":
-                self._spaces[word] = source[done : edges[0]]
+
+            space = source[done : edges[0]]
+            is_inside_annotation = start < done
+            if self._has_space_before(word) and space != " " and not is_inside_annotation:
+                self._spaces[word] = space
             done = stop
 
     def _count_trailing(self, gap: Sequence[Span], word: int, word_start: int) -> int:
@@ -179,11 +186,14 @@ class Restorer:
         changes: dict[int, Change] = {}
         for word, written in self._spaces.items():
             target = _nearest_targets(alignment, word)[0]
-            start = ranges[target - 1][1] if target else 0
-            space = text[start : ranges[target][0]] if target else ""
+            start = 0
+            space = ""
+            if target > 0:
+                start = ranges[target - 1][1]
+                space = text[start : ranges[target][0]]
             # No space is written where the markup before the word holds it, as in "<b>one </b>two".
-            has_space = bool(written) or target - 1 in alignment[word - 1]
-            if space.startswith(" ") and has_space and target not in changes:
+            words_stay_apart = bool(written) or target - 1 in alignment[word - 1]
+            if space.startswith(" ") and words_stay_apart and target not in changes:
                 changes[target] = Change(start, space, written)
             elif "&" in written:
                 return None
@@ -195,8 +205,7 @@ class Restorer:
         for name, pattern in self._name_patterns.items():
             matches = [match for match in pattern.finditer(text) if not _overlaps(match, changes)]
             atoms = self._atoms[name]
-            if len(matches) < len(atoms):  # a bare occurrence may have been part of a longer name
-                atoms = [atom for atom in atoms if atom != name] or atoms
+            # An annotation's value may stand again as plain words, but no other name may.
             may_recur_bare = name != atoms[-1] and name in atoms[-1]
             if len(matches) < len(atoms) or (len(matches) > len(atoms) and not may_recur_bare):
                 return None
@@ -215,14 +224,16 @@ def _atoms_by_name(source: str, view: Excerpt) -> dict[str, list[str]]:
     """
     atoms: dict[str, list[str]] = {}
     last_stops: dict[str, int] = {}
-    for start, stop, *_ in with_pauses(view.atoms):
-        name = view.text[start:stop]
-        before = view.text[last_stops.get(name, 0) : start]
+    bare_text = blanked(view.text, view.atoms, "\0")
+    for atom in with_pauses(view.atoms):
+        name = view.text[atom.start : atom.stop]
+        before = bare_text[last_stops.get(name, 0) : atom.start]
         occurrences = atoms.setdefault(name, [])
         if name in before:
             occurrences += _name_pattern(name).findall(before)
-        occurrences.append(source[slice(*view.source_span(start, stop))])
-        last_stops[name] = stop
+        start, stop = view.source_span(atom.start, atom.stop)
+        occurrences.append(source[start:stop])
+        last_stops[name] = atom.stop
     return atoms
 
 

@@ -17,6 +17,7 @@ from g2lc.text import stand_ins
 from g2lc.text.english.spelling import is_foreign
 from g2lc.text.inline_markdown import Element, markdown_elements
 from g2lc.text.markup_patterns import EMOJI, PRINTF, markup_pattern
+from g2lc.text.sentence import is_mark
 
 Kind = Literal[
     "atom",  # stands like a word: code, a URL, a placeholder
@@ -39,6 +40,7 @@ _CODE_TAGS = frozenset("code kbd pre samp script style var".split())
 _TAG_NAME = re.compile(r"</?([\w:.-]+)")
 _REST_OF_PATH = re.compile(r"[./]\w")
 _QUOTATION = re.compile(r'"([^"\n]{3,500})"|“([^”\n]{3,500})”|«([^»\n]{3,500})»|„([^“”\n]{3,500})[“”]')
+_DATA = re.compile(r"\s|:.*[\"']|^\{[\"']")  # marks braces that hold JSON or prose, and so are no placeholder
 _NESTING = 64  # openers among which a closer looks for its own
 
 
@@ -175,6 +177,8 @@ def _matched_token(match: regex.Match[str]) -> Span | _Delimiter:
         return Span(start, stop, kind)
     if match.lastgroup == "tag":
         return _tag_token(match[0], start, stop)
+    if match.lastgroup == "annotation" and is_mark(match["value"]):
+        return Span(start, stop, "atom")
     if match.lastgroup == "annotation":
         return Span(start, stop, "annotation", match["value"])
     if match.lastgroup == "foreign":
@@ -257,8 +261,7 @@ def _is_an_inner_emoji(text: str, span: Span) -> bool:
 def placeholders(text: str) -> list[str]:
     """Return the places in a text that a program fills in, such as `{name}` and `%s`, in order."""
     atoms = [text[span.start : span.stop] for span in inline_markup(text) if span.kind == "atom"]
-    looks_like_data = re.compile(r"\s|:.*[\"']|^\{[\"']")
-    return [atom for atom in atoms if atom[0] in "{%$:" and not looks_like_data.search(atom)]
+    return [atom for atom in atoms if atom[0] in "{%$:" and not _DATA.search(atom)]
 
 
 def blanked(text: str, spans: Sequence[Span | Element], filler: str) -> str:

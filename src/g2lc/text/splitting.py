@@ -71,7 +71,8 @@ def _sentence_places(text: str) -> list[Place]:
     places: list[Place] = []
     done = 0
     has_stopped = False  # whether the last words are a stop, and any quotes or brackets that close after it
-    last = before_last = ""
+    last = ""
+    before_last = ""
     for spaced_word in split_words(text):
         word = spaced_word.lstrip()
         space = spaced_word.removesuffix(word)

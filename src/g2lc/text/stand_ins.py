@@ -6,18 +6,19 @@ from typing import Literal
 StandIn = Literal["atom", "open", "close", "ornament"]
 
 _KINDS: tuple[StandIn, ...] = ("atom", "open", "close", "ornament")
-_FIRST, _EACH = 0x100000, 0x1000
+_FIRST = 0x100000
+_EACH = 0x1000  # characters for each kind
 BREAK = chr(_FIRST + len(_KINDS) * _EACH - 1)  # the ornament that ends a passage
 ANY = f"[{chr(_FIRST)}-{BREAK}]"
 STAND_IN = re.compile(ANY)
 
 
 def stand_in(kind: StandIn, number: int = 0) -> str:
-    """The character for a piece of markup. An opener and its closer have the same number."""
+    """Return the character for a piece of markup. An opener and its closer have the same number."""
     return chr(_FIRST + _KINDS.index(kind) * _EACH + number % (_EACH - 1))
 
 
 def meaning_of(character: str) -> tuple[StandIn, int]:
-    """A stand-in's kind and number."""
+    """Return a stand-in's kind and number."""
     kind, number = divmod(ord(character) - _FIRST, _EACH)
     return _KINDS[kind], number
