@@ -51,14 +51,6 @@ class Builder:
         self._excuses: list[Excuse] = []
         self._start_passage()
 
-    @property
-    def is_heading(self) -> bool:
-        return self.kind == "heading"
-
-    @is_heading.setter
-    def is_heading(self, is_heading: bool) -> None:
-        self.kind = "heading" if is_heading else "paragraph"
-
     def _start_passage(self) -> None:
         self._pieces: list[_Piece] = []
         self._openers: dict[str, list[int]] = {}  # the places of those that are not yet closed, by name

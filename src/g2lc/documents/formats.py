@@ -10,6 +10,8 @@ from g2lc.errors import DataError, ParseError
 
 
 def _reader(module: str, function: str) -> Callable[[Document], None]:
+    """Return a function that imports a parser of this package and calls it."""
+
     def read(document: Document) -> None:
         try:
             getattr(import_module(f"g2lc.documents.{module}"), function)(document)
@@ -26,7 +28,7 @@ _PARSED = (
     Format("mdx", _reader("markdown", "read_mdx"), (".mdx",)),
     Format("html", _reader("html", "read_html"), (".html", ".htm")),
     Format("rst", _reader("rst", "read_rst"), (".rst",)),
-    Format("po", _reader("locales", "read_po"), (".po",), parses_inline=False),
+    Format("po", _reader("po", "read_po"), (".po",), parses_inline=False),
     Format("json", _reader("locales", "read_json"), (".json",), parses_inline=False, is_data=True),
     Format("yaml", _reader("locales", "read_yaml"), (".yaml", ".yml"), parses_inline=False, is_data=True),
 )
@@ -35,11 +37,12 @@ _BY_SUFFIX = {suffix: one for one in FORMATS.values() for suffix in one.suffixes
 
 
 def known_format(name: str | PurePath) -> Format | None:
+    """Return the format that a file's extension names, or None."""
     return _BY_SUFFIX.get(PurePath(name).suffix.lower())
 
 
 def format_of(name: str | PurePath) -> Format:
-    """The format of a file that was asked for by name. With no extension, it is plain text."""
+    """Return the format of a file that was asked for by name. With no extension, it is plain text."""
     suffix = PurePath(name).suffix
     if suffix and not known_format(name):
         raise DataError(f"{name}: there is no parser for {suffix} files, only for {', '.join(_BY_SUFFIX)}")
@@ -48,7 +51,7 @@ def format_of(name: str | PurePath) -> Format:
 
 @contextmanager
 def naming(name: str) -> Iterator[None]:
-    """Puts a file's name before the error of its parser."""
+    """Put a file's name before the error of its parser."""
     try:
         yield
     except ParseError as error:

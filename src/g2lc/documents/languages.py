@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-_TAG = re.compile(r"(?P<language>[a-z]{2,3})(?:[-_][A-Za-z\d]{2,8}){0,2}(?:@[a-z]+)?")
+_TAG = re.compile(r"(?P<language>[a-z]{2,3})(?:[-_][A-Za-z]{4})?(?:[-_](?:[A-Za-z]{2}|\d{3}))?(?:@[a-z]+)?")
 _ENGLISH = re.compile(r"(?:en|eng|english)(?![^\W_])", re.IGNORECASE)
 _SCRIPT_LENGTH = 4  # as in "zh_Hans_CN"
 
@@ -24,6 +24,11 @@ def _locales() -> frozenset[str]:
         locales.add("_".join(subtags))
         locales.add("_".join(subtag for subtag in subtags if len(subtag) != _SCRIPT_LENGTH))
     return frozenset(locales)
+
+
+def has_form_of_tag(name: str) -> bool:
+    """Return True if a name is spelled like a language, perhaps with a script and a region. No list is loaded."""
+    return _TAG.fullmatch(name) is not None
 
 
 def is_english_tag(name: str) -> bool:

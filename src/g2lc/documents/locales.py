@@ -1,129 +1,156 @@
-"""Locale files in JSON, YAML and gettext's PO. String values and `msgstr` are prose; keys and comments are not."""
+"""Locale files in JSON and YAML. String values are prose, but for those under another language's key."""
 
-import json
 import re
-from collections.abc import Callable
 from functools import partial
 
 from tree_sitter import Node
 
 from g2lc.documents.builder import Builder
 from g2lc.documents.document import Document
+from g2lc.documents.escapes import in_double_quotes, unescaped
 from g2lc.documents.excerpt import Excerpt
+from g2lc.documents.languages import is_english_tag, is_foreign_tag
 from g2lc.documents.messages import read_message
+from g2lc.documents.nesting import check_json_nesting, check_yaml_nesting
 from g2lc.documents.trees import Tree
+from g2lc.documents.yaml_scalars import quotes_if_needed, read_scalar
 from g2lc.errors import ParseError
 from g2lc.support import limits
 
-_ESCAPE = re.compile(
-    r"\\u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|\\(?:u[\da-fA-F]{4}|U000[\da-fA-F]{5}|x[\da-fA-F]{2}|[\s\S])"
-)
-_SHORT_ESCAPES = {"n": "\n", "r": "\n", "t": "\t", "\n": "", "_": "\xa0", **dict.fromkeys("abefv0", " ")}
-_FOLD = re.compile(r"(?<![ \t])[ \t]*+\r?\n[ \t]*+")
-_PO_LINE = re.compile(
-    r"""[ \t]*(?:(?P<comment>#.*)|(?P<key>msgctxt|msgid|msgid_plural|msgstr(?:\[\d+\])?)?"""
-    r"""[ \t]*"(?P<string>(?:[^"\\\n]|\\.)*+)")?\s*"""
-)
+# The types of node in tree-sitter's grammars for JSON and YAML.
+_MAPPINGS = ("object", "block_mapping", "flow_mapping")
+_PAIRS = ("pair", "block_mapping_pair", "flow_pair")
+_YAML_NODES = ("block_node", "flow_node")
+_YAML_SCALARS = ("plain_scalar", "single_quote_scalar", "double_quote_scalar", "block_scalar")
+
+_TEXT_TAGS = ("!", "!!str")
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
-def _unescaped(match: re.Match[str]) -> str:
-    body = match[0][1:]
-    if len(body) == 1:
-        return _SHORT_ESCAPES.get(body, body)
-    text = json.loads(f'"{match[0]}"') if body[0] == "u" else chr(int(body[1:], 16))
-    return text.encode(errors="replace").decode()  # half a surrogate pair is no character
+class _LocaleReader:
+    """Walks the tree of a file in the order of its source."""
 
+    def __init__(self, document: Document, language: str) -> None:
+        self._builder = Builder(document)
+        self._tree = Tree(language, Excerpt.whole(document.source))
+        self._foreign_pairs: set[Node] = set()
+        line = self._tree.error_line()
+        if line is not None:
+            raise ParseError(f"line {line} is not valid {language.upper()}")
 
-def _in_double_quotes(text: str, only_ascii: bool = False) -> str:
-    return json.dumps(text, ensure_ascii=only_ascii)[1:-1]
+    def read(self) -> None:
+        outline = self._builder.outline
+        waiting = [(self._tree.root, False)]  # each node with whether it is to be left as it is
+        while waiting:
+            node, is_left = waiting.pop()
+            if node.type == "comment":
+                self._read_comment(self._tree[node])
+            elif is_left:
+                outline.append(self._tree[node].text)
+            elif node.type == "string":
+                self._read_json_string(self._tree[node])
+            elif node.type in _YAML_SCALARS:
+                self._read_yaml_scalar(node.type, self._tree[node])
+            else:
+                outline.append(node.type)
+                waiting.extend(reversed(self._enter(node)))
 
+    def _enter(self, node: Node) -> list[tuple[Node, bool]]:
+        """Start to read a node. Return its children, each with whether it is to be left as it is."""
+        children = node.children
+        if node.type in _PAIRS or node.type == "block_sequence_item":
+            self._builder.block(self._tree[node].stop)
+        if node.type in _MAPPINGS:
+            self._foreign_pairs.update(self._pairs_in_other_languages(node))
+        if node in self._foreign_pairs or self._is_tagged_scalar(node):
+            return [(child, True) for child in children]
+        key = node.child_by_field_name("key")
+        return [(child, child == key) for child in children]
 
-def _json_string(builder: Builder, kind: str, written: Excerpt) -> Excerpt | None:
-    if kind != "string":
-        return None
-    builder.escape = partial(_in_double_quotes, only_ascii="\\u" in written.text and written.text.isascii())
-    return written[1:-1].sub(_ESCAPE, _unescaped)
+    def _is_tagged_scalar(self, node: Node) -> bool:
+        """Return True for a scalar whose tag makes it something other than text, as `!!binary` and `!ENV` do."""
+        if node.type not in _YAML_NODES or node.child_count < 2 or node.children[-1].type not in _YAML_SCALARS:
+            return False
+        return any(child.type == "tag" and self._tree[child].text not in _TEXT_TAGS for child in node.children)
 
+    def _pairs_in_other_languages(self, mapping: Node) -> list[Node]:
+        """Return the pairs of a mapping whose keys name a language other than English.
 
-def _yaml_string(builder: Builder, kind: str, written: Excerpt) -> Excerpt | None:
-    builder.escape = str
-    if kind == "double_quote_scalar":
-        builder.escape = _in_double_quotes
-        return written[1:-1].sub(_FOLD, "\n").sub(_ESCAPE, _unescaped)
-    if kind == "single_quote_scalar":
-        builder.escape = lambda text: text.replace("'", "''")
-        return written[1:-1].sub(_FOLD, "\n").sub("''", "'")
-    if kind == "block_scalar":
-        return written[len(written.text.partition("\n")[0]) :].sub(_FOLD, "\n")
-    return written.sub(_FOLD, "\n") if kind == "string_scalar" else None
+        A key such as `id` or `no` names a language only beside the key of English, or if it is a Rails file's root key.
+        """
+        keys = {pair: self._key_of(pair) for pair in mapping.children if pair.type in _PAIRS}
+        if any(map(is_english_tag, keys.values())):
+            return [pair for pair, key in keys.items() if is_foreign_tag(key)]
+        if _is_root(mapping) and all(_holds_mapping(pair) and is_foreign_tag(key) for pair, key in keys.items()):
+            return list(keys)
+        return []
 
+    def _key_of(self, pair: Node) -> str:
+        key = pair.child_by_field_name("key")
+        return "" if key is None else self._tree[key].text.strip("\"':")  # Ruby may write ":es"
 
-_Strings = Callable[[Builder, str, Excerpt], Excerpt | None]
+    def _read_json_string(self, written: Excerpt) -> None:
+        escapes_all = "\\u" in written.text and written.text.isascii()
+        self._builder.escape = partial(in_double_quotes, only_ascii=escapes_all)
+        self._builder.outline.append("string")
+        read_message(self._builder, unescaped(written[1:-1]))
 
+    def _read_yaml_scalar(self, style: str, written: Excerpt) -> None:
+        builder = self._builder
+        scalar = read_scalar(style, written)
+        if scalar is None:
+            builder.outline.append((style, written.text))
+            return
+        message, builder.escape = scalar
+        builder.outline.append("string")
+        if style == "plain_scalar":
+            builder.document.dependents.append(quotes_if_needed(written))
+        read_message(builder, message)
 
-def _read_tree(document: Document, language: str, string_of: _Strings) -> None:
-    builder, tree = Builder(document), Tree(language, Excerpt.whole(document.source))
-    if (line := tree.error_line()) is not None:
-        raise ParseError(f"line {line} is not valid {language.upper()}")
-    waiting: list[tuple[Node, bool]] = [(tree.root, False)]  # each with whether it is a key
-    while waiting:
-        node, is_key = waiting.pop()
-        builder.outline.append(node.type)
-        if node.type == "comment":
-            _read_comment(builder, tree[node])
-        elif is_key:
-            builder.outline.append(tree[node].text)
-        elif (message := string_of(builder, node.type, tree[node])) is not None:
-            read_message(builder, message)
-        else:
-            if node.type.endswith(("pair", "item")):
-                builder.block(tree[node].stop)
-            key = node.child_by_field_name("key")
-            waiting += [(child, child == key) for child in reversed(node.children)]
-
-
-def _read_comment(builder: Builder, comment: Excerpt) -> None:
-    """At the end of a string's line, `ignore` means that string."""
-    builder.comment(comment.text)
-    passages, source = builder.document.passages, builder.document.source
-    line = source.rfind("\n", 0, comment.start) if builder.ignores_next else len(source)
-    while passages and passages[-1].excerpt.stop > line:
-        passages.pop()
+    def _read_comment(self, comment: Excerpt) -> None:
+        """Obey a comment. At the end of a string's line, `ignore` is about that string."""
+        builder = self._builder
+        builder.outline.append("comment")
+        builder.comment(comment.text)
+        if not builder.ignores_next and not builder.excuses_next:
+            return
+        passages = builder.document.passages
+        line_start = builder.document.source.rfind("\n", 0, comment.start) + 1
+        on_this_line = []
+        while passages and passages[-1].excerpt.stop > line_start:
+            on_this_line.append(passages.pop())
+        if not on_this_line:
+            return
+        if not builder.ignores_next:
+            for passage in reversed(on_this_line):
+                passages.append(passage._replace(excused=passage.excused + builder.excuses_next))
         builder.ignores_next = False
+        builder.excuses_next = ()
+
+
+def _is_root(mapping: Node) -> bool:
+    parent = mapping.parent
+    if parent is not None and parent.type in _YAML_NODES:
+        parent = parent.parent
+    return parent is not None and parent.type == "document"
+
+
+def _holds_mapping(pair: Node) -> bool:
+    value = pair.child_by_field_name("value")
+    if value is not None and value.type in _YAML_NODES:
+        return any(child.type in _MAPPINGS for child in value.children)
+    return value is not None and value.type in _MAPPINGS
 
 
 def read_json(document: Document) -> None:
-    _read_tree(document, "json", _json_string)
+    """Fill in a document from its source, which is JSON."""
+    check_json_nesting(document.source)
+    _LocaleReader(document, "json").read()
 
 
 def read_yaml(document: Document) -> None:
-    if document.source.count("\n") > limits.YAML_LINES:
+    """Fill in a document from its source, which is YAML."""
+    if len(_LINE_END.findall(document.source)) > limits.YAML_LINES:
         raise ParseError(f"it is too long; the limit for YAML is {limits.YAML_LINES:,} lines")
-    _read_tree(document, "yaml", _yaml_string)
-
-
-def _po_statements(source: str) -> list[tuple[str, list[Excerpt]]]:
-    """Each keyword with its strings, and each comment."""
-    statements: list[tuple[str, list[Excerpt]]] = []
-    for number, line in enumerate(Excerpt.whole(source).lines(), 1):
-        match = _PO_LINE.fullmatch(line.text)
-        if match and (name := match["comment"] or match["key"]):
-            statements.append((name, []))
-        if not match or (match["string"] is not None and (not statements or statements[-1][0][0] == "#")):
-            raise ParseError(f"line {number} is not valid PO")
-        if match["string"] is not None:
-            statements[-1][1].append(line[match.start("string") : match.end("string")])
-    return statements
-
-
-def read_po(document: Document) -> None:
-    builder, is_left = Builder(document, _in_double_quotes), False
-    for name, strings in _po_statements(document.source):
-        message = Excerpt.joined(strings).sub(_ESCAPE, _unescaped)
-        builder.outline.append(name if name.startswith("msgstr") else (name, message.text))
-        if name.startswith("#"):
-            builder.comment(name)
-        elif name == "msgid":  # an empty one is the file's header
-            is_left, builder.ignores_next = builder.ignores_next or not message.text, False
-        elif name.startswith("msgstr") and not is_left:
-            read_message(builder, message)
+    check_yaml_nesting(document.source)
+    _LocaleReader(document, "yaml").read()
