@@ -18,10 +18,11 @@ from saved_rows import LAYOUTS
 from saved_rules import BANS, some_entries
 from styled import KEEPING
 
-from g2lc.constraints.columns import read_fields
+from g2lc.constraints.columns import Columns, read_fields
 from g2lc.constraints.listing import listed
 from g2lc.constraints.matcher import Matcher
 from g2lc.data.io.glossaries import glossary_of, read_glossary
+from g2lc.data.io.lines import read_document
 from g2lc.data.io.requests import RowFile
 from g2lc.data.training.corpus import file_shard
 from g2lc.data.training.readers import PairReader, SentenceReader
@@ -32,6 +33,7 @@ from g2lc.glossary.entries import Entry
 from g2lc.glossary.glossary import Glossary
 from g2lc.request import Request
 from g2lc.research.evaluation.human import _read_sheet
+from g2lc.style.baseline import Baseline
 from g2lc.style.mending import Mender
 from g2lc.style.rules_file import RuleBook
 from g2lc.text.changes import applied
@@ -44,13 +46,33 @@ class Target(NamedTuple):
     read: Callable
 
 
+# What the seeded documents lack: languages, charsets, template code and the syntax of messages.
+MORE_SAMPLES = {
+    "a.html": [
+        '<meta charset="iso-8859-1"><p lang="es">a note <b lang="en" translate="no">a <i translate=yes>note</i></b>',
+        "<table><tr lang=fr><td>a note<tr><td><!-- g2lc: ignore note --><a href=#a>a note<td>{{ note }} in&nbsp;it",
+        "<p {% if a > note %}hidden{% endif %}>a note <%= note %> <?php note ?> @if (note) { a note } {# note #}",
+    ],
+    "a.json": ['{"en": ["A &note @:note", "_Note", "{{ note }} in&nbsp;it"], "es": {"a": "note"}}'],
+    "a.yaml": ["en:\n  a: note  # g2lc: ignore code\n  b: [!!str note, !a note, Off]\n  ? - - c\nfr:\n  a: note\n"],
+    "a.po": ['msgid ""\nmsgstr "Language: en\\nContent-Type: a; charset=KOI8-R\\n"\n\nmsgid "a"\nmsgstr "A no&te"\n'],
+}
+
+
 def document(name):
+    def samples():
+        texts = [FORMATS[name][0](Writer(seed, False)) for seed in range(40)]
+        return [text.encode() for text in (*texts, *MORE_SAMPLES.get(name, []) * 8)]
+
     def read(content, folder):
-        keeping, source = KEEPING.of_format(format_of(name).name), content.decode(errors="replace").replace("\0", "")
+        with suppress(G2LCError):
+            read_document(stored(content, folder, name), name)
+        keeping = KEEPING.of_format(format_of(name).name)
+        source = content.decode(errors="replace").replace("\0", "")
         mended = Mender(Request(glossary=ALWAYS), keeping.markup, {}).mend(keeping.parse(source))
         assert applied(source, mended.changes) == mended.document.source
 
-    return Target(lambda: [FORMATS[name][0](Writer(seed, False)).encode() for seed in range(40)], read)
+    return Target(samples, read)
 
 
 def seeded(write, count=30):
@@ -85,7 +107,17 @@ def read_rules(content, folder):
     book = RuleBook([path], [], False, None, None) if b"extends" in content else RuleBook([], [], False, path, None)
     rules = book.for_file(folder / "a.json")
     rules.takes_from_a_folder(folder / "a.json")
-    apply(rules.request)
+    apply(Request(glossary=rules.glossary, avoid=rules.avoid, inflect=rules.inflect))
+
+
+def baselines():
+    record = {"rule": "glossary: a → b", "text": "a", "reason": "another sense", "sentence": "0123456789abcdef"}
+    values = {"format_version": 1, "files": {"baseline.json": [record, record], "docs/b.md": [record]}}
+    return [json.dumps(values, indent=indent).encode() for indent in (None, 2)]
+
+
+def read_baseline(content, folder):
+    Baseline(stored(content, folder, "baseline.json")).save()
 
 
 def cells():
@@ -101,7 +133,7 @@ def read_cell(content, folder):
 
 
 def read_requests(path):
-    for row in RowFile(path, path.name, "keywords"):
+    for row in RowFile(path, path.name, "keywords", columns=Columns()):
         with suppress(G2LCError):
             read_fields(row.fields)
 
@@ -182,6 +214,7 @@ TARGETS = {
         lambda: [text.encode() for own in saved.TEXTS.values() for text in seeded(own)], read_glossary_text
     ),
     "rules": Target(rules_files, read_rules),
+    "baseline": Target(baselines, read_baseline),
     "cell": Target(cells, read_cell),
     "rows": Target(
         lambda: [text.encode() for text in LAYOUTS.values()],

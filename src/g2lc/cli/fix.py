@@ -38,15 +38,16 @@ def fix(given: Namespace) -> int:
         return run.show_rules()
     fixer = make_fixer(given, run)
     counts: Counter[str] = Counter()
-    try:
-        for target in _with_progress(run, fixer):
-            counts.update(_fix_file(given, run, fixer, target))
-    finally:
-        if given.diff:
-            sys.stdout.buffer.writelines(run.workspace.patch())
-        else:
-            for path in run.baselines.save():
-                tell(f"updated {os.path.relpath(path)}, which tells `g2lc check` what to accept; commit it")
+    with run.locked():
+        try:
+            for target in _with_progress(run, fixer):
+                counts.update(_fix_file(given, run, fixer, target))
+        finally:
+            if given.diff:
+                sys.stdout.buffer.writelines(run.workspace.patch())
+            else:
+                for path in run.baselines.save():
+                    tell(f"updated {os.path.relpath(path)}, which tells `g2lc check` what to accept; commit it")
     if fixer.model_error:
         tell(fixer.model_error)
     changed = len(run.workspace.changed)

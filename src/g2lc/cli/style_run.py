@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from contextlib import AbstractContextManager
 
 from g2lc.cli.flags import avoided, run_options
 from g2lc.data.io.vale import not_applied
@@ -10,7 +11,7 @@ from g2lc.documents.formats import naming
 from g2lc.style.baseline import Baselines
 from g2lc.style.finding import Find, violations_in
 from g2lc.style.rules_file import RuleBook
-from g2lc.style.walking import Target, targets_of
+from g2lc.style.walking import Target, select_files
 from g2lc.style.workspace import Workspace
 from g2lc.tasks.keeping import Keeping
 
@@ -25,9 +26,11 @@ class StyleRun:
 
     def __init__(self, given: Namespace, writes: bool = False) -> None:
         book = RuleBook(given.glossary, avoided(given.avoid), given.inflect, given.rules, given.encoding)
-        self.targets, self._unusable = targets_of(given.paths, book)
-        for error in self._unusable:
-            tell(error)
+        selection = select_files(given.paths, book)
+        self.targets = selection.targets
+        self._unusable = selection.errors
+        for message in (*selection.notes, *selection.errors):
+            tell(message)
         if book.unread:
             tell(not_applied(book.unread))
         self.keeping = Keeping(("markup",))
@@ -35,8 +38,16 @@ class StyleRun:
             options, _ = run_options(given)
             self.keeping = options.recipe("revise").keeping
         self.workspace = Workspace(given.encoding, writes)
+        self._paths = given.paths
         self.baselines = Baselines(given.paths)
         self.uses_baselines = not given.no_baseline
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Return a context in which no other run writes these files or their baselines. Enter it before any is read."""
+        baselines = Baselines(self._paths)  # only for their places: another run may still change them
+        paths = [target.path for target in self.targets]
+        paths += {baselines.of(target).path for target in self.targets}
+        return self.workspace.locked(paths, on_wait=lambda: tell("waiting for another `g2lc fix` to end"))
 
     def violations(self, target: Target) -> tuple[Document, list[Find]]:
         """Return a file's document, and the finds in it that break a rule and that no baseline accepts."""

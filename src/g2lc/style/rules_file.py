@@ -1,36 +1,40 @@
 """The rules for each file of a run: those of the nearest `.g2lc.yaml`, and of the command line."""
 
 import os
-from collections.abc import Mapping, Sequence
+import reprlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from g2lc.data.io.glossaries import glossary_of, read_glossary
-from g2lc.data.io.glossary_table import PAIR_MARK
+from g2lc.data.io.glossaries import PAIR_MARK, glossary_of, read_glossary
 from g2lc.data.io.yaml_values import read_yaml, with_nulls
 from g2lc.documents.formats import known_format
 from g2lc.errors import ConfigError, RequestError
 from g2lc.glossary.glossary import Glossary
 from g2lc.support import settings
+from g2lc.support.files import expanded
+from g2lc.text.cells import NO_VALUE
+from g2lc.text.phrases import read_avoid
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-    from g2lc.request import Request
-
 NAME = ".g2lc.yaml"
+_NAMES = (NAME, ".g2lc.yml")
 _KEYS = ("glossary", "avoid", "inflect", "include", "exclude")
 
 
 def absolute(path: Path) -> Path:
-    """With no `..`, but with its symbolic links, by which a user knows it."""
-    return Path(os.path.normpath(path.expanduser().absolute()))
+    """Return a path from the root, with no `..` but with its symbolic links, by which a user knows it."""
+    if not os.path.lexists(path):
+        path = expanded(path)
+    return Path(os.path.normpath(path.absolute()))
 
 
 def patterns(lines: Sequence[str]) -> "GitIgnoreSpec":
-    """As `.gitignore` has them."""
+    """Compile patterns as `.gitignore` has them. Raises `ValueError` for one that is malformed."""
     from pathspec import GitIgnoreSpec
 
     return GitIgnoreSpec.from_lines(lines)
@@ -38,7 +42,7 @@ def patterns(lines: Sequence[str]) -> "GitIgnoreSpec":
 
 @dataclass(frozen=True)
 class Rules:
-    """A glossary and bans, and the files under `folder` that they are for."""
+    """A glossary and bans, and the files under `folder` that they are for. It is false if it has neither."""
 
     glossary: Glossary | None = None
     avoid: tuple[str, ...] = ()
@@ -51,105 +55,168 @@ class Rules:
         return bool(self.glossary or self.avoid)
 
     @cached_property
-    def request(self) -> "Request":
-        """The rules as a request with no source."""
-        from g2lc.request import Request
-
-        return Request(glossary=self.glossary, avoid=self.avoid, inflect=self.inflect)
+    def _included(self) -> "GitIgnoreSpec":
+        return patterns(self.include)
 
     @cached_property
-    def _specs(self) -> "dict[tuple[str, ...], GitIgnoreSpec]":
-        return {lines: patterns(lines) for lines in (self.include, self.exclude) if lines}
+    def _excluded(self) -> "GitIgnoreSpec":
+        return patterns(self.exclude)
 
-    def _names(self, lines: tuple[str, ...], path: Path) -> bool:
-        inside = path.relative_to(self.folder) if self.folder and path.is_relative_to(self.folder) else path
-        return bool(lines) and self._specs[lines].match_file(inside)
+    @cached_property
+    def _includes_only_data(self) -> bool:
+        formats = [known_format(line) for line in self.include]
+        return all(format is not None and format.is_data for format in formats)
+
+    def _from_folder(self, path: Path) -> Path:
+        if self.folder and path.is_relative_to(self.folder):
+            return path.relative_to(self.folder)
+        return path
 
     def excludes(self, path: Path) -> bool:
-        return self._names(self.exclude, path)
+        """Return True if a file is to be passed over, even where it is named."""
+        return bool(self.exclude) and self._excluded.match_file(self._from_folder(path))
 
     def takes_from_a_folder(self, path: Path) -> bool:
-        """`include` adds JSON and YAML files. If it names anything else, it is the whole list."""
+        """Return True if a file counts when its folder is named.
+
+        `include` adds JSON and YAML files. If it names anything else, it is the whole list.
+        """
         format = known_format(path)
-        only_adds = all((own := known_format(line)) and own.is_data for line in self.include)
-        return format is not None and ((only_adds and not format.is_data) or self._names(self.include, path))
+        if format is None:
+            return False
+        if self._includes_only_data and not format.is_data:
+            return True
+        return bool(self.include) and self._included.match_file(self._from_folder(path))
 
 
 class RuleBook:
-    """Gives each file its rules. Those of the command line add to those of a rules file."""
+    """Gives each file its rules. Those of the command line add to those of a rules file.
+
+    Args:
+        glossaries: The files of `--glossary`.
+        avoid: The bans of `--avoid`.
+        inflect: Whether `--inflect` was given.
+        named: The file of `--rules`, which stands in for each file's nearest one.
+        encoding: That of `--encoding`.
+
+    Attributes:
+        unread: As its keys, the Vale rules that are not applied because they are of other kinds.
+    """
 
     def __init__(
         self, glossaries: Sequence[Path], avoid: Sequence[Any], inflect: bool, named: Path | None, encoding: str | None
     ) -> None:
-        self._encoding, self._read_glossary = encoding, cache(partial(read_glossary, encoding=encoding))
-        self._glossaries = [self._read_glossary(path.expanduser()) for path in glossaries]
-        self._avoid, self._inflect = _checked(avoid=avoid).get("avoid", ()), inflect
-        self._of_folder = cache(self._nearest)
-        self._named = None if named is None else self._read(named.expanduser())
-        self.unread: dict[str, None] = {}  # the Vale rules that are of other kinds
+        self._encoding = encoding
+        self._sources: set[Path] = set()
+        self._glossary_in = cache(self._read_glossary)
+        self._for_folder = cache(self._nearest)
+        self._glossaries = [self._glossary_in(expanded(path)) for path in glossaries]
+        self._avoid = read_avoid(avoid)
+        self._inflect = inflect
+        self._named = None if named is None else self._read_rules(expanded(named))
+        self.unread: dict[str, None] = {}
 
     def for_file(self, path: Path) -> Rules:
-        rules = self._of_folder(absolute(path).parent) if self._named is None else self._named
-        self.unread |= dict.fromkeys(rules.glossary.unread if rules.glossary else ())
+        """Return the rules of a file. Raises `ConfigError` or `DataError` if they cannot be read."""
+        rules = self._for_folder(absolute(path).parent) if self._named is None else self._named
+        if rules.glossary:
+            self.unread.update(dict.fromkeys(rules.glossary.unread))
         return rules
 
+    def has_read(self, path: Path) -> bool:
+        """Return True if rules were read from a file, or from the Vale style that it is a rule of."""
+        real = path.resolve()
+        return real in self._sources or (real.suffix in (".yml", ".yaml") and real.parent in self._sources)
+
     def _nearest(self, folder: Path) -> Rules:
-        for name in (NAME, ".g2lc.yml"):
+        for name in _NAMES:
             if (folder / name).is_file():
-                return self._read(folder / name)
-        return self._rules([], {}) if folder == folder.parent else self._of_folder(folder.parent)
+                return self._read_rules(folder / name)
+        if folder == folder.parent:
+            return self._with_command_line([], (), inflect=False)
+        return self._for_folder(folder.parent)
 
-    def _rules(self, glossaries: list[Glossary], fields: Mapping[str, Any]) -> Rules:
+    def _with_command_line(self, glossaries: Sequence[Glossary], avoid: Sequence[str], inflect: bool) -> Rules:
         glossaries = list(dict.fromkeys([*glossaries, *self._glossaries]))
-        glossary = Glossary.joined(glossaries) if glossaries else None
-        avoid = tuple(dict.fromkeys([*fields.get("avoid", ()), *self._avoid]))
-        return Rules(glossary=glossary, avoid=avoid, inflect=self._inflect or fields.get("inflect", False))
+        return Rules(
+            glossary=Glossary.joined(glossaries) if glossaries else None,
+            avoid=tuple(dict.fromkeys([*avoid, *self._avoid])),
+            inflect=inflect or self._inflect,
+        )
 
-    def _read(self, path: Path) -> Rules:
+    def _read_glossary(self, path: Path) -> Glossary:
+        glossary = read_glossary(path, self._encoding)
+        self._sources.add(path.resolve())
+        return glossary
+
+    def _read_rules(self, path: Path) -> Rules:
         values = read_yaml(path, self._encoding) or {}
+        self._sources.add(path.resolve())
         if not isinstance(values, dict):
             raise ConfigError(f"{path} must hold `key: value` lines")
-        for key in values.keys() - set(_KEYS):
-            raise ConfigError(f"{path}: unknown key {key!r}; {settings.suggest(key, _KEYS)}")
+        for key in values:
+            if key not in _KEYS:
+                raise ConfigError(f"{path}: unknown key {key!r}; {settings.suggest(key, _KEYS)}")
         try:
-            fields = _checked(avoid=values.get("avoid"), inflect=values.get("inflect"))
+            avoid = read_avoid(values.get("avoid") or [])
         except RequestError as error:
             raise ConfigError(f"{path}: {error}") from None
-        given = _listed(values.get("glossary"))
-        written = [one for one in given if not isinstance(one, str)]
-        glossaries = [self._named_in(path, one) for one in given if isinstance(one, str)]
-        glossaries += [glossary_of(list(map(with_nulls, written)), f"{path}, glossary")] if written else []
-        include, exclude = (_patterns_of(path, key, _listed(values.get(key))) for key in ("include", "exclude"))
-        return replace(self._rules(glossaries, fields), folder=absolute(path).parent, include=include, exclude=exclude)
+        inflect = _truth(path, "inflect", values.get("inflect"))
+        rules = self._with_command_line(self._glossaries_of(path, values.get("glossary")), avoid, inflect)
+        return replace(
+            rules,
+            folder=absolute(path).parent,
+            include=_patterns_of(path, "include", values.get("include")),
+            exclude=_patterns_of(path, "exclude", values.get("exclude")),
+        )
 
-    def _named_in(self, path: Path, text: str) -> Glossary:
-        """A file from the rules file's folder, or lines of pairs."""
+    def _glossaries_of(self, path: Path, value: Any) -> list[Glossary]:
+        """Return the glossaries that a rules file names, and then one of the entries that it writes out."""
+        glossaries = []
+        entries = []
+        for item in _listed(value):
+            if isinstance(item, str):
+                glossaries.append(self._glossary_named(path, item))
+            else:
+                entries.append(with_nulls(item))
+        if entries:
+            glossaries.append(glossary_of(entries, f"{path}, glossary"))
+        return glossaries
+
+    def _glossary_named(self, path: Path, text: str) -> Glossary:
+        """Return the glossary for a text of a rules file: lines of pairs, or a path from the file's folder."""
         if PAIR_MARK.search(text) or "\n" in text:
             return glossary_of(text, f"{path}, glossary")
         if "\0" in text:
             raise ConfigError(f"{path}: {text!r} is no file's name")
-        return self._read_glossary(path.parent / os.path.expanduser(text))  # noqa: PTH111
-
-
-def _checked(**fields: Any) -> dict[str, Any]:
-    """As a request has them. With none, pydantic is not imported."""
-    if not any(fields.values()):
-        return {}
-    from g2lc.constraints.columns import read_fields
-
-    return read_fields({name: value for name, value in fields.items() if value})
+        return self._glossary_in(path.parent / expanded(text))
 
 
 def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
+    if isinstance(value, list):
+        return value
+    return [value] if value else []
 
 
-def _patterns_of(path: Path, key: str, lines: list[Any]) -> tuple[str, ...]:
-    if not all(isinstance(line, str) for line in lines):
-        raise ConfigError(f"{path}: `{key}` must be a list of patterns, such as docs/*.md")
-    lines = [f"/{line[2:]}" if line.startswith("./") else line for line in lines]
-    try:
-        patterns(lines) if lines else None
-    except ValueError as error:
-        raise ConfigError(f"{path}: `{key}`: {error}") from None
+def _truth(path: Path, key: str, value: Any) -> bool:
+    word = str(value or "").strip().lower()
+    if word in ("true", "t", "yes", "y", "on", "1"):
+        return True
+    if word in ("false", "f", "no", "n", "off", "0", "~", *NO_VALUE):
+        return False
+    raise ConfigError(f"{path}: {key} must be true or false, not {reprlib.repr(value)}")
+
+
+def _patterns_of(path: Path, key: str, value: Any) -> tuple[str, ...]:
+    """Return the patterns under a key of a rules file. Raises `ConfigError` if they are malformed."""
+    lines = []
+    for line in _listed(value):
+        if not isinstance(line, str):
+            raise ConfigError(f"{path}: `{key}` must be a list of patterns, such as docs/*.md")
+        lines.append(line.removeprefix(".") if line.startswith("./") else line)
+    if lines:  # pathspec is slow to import
+        try:
+            patterns(lines)
+        except ValueError as error:
+            raise ConfigError(f"{path}: `{key}`: {error}") from None
     return tuple(lines)
