@@ -17,7 +17,8 @@ import torch
 from torchmetrics.functional.classification import binary_auroc, binary_cohen_kappa
 
 from g2lc.data.io.row import Row as FileRow
-from g2lc.research.evaluation.judge import Scores, open_judge
+from g2lc.research.evaluation.judge import Scores
+from g2lc.research.evaluation.registry import open_judge
 from g2lc.research.evaluation.scores import Scorer, read_outputs
 from g2lc.research.evaluation.statistics import bootstrap, wilcoxon, wilson, with_ones
 from g2lc.research.studies.comparison import output_file

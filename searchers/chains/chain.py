@@ -7,7 +7,6 @@ from typing import Literal
 
 from g2lc.models.trained.language_models import LstmModel
 from g2lc.objectives.objective import Objective
-from g2lc.searchers.baselines.dba import DynamicBeamAllocation
 from g2lc.searchers.chains.walk import Move, State, Walk
 from g2lc.searchers.chains.word_table import WordTable
 from g2lc.searchers.core.batching import ask
@@ -44,7 +43,7 @@ class Chain(Searcher):
 
     steps: Steps = 100
     start: Literal["bare", "suggestion"] = "bare"
-    beam: BeamSearch = field(default_factory=DynamicBeamAllocation)
+    beam: BeamSearch = field(kw_only=True)
     _batches: dict[Objective, _Batch] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @abstractmethod

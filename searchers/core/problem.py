@@ -15,9 +15,9 @@ from g2lc.objectives.objective import Objective, Saliency, Slot
 from g2lc.recipe import Budget
 from g2lc.result import Refusal, Step
 from g2lc.searchers.core.batching import ask
+from g2lc.searchers.core.guessing import Guesser
 from g2lc.searchers.core.loss_cache import LossCache
 from g2lc.searchers.core.stopwatch import Stopwatch
-from g2lc.searchers.decoding.guessing import Guesser
 from g2lc.support import limits
 from g2lc.support.pausing import with_pauses
 from g2lc.support.settings import Range

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import torch
 
-from g2lc.models.huggingface.packed_decoder import TreeAttentionDecoder
 from g2lc.models.language_model import LanguageModel
+from g2lc.models.packed_decoder import TreeAttentionDecoder
 from g2lc.models.token_masks import Boundary
 from g2lc.models.tree_decoder import ROOT, TreeDecoder
-from g2lc.searchers.decoding.guessing import Guesser, Path, likeliest
+from g2lc.searchers.core.guessing import Guesser, Path, likeliest
 from g2lc.support.pausing import pause_point
 
 _TOP_K = 12

@@ -9,8 +9,9 @@ import pytest
 from conftest import toy_sentences
 
 from g2lc.cli.main import main
-from g2lc.research.evaluation.judge import Answer, open_judge
+from g2lc.research.evaluation.judge import Answer
 from g2lc.research.evaluation.kneser_ney import write_arpa
+from g2lc.research.evaluation.registry import open_judge
 
 kenlm = pytest.importorskip("kenlm")
 

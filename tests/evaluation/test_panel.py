@@ -11,7 +11,8 @@ from g2lc.objectives.terms.classifiers import Recognizer
 from g2lc.objectives.terms.critic import Critic
 from g2lc.recipe import model_names
 from g2lc.request import Request
-from g2lc.research.evaluation.judge import Answer, open_judge
+from g2lc.research.evaluation.judge import Answer
+from g2lc.research.evaluation.registry import open_judge
 from g2lc.research.evaluation.scores import Scorer, read_outputs
 from g2lc.support import settings
 

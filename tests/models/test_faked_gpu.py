@@ -15,9 +15,9 @@ from faked_gpu import GB, FakedGpu, fake_cuda
 import g2lc
 from g2lc.cli.main import main
 from g2lc.lightning_modules.search import SearchModule
-from g2lc.models import hardware
+from g2lc.models import frozen_linear, hardware
 from g2lc.models.hardware import Hardware
-from g2lc.models.huggingface import linear, room
+from g2lc.models.huggingface import room
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
@@ -34,7 +34,7 @@ UNGUARDED = {**QUICK, "terms": {"critic": {"guard": 0}, "recognizer": {"guard": 
 @pytest.fixture
 def gpu(offline, lm, generator, recognizer, monkeypatch):
     """A card of 16 GB with bfloat16, and tiny models whose every linear layer counts as large."""
-    monkeypatch.setattr(linear, "_SMALL", 1)
+    monkeypatch.setattr(frozen_linear, "_SMALL", 1)
     with FakedGpu() as faked:
         faked.card = fake_cuda(monkeypatch)
         yield faked
@@ -86,7 +86,7 @@ def test_apples_gpu_is_asked_for_no_float64(hub, monkeypatch):
 @pytest.mark.parametrize(("bfloat16", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
 def test_auto_loads_in_16_bits_where_the_card_has_them(gpu, monkeypatch, bfloat16, dtype):
     fake_cuda(monkeypatch, bfloat16=bfloat16)
-    loaded, prepare = set(), linear.prepare
+    loaded, prepare = set(), frozen_linear.prepare
 
     def noting(network):
         loaded.update(weight.dtype for weight in network.parameters())

@@ -8,9 +8,9 @@ import pytest
 import torch
 
 from g2lc.errors import ConfigError
-from g2lc.models.huggingface.tree_attention import Prefix
 from g2lc.models.int8 import linear
 from g2lc.models.kernels import attention, compiler, processors, product, rounding, simd
+from g2lc.models.tree_attention import Prefix
 
 pytestmark = pytest.mark.skipif(not processors.available(), reason="no kernel suits this processor")
 NATIVE = {name: getattr(compiler, name) for name in ("_machine", "_parallel_for")}

@@ -12,13 +12,13 @@ from torch import nn
 
 import g2lc
 from g2lc.cli.main import main
+from g2lc.models import frozen_linear
 from g2lc.models.batch_cache import Recent
 from g2lc.models.hardware import Hardware
-from g2lc.models.huggingface import linear
-from g2lc.models.huggingface.packed_decoder import TreeAttentionDecoder
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
 from g2lc.models.networks.adaptive_softmax import TiedAdaptiveSoftmax
+from g2lc.models.packed_decoder import TreeAttentionDecoder
 from g2lc.models.tokens import Fuzzy
 from g2lc.objectives.objective import Slot
 from g2lc.objectives.registry import assemble
@@ -34,18 +34,18 @@ def test_a_frozen_layer_gives_the_values_and_gradients_of_a_plain_one():
     torch.manual_seed(0)
     fast = nn.Sequential(nn.Linear(256, 300), nn.LayerNorm(300), nn.Linear(300, 5)).requires_grad_(False)
     plain = copy.deepcopy(fast)
-    linear.prepare(fast)
+    frozen_linear.prepare(fast)
     for rows in (1, 7, 16, 300, 500):
         inputs = torch.randn(1, rows, 256, requires_grad=True)
         ours, theirs = (network(inputs) for network in (fast, plain))
         assert torch.allclose(ours, theirs, atol=1e-5)
         assert torch.allclose(*(torch.autograd.grad(o.square().sum(), inputs)[0] for o in (ours, theirs)), atol=1e-4)
-    assert type(fast[0]) is linear.FrozenLinear
+    assert type(fast[0]) is frozen_linear.FrozenLinear
 
 
 @pytest.mark.parametrize("kind", ["t5", "llama", "gpt2"])
 def test_a_model_stored_in_16_bits_writes_as_the_same_weights_in_32(hub, kind, tmp_path, monkeypatch):
-    monkeypatch.setattr(linear, "_SMALL", 1)
+    monkeypatch.setattr(frozen_linear, "_SMALL", 1)
     loader = transformers.AutoModelForSeq2SeqLM if kind == "t5" else transformers.AutoModelForCausalLM
     network, results = loader.from_pretrained(hub[kind]), []
     for stored in (torch.bfloat16, torch.float32):
@@ -63,7 +63,7 @@ def test_a_model_stored_in_16_bits_writes_as_the_same_weights_in_32(hub, kind, t
 @pytest.mark.skipif(not torch.ops.mkldnn._is_mkldnn_bf16_supported(), reason="needs bfloat16, native or emulated")
 @pytest.mark.parametrize("kind", ["t5", "llama"])
 def test_products_in_16_bits_write_at_nearly_the_same_loss(hub, kind, monkeypatch):
-    monkeypatch.setattr(linear, "_SMALL", 1)
+    monkeypatch.setattr(frozen_linear, "_SMALL", 1)
     monkeypatch.setattr(Hardware, "has_bfloat16", lambda self: True)
     editors = [g2lc.load(generator=hub[kind], config=UNGUARDED, precision=bits, accelerator="cpu") for bits in (32, 16)]
     full, rounded = (editor.keywords(["dog", "river"]).loss for editor in editors)

@@ -165,7 +165,7 @@ def test_equations_8_to_10():
 
 def test_a_step_has_the_distribution_of_algorithm_1_for_one_sentence(lm):
     objective = assemble({"fluency": {}}, {"lm": lm}, ModelLoader())
-    editor, loss, table = PaperEditor(shortlist=8), PaperLoss(objective, 1, 10, 0.3), WordTable()
+    editor, loss, table = PaperEditor(shortlist=8, beam=None), PaperLoss(objective, 1, 10, 0.3), WordTable()
     walks = [walk_of(toy_problem(objective, seed, keywords=["dog"]), DRAFT, table) for seed in range(600)]
     for walk in walks:
         walk.begin_step(1)

@@ -29,7 +29,7 @@ SOURCE = "The old doctor sees a big tiger in my forest."
 def test_upsa_anneals_to_the_best_sentence(seed):
     objective, fields = toy_objective(seed, spread=0.5), {"keywords": ["cow"], "max_words": 3}
     losses, problem = enumerated(toy_problem(objective, **fields)), toy_problem(objective, **fields)
-    (best,) = run_together([Upsa(steps=250, temperature=3).search(problem)])
+    (best,) = run_together([Upsa(steps=250, temperature=3, beam=None).search(problem)])
     assert losses[best] == min(losses.values())
     rises = [b.loss > a.loss for a, b in zip(problem.trace, problem.trace[1:], strict=False)]
     assert sum(rises[:80]) > sum(rises[-80:])

@@ -10,7 +10,7 @@ from conftest import toy_sentences
 
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
-from g2lc.searchers.decoding.guessing import Guesser, likeliest
+from g2lc.searchers.core.guessing import Guesser, likeliest
 from g2lc.searchers.decoding.sampling import Opening, Sampler, Sampling
 from g2lc.text.sentence import Sentence
 

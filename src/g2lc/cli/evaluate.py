@@ -16,7 +16,7 @@ def evaluate(given: Namespace) -> int:
     """The command `g2lc evaluate`."""
     with scratch_folder() as scratch:
         rows = input_rows(given.input, TASKS[given.task].main_field, None, scratch, given.encoding)
-        from g2lc.research.evaluation.judge import open_judge
+        from g2lc.research.evaluation.registry import open_judge
         from g2lc.research.evaluation.scores import score
 
         judge = open_judge(given.judge) if given.judge else None

@@ -34,7 +34,7 @@ def compare(given: Namespace) -> int:
         task = TASKS[given.task]
         file = replace(input_rows(name, task.main_field, None, scratch, given.encoding), columns=columns_of(task))
         rows = list(islice((row for row in file if not row.blank), given.rows))
-    from g2lc.research.evaluation.judge import open_judge
+    from g2lc.research.evaluation.registry import open_judge
     from g2lc.research.studies import run_comparison as study
     from g2lc.research.studies.comparison import Comparison, Entry
     from g2lc.research.studies.tables import tables

@@ -15,8 +15,9 @@ from g2lc.data.io.row import Row
 from g2lc.migrations import release_1, release_2
 from g2lc.migrations.comparisons import as_then_stored
 from g2lc.migrations.rows import as_then_read
-from g2lc.models.huggingface.hub import locate, weight_files
+from g2lc.models.huggingface.hub import locate
 from g2lc.models.huggingface.revisions import PINNED
+from g2lc.models.weight_files import weight_files
 from g2lc.recipe import model_names
 from g2lc.runs.job import Job
 from g2lc.support.files import expanded, sha256

@@ -56,7 +56,7 @@ def _checker(target: Callable[..., Any], given: tuple[str, ...]) -> Callable[...
     own = [parameter for parameter in parameters if parameter.name not in given]
     arguments.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
     arguments.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
-    return validate_call(arguments, config=_CONFIG)
+    return validate_call(config=_CONFIG)(arguments)
 
 
 def _chief_problem(problems: list[ErrorDetails]) -> ErrorDetails:

@@ -8,14 +8,14 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from g2lc.errors import ModelError
-from g2lc.models.huggingface.packed_decoder import KVCache, PackedDecoder, agree, try_packing, warn_of_slow_path
 from g2lc.models.huggingface.pretrained import Pretrained
 from g2lc.models.huggingface.prompt_layout import PromptLayout
-from g2lc.models.huggingface.tree_attention import Prefix
 from g2lc.models.language_model import Habits, LanguageModel
+from g2lc.models.packed_decoder import KVCache, PackedDecoder, agree, try_packing, warn_of_slow_path
 from g2lc.models.prompt import Prompt
 from g2lc.models.token_masks import TokenMasks
 from g2lc.models.tokens import WordTokens
+from g2lc.models.tree_attention import Prefix
 from g2lc.models.tree_decoder import ROOT, RecomputingDecoder, TreeDecoder
 
 _SHORTEST_KEPT = 16  # tokens of a head that is worth keeping on disk

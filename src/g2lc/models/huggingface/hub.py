@@ -1,7 +1,6 @@
 """Finds a Hugging Face model's folder, by its name or its path, and says what kind of model it is."""
 
 import errno
-import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -12,9 +11,9 @@ from typing import Any, NamedTuple
 from g2lc.errors import G2LCError, ModelError, first_line
 from g2lc.models.huggingface.revisions import PINNED
 from g2lc.models.trained.folder import CONFIG, read_config
+from g2lc.models.weight_files import weight_files
 
 _FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.jinja", "model.safetensors", "model*-of-*.safetensors"]
-_WEIGHTS, _INDEX = "model.safetensors", "model.safetensors.index.json"
 _OF_THE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
 _CONVERTER, _CONVERSION = "SFconvertbot", "Adding `safetensors` variant of this model"  # the hub's own, and its title
 
@@ -263,16 +262,3 @@ def architecture(folder: Path) -> str:
 
         return "causal" if config.get("model_type") in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES else "other"
     return "other"
-
-
-def weight_files(place: Path) -> list[Path]:
-    """The files that transformers would take a model's weights from, and none if one of them is missing."""
-    if place.is_file() or (place / _WEIGHTS).exists():
-        return [place if place.is_file() else place / _WEIGHTS]
-    try:
-        files = [place / name for name in sorted(set(json.loads((place / _INDEX).read_bytes())["weight_map"].values()))]
-    except FileNotFoundError:
-        return []
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise ModelError(f"{place / _INDEX} is damaged") from None
-    return files if all(map(Path.exists, files)) else []

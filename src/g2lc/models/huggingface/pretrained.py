@@ -10,9 +10,9 @@ from torch import Tensor
 
 from g2lc.errors import G2LCError, ModelError, first_line
 from g2lc.models.batch_cache import Recent
+from g2lc.models.frozen_linear import prepare, widen_activations
 from g2lc.models.hardware import Precision
-from g2lc.models.huggingface.hub import architecture, locate, weight_files
-from g2lc.models.huggingface.linear import prepare, widen_activations
+from g2lc.models.huggingface.hub import architecture, locate
 from g2lc.models.huggingface.tokenizer_file import TokenizerFile
 from g2lc.models.int8.cache import ModelCache
 from g2lc.models.int8.checkpoint import Checkpoint
@@ -22,6 +22,7 @@ from g2lc.models.int8.llama import Int8Llama
 from g2lc.models.int8.llama_weights import LlamaShape, convert_llama
 from g2lc.models.tokens import TokenModel
 from g2lc.models.trained.folder import read_config
+from g2lc.models.weight_files import weight_files
 
 _SMALLEST_BYTES = 5 * 10**7  # a smaller model is no faster in 8 bits
 _FIRST_TOKENS = 32  # the most special tokens whose pass as a first token is stored

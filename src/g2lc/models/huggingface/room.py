@@ -14,10 +14,11 @@ import psutil
 
 from g2lc.errors import ModelError
 from g2lc.models.hardware import Precision
-from g2lc.models.huggingface.hub import Download, in_words, locate, weight_files
+from g2lc.models.huggingface.hub import Download, in_words, locate
 from g2lc.models.int8.cache import ModelCache
 from g2lc.models.int8.llama_weights import LlamaShape
 from g2lc.models.trained.folder import read_config
+from g2lc.models.weight_files import weight_files
 from g2lc.support import settings
 
 _OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")

@@ -10,11 +10,11 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from g2lc.errors import RequestError
-from g2lc.models.huggingface.packed_decoder import warn_of_slow_path
 from g2lc.models.huggingface.pretrained import Pretrained
 from g2lc.models.huggingface.t5_decoder import T5TreeDecoder, cross_attention_caches, output_scale
 from g2lc.models.huggingface.tokenizer import Subwords
 from g2lc.models.language_model import Habits, LanguageModel
+from g2lc.models.packed_decoder import warn_of_slow_path
 from g2lc.models.prompt import Prompt
 from g2lc.models.token_masks import TokenMasks
 from g2lc.models.tokens import WordTokens

@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from g2lc.models.huggingface.packed_decoder import KVCache, TreeAttentionDecoder, agree, spans
-from g2lc.models.huggingface.tree_attention import Tiles
+from g2lc.models.packed_decoder import KVCache, TreeAttentionDecoder, agree, spans
+from g2lc.models.tree_attention import Tiles
 from g2lc.models.tree_decoder import ROOT
 
 

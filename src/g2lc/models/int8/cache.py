@@ -19,7 +19,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from g2lc.models.huggingface.hub import weight_files
+from g2lc.models.weight_files import weight_files
 from g2lc.support.files import replacing
 
 FORMAT_VERSION = 3

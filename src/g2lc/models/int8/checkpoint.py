@@ -7,9 +7,9 @@ from safetensors import safe_open
 from torch import Tensor
 
 from g2lc.errors import ModelError
-from g2lc.models.huggingface.hub import weight_files
 from g2lc.models.int8.cache import Tensors
 from g2lc.models.int8.linear import Int8Linear, quantize_weights
+from g2lc.models.weight_files import weight_files
 
 
 class Checkpoint:

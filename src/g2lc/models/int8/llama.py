@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, cast
 import torch
 from torch import Tensor, nn
 
-from g2lc.models.huggingface.packed_decoder import PackedDecoder
 from g2lc.models.int8.cache import Tensors
 from g2lc.models.int8.checkpoint import cached_linear
 from g2lc.models.int8.linear import StoredEmbedding
 from g2lc.models.int8.llama_weights import FUSED, NORMS, LlamaShape
 from g2lc.models.kernels.attention import Paths, attend, keep
 from g2lc.models.kernels.compiler import is_native
+from g2lc.models.packed_decoder import PackedDecoder
 from g2lc.models.tokens import send
 
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
-from g2lc.models.huggingface.linear import frozen_linear
+from g2lc.models.frozen_linear import frozen_linear
 from g2lc.models.tokens import send
 
 _NARROW = 32  # entries of a level

@@ -9,10 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from g2lc.data.training.corpus import file_shard, visible_files
 from g2lc.data.training.readers import SentenceReader
 from g2lc.errors import ConfigError, DataError, ModelError, first_line
-from g2lc.models.hardware import Hardware
 from g2lc.models.vocabulary import tokenise
 from g2lc.request import Request
-from g2lc.support import settings
 from g2lc.support.files import replacing
 from g2lc.text.english.conventions import Convention
 from g2lc.text.sentence import Sentence
@@ -93,22 +91,6 @@ class NeuralJudge:
 def ordinary(text: str) -> str:
     """No text is blamed for being tokenised, in lower case or without its closing mark, as whole data sets are."""
     return Convention.of(text.strip(), casual=True).ordinary(text.strip())
-
-
-def open_judge(name: str, hardware: Hardware | None = None, memory: Path | None = None) -> Judge:
-    """A judge from a panel's recipe, a folder that `build_judge` made, a KenLM file, or any language model.
-
-    A panel is slow, so it runs on the `hardware`, and keeps its verdicts in the file `memory`.
-    """
-    from g2lc.models.loader import ModelLoader
-    from g2lc.research.evaluation.panel import Panel, PanelRecipe
-
-    path = Path(name).expanduser()
-    if name in settings.shipped("judges") or path.suffix in (".yaml", ".yml"):
-        recipe = settings.build(PanelRecipe, settings.read(name if path.name == name else path, "judges"))
-        return Panel(recipe, hardware or Hardware(), memory)
-    path = path / ARPA if (path / ARPA).is_file() else path
-    return KenlmJudge(path) if path.is_file() else NeuralJudge(name, ModelLoader())
 
 
 def build_judge(data: Path, out: Path, overwrite: bool = False, sentences: int | None = None) -> int:

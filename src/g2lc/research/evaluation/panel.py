@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from g2lc.models.hardware import Hardware, Precision
-from g2lc.models.huggingface.hub import weight_files
 from g2lc.models.loader import ModelLoader
+from g2lc.models.weight_files import weight_files
 from g2lc.objectives.rewrites import brought_in, case_of
 from g2lc.objectives.terms.classifiers import Recognizer
 from g2lc.objectives.terms.critic import Critic, log_odds

@@ -7,20 +7,22 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
-from g2lc import api
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
 from g2lc.errors import ConfigError, DataError
 from g2lc.models.hardware import Hardware
 from g2lc.models.roles import Models
 from g2lc.models.trained.folder import CONFIG
-from g2lc.research.evaluation.judge import ARPA, Judge, build_judge, open_judge
+from g2lc.research.evaluation.judge import ARPA, Judge, build_judge
+from g2lc.research.evaluation.registry import open_judge
 from g2lc.research.evaluation.scores import references_of
 from g2lc.research.studies.comparison import Comparison
 from g2lc.research.studies.repair_rows import repair_rows
 from g2lc.research.studies.run_comparison import JUDGED, REPORT, compare, describe_budget, describe_machine
 from g2lc.research.studies.tables import tables
 from g2lc.research.studies.verdict import verdict
+from g2lc.research.training.fit import train_model
+from g2lc.research.training.recipes import read_recipe
 from g2lc.support import settings
 from g2lc.support.files import replacing
 from g2lc.support.settings import Count, Positive, Size
@@ -82,21 +84,33 @@ class Study:
 
 
 def _trained(study: Study, name: str | None, data: Path, out: Path, hardware: Hardware) -> str | None:
-    """The folder of one of the study's models, trained if need be. Any other name stays as it is."""
+    """Return the folder of one of the study's models, trained if need be. Any other name stays as it is."""
     if name is None or name not in study.models:
         return name
-    training, folder = study.models[name], out / "models" / name
-    if not (folder / CONFIG).exists():
-        others = {key: _trained(study, getattr(training, key), data, out, hardware) for key in ("start", "reward")}
-        others |= {"domain": training.domain and str(data / training.domain)}
-        print(f"training {name}", file=sys.stderr)
-        small = study.shrink
-        config = settings.merge(settings.read(training.config or {}, "train"), small.training if small else {})
-        config |= {key: value for key, value in others.items() if value}
-        budget: dict[str, Any] = {"steps": small.steps} if small else {"minutes": training.minutes}
-        api.train(
-            training.kind, data / training.data, folder, config=config, accelerator=hardware.accelerator, **budget
-        )
+    training = study.models[name]
+    folder = out / "models" / name
+    if (folder / CONFIG).exists():
+        return str(folder)
+    config = settings.read(training.config or {}, "train")
+    if study.shrink:
+        config = settings.merge(config, study.shrink.training)
+    if training.start:
+        config["start"] = _trained(study, training.start, data, out, hardware)
+    if training.reward:
+        config["reward"] = _trained(study, training.reward, data, out, hardware)
+    if training.domain:
+        config["domain"] = str(data / training.domain)
+    options: dict[str, Any] = {
+        "data": {"source": str(data / training.data)},
+        "hardware": {"accelerator": hardware.accelerator},
+    }
+    if study.shrink:
+        options["schedule"] = {"minutes": None, "steps": study.shrink.steps}
+    elif training.minutes is not None:
+        options["schedule"] = {"minutes": training.minutes, "steps": None}
+    print(f"training {name}", file=sys.stderr)
+    values = read_recipe(training.kind, config, on_gpu=False)
+    train_model(training.kind, settings.merge(values, options), folder, overwrite=False)
     return str(folder)
 
 

@@ -12,8 +12,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from g2lc.models.huggingface.tree_attention import Prefix, Tiles
 from g2lc.models.tokens import send
+from g2lc.models.tree_attention import Prefix, Tiles
 from g2lc.models.tree_decoder import ROOT, TreeDecoder, of_tokens
 
 ATTENTION = "g2lc_decoder"
