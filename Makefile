@@ -1,6 +1,11 @@
 # Every target but bench-gpu and wheels builds .venv on first use. `make help` lists them.
+ifeq ($(OS),Windows_NT)  # the recipes need a POSIX shell there, such as Git Bash
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 G2LC := $(BIN)/g2lc
 PACKAGES := src/g2lc searchers lightning_modules data configs
 EXAMPLES := configs/examples
@@ -104,7 +109,7 @@ install: .venv/dependencies  ## build the environment, and nothing else
 	fi
 
 .venv/dependencies: setup.cfg scripts/setup.sh
-	@PYTHON='$(PYTHON)' sh scripts/setup.sh >&2
+	@PYTHON='$(PYTHON)' BIN='$(BIN)' sh scripts/setup.sh >&2
 	@rm -f .venv/linked
 	@touch $@
 
@@ -116,4 +121,4 @@ install: .venv/dependencies  ## build the environment, and nothing else
 
 # The peer of quality and bench. It is compiled for this processor, so only they wait for it.
 .venv/llama.cpp/native: | .venv/dependencies
-	@sh scripts/llama-cpp.sh >&2
+	@BIN='$(BIN)' sh scripts/llama-cpp.sh >&2

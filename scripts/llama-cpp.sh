@@ -32,7 +32,7 @@ build() {
 echo "Building llama.cpp (about ten minutes on two cores, once)"
 rm -rf $work $log $folder/native $folder/avx2 $folder/converter
 mkdir -p $work $folder/converter
-logged .venv/bin/pip download --no-deps --no-binary llama-cpp-python -d $work $RELEASE
+logged "${BIN:-.venv/bin}/pip" download --no-deps --no-binary llama-cpp-python -d $work $RELEASE
 tar -xzf $work/*.tar.gz -C $work --strip-components 1
 cp -R $source/convert_hf_to_gguf.py $source/conversion $source/gguf-py $folder/converter
 

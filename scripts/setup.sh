@@ -4,10 +4,11 @@ set -eu
 TORCH=torch==2.13.0  # the release that the tests run on
 SUPPORTED=$(sed -n 's/^ *\(torch[<>=].*\)/\1/p' setup.cfg)  # for a Python or a machine that it has no wheel for
 python=${PYTHON:-python3}
+bin=${BIN:-.venv/bin}
 "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11) and "g2lc needs Python 3.11 or later: pass PYTHON=")'
 echo "Setting up .venv (a few minutes, once)"
-[ -x .venv/bin/pip ] || "$python" -m venv .venv
-pip=".venv/bin/pip install -qq --no-compile"
+[ -x $bin/pip ] || "$python" -m venv .venv
+pip="$bin/pip install -qq --no-compile"
 
 # PyPI's build for Linux brings gigabytes of CUDA. Without a GPU, take a CPU build that pip already knows of, or
 # else PyTorch's own.
@@ -19,8 +20,15 @@ cpu_build() {
     $pip --retries 1 --timeout 15 "$SUPPORTED" --index-url $index
 } 2>/dev/null
 
-if ! .venv/bin/pip show -qq torch; then
-  cpu_build || $pip "$TORCH" 2>/dev/null || $pip "$SUPPORTED" || {
+# PyPI's build for Windows has no CUDA. With a GPU, take PyTorch's own.
+cuda_build() {
+  [ "${OS:-}" = Windows_NT ] && nvidia-smi -L >/dev/null 2>&1 || return 1
+  index=https://download.pytorch.org/whl/cu130
+  $pip --retries 1 "$TORCH" --index-url $index || $pip --retries 1 "$SUPPORTED" --index-url $index
+}
+
+if ! $bin/pip show -qq torch; then
+  cpu_build || cuda_build || $pip "$TORCH" 2>/dev/null || $pip "$SUPPORTED" || {
     echo "g2lc needs $SUPPORTED, which pip could not install for this Python and machine. Intel Macs have none." >&2
     exit 1
   }
@@ -28,4 +36,4 @@ fi
 $pip --upgrade "setuptools>=77"
 $pip --no-build-isolation -e ".[dev,serve]" --config-settings editable_mode=strict
 # As pip would, but on every core. Some packages hold files for other versions of Python.
-.venv/bin/python -m compileall -qq -j0 .venv/lib >/dev/null 2>&1 || true
+$bin/python -m compileall -qq -j0 .venv/lib >/dev/null 2>&1 || true

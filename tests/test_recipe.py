@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 import g2lc
+from g2lc.cli.main import main
 from g2lc.models.roles import Models
 from g2lc.recipe import Budget, Options
 from g2lc.research.studies.comparison import Comparison, Entry
@@ -91,10 +92,10 @@ def test_a_null_turns_the_meaning_check_off(hub, config):
     assert loaded(g2lc.load(generator=hub["llama"], config=config), "paraphrase") == {hub["llama"]}
 
 
-def test_a_named_model_that_a_task_cannot_use_is_left_out_with_a_warning():
-    with pytest.warns(UserWarning, match="no term of the recipe for keywords uses the recognizer my/nli"):
-        recipe = Options(models=Models(recognizer="my/nli")).recipe("keywords")
-    assert recipe.models == Options().recipe("keywords").models
+def test_a_model_that_a_task_cannot_use_is_left_out_of_a_session_and_refused_by_its_command(capsys):
+    assert Options(models=Models(recognizer="my/nli")).recipe("keywords").models == Models(generator=WRITER)
+    assert main(["keywords", "dog", "--recognizer", "my/nli"]) == 2
+    assert "no term of the recipe for keywords uses the recognizer model my/nli" in capsys.readouterr().err
 
 
 def test_a_comparison_keeps_the_precision_of_a_default():

@@ -4,7 +4,6 @@ Each layer replaces only the keys that it names. `starting_recipe` holds the one
 """
 
 import re
-import warnings
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
@@ -128,10 +127,6 @@ class Options:
             return VERIFY
         return "paraphrase" if "recognizer" in roles else "keywords"
 
-    def only_verifies(self) -> bool:
-        """Return whether a recognizer is the only model named."""
-        return self.first_task() == VERIFY
-
     def recipe(self, task: str) -> Recipe:
         """Return the recipe of a task: the shipped one, then the user's config, then the other options."""
         if task not in TASKS:
@@ -143,7 +138,14 @@ class Options:
         shipped = starting_recipe(task, self.chosen_models())
         values = settings.merge(shipped, config)
         values = settings.merge(values, self._flags(values))
-        return self._without_unused_models(self._built(values, shipped))
+        return _without_unused_models(self._built(values, shipped))
+
+    def refuse_unused_models(self, task: str) -> None:
+        """Raise ConfigError if the user named a model that this task would not load. For a run of that task alone."""
+        used = self.recipe(task).models.by_role()
+        for role, name in self.chosen_models().by_role().items():
+            if role not in used and name in self.named():
+                raise ConfigError(f"no term of the recipe for {task} uses the {role} model {name}")
 
     def verify_recipe(self) -> Recipe:
         """Return the recipe of `verify`, which is the term `recognizer` of `paraphrase` under the user's options.
@@ -206,17 +208,12 @@ class Options:
             unrounded = self.named() - model_names(shipped)
         return settings.build(Recipe, values, unrounded=tuple(sorted(unrounded)), fixed_batch="batch" in stated)
 
-    def _without_unused_models(self, recipe: Recipe) -> Recipe:
-        """Leave out each model that no term uses, and warn if the user named it."""
-        used = roles_in_use(recipe.terms)
-        models = {}
-        for role, name in recipe.models.by_role().items():
-            if role in used:
-                models[role] = name
-            elif name in self.named():
-                message = f"no term of the recipe for {recipe.task} uses the {role} {name}, so it is left out"
-                warnings.warn(message, stacklevel=1)
-        return replace(recipe, models=Models(**models))
+
+def _without_unused_models(recipe: Recipe) -> Recipe:
+    """Return the recipe less each model that none of its terms uses."""
+    used = roles_in_use(recipe.terms)
+    models = {role: name for role, name in recipe.models.by_role().items() if role in used}
+    return replace(recipe, models=Models(**models))
 
 
 def starting_recipe(task: str, models: Models) -> dict[str, Any]:

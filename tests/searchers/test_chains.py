@@ -51,7 +51,7 @@ def test_cgmh_visits_sentences_as_often_as_the_target_says(shortlist):
             counts.update(state.draft for state in walk.samples[100:])
             return walk.current
 
-    sampler = Counting(steps=900, shortlist=shortlist)
+    sampler = Counting(steps=900, shortlist=shortlist, beam=None)
     run_together([sampler.search(toy_problem(objective, seed, **fields)) for seed in range(50)])
     losses = enumerated(toy_problem(objective, **fields))
     assert set(counts) == set(losses) if shortlist == 3 else len(counts) > len(losses) / 2

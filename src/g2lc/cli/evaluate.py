@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from g2lc.cli.inputs import input_rows, scratch_folder
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.requests import RowFile
 from g2lc.errors import ConfigError, DataError
 from g2lc.tasks.registry import TASKS
@@ -52,7 +53,8 @@ def _export(given: Namespace) -> int:
         raise ConfigError("a file is named twice")
     names = [path.stem for path in paths] if len({path.stem for path in paths}) == len(paths) else map(str, paths)
     systems = {
-        name: list(read_outputs(RowFile(path, str(path), "source"))) for name, path in zip(names, paths, strict=True)
+        name: list(read_outputs(RowFile(path, str(path), "source", columns=Columns())))
+        for name, path in zip(names, paths, strict=True)
     }
     try:
         count = export(systems, given.out, given.rows, given.seed)

@@ -14,10 +14,9 @@ from g2lc.data.io.requests import ARGUMENTS, RowFile
 from g2lc.data.io.results import check_output_name
 from g2lc.errors import ConfigError, DataError
 from g2lc.models.hardware import Hardware
-from g2lc.support.files import expanded
+from g2lc.support.files import is_stream
 
 if TYPE_CHECKING:
-    from g2lc.models.loader import ModelLoader
     from g2lc.runs.job import Job
 
 _LONGEST_NAME = 240  # file systems take 255, and the journal's name is longer than the output's
@@ -31,7 +30,9 @@ def wants_json(given: Namespace) -> bool:
 def open_rows(given: Namespace, main: str, request: Mapping[str, Any], hardware: Hardware, scratch: Path) -> RowFile:
     """Return the rows of `--input`, or else the one `request` of the arguments. Raises if the output cannot be used."""
     output = output_file(given)
-    if hardware.nodes > 1 and not output:
+    if output:
+        _check_output(output)
+    if hardware.nodes > 1 and (output is None or is_stream(output)):
         raise ConfigError("a run on several nodes needs --output, in a folder that they share")
     is_live = given.input == "-" and not output and (hardware.devices, hardware.nodes) == (1, 1)
     rows = piped_rows(main, given.input_format, scratch, given.encoding) if is_live else None
@@ -41,26 +42,16 @@ def open_rows(given: Namespace, main: str, request: Mapping[str, Any], hardware:
         rows = RowFile(scratch / "arguments", ARGUMENTS, main, "jsonl", columns=Columns())
         if not rows.path.exists():
             rows.path.write_text(to_json(request), encoding="utf-8")
-    if output:
-        _check_output(output, expanded(given.input or rows.path))
     return rows
 
 
-def _check_output(output: Path, source: Path) -> None:
+def _check_output(output: Path) -> None:
+    """Raise DataError if rows cannot be written under this name."""
     if len(os.fsencode(output.name)) > _LONGEST_NAME:
         raise DataError(f"the output's name is longer than the limit of {_LONGEST_NAME} bytes")
-    if output.exists() and not output.is_file():
+    if output.exists() and not output.is_file() and not is_stream(output):
         raise DataError(f"the output {output} is not a plain file")
-    if output.exists() and source.exists() and output.samefile(source):
-        raise DataError(f"the output {output} is the input; name another")
     check_output_name(output)
-
-
-def loader_for(rows: RowFile, hardware: Hardware) -> "ModelLoader":
-    """Return a loader for a run on these rows. Unless they come from an open pipe, Lightning moves the models."""
-    from g2lc.models.loader import ModelLoader
-
-    return ModelLoader(hardware.device() if rows.pipe else "cpu", hardware)
 
 
 def run_rows(

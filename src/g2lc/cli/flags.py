@@ -84,12 +84,15 @@ def run_options(given: Namespace) -> "tuple[Options, Hardware]":
     """Return what the flags say of the search, and of the devices."""
     from g2lc.models.roles import Models
     from g2lc.recipe import Options
+    from g2lc.tasks.registry import TASKS
 
     models = Models(**_values_of(given, "lm", "backward_lm", "generator", "recognizer"))
     chosen = _values_of(given, "method", "config", "steps", "seed", "precision", "classifier")
     options = Options(models=models, **chosen)
     if any(find_retired(options.configured())):
         options = replace(options, resumes=_resumes(given))
+    if given.command in TASKS:
+        options.refuse_unused_models(given.command)
     hardware = settings.build(Hardware, _values_of(given, "accelerator", "devices", "nodes"))
     return options, hardware
 

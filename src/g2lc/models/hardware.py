@@ -1,6 +1,7 @@
 """Which devices a run uses."""
 
 import os
+import shutil
 import sys
 import warnings
 from dataclasses import dataclass, replace
@@ -31,6 +32,11 @@ class Hardware:
 
         present = {"cpu": True, "cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
         kind = {"auto": "cuda" if present["cuda"] else "cpu", "gpu": "cuda"}.get(self.accelerator, self.accelerator)
+        if self.accelerator in ("auto", "gpu", "cuda") and not present["cuda"] and _has_card_but_no_cuda():
+            fault = "this build of PyTorch has no CUDA, like PyPI's for Windows; pytorch.org has one that does"
+            if self.accelerator != "auto":
+                raise ConfigError(fault)
+            _announce_cpu(fault)
         if not present[kind]:
             raise ConfigError(f"accelerator {self.accelerator!r} was asked for, but this machine has none")
         if kind == "cuda" and self.devices != "auto" and self.devices > torch.cuda.device_count():
@@ -120,6 +126,14 @@ def is_out_of_memory(error: BaseException) -> bool:
     if isinstance(error, torch.OutOfMemoryError):
         return True
     return isinstance(error, RuntimeError) and "out of memory" in str(error)
+
+
+@cache
+def _has_card_but_no_cuda() -> bool:
+    """Return True on Windows if NVIDIA's driver is installed, and PyTorch was built without CUDA."""
+    import torch
+
+    return sys.platform == "win32" and torch.version.cuda is None and shutil.which("nvidia-smi") is not None
 
 
 @cache

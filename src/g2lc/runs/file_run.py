@@ -6,7 +6,7 @@ the ranks meet only at the start and at the end, when rank 0 merges the journal 
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -16,9 +16,10 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from tqdm import tqdm
 
 from g2lc.data.io.requests import RowFile
+from g2lc.data.io.results import write_rows
 from g2lc.data.io.row import Row
 from g2lc.engine.in_order import InOrder
-from g2lc.errors import ConfigError, DataError, ModelError, first_line
+from g2lc.errors import DataError, first_line
 from g2lc.lightning_modules.launch import interruptible, make_trainer
 from g2lc.lightning_modules.search import RowStream, SearchModule
 from g2lc.models.hardware import Hardware
@@ -26,7 +27,7 @@ from g2lc.runs.destination import Destination
 from g2lc.runs.fingerprint import Fingerprint, digest_rows
 from g2lc.runs.job import Job
 from g2lc.runs.journal import Journal
-from g2lc.support.files import exclusive
+from g2lc.support.files import exclusive, is_stream, replacing
 
 Show = Callable[[Mapping[str, Any]], None]
 
@@ -35,7 +36,8 @@ Show = Callable[[Mapping[str, Any]], None]
 class FileRun(Callback):
     """One run over a file of rows.
 
-    Without an `output`, the journal lies in `scratch`, and the results only go to `show`.
+    Only a run into a plain file can be resumed. Without an `output`, or with one such as a FIFO, the journal lies in
+    `scratch`.
     """
 
     rows: RowFile
@@ -47,43 +49,50 @@ class FileRun(Callback):
     _counts: dict[str, int] = field(default_factory=lambda: {"rows": 0, "failed": 0})
 
     def run(self, hardware: Hardware) -> dict[str, int]:
-        """How many rows there were, and how many failed. On ranks above 0, none."""
+        """Answer the rows. Return how many there were, and how many failed; on ranks above 0, none."""
         digest, self._total = digest_rows(self.rows)
-        self._fingerprint = Fingerprint(self.job, self.rows, digest)
-        destination = Destination(self.output, self._fingerprint, self.overwrite) if self.output else None
-        layout = self.job.layout
-        self._journal = (
-            Journal.beside(self.output, layout) if self.output else Journal(self.scratch / "journal", layout)
-        )
-        # The CPU, if the models did not fit the GPU.
-        hardware = replace(hardware, accelerator=self.job.engine.library.hardware.accelerator)
+        self._destination: Destination | None = None
+        self._journal = Journal(self.scratch / "journal", self.job.layout)
+        if self.output and not is_stream(self.output):
+            self._destination = Destination(self.output, Fingerprint(self.job, self.rows, digest), self.overwrite)
+            self._journal = Journal.beside(self.output, self.job.layout)
+        accelerator = self.job.engine.library.hardware.accelerator  # the CPU, if the models did not fit the GPU
         trainer = make_trainer(
-            hardware, inference_mode=False, logger=False, enable_checkpointing=False, enable_progress_bar=False,
+            replace(hardware, accelerator=accelerator),
+            inference_mode=False,
+            logger=False,
+            enable_checkpointing=False,
+            enable_progress_bar=False,
             callbacks=[self],
-        )  # fmt: skip
+        )
         try:
-            if destination and (counts := destination.finished()):
+            finished = self._destination.finished() if self._destination else None
+            if finished:
                 print(f"{self.output} is complete already", file=sys.stderr)
-                return counts
-            lock = exclusive(self.output) if self.output and trainer.is_global_zero else nullcontext()
-            with lock, interruptible(trainer):
-                self._order = InOrder[dict[str, Any]]()
-                self._live = trainer.world_size == 1 and destination is None
-                module = SearchModule(self.job.engine, self.job.defaults, self.job.trace)
-                trainer.predict(module, self._stream(trainer), return_predictions=False)
-                if trainer.is_global_zero:
-                    self._finish(destination)
-        except (ConfigError, ModelError):  # the default models are loaded when a row first needs them
-            if trainer.is_global_zero and not self._journal.has_rows():
-                self._journal.remove()
-            raise
+                return finished
+            self._predict(trainer)
         except BrokenPipeError:
             raise
         except OSError as error:
-            cause = error.strerror or first_line(error)
-            kept = "; finished rows are kept, and the same command goes on" if self._journal.has_rows() else ""
-            raise DataError(f"cannot write {self.output or 'the results'}: {cause}{kept}") from None
+            message = f"cannot write {self.output or 'the results'}: {error.strerror or first_line(error)}"
+            if self._destination and self._journal.has_rows():
+                message += "; finished rows are kept, and the same command goes on"
+            raise DataError(message) from None
         return self._counts
+
+    def _predict(self, trainer: Trainer) -> None:
+        """Answer this rank's rows. Rank 0 holds the output's lock meanwhile, and writes the output at the end."""
+        self._order = InOrder[dict[str, Any]]()
+        self._live = trainer.world_size == 1 and self.output is None
+        module = SearchModule(self.job.engine, self.job.defaults, self.job.trace)
+        with ExitStack() as stack:
+            if trainer.is_global_zero and self._destination:
+                stack.enter_context(exclusive(self._destination.path))
+                stack.callback(self._journal.remove_if_empty)  # as when a default model could not be loaded
+            stack.enter_context(interruptible(trainer))
+            trainer.predict(module, self._stream(trainer), return_predictions=False)
+            if trainer.is_global_zero:
+                self._finish()
 
     def _rows(self) -> Iterator[Row]:
         return (replace(row, own_columns=self.rows.columns.own) for row in self.rows)
@@ -95,19 +104,18 @@ class FileRun(Callback):
         self.done = self._journal.done(self._total)
 
     def _begin(self) -> None:
-        if not self.output:
+        """Stamp the journal. It keeps its rows if they are those of this very run."""
+        if self._destination is None:
             self._journal.begin({}, keep_rows=False)
             return
-        match = self._fingerprint.match(self._journal.stamp())
-        resumes = not match.differences and not (
-            self.overwrite and (match.outdated or self._journal.is_damaged(self._total))
-        )
+        fingerprint = self._destination.fingerprint
+        match = fingerprint.match(self._journal.stamp())
+        starts_afresh = self.overwrite and (match.outdated or self._journal.is_damaged(self._total))
+        resumes = not match.differences and not starts_afresh
         if resumes and match.outdated and self._journal.has_rows():
-            print(
-                f"{self.output}: its finished rows are kept, and the rest is written by a newer default",
-                file=sys.stderr,
-            )
-        self._journal.begin(self._fingerprint.digests, keep_rows=resumes)
+            message = f"{self.output}: its finished rows are kept, and the rest is written by a newer default"
+            print(message, file=sys.stderr)
+        self._journal.begin(fingerprint.digests, keep_rows=resumes)
 
     def on_predict_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         mine = self.done[trainer.global_rank :: trainer.world_size]
@@ -153,11 +161,16 @@ class FileRun(Callback):
         self._counts["failed"] += self.job.layout.has_failed(row)
         self.show(row)
 
-    def _finish(self, destination: Destination | None) -> None:
+    def _finish(self) -> None:
+        """Show the journal's rows, write them to the output, and delete the journal."""
         for row in self._journal.rows():
             self._report(row)
-        if missing := self._total - self._counts["rows"]:
+        missing = self._total - self._counts["rows"]
+        if missing:
             raise DataError(f"{missing} rows are not in {self._journal.folder}: do all nodes share that folder?")
-        if destination:
-            destination.finish(self._journal, self.rows, self._counts)
+        if self._destination:
+            self._destination.finish(self._journal, self.rows, self._counts)
+        elif self.output:
+            with replacing(self.output) as draft:
+                write_rows(draft, self._journal.rows, self.output, self.rows, self.job.layout)
         self._journal.remove()

@@ -17,11 +17,11 @@ from typing import Any
 import numpy as np
 
 from g2lc.constraints.columns import is_blank
-from g2lc.constraints.fields import FIELDS
 from g2lc.data.io.json_values import to_json
 from g2lc.data.io.layouts import RESULTS, Layout
 from g2lc.errors import DataError
 from g2lc.migrations.rows import input_of, upgraded
+from g2lc.request import FIELDS
 from g2lc.support.files import replacing
 
 FORMAT_VERSION = 3
@@ -118,6 +118,11 @@ class Journal:
     def _entries(self) -> Iterator[tuple[int, int, int]]:
         """For each whole line: the number of its part, its place there, and its row's index."""
         return ((number, *entry) for number, path in enumerate(self._parts()) for entry in _read_part(path))
+
+    def remove_if_empty(self) -> None:
+        """Delete the journal if no row has been written to it."""
+        if not self._parts():
+            self.remove()
 
     def remove(self) -> None:
         """Delete our own files, and the folder if that leaves it empty."""

@@ -123,7 +123,8 @@ def run_entries(
     if overwrite or not any(map(holds_a_run, files.values())):
         for label in recipes:
             refuse_retired(comparison.options(label).configured())
-    for recipe in recipes.values():  # a slip in the last entry shows before the first has run
+    for label, recipe in recipes.items():  # a slip in the last entry shows before the first has run
+        comparison.options(label).refuse_unused_models(comparison.task)
         make_searcher(recipe.method, recipe.methods, recipe.beam)
     asked = [_without_results(row.as_written()) for row in rows]
     out.mkdir(parents=True, exist_ok=True)

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
+from g2lc.constraints.columns import Columns
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
 from g2lc.errors import ConfigError, DataError
@@ -56,7 +57,8 @@ class Stage(Comparison):
 
     def read(self, data: Path) -> list[Row]:
         file = data / self.input
-        rows: Iterable[Row] = islice(RowFile(file, str(file), TASKS[self.task].main_field), self.skip, None)
+        all_rows = RowFile(file, str(file), TASKS[self.task].main_field, columns=Columns())
+        rows: Iterable[Row] = islice(all_rows, self.skip, None)
         if self.repairs:
             rows = map(Row, repair_rows(text for row in rows for text in references_of(row.fields)[:1]))
         return list(islice(rows, self.rows))
