@@ -72,7 +72,13 @@ class Skipped(ReportedViolation):
 
 @dataclass(frozen=True)
 class MeaningChange:
-    """Words that a text has "lost", at character `start` of the source, or has "added", at that of the text."""
+    """Words by which a text's meaning differs from its source's.
+
+    Attributes:
+        kind: "lost" for words of the source, or "added" for words of the text.
+        text: The words.
+        start: Their character offset, in the source if they were lost and in the text if they were added.
+    """
 
     kind: Literal["lost", "added"]
     text: str
@@ -85,16 +91,41 @@ class MeaningChange:
 
 @dataclass(frozen=True)
 class Verification:
-    """The meaning check's verdict on a text. Its `meaning_changes` are listed with the most suspect first."""
+    """The meaning check's verdict on a text.
+
+    Attributes:
+        faithful: Whether the text says what its source does.
+        confidence: The probability that the meaning is kept.
+        meaning_changes: The words that were lost or added, the most suspect first.
+    """
 
     faithful: bool
-    confidence: float  # the probability that the meaning is kept
+    confidence: float
     meaning_changes: tuple[MeaningChange, ...] = ()
 
 
 @dataclass(frozen=True)
 class Result:
-    """The answer to one request. `output` obeys every constraint, or is None, and then `error` says why."""
+    """The answer to one request.
+
+    Attributes:
+        output: The text, which obeys every constraint. It is None if the row failed, and then `error` says why.
+        loss: The objective's value for the text. Lower is better.
+        terms: Each term's part of the loss, by name.
+        method: The search method.
+        seconds: The time that the row took.
+        evaluations: How many texts were scored.
+        alternatives: The `n_best` texts with their losses, the best first.
+        changes: The edits of a correction or a revision.
+        trace: The steps of the search, if they were asked for.
+        error: Why there is no output.
+        input: The row's own fields.
+        caveat: What a reader of a good row should know.
+        violations: Where the source breaks a rule, for `revise --check`.
+        rejected: Beside an `error`, the nearest text that obeys the rules but fails a check.
+        skipped: The glossary's terms that a revision left, and why.
+        meaning_changes: Why a text was `rejected`, or what a shorter `output` leaves out.
+    """
 
     output: str | None = None
     loss: float | None = None
@@ -103,37 +134,45 @@ class Result:
     seconds: float = 0.0
     evaluations: int = 0
     alternatives: tuple[Alternative, ...] = ()
-    changes: tuple[Change, ...] | None = None  # of a correction or a revision
+    changes: tuple[Change, ...] | None = None
     trace: tuple[Step, ...] | None = None
     error: str | None = None
     input: Mapping[str, Any] = field(default_factory=dict)
-    caveat: str | None = None  # what a reader of a good row should know
-    violations: tuple[ReportedViolation, ...] | None = None  # of a check
-    rejected: str | None = None  # beside an `error`: the nearest text that obeys the rules, which the critic rejects
-    skipped: tuple[Skipped, ...] | None = None  # of a revision
-    meaning_changes: tuple[MeaningChange, ...] = ()  # why a text is `rejected`, or what a shorter `output` leaves out
+    caveat: str | None = None
+    violations: tuple[ReportedViolation, ...] | None = None
+    rejected: str | None = None
+    skipped: tuple[Skipped, ...] | None = None
+    meaning_changes: tuple[MeaningChange, ...] = ()
 
     @classmethod
     def of_error(cls, error: G2LCError) -> "Result":
-        """The result of a row that ended in this error."""
+        """Return the result of a row that ended in this error."""
         if isinstance(error, RejectedError):
             return cls(error=str(error), rejected=error.rejected, meaning_changes=error.meaning_changes, **error.spent)
         return cls(error=str(error), **error.spent)
 
     def to_row(self) -> dict[str, Any]:
-        """The input's fields, then ours."""
+        """Return the result as a row of an output file: the input's fields, and then ours, as plain values."""
         row = passed_through(self.input)
-        row |= {name: getattr(self, name) for name in OUTPUT_FIELDS[:6]}
+        for name in ("output", "loss", "terms", "method", "seconds", "evaluations"):
+            row[name] = getattr(self, name)
         for name in ("alternatives", "changes", "skipped", "trace", "violations", "meaning_changes"):
             items = getattr(self, name)
             if items is not None:
-                row[name] = [{k: v for k, v in vars(item).items() if k != "rule" or v} for item in items]
-        notes = {"error": self.error, "rejected": self.rejected, "caveat": self.caveat}
-        return row | {name: text for name, text in notes.items() if text is not None}
+                row[name] = [_item_fields(item) for item in items]
+        for name in ("error", "rejected", "caveat"):
+            if getattr(self, name) is not None:
+                row[name] = getattr(self, name)
+        return row
+
+
+def _item_fields(item: object) -> dict[str, Any]:
+    """Return the fields of an item in one of a result's lists, without an empty `rule`."""
+    return {name: value for name, value in vars(item).items() if name != "rule" or value}
 
 
 def passed_through(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """An input's fields as they stand in its output row: one with a name of ours becomes `input_NAME`."""
+    """Return an input's fields as they stand in its output row. One with a name of ours becomes `input_NAME`."""
     row = {}
     for name, value in fields.items():
         if name in OUTPUT_FIELDS:
