@@ -49,18 +49,23 @@ class Engine:
         if not lazy:
             self.load()
 
+    def choose_device(self) -> None:
+        """Take the CPU if the GPU has no room for the recipe's models. This loads none of them."""
+        recipe = self.recipe
+        self.library = self.library.at(recipe.precision_of, recipe.task, _models_of(recipe))
+
     def load(self) -> None:
         """Load the recipe's models, unless that has been done."""
         if self.is_loaded:
             return
         recipe = self.recipe
-        library = self.library.at(recipe.precision_of, recipe.task, _models_of(recipe))
+        self.choose_device()
+        library = self.library
         self.objective = assemble(recipe.terms, asdict(recipe.models), library)
         self.searcher = self.searcher.for_objective(self.objective)
         self.searcher.check(self.objective)
         self._least_batch = self.searcher.least_batch(self.objective)
         self.sense_checker = SenseChecker(library, self.objective, recipe.sense)
-        self.library = library
         self.is_loaded = True
 
     @property

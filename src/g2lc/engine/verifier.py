@@ -39,14 +39,16 @@ class Verifier:
     def is_loaded(self) -> bool:
         return self._check is not None
 
+    def choose_device(self) -> None:
+        """Take the CPU if the GPU has no room for the model. This does not load it."""
+        self.library = self.library.at(self.recipe.precision_of, models=[str(self.recipe.models.recognizer)])
+
     def load(self) -> MeaningCheck:
         """Return the check, and load its model if that has not been done."""
         if self._check is None:
-            model = str(self.recipe.models.recognizer)
-            library = self.library.at(self.recipe.precision_of, models=[model])
-            arguments = {**self.recipe.terms["recognizer"], "model": model}
-            self._check = settings.build(Meaning, arguments, "terms.recognizer", library=library).check
-            self.library = library
+            self.choose_device()
+            arguments = {**self.recipe.terms["recognizer"], "model": self.recipe.models.recognizer}
+            self._check = settings.build(Meaning, arguments, "terms.recognizer", library=self.library).check
         return self._check
 
     @property

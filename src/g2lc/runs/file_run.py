@@ -6,7 +6,7 @@ the ranks meet only at the start and at the end, when rank 0 merges the journal 
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -19,7 +19,7 @@ from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import write_rows
 from g2lc.data.io.row import Row
 from g2lc.engine.in_order import InOrder
-from g2lc.errors import DataError, first_line
+from g2lc.errors import DataError, ModelError, first_line
 from g2lc.lightning_modules.launch import interruptible, make_trainer
 from g2lc.lightning_modules.search import RowStream, SearchModule
 from g2lc.models.hardware import Hardware
@@ -56,9 +56,8 @@ class FileRun(Callback):
         if self.output and not is_stream(self.output):
             self._destination = Destination(self.output, Fingerprint(self.job, self.rows, digest), self.overwrite)
             self._journal = Journal.beside(self.output, self.job.layout)
-        accelerator = self.job.engine.library.hardware.accelerator  # the CPU, if the models did not fit the GPU
         trainer = make_trainer(
-            replace(hardware, accelerator=accelerator),
+            replace(hardware, accelerator=self._chosen_hardware().accelerator),
             inference_mode=False,
             logger=False,
             enable_checkpointing=False,
@@ -79,6 +78,14 @@ class FileRun(Callback):
                 message += "; finished rows are kept, and the same command goes on"
             raise DataError(message) from None
         return self._counts
+
+    def _chosen_hardware(self) -> Hardware:
+        """Return the hardware that the models run on, which is the CPU if they do not fit the GPU."""
+        engine = self.job.engine
+        if not engine.is_loaded:
+            with suppress(ModelError):  # their size is unknown, which matters only if a row needs them
+                engine.choose_device()
+        return engine.library.hardware
 
     def _predict(self, trainer: Trainer) -> None:
         """Answer this rank's rows. Rank 0 holds the output's lock meanwhile, and writes the output at the end."""
