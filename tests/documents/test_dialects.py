@@ -43,6 +43,8 @@ TEMPLATES = [
     "{# g2lc: ignore #}\nhost\n\n{% comment %}g2lc: ignore{% endcomment %}\n\nhost\n\n# One @host {#host}\n",
 ]
 LANGUAGES = [
+    'One <span lang="es">host</span> @host, <b translate="no">a *host*</b> and <i lang="en">one @host</i>.\n',
+    '<div lang="es">\n\n# host\n\n- host\n\n</div>\n\nOne @host\n',
     "---\nlang: es\n---\nhost\n",
     '+++\nlocale = "pt_BR"\n+++\nhost\n',
     "---\ntitle: a\nlanguage: Deutsch\n---\nhost\n",
@@ -145,5 +147,5 @@ def staircase(line, step, depth):
 )
 def test_nesting_is_read_up_to_the_limit_and_refused_past_it(name, nested):
     assert format_of(name).parse(nested(limits.TEXT_NESTING)).passages
-    with pytest.raises(ParseError, match=rf"line \d+ is nested too deeply; the limit is {limits.TEXT_NESTING} levels"):
+    with pytest.raises(ParseError, match=rf"line \d+ is nested deeper than the limit of {limits.TEXT_NESTING} levels"):
         format_of(name).parse(nested(limits.TEXT_NESTING + 1))

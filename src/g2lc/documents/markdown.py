@@ -16,10 +16,10 @@ from g2lc.documents.excerpt import Excerpt
 from g2lc.documents.markdown_containers import NO_HEADING, NO_ITEM
 from g2lc.documents.markdown_dialects import Body, body_of
 from g2lc.documents.markdown_mdx import without_scripts
+from g2lc.documents.nesting import too_deep
 from g2lc.documents.sphinx import label_links
 from g2lc.documents.templates import Span
 from g2lc.documents.underlines import underlined
-from g2lc.errors import ParseError
 from g2lc.support import limits
 from g2lc.text.changes import Change
 from g2lc.text.stand_ins import BREAK, stand_in
@@ -165,16 +165,12 @@ class MarkdownReader:
             kind = outer.kind
         block_depth = outer.block_depth + 1 if name in ("Item", "BlockQuote") else outer.block_depth
         if block_depth > limits.TEXT_NESTING:
-            raise self._too_deep(part, f"{limits.TEXT_NESTING} levels of lists and quotations")
+            raise too_deep(self.builder.document.source, part.start, limits.TEXT_NESTING)
         if len(self._elements) > limits.INLINE_NESTING:
-            raise self._too_deep(part, f"{limits.INLINE_NESTING} levels of markup")
+            raise too_deep(self.builder.document.source, part.start, limits.INLINE_NESTING)
         self._elements.append(_Element(name, value, kind, block_depth))
         if name in _KINDS:
             self.builder.kind = kind
-
-    def _too_deep(self, part: Excerpt, limit: str) -> ParseError:
-        line = self.builder.document.source.count("\n", 0, part.start) + 1
-        return ParseError(f"line {line} is nested too deeply; the limit is {limit}")
 
     def _end(self, part: Excerpt) -> None:
         name, value, _, _ = self._elements.pop()

@@ -3,7 +3,7 @@
 import re
 
 from g2lc.documents.excerpt import Excerpt
-from g2lc.errors import ParseError
+from g2lc.documents.nesting import too_deep
 from g2lc.support import limits
 
 _LINE = re.compile(r"^(?P<indent>[ \t\v\f]*+)(?P<content>.+)", re.MULTILINE)
@@ -25,5 +25,4 @@ def check_nesting(body: Excerpt, source: str) -> None:
             offset = marker.end()
             columns.append(indent + offset)
         if len(columns) > limits.TEXT_NESTING:
-            number = source.count("\n", 0, body.starts[line.start("content")]) + 1
-            raise ParseError(f"line {number} is nested too deeply; the limit is {limits.TEXT_NESTING} levels")
+            raise too_deep(source, body.starts[line.start("content")], limits.TEXT_NESTING)
