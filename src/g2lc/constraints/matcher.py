@@ -22,7 +22,7 @@ class Matcher:
 
     def __init__(self, request: Request, opens_text: bool = True, prose: Callable[[str], str] | None = None) -> None:
         self.request, self._prose = request, prose
-        self.avoid = Avoid(request.avoid, request.inflect, "" if request.instruction else request.source)
+        self.avoid = Avoid(request.avoid, request.inflect, "" if request.writes_freely else request.source)
         self.keywords = Keywords(request, self.avoid, opens_text)
         affixes = Affixes(request.prefix, request.suffix, self.avoid)
         self.words = LengthBounds.in_words(request)

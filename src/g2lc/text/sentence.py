@@ -10,6 +10,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+import regex
+
 OPENERS = "([\"'“‘«"
 CLOSERS = ".,;:!?…)]\"'”’»"
 DASHES = "—"
@@ -34,6 +36,7 @@ _TITLE = re.compile(rf"(?:{_TITLES})\.")
 _GLUED = re.compile(rf"[.,;:!?…)\]”»]|{CLITIC}$")
 _CLOSING = re.compile(r"[.!?…]+[)\"'”’»]*$")
 _COUNTED = re.compile(r"(?<!\S)\S*?[^\W_]")
+_GRAPHEME_CLUSTER = regex.compile(r"\X")
 _HYPHENS = str.maketrans("\u2010\u2011", "--")
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
@@ -49,14 +52,22 @@ def as_read(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """The text in lower case, with straight quotes and plain hyphens, at the same length so that places agree."""
+    """Return the text in lower case, with straight quotes and plain hyphens. Its offsets stay the same."""
     plain = straightened(text).translate(_HYPHENS)
-    return lower if len(lower := plain.lower()) == len(plain) else "".join(c.lower()[0] for c in plain)
+    lower = plain.lower()
+    if len(lower) == len(plain):
+        return lower
+    return "".join(character.lower()[0] for character in plain)  # "İ" has two code points in lower case
 
 
 def count_characters(text: str) -> int:
-    """The length of the composed text: what `min_chars` and `max_chars` bound."""
-    return len(unicodedata.normalize("NFC", text))
+    """Return the number of grapheme clusters, which `min_chars` and `max_chars` bound.
+
+    A letter with its accents is one, and so is a flag or an emoji of several code points.
+    """
+    if text.isascii():
+        return len(text) - text.count("\r\n")
+    return len(_GRAPHEME_CLUSTER.findall(text))
 
 
 def split_words(text: str) -> list[str]:
