@@ -28,6 +28,7 @@ HEADERS = frozenset(
 )
 # These give a direction but could be a rule, so they are a header only in a row that can be no rule.
 WEAK_HEADERS = frozenset({("old", "new"), ("from", "to"), ("before", "after"), ("bad", "good"), ("replace", "with")})
+_HEADINGS = frozenset(heading for pair in HEADERS | WEAK_HEADERS for heading in pair)
 
 _POS = ("pos", "part of speech")
 _OTHER_COLUMNS = frozenset({*_POS, "always", "note", "comment", "reason", "why", "example"})
@@ -43,7 +44,7 @@ _LANGUAGE_CODE = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})?")
 _COLUMN_NOUNS = frozenset({*_TERM, "wording", "spelling", "usage", "language", "english", "column", "col"})
 _HEADING_WORDS = frozenset(
     {
-        *(word for pair in HEADERS | WEAK_HEADERS for heading in pair for word in heading.split()),
+        *(word for heading in _HEADINGS for word in heading.split()),
         *_COLUMN_NOUNS,
         *_OTHER_COLUMNS,
         *_LANGUAGES.values(),
@@ -124,7 +125,7 @@ def _readings(
     if "term" in columns and "replacement" in columns:
         return [(columns["term"], columns["replacement"])]
 
-    known = [heading for heading in columns if heading.partition(" ")[0] in _HEADING_WORDS]
+    known = sorted(columns.keys() & _HEADINGS)
     names_another_column = not _OTHER_COLUMNS.isdisjoint(columns)
     pairs = [pair for pair in product(known, known) if pair in HEADERS]
     if not pairs and (is_no_rule or names_another_column):
@@ -133,7 +134,7 @@ def _readings(
         return [(columns[term], columns[replacement]) for term, replacement in pairs]
 
     languages = [index for index, cell in enumerate(cells) if _is_language(cell)]
-    if len(languages) > 1 and len({cells[index].lower() for index in languages}) > 1:
+    if len({cells[index].lower() for index in languages}) > 1:  # "english,English" corrects a capital
         return [([languages[0]], [index]) for index in languages[1:]]
 
     # A list of bans has one column besides its notes.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from g2lc.data.io.glossary_header import ADVICE, Layout, could_be_header, is_header, layout_of, quote_row
+from g2lc.data.io.glossary_header import ADVICE, Layout, could_be_header, heading_of, is_header, layout_of, quote_row
 from g2lc.data.io.glossary_pairs import PAIR_MARK, holds_pair, split_pairs  # noqa: F401
 from g2lc.data.io.glossary_rows import NO, YES, GlossaryRow, entries_of
 from g2lc.data.io.tables import HEADER_WITHIN
@@ -120,9 +120,9 @@ def _refuse_rules_above(titles: Sequence[GlossaryRow]) -> None:
 
 def _layout_of_header(header: GlossaryRow, below: Sequence[GlossaryRow]) -> Layout:
     layout = layout_of(header.cells, header.place)
-    if header.is_pair and layout.is_reversed:
+    if header.is_pair and list(map(heading_of, header.cells)) != ["term", "replacement"]:
         raise DataError(
-            f"{header.place} could be a header or a rule. If it is a header, write each pair as "
+            f"{header.place} could be a header or a rule. If it is a header, delete it, and write each pair as "
             "`term = replacement`. If it is a rule, put the line `term = replacement` above it"
         )
     # A column "Preferred" may only say whether the term is.
@@ -140,7 +140,8 @@ def _layout_without_header(rows: Sequence[GlossaryRow]) -> Layout:
     top = table[0]
     wide = [row for row in table if len(row.filled) > 1]
     has_pairs = any(row.is_pair for row in rows)
-    if wide and len(top.filled) == 1 and top.filled[0][0].isupper():
+    could_be_title = len(top.filled) == 1 and (top.filled[0][0].isupper() or could_be_header(top.filled, ()))
+    if wide and could_be_title:
         raise DataError(
             f"{top.place} could be a title or a ban. If it is a title, put the row `term,replacement` below it. "
             "If it is a ban, put that row above it"
@@ -169,6 +170,11 @@ def _entries_of_lone_cell(row: GlossaryRow, layout: Layout, among_pairs: bool) -
         return
     if _FILE_NAME.fullmatch(text):
         raise DataError(f"{row.place}: {text[:60]!r} names a file; give its entries, not its name")
+    if not among_pairs and is_header(row.cells) and not text.startswith("'"):
+        raise DataError(
+            f"{row.place}: {text!r} could be a header or a ban. If it is a header, start each title above it with "
+            "`# `. If it is a ban, put it in 'single quotes'"
+        )
     if among_pairs or _PAIR_WITH_ANOTHER_MARK.search(text):
         raise DataError(
             f"{row.place}: write {text[:60]!r} as `term = replacement`, as `term =` to ban it, or after `# ` as a title"

@@ -33,11 +33,11 @@ def text_rows(text: str, name: str) -> Iterator[GlossaryRow]:
     header = next(possible_headers(lines[:HEADER_WITHIN], _is_header_of_columns), None)
     if header:
         return _headed_rows(lines, header, name)
-    lines = ["" if COMMENT.match(line) else line for line in lines]
-    delimiter = _most_common_delimiter(lines)
+    without_comments = ["" if COMMENT.match(line) else line for line in lines]
+    delimiter = _most_common_delimiter(without_comments)
     if delimiter:
         return _delimited_rows(lines, Header(0, delimiter, ["term", "replacement"]), name)
-    return (GlossaryRow(_place(name, number), _cells_of_line(line)) for number, line in enumerate(lines, 1))
+    return (GlossaryRow(_place(name, number), _cells_of_line(line)) for number, line in enumerate(without_comments, 1))
 
 
 def _place(name: str, line: int) -> str:
@@ -92,11 +92,15 @@ def _delimited_rows(lines: Sequence[str], header: Header, name: str) -> Iterator
     """Yield the rows below a header. One at line 0 stands for a table that has none."""
     for record in split_records((f"{line}\n" for line in lines), header):
         place = _place(name, record.line)
+        line = lines[record.line - 1]
+        # A comment may hold the commas of prose. With any other separator in it, it could be a rule.
+        if record.length == 1 and COMMENT.match(line) and header.delimiter not in line.replace(", ", ""):
+            continue
         if record.error:
             raise DataError(f"{place}: {record.error}")
         is_line_of_pairs = header.line == 0 and len(record.cells) > 1 and holds_pair(record.cells[0])
         if is_line_of_pairs:
-            yield GlossaryRow(place, _cells_of_line(lines[record.line - 1]))
+            yield GlossaryRow(place, _cells_of_line(line))
         else:
             yield GlossaryRow(place, record.cells, is_delimited=header.delimiter != "\t")
 

@@ -39,8 +39,10 @@ def _unwrapped(values: Mapping[Any, Any]) -> object:
     if len(nested) != 1:
         return values
     inner = values[nested[0]]
-    is_wrapped_mapping = isinstance(inner, Mapping) and len(values) == 1 and str(nested[0]).lower() in _WRAPPER_KEYS
-    if is_wrapped_mapping or _is_list_of_mappings(inner):
+    is_wrapper = len(values) == 1 and str(nested[0]).lower() in _WRAPPER_KEYS
+    if isinstance(inner, Mapping):
+        return inner if is_wrapper else values
+    if _is_list_of_mappings(inner) and (is_wrapper or _could_be_record(inner[0])):
         return inner
     return values
 
@@ -64,6 +66,10 @@ def _has_term_and_replacement(mapping: Mapping[Any, Any]) -> bool:
     return len(mapping) <= _MOST_KEYS and {"term", "replacement"} <= {heading_of(str(key)) for key in mapping}
 
 
+def _could_be_record(mapping: Mapping[Any, Any]) -> bool:
+    return 1 < len(mapping) <= _MOST_KEYS and is_header(list(map(str, mapping)), is_no_rule=True)
+
+
 def _record_or_mapping(mapping: Mapping[Any, Any], name: str) -> DataError:
     return DataError(
         f"{name}: the keys {quote_row(list(map(str, mapping)))} could be a record's headings or terms. Write a record "
@@ -84,7 +90,7 @@ def _are_records(items: Sequence[Any], name: str) -> bool:
     first = items[0]
     if len(items) > 1 and not first.keys().isdisjoint(items[1]):
         return True
-    if 1 < len(first) <= _MOST_KEYS and is_header(list(map(str, first)), is_no_rule=True):
+    if _could_be_record(first):
         raise _record_or_mapping(first, name)
     return False
 

@@ -33,7 +33,7 @@ class HeaderFinder:
 
     def missing(self, name: str) -> DataError:
         """Return the error for a table in which no row names a column that is needed."""
-        wanted = [self.main, *self.columns.own] if self.main == "instruction" else [self.main]
+        wanted = [self.main, *self._stand_ins]
         names = " or ".join(map(repr, wanted))
         return DataError(f"{name} has no header with a {names} column; add one, or pass --input-format text")
 
@@ -71,12 +71,16 @@ class HeaderFinder:
                 count += 1
         return count
 
+    @property
+    def _stand_ins(self) -> Collection[str]:
+        """The user's own columns that make the main one needless, since a flag gives that field and names them."""
+        return self.columns.own if self.main in ("instruction", "keywords") else ()
+
     def _names_main(self, header: Header) -> bool:
         fields = set(map(self.columns.field_named, header.names))
-        if self.main == "instruction":  # it may come from a flag, and the table hold only what it works on
-            names_own_column = any(name in self.columns.own for name in header.names)
-            return names_own_column or not fields.isdisjoint(("instruction", "source"))
-        return self.main in fields
+        if self.main in fields or any(name in self._stand_ins for name in header.names):
+            return True
+        return self.main == "instruction" and "source" in fields  # what an instruction from a flag works on
 
 
 def holds_results(names: Collection[object]) -> bool:

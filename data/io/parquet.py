@@ -1,6 +1,7 @@
 """Parquet files, read and written a few rows at a time."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import islice
@@ -14,31 +15,35 @@ from g2lc.errors import DataError, first_line
 from g2lc.support import limits
 
 MAGIC = b"PAR1"
-_READ, _WRITTEN = 32, 2000  # rows at a time
+_READ = 32  # rows at a time
+_WRITTEN = 2000  # rows at a time
 _LEAST_ROW = 20  # bytes that a row counts as
 
 
 def is_parquet(path: Path, name: str) -> bool:
-    """Whether the file is Parquet by its name, or by how it begins and ends."""
+    """Return True if the file begins as Parquet does, and also ends or is named so."""
     with path.open("rb") as file:
-        begins = file.read(len(MAGIC)) == MAGIC
-        file.seek(-len(MAGIC) * begins, 2)
-        return begins and (file.read() == MAGIC or kind_of(Path(name)) == "parquet")
+        if file.read(len(MAGIC)) != MAGIC:
+            return False
+        file.seek(-len(MAGIC), os.SEEK_END)
+        return file.read() == MAGIC or kind_of(Path(name)) == "parquet"
 
 
 def read_parquet(path: Path, name: str) -> Iterator[dict[str, Any]]:
-    """The rows, with values that JSON can hold."""
+    """Yield the rows, with values that JSON can hold."""
     import pyarrow as pa
     from pyarrow import parquet
 
     try:
         with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
-            room, groups = room_to_expand(path), map(file.metadata.row_group, range(file.num_row_groups))
+            room = room_to_expand(path)
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
             if max(sum(group.total_byte_size for group in groups), _LEAST_ROW * file.metadata.num_rows) > room:
                 raise too_packed(name)
             # A value that is repeated is stored once, so the sizes on record say little of a batch's.
             for batch in file.iter_batches(_READ, use_threads=False):
-                if (room := room - batch.nbytes) < 0 or batch.nbytes > limits.EXPANDED_BYTES:
+                room -= batch.nbytes
+                if room < 0 or batch.nbytes > limits.EXPANDED_BYTES:
                     raise too_packed(name)
                 columns = list(map(_readable, batch.columns))
                 yield from map(_plain, pa.RecordBatch.from_arrays(columns, batch.schema.names).to_pylist())

@@ -16,8 +16,11 @@ class Pipe:
     """Copies a file descriptor to `path` as its bytes come."""
 
     def __init__(self, descriptor: int, path: Path) -> None:
-        self.path, self.ended = path, False
-        self._size, self._at_line_end, self._has_text = 0, False, False
+        self.path = path
+        self.ended = False
+        self._size = 0
+        self._at_line_end = False
+        self._has_text = False
         self._error: OSError | None = None
         self._changed = threading.Condition()
         threading.Thread(target=self._copy, args=(descriptor, path.open("wb")), daemon=True).start()
@@ -29,7 +32,8 @@ class Pipe:
                     file.write(chunk)
                     file.flush()
                     with self._changed:
-                        self._size, self._at_line_end = self._size + len(chunk), chunk.rstrip(b"\0").endswith(b"\n")
+                        self._size += len(chunk)
+                        self._at_line_end = chunk.rstrip(b"\0").endswith(b"\n")
                         self._has_text = self._has_text or bool(chunk.strip())
                         self._changed.notify_all()
         except OSError as error:
@@ -39,7 +43,7 @@ class Pipe:
             self._changed.notify_all()
 
     def wait(self, size: float, patient: bool = True) -> None:
-        """Until there are more than `size` bytes, or the end. If not `patient`, a pause after a line will do."""
+        """Wait for more than `size` bytes, or for the end. If not `patient`, a pause after a line will do."""
         with self._changed:
             while not self._changed.wait_for(lambda: self._size > size or self.ended, _PAUSE):
                 if not patient and self._at_line_end and self._has_text:
@@ -48,7 +52,7 @@ class Pipe:
             raise self._error
 
     def holds_lines(self) -> bool:
-        """Whether it is still open, and is text. A packed file must be whole before it is read."""
+        """Return True if the pipe is still open, and is text. A packed file must be whole before it is read."""
         self.wait(len(ZIP) - 1, patient=False)
         with self.path.open("rb") as file:
             packed = file.read(len(ZIP)).startswith((GZIP, ZIP, MAGIC))
@@ -57,14 +61,15 @@ class Pipe:
         return not self.ended
 
     def open(self, patient: bool = True) -> io.RawIOBase:
-        """The bytes from the start. Unless `patient`, they end at the first pause."""
+        """Return a stream of the bytes from the start. Unless `patient`, they end at the first pause."""
         return _Follower(self, patient)
 
 
 class _Follower(io.FileIO):
     def __init__(self, pipe: Pipe, patient: bool) -> None:
         super().__init__(pipe.path)
-        self._pipe, self._patient = pipe, patient
+        self._pipe = pipe
+        self._patient = patient
 
     def readinto(self, buffer: Any) -> int | None:
         self._pipe.wait(self.tell(), self._patient)

@@ -37,23 +37,30 @@ class Sheet(NamedTuple):
 
 
 def is_workbook(path: Path) -> bool:
-    """Whether the file is a zip archive, as a workbook is."""
+    """Return True if the file is a zip archive, as a workbook is."""
     with path.open("rb") as file:
         return file.read(len(ZIP)) == ZIP
 
 
 def read_sheets(path: Path, name: str) -> Iterator[Sheet]:
-    """The sheets in their order. Each must be read before the next is taken."""
+    """Yield the sheets in their order. Each must be read before the next is taken."""
     with ExitStack() as stack, _explained(name):
-        file, room = stack.enter_context(path.open("rb")), room_to_expand(path)
-        _check_size(file, name, room)
-        path = _transitional(path, stack)
-        # Formulas are read only to learn whether a cell with no value is one that was never calculated.
-        book = cache(lambda values: stack.enter_context(closing(_open(stack.enter_context(path.open("rb")), values))))
-        for sheet in book(True).worksheets:
-            formulas = (row for _ in [0] for row in _cells(book(False)[sheet.title]))
-            rows = _filled_down(_rows(_cells(sheet), formulas, name, room), sheet, name, room)
-            yield Sheet(sheet.title, sheet.sheet_state != "visible", rows)
+        room = room_to_expand(path)
+        _check_size(stack.enter_context(path.open("rb")), name, room)
+        readable = _transitional(path, stack)
+
+        @cache
+        def book(values: bool) -> Any:
+            file = stack.enter_context(readable.open("rb"))
+            return stack.enter_context(closing(_open(file, values)))
+
+        def formula_rows(title: str) -> Iterator[Any]:
+            """Yield a sheet's rows with their formulas. The book is opened again for these, at the first use."""
+            yield from _cells(book(values=False)[title])
+
+        for sheet in book(values=True).worksheets:
+            rows = _rows(_cells(sheet), formula_rows(sheet.title), name, room)
+            yield Sheet(sheet.title, sheet.sheet_state != "visible", _filled_down(rows, sheet, name, room))
 
 
 @contextmanager
@@ -69,7 +76,7 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def _check_size(file: IO[bytes], name: str, room: int) -> None:
-    """Sheets are streamed, and all else is held in memory. An entry cannot be longer than its archive says."""
+    """Refuse a workbook that would expand too far. Sheets are streamed, and all else is held in memory."""
     entries = zipfile.ZipFile(file).infolist()
     held = sum(entry.file_size for entry in entries if not re.match(r"xl/(worksheets|media)/", entry.filename))
     if held > limits.EXPANDED_BYTES or sum(entry.file_size for entry in entries) > room:
@@ -77,7 +84,7 @@ def _check_size(file: IO[bytes], name: str, room: int) -> None:
 
 
 def _transitional(path: Path, stack: ExitStack) -> Path:
-    """The workbook, or if it is in Strict Open XML, which openpyxl does not read, a copy that is not."""
+    """Return the path, or that of a converted copy if the file is in Strict Open XML, which openpyxl cannot read."""
     with zipfile.ZipFile(path) as archive:
         if "_rels/.rels" not in archive.namelist() or not _STRICT.search(archive.read("_rels/.rels")):
             return path
@@ -91,31 +98,37 @@ def _transitional(path: Path, stack: ExitStack) -> Path:
 
 
 def _merges(sheet: Any) -> _Merges:
-    """openpyxl does not give them for a sheet that it streams, as they stand after the rows."""
+    """Return a sheet's merged cells. openpyxl gives none for a sheet that it streams, as they stand after the rows."""
     from openpyxl.utils import column_index_from_string
 
-    merges, text = defaultdict[int, list[tuple[int, int]]](list), b""
+    merges: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    text = b""
     with sheet._get_source() as source:
         while chunk := source.read(_CHUNK):
             text = text[-100:] + chunk
-            for column, first, last in _MERGED.findall(text) if b"mergeCell" in text else ():
+            if b"mergeCell" not in text:
+                continue
+            for column, first, last in _MERGED.findall(text):
                 merges[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
     return merges
 
 
 def _filled_down(rows: Iterator[list[Cell]], sheet: Any, name: str, room: int) -> Iterator[list[Cell]]:
-    """A merged cell stands in each of its rows that has anything else."""
+    """Yield the rows, with a merged cell repeated in each of its rows that is not empty."""
     with _explained(name):
         merges = _merges(sheet)
-    above: dict[int, tuple[Cell, int]] = {}  # by column, with the last row
+    above: dict[int, tuple[Cell, int]] = {}  # by column: a merged cell, and its last row
     for number, cells in enumerate(rows, 1):
         if cells:
-            above = {at: (cell, last) for at, (cell, last) in above.items() if last >= number}
+            above = {column: (cell, last) for column, (cell, last) in above.items() if last >= number}
             cells += [_EMPTY] * (max(above, default=-1) + 1 - len(cells))
-            cells = [above[at][0] if at in above else cell for at, cell in enumerate(cells)]
-            own = ((at, last) for at, last in merges.get(number, ()) if at < len(cells) and cells[at] is not _EMPTY)
-            above |= {at: (cells[at], last) for at, last in own}
-            if (room := room - len(cells) - sum(len(str(cell.value)) for cell, _ in above.values())) < 0:
+            for column, (cell, _) in above.items():
+                cells[column] = cell
+            for column, last in merges.get(number, ()):
+                if column < len(cells) and cells[column] is not _EMPTY:
+                    above[column] = (cells[column], last)
+            room -= len(cells) + sum(len(str(cell.value)) for cell, _ in above.values())
+            if room < 0:
                 raise too_packed(name)
         yield cells
 
@@ -133,23 +146,32 @@ def _cells(sheet: Any) -> Iterator[Any]:
 
 
 def _rows(values: Iterator[Any], formulas: Iterator[Any], name: str, room: int) -> Iterator[list[Cell]]:
-    numbered = enumerate(formulas, 1)
+    """Yield each row's cells, without its empty end. A formula that has no value is a fault."""
+    numbered_formulas = enumerate(formulas, 1)
     with _explained(name):
         for number, row in enumerate(values, 1):
-            if (room := room - 10 * len(row)) < 0 or number > SHEET_ROWS:
+            room -= 10 * len(row)
+            if room < 0 or number > SHEET_ROWS:
                 raise too_packed(name)
             cells = [_EMPTY if cell.value is None else _cell(cell) for cell in row]
-            if any(cell.value is None and cell.data_type == "n" and hasattr(cell, "column") for cell in row):
-                for at, cell in enumerate(next(own for line, own in numbered if line == number)):
-                    if cell.data_type == "f" and row[at].value is None and row[at].data_type == "n":
-                        cells[at] = Cell(fault="a formula that was never calculated; open the workbook and save it")
+            if any(map(_lacks_value, row)):
+                formula_row = next(own for line, own in numbered_formulas if line == number)
+                for column, cell in enumerate(formula_row):
+                    if cell.data_type == "f" and _lacks_value(row[column]):
+                        cells[column] = Cell(fault="a formula that was never calculated; open the workbook and save it")
             while cells and cells[-1] is _EMPTY:
                 cells.pop()
             yield cells
 
 
+def _lacks_value(cell: Any) -> bool:
+    """Return True if a cell is stored in the file but has no value, as a formula that was never calculated is."""
+    return cell.value is None and cell.data_type == "n" and hasattr(cell, "column")
+
+
 def _cell(cell: Any) -> Cell:
     if isinstance(cell.value, str):
         text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell.value)
-        return Cell(re.sub("\r+\n?", "\n", text), fault=f"the error {text}" * (cell.data_type == "e"))
+        fault = f"the error {text}" if cell.data_type == "e" else ""
+        return Cell(re.sub("\r+\n?", "\n", text), fault=fault)
     return Cell(with_all_digits(cell.value), cell.number_format or "General")

@@ -41,6 +41,11 @@ def test_no_row_is_lost(saved, name, content, main_field, count):
     assert [bool(row.fields[main_field]) for row in rows] == [True] * count
 
 
+def test_a_column_that_a_flags_keywords_name_makes_a_header(saved):
+    rows = RowFile(saved("a", "Brand\nNordlys\n"), "a", "keywords", columns=Columns(own=("Brand",)))
+    assert [row.fields for row in rows] == [{"Brand": "Nordlys"}]
+
+
 def test_two_possible_headers_are_asked_about(saved):
     with pytest.raises(g2lc.DataError, match="line 1 and line 4 could each be the header"):
         list(
