@@ -109,7 +109,9 @@ if __name__ == "__main__":
     import resource
 
     given.out.mkdir(parents=True, exist_ok=True)
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    _, cap = resource.getrlimit(resource.RLIMIT_AS)
+    if cap == resource.RLIM_INFINITY or cap > MEMORY:
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     faulthandler.enable()
     signal.signal(signal.SIGPROF, overdue)
     sys.exit(any([fuzz(name, given.minutes, given.seed, given.out) for name in given.readers]))  # noqa: C419
