@@ -17,6 +17,7 @@ from g2lc.data.io.requests import RowFile
 from g2lc.data.io.tables import Header, read_records
 from g2lc.data.training.hub import class_names, hub_splits, is_hub_name, with_class_names
 from g2lc.errors import DataError
+from g2lc.support.files import expanded
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -74,7 +75,7 @@ def open_corpus(data: str, reader: Reader[T]) -> Corpus[T]:
 
 def open_splits(data: str, reader: Reader[T]) -> Corpus[T]:
     """Open the splits that a file, a folder or a data set on the hub has. There may be no validation split."""
-    path = Path(data).expanduser()
+    path = expanded(data)
     if path.is_dir():
         train, valid = ([file_shard(file, reader) for file in _split_files(path, name)] for name in (_TRAIN, _VALID))
         if not train:

@@ -10,6 +10,7 @@ from g2lc.cli.inputs import input_rows, scratch_folder
 from g2lc.constraints.columns import Columns
 from g2lc.data.io.requests import RowFile
 from g2lc.errors import ConfigError, DataError
+from g2lc.support.files import expanded
 from g2lc.tasks.registry import TASKS
 
 
@@ -34,7 +35,7 @@ def judge(given: Namespace) -> int:
     """The command `g2lc judge`."""
     from g2lc.research.evaluation.judge import build_judge
 
-    words = build_judge(given.data.expanduser(), given.out.expanduser(), given.overwrite)
+    words = build_judge(expanded(given.data), expanded(given.out), given.overwrite)
     print(f"built a trigram judge from {words:,} words; use it with --judge {given.out}")
     return 0
 

@@ -13,6 +13,7 @@ from g2lc.models.hardware import Hardware
 from g2lc.models.roles import Models
 from g2lc.recipe import COMPARED_EVALUATIONS, COMPARED_SECONDS, Budget
 from g2lc.support import settings
+from g2lc.support.files import expanded
 from g2lc.tasks.registry import TASKS, columns_of
 
 
@@ -44,7 +45,7 @@ def compare(given: Namespace) -> int:
     comparison = Comparison(
         given.task, entries, "", models, given.config, given.steps, budget, seed=given.seed, precision=given.precision
     )
-    out = given.out.expanduser()
+    out = expanded(given.out)
     judge = open_judge(given.judge, hardware, out / study.JUDGED) if given.judge else None
     summary = study.compare(comparison, rows, out, hardware, judge, given.overwrite, given.upload_text)
     print(
@@ -62,7 +63,7 @@ def reproduce(given: Namespace) -> int:
 
     if given.data is None:
         fetch(FOLDER)
-    data, out = (given.data or FOLDER).expanduser(), given.out.expanduser()
+    data, out = expanded(given.data or FOLDER), expanded(given.out)
     page = reproduce(given.study, data, out, hardware, given.only, given.judge, given.overwrite)
     print(page.read_text(encoding="utf-8"), end="")
     print(f"these tables are in {page}", file=sys.stderr)

@@ -5,10 +5,11 @@ from argparse import Namespace
 
 from g2lc import api
 from g2lc.data.training.fetching import fetch
+from g2lc.support.files import expanded
 
 
 def data(options: Namespace) -> int:
-    fetch(options.out.expanduser(), options.mirror and options.mirror.expanduser())
+    fetch(expanded(options.out), options.mirror and expanded(options.mirror))
     return 0
 
 

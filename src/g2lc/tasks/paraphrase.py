@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from pathlib import Path
 
 from g2lc.constraints.draft_rules import Style
 from g2lc.models.roles import Models
 from g2lc.models.trained.folder import trained_kind
 from g2lc.request import Request
+from g2lc.support.files import expanded
 from g2lc.tasks.facts import with_facts
 from g2lc.tasks.flaws import rewording_flaws
 from g2lc.tasks.task import Task
@@ -51,7 +51,7 @@ def _unstated_negations(source: str, allow_equivalents: bool) -> list[str]:
 def _recipe_for(models: Models) -> str:
     if not models.generator:
         return "paraphrase-recognizer" if models.recognizer else "paraphrase-lm"
-    folder = Path(models.generator).expanduser()
+    folder = expanded(models.generator)
     return "paraphrase-generator" if folder.is_dir() and trained_kind(folder) else "paraphrase"
 
 

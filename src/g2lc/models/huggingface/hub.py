@@ -12,6 +12,7 @@ from g2lc.errors import G2LCError, ModelError, first_line
 from g2lc.models.huggingface.revisions import PINNED
 from g2lc.models.trained.folder import CONFIG, read_config
 from g2lc.models.weight_files import weight_files
+from g2lc.support.files import expanded
 
 _FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.jinja", "model.safetensors", "model*-of-*.safetensors"]
 _OF_THE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
@@ -82,7 +83,7 @@ def locate(name: str, approve: Callable[[Download], None] = lambda download: Non
 
 def cached(name: str) -> Path | None:
     """As `locate`, but None for a model that would have to be downloaded."""
-    path, address = Path(name).expanduser(), _Address.of(name)
+    path, address = expanded(name), _Address.of(name)
     if path.is_dir() or (path.is_file() and path.suffix == ".gguf"):
         return path
     if path.exists() or path.is_absolute() or name.startswith((".", "~", "runs/")) or address.repository.count("/") > 1:

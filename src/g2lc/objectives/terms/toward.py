@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 
 import torch
 from torch import Tensor
@@ -15,6 +14,7 @@ from g2lc.models.loader import ModelLoader
 from g2lc.models.tokens import Vectors
 from g2lc.objectives.term import Term, VectorTerm
 from g2lc.request import Request
+from g2lc.support.files import expanded
 from g2lc.text.sentence import Sentence
 
 
@@ -60,7 +60,7 @@ class Toward(Term):
 
     def __init__(self, library: ModelLoader, classifier: str) -> None:
         self._library, self._name = library, classifier
-        if Path(classifier).expanduser().exists():  # so that a mistake in a user's own shows at once
+        if expanded(classifier).exists():  # so that a mistake in a user's own shows at once
             library.classifier(classifier)
 
     @cached_property

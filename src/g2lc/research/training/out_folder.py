@@ -14,7 +14,7 @@ from g2lc.data.training.datamodule import DataSettings
 from g2lc.errors import ConfigError, ModelError, first_line
 from g2lc.models.trained.folder import CONFIG, TOKENIZER, WEIGHTS, trained_kind
 from g2lc.research.training.recipes import TrainingRecipe
-from g2lc.support.files import exclusive, replacing
+from g2lc.support.files import exclusive, expanded, replacing
 
 CHECKPOINT = "last.ckpt"
 RUN = "run.json"
@@ -42,7 +42,7 @@ def start_run(out: Path, run_id: str, recipe: TrainingRecipe) -> None:
     (out / CHECKPOINT).unlink(missing_ok=True)
     identity = _identity(recipe)
     values = _flattened(identity)
-    paths = {key: str(Path(values[key]).expanduser().resolve()) for key in _PATH_KEYS if values.get(key)}
+    paths = {key: str(expanded(values[key]).resolve()) for key in _PATH_KEYS if values.get(key)}
     with replacing(out / RUN) as draft:
         draft.write_text(json.dumps({"id": run_id, "recipe": identity, "paths": paths}), encoding="utf-8")
 
@@ -148,10 +148,10 @@ def _is_same_path(old: str, old_resolved: str | None, new: str) -> bool:
 
     The run may have started in another working directory, or have been moved together with its data.
     """
-    new_path = Path(new).expanduser()
+    new_path = expanded(new)
     for spelling in filter(None, (old_resolved, old)):
         with suppress(OSError):
-            return new_path.samefile(Path(spelling).expanduser())
+            return new_path.samefile(expanded(spelling))
     # The old path leads nowhere from here, so only its end can be compared. The checkpoint checks the vocabulary.
     ending = tuple(part for part in Path(old).parts if part != "..")
     return bool(ending) and new_path.resolve().parts[-len(ending) :] == ending

@@ -25,6 +25,7 @@ from g2lc.models.networks.vae import VaeShape
 from g2lc.models.trained.folder import SavedModel, load_model, trained_kind
 from g2lc.models.trained.language_models import frozen_network
 from g2lc.support import settings
+from g2lc.support.files import expanded
 from g2lc.support.settings import Config, Count, Positive, Share, Size
 
 
@@ -114,7 +115,7 @@ class GeneratorRecipe(TrainingRecipe):
 
 
 def _stored(name: str, kind: str) -> SavedModel:
-    if trained_kind(folder := Path(name).expanduser()) != kind:
+    if trained_kind(folder := expanded(name)) != kind:
         raise ModelError(f"{name} is not a {kind} that `g2lc train` made")
     return load_model(folder)
 
