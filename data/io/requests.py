@@ -9,7 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from g2lc.constraints.columns import Columns
 from g2lc.data.io.cell import Cell
 from g2lc.data.io.columns import KnownColumns
 from g2lc.data.io.headers import HeaderFinder, column_names, holds_results
@@ -43,7 +42,7 @@ class RowFile:
     limit: int = LINE_CHARACTERS
     encoding: str | None = None
     pipe: Pipe | None = None  # that is still being copied to `path`
-    columns: KnownColumns = field(default_factory=Columns)
+    columns: KnownColumns = field(kw_only=True)
 
     def __iter__(self) -> Iterator[Row]:
         if self.pipe is None and self.path.is_file():

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from g2lc.constraints.columns import Columns
 from g2lc.data.io.cell import Cell
 from g2lc.data.io.columns import KnownColumns
 
@@ -44,7 +43,7 @@ def spellings_of(names: Iterable[Any], columns: KnownColumns) -> dict[str, str]:
     return spellings
 
 
-def as_row(value: object, main: str, columns: KnownColumns = Columns()) -> Row:  # noqa: B008
+def as_row(value: object, main: str, columns: KnownColumns) -> Row:
     """Return a mapping as a row's fields, or a bare text or list as its `main` field."""
     if isinstance(value, Row):
         return value
