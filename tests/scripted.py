@@ -7,7 +7,7 @@ import pytest
 
 import g2lc
 from g2lc.meaning.check import MeaningCheck
-from g2lc.objectives.arbiter import Arbiter
+from g2lc.objectives.sense_checker import SenseChecker
 from g2lc.objectives.terms.critic import Critic
 from g2lc.objectives.terms.grammar import Grammar
 from g2lc.result import MeaningChange
@@ -122,5 +122,5 @@ def script(hub, monkeypatch):
     monkeypatch.setattr(MeaningCheck, "confidences", lambda self, rewrites: list(map(own.confidence, rewrites)))
     monkeypatch.setattr(MeaningCheck, "suspects", lambda self, rewrites: list(map(own.named_words, rewrites)))
     monkeypatch.setattr(Grammar, "roughness", lambda self, pairs: list(map(own.roughness, pairs)))
-    monkeypatch.setattr(Arbiter, "scores", lambda self, doubts: list(map(own.fits, doubts)))
+    monkeypatch.setattr(SenseChecker, "scores", lambda self, doubts: list(map(own.fits, doubts)))
     return own

@@ -11,6 +11,7 @@ from g2lc.models.language_model import Gap
 from g2lc.objectives.objective import Slot
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.editing.edit import Edit, diff_edits
+from g2lc.text.english.articles import article_for
 from g2lc.text.english.spelling import is_misspelt
 from g2lc.text.sentence import Sentence, is_mark
 
@@ -139,10 +140,10 @@ def _rearrangements(draft: Sentence, run: range, span: range, reach: int) -> Ite
 
 
 def _articles(draft: Sentence) -> Iterator[Edit]:
-    """The other of "a" and "an", where the next letter suggests it. A beam picks the article before the keyword."""
+    """Yield an edit for each "a" or "an" that does not suit the next word. A beam picks the article before the keyword."""
     for place, (word, following) in enumerate(pairwise(draft.bare)):
-        if word == ("a" if following[0].lower() in "aeiou" else "an"):
-            yield Edit("replace", place, place + 1, ("an" if word == "a" else "a",))
+        if word in ("a", "an") and word != article_for(following):
+            yield Edit("replace", place, place + 1, (article_for(following),))
 
 
 @dataclass(frozen=True)

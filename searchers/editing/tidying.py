@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from g2lc.text.english.articles import article_for
+from g2lc.text.english.articles import article_before
 from g2lc.text.english.inflection import uncapitalised
 from g2lc.text.sentence import STOPS, Sentence, capitalised, is_mark
 
@@ -14,9 +14,10 @@ def tidied(draft: Sentence, start: int, stop: int, words: Sequence[str]) -> Sent
         start, stop = _with_commas(bare, start, stop)
     words, stop = _with_capitals(bare, start, stop, words)
     following = (*words, *bare[stop:], "")[0]
-    if start and bare[start - 1] in ("a", "an", "A", "An") and following[:1].isalnum():
-        article = article_for(following)
-        start, words = start - 1, [article.capitalize() if bare[start - 1][0] == "A" else article, *words]
+    if start and bare[start - 1].lower() in ("a", "an") and following[:1].isalnum():
+        before = " ".join(bare[:start]) + " "
+        for article in article_before(before + following, len(before), following):
+            return draft.splice(start - 1, stop, [article.after, *words])
     return draft.splice(start, stop, words)
 
 

@@ -8,7 +8,7 @@ import pytest
 from conftest import SHARED
 
 from g2lc.cli.main import main
-from g2lc.objectives.arbiter import Arbiter
+from g2lc.objectives.sense_checker import SenseChecker
 
 CASES = SHARED.parent / "cases" / "commands.jsonl"
 
@@ -32,7 +32,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize("line", CASES.read_text().splitlines() if CASES.exists() else [], ids=lambda line: line[10:40])
 def test_the_listed_commands(run, line, offline, monkeypatch):
-    monkeypatch.setattr(Arbiter, "scores", lambda self, doubts: [[99] * len(one.options) for one in doubts])
+    monkeypatch.setattr(SenseChecker, "scores", lambda self, doubts: [[99] * len(one.options) for one in doubts])
     case = json.loads(line)
     status, out, err = run(case["args"], case["files"])
     if case.get("may_refuse") and status == 2:

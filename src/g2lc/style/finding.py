@@ -1,15 +1,17 @@
 """The first stage of a revision, and all of `check`: where a document has a glossary's term or a banned phrase."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Protocol
 
 from g2lc.constraints.avoid import Avoid
 from g2lc.documents.document import Document, Passage
 from g2lc.documents.excerpt import Excerpt
-from g2lc.glossary.entries import Entry
-from g2lc.glossary.glossary import Glossary, corrects_case
-from g2lc.style.setting import Context, Exemption, Setting
+from g2lc.glossary.entries import Entry, Occurrence
+from g2lc.glossary.glossary import Glossary
+from g2lc.style.exemptions import ANOTHER_PART_OF_SPEECH, Exemption, exemption_of
+from g2lc.style.setting import Context, Setting
 from g2lc.support.pausing import with_pauses
 from g2lc.text.markup import Span
 from g2lc.text.sentence import capitalised, folded
@@ -45,6 +47,7 @@ class Find:
     inflected: int | None = None  # the index of the word that is inflected, if one is
     exemption: Exemption | None = None  # why the rule does not apply here, if it does not
     is_excused: bool = False  # whether a `g2lc: ignore TERM` comment allows it
+    fallback: "Find | None" = None  # the term under its next entry, should it not be this one's part of speech
 
     @property
     def text(self) -> str:
@@ -71,7 +74,7 @@ def finds_in(document: Document, rules: WordRules, markup: Markup) -> list[Find]
     for number, passage in enumerate(with_pauses(document.passages)):
         prose = passage.excerpt.without_markup(markup(passage.excerpt.text))
         context = Context(prose, is_plain=not document.format.parses_inline)
-        finder = _PassageFinder(number, passage, context)
+        finder = _PassageFinder(document.source, number, passage, context)
         if rules.glossary:
             finds.extend(finder.terms(rules.glossary, rules.inflect))
         finds.extend(finder.bans(avoid))
@@ -87,33 +90,39 @@ def violations_in(document: Document, rules: WordRules, markup: Markup) -> list[
 class _PassageFinder:
     """Finds the terms and the bans of one passage."""
 
+    source: str  # of the whole document
     number: int
     passage: Passage
     context: Context
 
     def terms(self, glossary: Glossary, inflect: bool) -> Iterator[Find]:
         """Yield a find for each of the glossary's terms in the passage."""
-        occurrences = glossary.occurrences(self.context.text, inflect, is_heading=self.passage.kind == "heading")
-        for occurrence in with_pauses(occurrences):
-            entry = occurrence.entry
-            setting = self.context.setting(occurrence.start, occurrence.stop)
-            is_capitalised_replacement = setting.opens and setting.written in map(capitalised, entry.replacements)
-            if is_capitalised_replacement or self._crosses_sentences(occurrence.start, occurrence.stop):
+        occurrences = glossary.occurrences(self.context.text, inflect, block=self.passage.kind)
+        for (start, stop), same_place in groupby(with_pauses(occurrences), lambda one: (one.start, one.stop)):
+            if self._crosses_sentences(start, stop):
                 continue
-            start, end = self.context.prose.source_span(occurrence.start, occurrence.stop)
-            yield Find(
-                start=start,
-                end=end,
-                rule=entry.rule,
-                term=entry.term,
-                setting=setting,
-                passage=self.number,
-                prose=self.context.prose,
-                entry=entry,
-                inflected=occurrence.inflected,
-                exemption=self._exemption(setting, entry),
-                is_excused=self._is_excused(entry.term, setting),
-            )
+            setting = self.context.setting(start, stop)
+            finds = [self._term(one, setting) for one in same_place if not _is_capitalised(setting, one.entry)]
+            if finds:
+                yield _first_that_may_apply(finds)
+
+    def _term(self, occurrence: Occurrence, setting: Setting) -> Find:
+        """Return the find for one entry's term."""
+        entry = occurrence.entry
+        start, end = self.context.prose.source_span(occurrence.start, occurrence.stop)
+        return Find(
+            start=start,
+            end=end,
+            rule=entry.rule,
+            term=entry.term,
+            setting=setting,
+            passage=self.number,
+            prose=self.context.prose,
+            entry=entry,
+            inflected=occurrence.inflected,
+            exemption=exemption_of(self.context, setting, entry, self.source, self.passage.kind == "heading"),
+            is_excused=self._is_excused(entry.term, setting),
+        )
 
     def bans(self, avoid: Avoid) -> Iterator[Find]:
         """Yield a find for each banned phrase in the passage. A ban holds in names and quotations too."""
@@ -152,14 +161,18 @@ class _PassageFinder:
         written = " ".join(setting.written.split())
         return any(folded(name) in (folded(term), folded(written)) for name in self.passage.excused)
 
-    def _exemption(self, setting: Setting, entry: Entry) -> Exemption | None:
-        """Return why an entry does not apply to its term here, or None if it does."""
-        start = setting.offset + setting.start
-        stop = setting.offset + setting.stop
-        if self._touches_atom(start, stop) or setting.is_identifier:
-            return "identifier"
-        if self.context.is_quoted(start, stop):
-            return "quoted speech"
-        if entry.term.islower() and not corrects_case(entry) and setting.name() == "sure":
-            return "name"
-        return None
+
+def _is_capitalised(setting: Setting, entry: Entry) -> bool:
+    """Return True if the words are the entry's replacement already, with a capital for the start of a sentence."""
+    return setting.opens and setting.written in map(capitalised, entry.replacements)
+
+
+def _first_that_may_apply(finds: Sequence[Find]) -> Find:
+    """Return one find for the entries of one term, such as a noun's and a verb's. The later ones are its fallback."""
+    possible = [find for find in finds if find.exemption != ANOTHER_PART_OF_SPEECH]
+    if not possible:
+        return finds[0]
+    first, *others = possible
+    if others:
+        return replace(first, fallback=_first_that_may_apply(others))
+    return first

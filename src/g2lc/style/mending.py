@@ -11,9 +11,10 @@ from typing import NamedTuple
 from g2lc.documents.document import Document
 from g2lc.documents.placing import source_changes
 from g2lc.documents.splicing import CHANGES_STRUCTURE, Amendment, Objection, amended
+from g2lc.style.exemptions import ANOTHER_PART_OF_SPEECH
 from g2lc.style.finding import Find, Markup, WordRules, finds_in
 from g2lc.style.replacing import Option, options_for
-from g2lc.style.sense_queries import SenseQuery, Verdicts, sense_query
+from g2lc.style.sense_queries import SenseQuery, Verdicts, part_of_speech_query, sense_query
 from g2lc.support.pausing import with_pauses
 from g2lc.text.changes import Change, composed
 
@@ -115,6 +116,19 @@ class Mender:
         if find.exemption:
             outcome.skipped.append(Left(find, find.exemption))
             return None
+        query = part_of_speech_query(find, outcome.document.source)
+        if query and query not in self.verdicts:
+            outcome.doubts[find] = query
+            return None
+        if query is None or self.verdicts[query]:
+            return self._best_option(find, outcome)
+        if find.fallback:
+            return self._choose(find.fallback, outcome)
+        outcome.skipped.append(Left(find, ANOTHER_PART_OF_SPEECH))
+        return None
+
+    def _best_option(self, find: Find, outcome: Mended) -> Option | None:
+        """Return the best edit for a find whose rule applies to it, or record why there is none."""
         may_edit = bool(find.replacements) or self.deletes
         options = options_for(find) if may_edit else []
         if not options:

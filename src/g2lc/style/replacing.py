@@ -1,148 +1,192 @@
-"""The ways to mend one find where it stands: its term replaced, or a banned word deleted, with the grammar round it."""
+"""The ways to fix one find where it stands: its term replaced, with the grammar round it, or a banned word deleted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 
-from g2lc.glossary.glossary import corrects_case
+from g2lc.glossary.casing import corrects_case
+from g2lc.glossary.entries import Entry
+from g2lc.style.deleting import deletion_of
+from g2lc.style.exemptions import parts_in
 from g2lc.style.finding import Find
+from g2lc.style.punctuating import punctuated
 from g2lc.style.setting import Setting
 from g2lc.text.changes import Change, in_order
-from g2lc.text.english.agreement import (
+from g2lc.text.english.agreement import cased_like, possessive_after, renumbered
+from g2lc.text.english.articles import article_before
+from g2lc.text.english.inflection import FUNCTION_WORDS
+from g2lc.text.english.parts_of_speech import is_phrasal_verb
+from g2lc.text.english.phrase_forms import (
     COLLECTIVES,
-    cased_like,
-    forms_like,
+    Reading,
+    can_be,
+    inflect_phrase,
+    inflected_word,
     is_plural,
-    possessive_after,
-    renumbered,
+    readings_of,
     singular,
     verb_of,
 )
-from g2lc.text.english.articles import article_before
-from g2lc.text.english.inflection import FUNCTION_WORDS
-from g2lc.text.english.senses import has_one_sense, is_respelling, may_simply_go
-from g2lc.text.sentence import capitalised
+from g2lc.text.english.respelling import is_respelling
 
 Option = tuple[Change, ...]  # of the find's sentence
 
-_OPTIONS = 8
-_LEADING = re.compile(r"(?i)e\.g\.|i\.e\.|vs?\.|cf\.|viz\.|approx\.|a\.k\.a\.|incl\.|esp\.|dr\.|mrs?\.|ms\.|prof\.")
+_MOST_OPTIONS = 8
 _EITHER_NUMBER = re.compile(r"\((e?s)\)$")  # as style guides write "pilot(s)"
+# An object that must stand between a verb and its particle: "turn it off", "turn this off for now".
+_PRONOUN_OBJECT = re.compile(
+    r"\s+(?:it|them|him|me|us|you|(?:this|these|those|her)(?=\s*(?:[.,;:!?)]|$)|\s+(?:as|by|for|if|in|on|to|when|with)\b))"
+    r"(?![\w'’-])",
+    re.IGNORECASE,
+)
+_SEPARABLE_PARTICLES = ("down", "off", "out", "up")
+_SEPARABLE_VERBS = ("fill in", "plug in", "put on", "switch on", "turn on", "type in")  # unlike "click on" or "rely on"
 
 
 def options_for(find: Find) -> list[Option]:
-    """The likeliest first. There is none for a ban that takes a search, or a replacement that would stutter."""
-    found = _replaced(find) if find.replacements else _deleted(find.setting)
-    ordered = (tuple(replace(change, rule=find.rule) for change in in_order(option)) for option in found)
-    return list(islice(dict.fromkeys(ordered), _OPTIONS))
+    """Return the ways to fix a find, the likeliest first.
+
+    There is none for a ban that takes a search, nor where each replacement would repeat the word beside it.
+    """
+    edits: Iterable[list[Change]]
+    if find.entry and find.replacements:
+        edits = _replacements(find, find.entry)
+    else:
+        edits = [deletion_of(find.setting)]
+    options: list[Option] = []
+    for changes in edits:
+        option = tuple(replace(change, rule=find.rule) for change in in_order(changes))
+        if option and option not in options:
+            options.append(option)
+    return options[:_MOST_OPTIONS]
 
 
-def is_in_doubt(find: Find) -> bool:
-    """Whether the term may have a sense here that its replacements do not fit."""
-    entry, setting = find.entry, find.setting
-    if entry is None or not entry.replacements:
-        return True
-    if entry.always:
-        return False
-    if setting.name() == "maybe" and entry.term.islower() and not corrects_case(entry):
-        return True
-    if all(is_respelling(entry.term, one) for one in entry.replacements):
-        return False
-    neighbours = {*_stems(setting.before)[-3:], *_stems(setting.after)[:2]}
-    repeats = any(neighbours & {*_stems(one)} - {*_stems(entry.term)} - {""} for one in entry.replacements)
-    is_glossed = setting.before.endswith("(") and setting.after.startswith(")")
-    is_participle = find.inflected is not None and setting.written.lower().endswith("ing")
-    return repeats or is_glossed or is_participle or setting.is_compounded or not has_one_sense(entry.term)
+def _replacements(find: Find, entry: Entry) -> Iterator[list[Change]]:
+    """Yield the changes for each form of each replacement."""
+    forms = [form for replacement in entry.replacements for form in _forms(find, entry, replacement)]
+    trimmed = [_without_stutter(find.setting, form) for form in forms]
+    usable = [form for form in trimmed if form]
+    if entry.always and not usable:
+        usable = forms
+    for form in usable:
+        yield from _with_grammar(find, entry, form)
 
 
-def _stems(text: str) -> list[str]:
-    """Each word less a plural's s. A function word may be repeated, so it is left empty."""
-    return ["" if word in FUNCTION_WORDS else word.removesuffix("s") for word in re.findall(r"\w+", text.lower())]
+def _forms(find: Find, entry: Entry, replacement: str) -> list[str]:
+    """Return a replacement in each form that the term may have where it stands, the likeliest first."""
+    either = _EITHER_NUMBER.search(replacement)
+    if either:
+        stem = replacement[: either.start()]
+        return [stem + either[1] if is_plural(find.text) else stem]
+    if find.inflected is not None:
+        return _inflected(replacement, _term_readings(find, entry))
+    if entry.origin != "glossary":
+        return _forms_for_pattern(find, replacement)
+    return [replacement]
+
+
+def _term_readings(find: Find, entry: Entry) -> list[Reading]:
+    """Return the forms that an inflected term may be, without those that its entry or its neighbours rule out."""
+    word, base = inflected_word(find.text, entry.term)
+    readings = readings_of(word, base, find.setting.before)
+    parts = {entry.pos} if entry.pos else parts_in(find.setting, entry)
+    return [reading for reading in readings if reading.part in parts] or readings
+
+
+def _inflected(replacement: str, readings: list[Reading]) -> list[str]:
+    """Return the replacement in those of the forms that the dictionary has for it, or else in all of them."""
+    listed = [reading for reading in readings if can_be(replacement, reading.part)]
+    forms = [form for reading in listed or readings for form in inflect_phrase(replacement, reading)]
+    return forms or [replacement]
+
+
+def _forms_for_pattern(find: Find, replacement: str) -> list[str]:
+    """Return the forms of a Vale rule's replacement. Such a rule gives one for all, as in "disabled?: turn off"."""
+    written = find.text.lower()
+    verb = verb_of(written) if written.endswith(("ed", "ing")) else None
+    first_word = replacement.split()[0]
+    if verb and verb_of(first_word) == first_word:
+        readings = readings_of(written, verb, find.setting.before)
+        return _inflected(replacement, [reading for reading in readings if reading.part == "verb"])
+    if is_plural(replacement) and not is_plural(written):  # "chapter: pages"
+        return [singular(replacement), replacement]
+    return [replacement]
+
+
+def _stem(word: str) -> str:
+    """Return a word in lower case without a plural's -s, or "" for a function word, which may be repeated."""
+    word = word.lower()
+    return "" if word in FUNCTION_WORDS else word.removesuffix("s")
+
+
+def _stems(text: str) -> set[str]:
+    """Return the stems of a text's words."""
+    return {_stem(word) for word in re.findall(r"\w+", text)} - {""}
 
 
 def _without_stutter(setting: Setting, form: str) -> str | None:
-    """The form less a word that is there already: "CLI tool" takes "command-line". None if one would still recur."""
-    before = re.search(r"(\w*) ?$", setting.before[-40:])[1]  # type: ignore[index]
-    after = re.match(r" ?(\w*)", setting.after)[1]  # type: ignore[index]
-    words, own = form.split(" "), {"", *_stems(setting.written)}
-    beside = {*_stems(before), *_stems(after)} - own
-    if len(words) > 1 and _stems(words[-1]) == _stems(after) and beside.issuperset(_stems(after)):
-        words = words[:-1]
-    if len(words) > 1 and _stems(words[0]) == _stems(before) and beside.issuperset(_stems(before)):
-        words = words[1:]
-    return " ".join(words) if beside.isdisjoint(_stems(" ".join(words))) else None
+    """Return a form without a word that is beside it already: "CLI tool" takes "command-line".
+
+    The result is None if a neighbour would still be repeated, as in "command-line tool command" or "tool toolkit".
+    """
+    before = _stem(re.split(r"\W", setting.before[-40:].removesuffix(" "))[-1])
+    after = _stem(re.split(r"\W", setting.after.removeprefix(" "), maxsplit=1)[0])
+    neighbours = {before, after} - _stems(setting.written) - {""}
+    words = form.split(" ")
+    if len(words) > 1 and after in neighbours and _stem(words[-1]) == after:
+        words.pop()
+    if len(words) > 1 and before in neighbours and _stem(words[0]) == before:
+        words.pop(0)
+    trimmed = " ".join(words)
+    last = _stem(words[-1])
+    is_echoed = after in neighbours and len(last) > 3 and after.startswith(last)
+    if is_echoed or not neighbours.isdisjoint(_stems(trimmed)):
+        return None
+    return trimmed
 
 
-def _forms(find: Find, term: str) -> Iterator[str]:
-    written = find.text
-    for replacement in find.replacements:
-        if either := _EITHER_NUMBER.search(replacement):
-            yield replacement[: either.start()] + either[1] * is_plural(written)
-        elif find.inflected is None:
-            # Vale's rules give one form for all, as in "disabled?: turn off" or "chapter: pages".
-            is_pattern = find.entry is not None and find.entry.origin != "glossary"
-            lemma = verb_of(written) if is_pattern and written.endswith(("ed", "ing")) else None
-            if lemma and verb_of(replacement.split()[0]) == replacement.split()[0]:
-                yield from forms_like(replacement, written, lemma, find.setting.before)
-            else:
-                yield from [singular(replacement)] if is_pattern and is_plural(replacement) > is_plural(written) else ()
-                yield replacement
-        else:
-            ours, theirs = (re.split(r"[\s-]+", phrase) for phrase in (written, term))
-            at = -1 if find.inflected else 0
-            word = "".join(ours) if len(ours) > len(theirs) else ours[at]
-            yield from forms_like(replacement, word, theirs[at], find.setting.before)
-
-
-def _replaced(find: Find) -> Iterator[list[Change]]:
-    setting, entry = find.setting, find.entry
-    assert entry is not None
-    sentence, start, stop, written = setting.sentence, setting.start, setting.stop, setting.written
-    forms = list(_forms(find, entry.term))
-    for form in list(filter(None, (_without_stutter(setting, one) for one in forms))) or forms * entry.always:
-        is_as_given = corrects_case(entry) and (written.isupper() or not setting.opens)
-        new = form if is_as_given else cased_like(form, written, entry.term, setting.opens, setting.in_title)
-        new = new.replace("'", "’") if "’" in sentence and "'" not in sentence else new
-        own = [_with_stop(setting, new), *possessive_after(sentence, start, stop, new)]
-        article = article_before(sentence, start, new)
-        is_respelt = is_respelling(written, form) or not written.replace(" ", "").isalpha()
-        may_differ = not is_respelt and (is_plural(written) != is_plural(form) or written.lower() in COLLECTIVES)
-        if find.inflected is None and may_differ:
-            for changes in renumbered(sentence, start, stop):
-                has_determiner = any(change.start < start for change in changes)
-                yield [*own, *changes, *([] if has_determiner else article)]
-        else:
-            yield [*own, *article]
-
-
-def _with_stop(setting: Setting, new: str) -> Change:
-    """An abbreviation's full stop may be the sentence's too."""
-    written, after = setting.written, setting.after
-    if written.endswith(".") and not new.endswith(".") and not _LEADING.fullmatch(written):
-        following = re.match(r"""["”’)]*\s+["“‘(]?([A-Z][\w'’]*)""", after)
-        is_name = following and written[0].isupper() and following[1].lower() not in (*FUNCTION_WORDS, "i")
-        is_last = not after.strip('"”’') and len(setting.sentence.split()) > len(written.split())
-        new += "." if is_last or (following and not is_name) else ""
-    elif new.endswith(".") and after.startswith(".") and not after.startswith(".."):
-        new = new[:-1]
-    return Change(setting.start, written, new)
-
-
-def _deleted(setting: Setting) -> Iterator[list[Change]]:
-    """The phrase goes with its space and the commas that set it off, and the next word takes its capital."""
-    if not may_simply_go(setting.written, setting.before) or setting.is_compounded:
+def _with_grammar(find: Find, entry: Entry, form: str) -> Iterator[list[Change]]:
+    """Yield the changes that put a form in the term's place. There are several if its number is not the term's."""
+    setting = find.setting
+    new = _styled(setting, entry, form)
+    own = _round_pronoun(setting, new) or punctuated(setting, new)
+    own += possessive_after(setting.sentence, setting.start, setting.stop, new)
+    article = article_before(setting.sentence, setting.start, new)
+    if find.inflected is not None or not _may_change_number(setting.written, form):
+        yield [*own, *article]
         return
-    sentence, start, stop = setting.sentence, setting.start, setting.stop
-    comma_before, rest = re.search(r",?\s+$", setting.before), re.match(r"(,?)\s+(?=\S)", setting.after)
-    if rest and (not rest[1] or setting.opens):
-        stop += rest.end()
-    elif comma_before and not setting.opens:
-        start, stop = comma_before.start(), stop + bool(rest and comma_before[0].startswith(","))
-    else:
-        return
-    changes = [Change(start, sentence[start:stop], "")]
-    following = re.match(r"\S*", sentence[stop:])[0]  # type: ignore[index]
-    if setting.opens and setting.written[0].isupper() and capitalised(following) != following:
-        changes.append(Change(stop, following[0], following[0].upper()))
-    yield [*changes, *(article_before(sentence, start, following) if following[:1].isalnum() else [])]
+    for changes in renumbered(setting.sentence, setting.start, setting.stop):
+        has_new_determiner = any(change.start < setting.start for change in changes)
+        if has_new_determiner:
+            yield [*own, *changes]
+        else:
+            yield [*own, *changes, *article]
+
+
+def _styled(setting: Setting, entry: Entry, form: str) -> str:
+    """Return a form with the capitals and the apostrophes that its place asks for."""
+    keeps_own_case = corrects_case(entry) and (setting.written.isupper() or not setting.opens)
+    if not keeps_own_case:
+        form = cased_like(form, setting.written, entry.term, setting.opens, setting.in_title)
+    if "’" in setting.sentence and "'" not in setting.sentence:
+        form = form.replace("'", "’")
+    return form
+
+
+def _round_pronoun(setting: Setting, new: str) -> list[Change]:
+    """Return the changes that put a phrasal verb round its object, as "disable it" becomes "turn it off", or none."""
+    pronoun = _PRONOUN_OBJECT.match(setting.after)
+    if not pronoun or not is_phrasal_verb(new):
+        return []
+    verb, particle = new.split()
+    is_separable = particle.lower() in _SEPARABLE_PARTICLES or f"{verb_of(verb)} {particle.lower()}" in _SEPARABLE_VERBS
+    if not is_separable or verb_of(verb) is None:
+        return []
+    return [Change(setting.start, setting.written, verb), Change(setting.stop + pronoun.end(), "", f" {particle}")]
+
+
+def _may_change_number(written: str, form: str) -> bool:
+    """Return True if the words that agree with a term may have to change when this form replaces it."""
+    if not written.replace(" ", "").isalpha() or is_respelling(written, form):
+        return False
+    return is_plural(written) != is_plural(form) or written.lower() in COLLECTIVES

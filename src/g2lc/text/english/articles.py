@@ -1,67 +1,96 @@
-"""The choice of "a" or "an", by the sound that the next word starts with."""
+"""The project's one rule for "a" or "an": by the sound that the next word starts with."""
 
 import re
 import unicodedata
 
 from g2lc.text.changes import Change
 from g2lc.text.english.inflection import is_common
-from g2lc.text.english.spelling import is_foreign
 
-_SILENT_H = re.compile(r"hour|honest|honou?r|heir")
-_CONSONANT_SOUND = re.compile(
-    r"eu|ewe|one(?:\b|s\b|self|time)|once|ouija|u[bfgklrstv][aeiouy]|uk|uni(?!n|m|de[an]|ss)|unan|unary|url|utf|uuid|u[ix]\b"
-)
 _VOWEL_NAMES = "aefhilmnorsx"  # the letters whose names start with a vowel
-_ONSET = re.compile(r"(?:f[jlr]?|h|ll?|m[cn]?|n|rh?|s(?:c[hlr]?|h[lmnr]?|[klmnqvw]|p[hlr]?|tr?|ch[lmnrw])?|x)[aeiouy]")
-_SPOKEN = re.compile(r"(?:[^AEIOU]{0,2}[AEIOU]+)+[^AEIOU]{0,2}")
-_SAID_AS_WORDS = frozenset("FAT LAN MAC NAS NAT NIC RAM ROM SAN SIM SIP".split())
+_VOWEL_NUMBER = re.compile(r"8|1[18](?:\d\d)?(?!\d)")  # "eighty", "eleven" and "eighteen hundred"
+_SILENT_H = re.compile(r"hour(?!i)|honest|honou?r|heir|hors d")
+# Words that start with the sound of "you" or "won".
+_CONSONANT_SOUND = re.compile(
+    r"eu|ew(?:e|an|ok)|one(?!r|i[dr]|al|ga|il|y)|once|ouija|oui\b"
+    r"|u[bcdfgklrstv][aeiouy]|uk|unan(?:im)|unar[iy]\b|unesco|uni(?!n|m|d[ei]|ss|ron|gn)|unimod|unidi[rm]"
+    r"|url|utf|uuid|usb|u(?:id?|v|x)\b"
+)
+_VOWEL_EXCEPTIONS = re.compile(r"uber|ubuntu|udon|euler")
+_LETTER_FIRST = re.compile(r"[A-Za-z](?:$|\d)|[a-z][A-Z]|[A-Z][A-Z]+[a-z]{2}|Ui[A-Z]")  # "S3", "mDNS" and "HTMLParser"
+# How a word that can be spoken starts, for the consonants whose names start with a vowel.
+_ONSET = re.compile(
+    r"(?:f[jlr]?|h|ll?|m[cn]?|n|r[hw]?|s(?:c[hlr]?|h[lmnrtw]?|[klmnqrvwz]|p[hlr]?|tr?|ch[lmnrw])?)[aeiouy]|x[aey]|xi[ao]|mc"
+)
+_SYLLABLES = re.compile(r"(?:[^AEIOU]{0,2}[AEIOU]+)+[^AEIOU]{0,2}")
+_SAID_AS_WORDS = frozenset("FAT LAN MAC NAS NAT NIC RAM ROM SAN SCSI SIM SIP".split())
+_SAID_AS_LETTERS = frozenset("LED SLA SOS UEFI USA".split())
 _ARTICLE = re.compile(r"(?<![\w'’./-])(an?)\s+[\"“‘'(\[]?$", re.IGNORECASE)
+_ARTICLE_REACH = 40  # characters
+# After these, a capital "A" is a letter even in a title.
 _LETTERED = frozenset(
     "annex appendix category class column exhibit figure grade group item level model option part plan point row "
     "schedule section series side size step table team tier type vitamin".split()
 )
 
 
-def _is_spelt_out(head: str) -> bool:
-    """Whether a word is read letter by letter, at least at its start: "SSD", "npm", "mDNS", but not "NASA"."""
-    if len(head) == 1 or re.match(r"[a-z][A-Z\d]|[A-Z][A-Z]+[a-z]{2}|[A-Za-z]\d", head):
+def article_for(phrase: str) -> str:
+    """Return "a" or "an", as the phrase's first sound asks."""
+    plain = unicodedata.normalize("NFD", phrase).encode("ascii", "ignore").decode()
+    first = re.search(r"[^\W_]+", plain)
+    if not first or re.match(r"\.[A-Za-z]", plain):  # ".NET" starts with "dot"
+        return "a"
+    return "an" if _starts_with_vowel_sound(first[0], plain[first.start() :].lower()) else "a"
+
+
+def _starts_with_vowel_sound(word: str, text: str) -> bool:
+    """Return True if a word starts with a vowel when it is spoken. `text` starts with the word, in lower case."""
+    if word[0].isdigit():
+        return _VOWEL_NUMBER.match(word) is not None
+    if _is_spelt_out(word):
+        return text[0] in _VOWEL_NAMES
+    if _SILENT_H.match(text) or _VOWEL_EXCEPTIONS.match(text):
         return True
-    capitals = head.removesuffix("s")
+    return text[0] in "aeiou" and not _CONSONANT_SOUND.match(text)
+
+
+def _is_spelt_out(word: str) -> bool:
+    """Return True if a word is read letter by letter, at least at its start: "SSD", "npm" and "mDNS", but not "NASA"."""
+    if _LETTER_FIRST.match(word):
+        return True
+    capitals = re.sub(r"(?:s|v?\d+)$", "", word)  # without the ending of "URLs" or "SHA1"
     if capitals in _SAID_AS_WORDS:
         return False
-    if capitals.isupper() and not (len(capitals) > 2 and is_common(capitals) and capitals not in ("LED", "USA")):
-        return len(capitals) < 4 or not _SPOKEN.fullmatch(capitals) or not _is_sayable(head.lower())
-    return not _is_sayable(head.lower())
+    if capitals in _SAID_AS_LETTERS:
+        return True
+    is_shouted = len(capitals) > 2 and is_common(capitals)
+    if capitals.isupper() and not is_shouted and (len(capitals) < 4 or not _SYLLABLES.fullmatch(capitals)):
+        return True
+    return not _is_sayable(word.lower())
 
 
 def _is_sayable(word: str) -> bool:
-    return word[0] not in "fhlmnrsx" or (_ONSET.match(word) is not None and not re.match("x[^aey]", word))
-
-
-def article_for(word: str) -> str:
-    """Gives "a" or "an"."""
-    plain = unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode()
-    head = re.search(r"[^\W_]+", plain)
-    if not head:
-        return "a"
-    if head[0][0].isdigit():
-        return "an" if re.match(r"8|1[18](?:\d\d)?(?!\d)", head[0]) else "a"
-    lower = plain[head.start() :].lower()
-    if _is_spelt_out(head[0]):
-        return "an" if lower[0] in _VOWEL_NAMES else "a"
-    return "an" if _SILENT_H.match(lower) or (lower[0] in "aeiou" and not _CONSONANT_SOUND.match(lower)) else "a"
+    """Return False if a word starts with consonants that cannot be spoken, and would take "an" when spelt out."""
+    return word[0] not in "fhlmnrsx" or _ONSET.match(word) is not None
 
 
 def article_before(sentence: str, at: int, following: str) -> list[Change]:
-    """The change that an article before this place needs, once `following` stands there."""
-    article = _ARTICLE.search(sentence, max(0, at - 40), at)
-    if not article or (wanted := article_for(following)) == article[1].lower():
+    """Return the change that an article before this place needs, if any, once `following` stands there."""
+    article = _ARTICLE.search(sentence, max(0, at - _ARTICLE_REACH), at)
+    wanted = article_for(following)
+    if not article or article[1].lower() == wanted:
         return []
-    before = re.findall(r"\w+|:", sentence[: article.start()])
-    is_inside = bool(before) and before[-1] != ":" and sentence[article.start() - 1] not in '"“('
-    if article[1] == "A" and is_inside and (before[-1].lower() in _LETTERED or not sentence[at].isupper()):
-        return []  # a letter, as in "Type A"
-    if not any(len(word) > 3 and is_common(word) for word in re.findall(r"\w+", sentence)) and is_foreign(sentence):
-        return []  # a preposition of another language
-    cased = wanted.upper() if sentence.isupper() else wanted.capitalize() if article[1][0] == "A" else wanted
-    return [Change(article.start(), article[1], cased)]
+    if article[1] == "A" and _is_letter(sentence[: article.start()], sentence[at:]):
+        return []
+    if sentence.isupper():
+        wanted = wanted.upper()
+    elif article[1][0].isupper():
+        wanted = wanted.capitalize()
+    return [Change(article.start(), article[1], wanted)]
+
+
+def _is_letter(before: str, after: str) -> bool:
+    """Return True if a capital "A" between these texts is a letter and no article, as in "a Type A plug"."""
+    previous = re.search(r"(\w+)[,;]?\s+$", before[-_ARTICLE_REACH:])
+    if not previous:
+        return False
+    return previous[1].lower() in _LETTERED or not after[:1].isupper()
