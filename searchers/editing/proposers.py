@@ -140,7 +140,7 @@ def _rearrangements(draft: Sentence, run: range, span: range, reach: int) -> Ite
 
 
 def _articles(draft: Sentence) -> Iterator[Edit]:
-    """Yield an edit for each "a" or "an" that does not suit the next word. A beam picks the article before the keyword."""
+    """Yield an edit for each "a" or "an" that does not suit the next word, as a beam may leave before a keyword."""
     for place, (word, following) in enumerate(pairwise(draft.bare)):
         if word in ("a", "an") and word != article_for(following):
             yield Edit("replace", place, place + 1, (article_for(following),))

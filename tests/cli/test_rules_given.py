@@ -79,8 +79,8 @@ def test_the_rules_are_shown_as_they_were_understood(run, no_model):
     status, out, _ = run("revise --show-rules --input rows.csv --glossary g.csv --avoid a|b --max-chars 1,000", files)
     assert status == 0 and out.splitlines() == [
         "avoid: “a”", "avoid: “b”", "glossary: “kid” → “child”  (g.csv, line 2)",
-        "glossary: “synergy” is banned  (g.csv, line 3)", "max_chars: 1000", "rows.csv:2: keywords: “Acme Co”",
-        "rows.csv:2: keywords: “tea”", "rows.csv:2: avoid: “!”", "rows.csv:2: avoid: “?”",
+        "glossary: “synergy” is banned  (g.csv, line 3)", "max_chars: 1000", "rows.csv:2: keywords: “Acme Co tea”",
+        "rows.csv:2: avoid: “!”", "rows.csv:2: avoid: “?”",
     ]  # fmt: skip
     status, out, _ = run("fix a.md --show-rules --avoid so", {"a.md": "A kid.", ".g2lc.yaml": "glossary: kid = child"})
     assert status == 0 and out.startswith("for a.md:\n  avoid: “so”\n  glossary: “kid” → “child”")

@@ -117,7 +117,7 @@ def test_a_heading_stays_if_sphinx_finds_it_by_its_text(fix_project, files):
 @pytest.mark.parametrize(
     "marked",
     [
-        {"a.md": "(host)=\n# @host\n\n{ref}`host` [](#host)\n", "b.rst": ":ref:`host`\n"},
+        {"a.md": "(host)=\n# A @host\n\n{ref}`host` [](#host)\n", "b.rst": ":ref:`host`\n"},
         {"a.rst": "@host\n------------\n", "b.rst": ":ref:`c:host`\n"},
         {"a.md": "# A @host\n\n[](#a-@host) <project:#a-@host>\n", "b.md": "<project:a.md#a-@host> [](a.md#a-@host)\n"},
         {"a.md": "# A @host\n", "b.md": '[a]({{< ref "a.md#a-@host" >}}) [a]({{<relref "c#a-host">}})\n'},

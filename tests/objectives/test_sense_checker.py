@@ -1,4 +1,4 @@
-"""The score of a glossary's replacement, from a critic and a likelihood that are given."""
+"""The verdicts on a glossary's replacements, from a critic and a likelihood that are given."""
 
 import math
 
@@ -9,24 +9,60 @@ from g2lc.models.huggingface.causal import CausalModel
 from g2lc.objectives.terms.critic import Critic
 
 
+def loss_for(log_odds):
+    return math.log1p(math.exp(-log_odds))
+
+
 @pytest.mark.parametrize(
     ("new", "odds", "loss", "fits"),
     [
-        ("account", 2, 5, True),
-        ("account", 2, 10, False),
-        ("account", -2, 0, False),
-        ("log in", 2, 1, True),
-        ("log in", 2, 5, False),
+        ("daily", 2, 5, True),
+        ("daily", 2, 10, False),
+        ("daily", -2, 0, False),
+        ("every day", 2, 1, True),
+        ("every day", 2, 5, False),
     ],
 )
 def test_the_likelihood_counts_in_part_but_in_full_where_the_words_sound_alike(hub, monkeypatch, new, odds, loss, fits):
+    source = "We use everyday words on this page, they say."
+    read = []
+
     def nll(self, prompts, texts):
         read.extend(map(str, texts))
         return [20 + loss * (new in str(text)) for text in texts]
 
-    read, source = [], "The login page is slow at night, they say."
-    monkeypatch.setattr(Critic, "losses", lambda self, requests, texts: [math.log1p(math.exp(-odds))] * len(texts))
+    monkeypatch.setattr(Critic, "losses", lambda self, requests, texts: [loss_for(odds)] * len(texts))
     monkeypatch.setattr(CausalModel, "nll", nll)
-    result = g2lc.load(generator=hub["llama"]).revise(source, glossary={"login": new})
-    assert result.output == (source.replace("login", new) if fits else source)
-    assert read[0] == "The login page is slow at"
+    result = g2lc.load(generator=hub["llama"]).revise(source, glossary={"everyday": new})
+    assert result.output == (source.replace("everyday", new) if fits else source)
+    assert read[0] == "We use everyday words on this page,"
+
+
+@pytest.mark.parametrize(
+    ("part", "expected"),
+    [("noun", "Staff memos help."), ("verb", "Staff describes help."), ("neither", "Staff reports help.")],
+)
+def test_the_critic_says_which_entry_applies_where_the_part_of_speech_is_in_doubt(
+    hub, monkeypatch, tmp_path, part, expected
+):
+    asked = []
+
+    def verdicts(critic, pairs):
+        (question,) = critic._asked("sourceless")
+        asked.extend(str(text) for _, text in pairs)
+        return dict.fromkeys(pairs, loss_for(3 if f"used as a {part}" in question else -3))
+
+    monkeypatch.setattr(Critic, "verdicts", verdicts)
+    glossary = tmp_path / "terms.csv"
+    glossary.write_text("term,replacement,pos,always\nreport,memo,noun,yes\nreport,describe,verb,yes\n")
+    result = g2lc.load(generator=hub["llama"]).revise("Staff reports help.", glossary=glossary)
+    assert result.output == expected
+    assert set(asked) == {"Staff [reports] help."}
+
+
+def test_without_a_critic_a_term_of_a_doubtful_part_of_speech_is_left(lm, tmp_path):
+    glossary = tmp_path / "terms.csv"
+    glossary.write_text("term,replacement,pos\ndog,cat,noun\n")
+    result = g2lc.load(lm=lm).revise("A dog sees big dogs run.", glossary=glossary)
+    assert result.output == "A cat sees big dogs run."
+    assert [(one.text, one.reason) for one in result.skipped] == [("dogs", "another part of speech")]

@@ -17,15 +17,14 @@ from g2lc.searchers.registry import GENERAL
 @pytest.mark.parametrize(
     ("source", "glossary", "expected"),
     [
-        ("An administrator can delete it.", {"administrator": "superuser"}, "A superuser can delete it."),
         ("The colours.  Then teh file.\n", {"colour": "color"}, "The colors.  Then teh file.\n"),
-        ("Check the white-list first.", {"whitelist": "allowlist"}, "Check the allowlist first."),
+        ("Check the white-list first.", {"white-list": "whitelist"}, "Check the whitelist first."),
         ("Restart the server.", {"whitelist": "allowlist"}, "Restart the server."),
-        ("An employee utilized it.", {"employee": "team member", "utilize": "use"}, "A team member used it."),
+        ("They utilised it.", {"utilise": "utilize"}, "They utilized it."),
         ("Ask Github or GitHub.", {"github": "GitHub"}, "Ask GitHub or GitHub."),
     ],
 )
-def test_a_respelling_or_a_word_with_one_sense_needs_no_model(no_model, source, glossary, expected):
+def test_a_respelling_needs_no_model(no_model, source, glossary, expected):
     result = no_model.revise(source, glossary=glossary, inflect=True)
     assert result.output == expected
     assert all(change.rule.startswith("glossary") for change in result.changes)
@@ -70,7 +69,7 @@ def test_the_model_picks_among_replacements(lm):
     ("content", "more", "message"),
     [
         ("term,replacement\na,b\nb,c\n", [], "line 2: the replacement 'b' is itself a term"),
-        ("a\tb\na\tc\n", [], "line 2: 'a' has another replacement"),
+        ("dog\tcat\ndog\tcow\n", [], "line 2: 'dog' has another replacement"),
         ("dog,cat\n", ["--keywords", "dog"], "line 1"),
         ("dog,cat\n", ["--avoid", "cat"], "line 1"),
         ("dog,cat,cow\n", [], "more than a term and its replacement"),

@@ -1,18 +1,11 @@
-"""The base forms of which an English word is a plural or a tense.
+"""The base forms of which an English word is a plural or a tense."""
 
-They come from lemminflect's dictionary. Its file is searched directly, since importing the library and loading the
-dictionary take a fifth of a second, which is most of the time of `g2lc check` on a small file.
-"""
-
-import gzip
 import re
-from bisect import bisect_left
-from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
+from functools import lru_cache
 from typing import NamedTuple
 
 from g2lc.glossary.entries import PartOfSpeech
+from g2lc.text.english.dictionary import lemmas_by_part, lemmas_of, words_starting_with
 from g2lc.text.english.frequency import unigram_surprisal
 from g2lc.text.english.inflection import FUNCTION_WORDS
 
@@ -41,32 +34,6 @@ class BaseForm(NamedTuple):
     pos: PartOfSpeech
 
 
-@cache
-def _dictionary_lines() -> list[str]:
-    """Return the lines of the dictionary, such as "saw,verb,see/saw". They are sorted by their first cell."""
-    package = find_spec("lemminflect")
-    if package is None or package.origin is None:
-        raise ModuleNotFoundError("No module named 'lemminflect'")
-    path = Path(package.origin).parent / "resources" / "lemma_lu.csv.gz"
-    return gzip.decompress(path.read_bytes()).decode().splitlines()
-
-
-def _first_cell(line: str) -> str:
-    return line.partition(",")[0]
-
-
-def _lemmas(word: str) -> dict[str, list[str]]:
-    """Return the dictionary's lemmas of a word in lower case, by part of speech."""
-    lines = _dictionary_lines()
-    lemmas = {}
-    index = bisect_left(lines, word, key=_first_cell)
-    while index < len(lines) and _first_cell(lines[index]) == word:
-        _, pos, spellings = lines[index].split(",")
-        lemmas[pos] = spellings.split("/")
-        index += 1
-    return lemmas
-
-
 @lru_cache(maxsize=1 << 16)
 def base_forms(written: str) -> tuple[BaseForm, ...]:
     """Return the nouns of which a word is the plural, and the verbs of which it is a tense.
@@ -81,7 +48,7 @@ def base_forms(written: str) -> tuple[BaseForm, ...]:
         return ()
     if word == "people":  # the dictionary has only "persons"
         return (BaseForm("person", "noun"),)
-    lemmas = _lemmas(word)
+    lemmas = lemmas_by_part(word)
     if lemmas:
         found = [BaseForm(lemma, "noun") for lemma in lemmas.get("noun", ())]
         found += [BaseForm(lemma, "verb") for lemma in lemmas.get("verb", ())]
@@ -112,7 +79,7 @@ def _stems(word: str, endings: tuple[tuple[re.Pattern[str], str], ...]) -> list[
 def can_be_verb(word: str) -> bool:
     """Return whether the dictionary has the word as the base form of a verb."""
     word = word.lower()
-    return word in _lemmas(word).get("verb", ())
+    return word in lemmas_of(word, "verb")
 
 
 @lru_cache(maxsize=1 << 12)
@@ -138,14 +105,10 @@ def is_mainly_another_word(form: str, base: BaseForm) -> bool:
 
 
 def _is_lemma(word: str) -> bool:
-    lemmas = _lemmas(word)
+    lemmas = lemmas_by_part(word)
     return word in lemmas.get("noun", ()) or word in lemmas.get("verb", ())
 
 
 def _tenses(verb: str) -> list[str]:
     """Return the verb's other forms that start with its first letter, which all do but for "went" and the like."""
-    lines = _dictionary_lines()
-    start = bisect_left(lines, verb[0], key=_first_cell)
-    stop = bisect_left(lines, chr(ord(verb[0]) + 1), key=_first_cell)
-    words = {_first_cell(line) for line in lines[start:stop] if verb in line}
-    return [word for word in words if BaseForm(verb, "verb") in base_forms(word)]
+    return [word for word in words_starting_with(verb[0], lemma=verb) if BaseForm(verb, "verb") in base_forms(word)]

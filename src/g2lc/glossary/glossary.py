@@ -8,8 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from g2lc.errors import LimitError, RequestError
-from g2lc.glossary.casing import corrects_case as corrects_case
-from g2lc.glossary.casing import fits_case
+from g2lc.glossary.casing import corrects_case, fits_case
 from g2lc.glossary.entries import Entry, Occurrence
 from g2lc.glossary.index import TermIndex, key_of
 from g2lc.glossary.patterns import PatternRule
@@ -128,7 +127,6 @@ class Glossary:
         *,
         settled: bool = False,
         block: str = "paragraph",
-        is_heading: bool = False,
     ) -> list[Occurrence]:
         """Return the terms in a text, in order, with their plurals and tenses.
 
@@ -141,7 +139,6 @@ class Glossary:
             settled: Whether a term counts even where it is written as its entry wants, or inside a replacement.
             block: The kind of block that the passage is, for the scope of a Vale rule.
         """
-        block = "heading" if is_heading else block
         matches = [
             match for rule in self.patterns for match in rule.occurrences(text, inflect_patterns, block, settled)
         ]

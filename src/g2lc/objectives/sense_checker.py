@@ -1,8 +1,9 @@
-"""Settles the doubts about a glossary's terms and banned words: by the critic, and by the likelihood of each option."""
+"""Answers the sense queries of a revision, by the critic and by the likelihood of each option."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -22,73 +23,131 @@ _WORDS_AFTER = 4  # of a replacement, that count for its likelihood. Later ones 
 
 @dataclass(frozen=True)
 class Sense:
-    """The test of a replacement. It fits if the critic's log-odds, plus `by_likelihood` times its gain, reach `least`.
+    """The recipe's key `sense`, which sets out the test of a replacement.
 
+    A replacement fits if the critic's log-odds, plus `by_likelihood` times its gain in likelihood, reach `least`.
     `critic` is set out as the term of that name is, and `prompt` is what the likelihood is taken under.
+    `parts_of_speech` has a critic for "noun" and one for "verb", each of which is asked whether a word is that.
     """
 
     critic: dict[str, Any]
     prompt: Prompt
     by_likelihood: settings.Amount = 0.0
     least: float = 0.0
-
-
-def _openings(doubt: SenseQuery) -> list[str]:
-    """The sentence and its options, up to a few words after they last differ."""
-    texts = [text.split(" ") for text in (doubt.sentence, *doubt.options)]
-    shared = min(shared_start(texts[0][::-1], words[::-1]) for words in texts[1:])
-    return [" ".join(words[: len(words) - max(0, shared - _WORDS_AFTER)]) for words in texts]
+    parts_of_speech: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 class SenseChecker:
-    """Without a critic, every term is replaced in its likeliest way, and every ban is left to the search."""
+    """Gives a verdict on each sense query.
 
-    def __init__(self, library: ModelLoader, objective: Objective, sense: Mapping[str, Any] | None) -> None:
-        self._library, self._objective = library, objective
-        self._of_rewrites = objective.find(Critic)
-        self._sense = settings.build(Sense, sense, "sense") if sense and self._of_rewrites else None
+    In a recipe with no critic, a term is replaced in its likeliest way whatever its sense, a term whose part of speech
+    is in doubt is left, and every ban is left to the search.
+    """
 
-    @cached_property
-    def _judges(self) -> tuple[Critic, LanguageModel]:
-        """The critic's model, under the two prompts of `sense`."""
-        assert self._of_rewrites and self._sense
-        library, name = self._library, self._of_rewrites.model.name
-        critic = settings.build(Critic, self._sense.critic, "sense.critic", library=library, model=name)
-        return critic, library.generator(name, self._sense.prompt)
+    def __init__(self, loader: ModelLoader, objective: Objective, sense: Mapping[str, Any] | None) -> None:
+        self._loader = loader
+        self._objective = objective
+        self._rewrite_critic = objective.find(Critic)
+        self._sense = settings.build(Sense, sense, "sense") if sense and self._rewrite_critic else None
+        self._critics: dict[str, Critic] = {}
 
-    def verdicts(self, doubts: Sequence[SenseQuery]) -> list[Verdict]:
-        deletions = [doubt for doubt in doubts if doubt.kind == "deletion"]
-        found = dict(zip(deletions, self._deletions(deletions), strict=True))
-        terms = [doubt for doubt in doubts if doubt.kind != "deletion"]
-        for doubt, scores in zip(terms, self.scores(terms) if terms else (), strict=True):
-            least = self._sense.least if self._sense and doubt.kind == "sense" else -math.inf
+    def verdicts(self, queries: Sequence[SenseQuery]) -> list[Verdict]:
+        """Return the indices of the right options of each query, the best first."""
+        deletions = [query for query in queries if query.kind == "deletion"]
+        verdicts = dict(zip(deletions, self._deletion_verdicts(deletions), strict=True))
+        others = [query for query in queries if query.kind != "deletion"]
+        for query, scores in zip(others, self.scores(others), strict=True):
             ranked = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
-            found[doubt] = tuple(at for at in ranked if scores[at] >= least)
-        return [found[doubt] for doubt in doubts]
+            verdicts[query] = tuple(index for index in ranked if scores[index] >= self._threshold(query))
+        return [verdicts[query] for query in queries]
 
-    def _deletions(self, doubts: Sequence[SenseQuery]) -> list[Verdict]:
-        """One look by the critic, as at any rewrite."""
-        if not (critic := self._of_rewrites):
-            return [()] * len(doubts)
-        pairs = [(Request(doubt.sentence), Sentence(doubt.options[0])) for doubt in doubts]
+    def _threshold(self, query: SenseQuery) -> float:
+        """Return the score that an option must reach to be right."""
+        if query.kind == "part of speech":
+            return 0.0
+        if query.kind == "sense" and self._sense:
+            return self._sense.least
+        return -math.inf
+
+    def _deletion_verdicts(self, queries: Sequence[SenseQuery]) -> list[Verdict]:
+        """Return whether each sentence still says the same without its term, as the critic judges any rewrite."""
+        critic = self._rewrite_critic
+        if not critic:
+            return [()] * len(queries)
+        pairs = [(Request(query.sentence), Sentence(query.options[0])) for query in queries]
         losses = critic.verdicts(pairs)
         return [(0,) if losses.get(pair, 0.0) <= critic.most_alone else () for pair in pairs]
 
-    def scores(self, doubts: Sequence[SenseQuery]) -> list[list[float]]:
-        """For each option of each doubt: the higher, the better it fits."""
-        requests = [Request(doubt.sentence) for doubt in doubts for _ in doubt.options]
-        options = [Sentence(option) for doubt in doubts for option in doubt.options]
-        if self._sense:
-            # The critic hardly tells "login" from "log in", so there the gain counts in full.
-            shares = (1 if doubt.sounds_alike else self._sense.by_likelihood for doubt in doubts for _ in doubt.options)
-            parts = zip(self._judges[0].losses(requests, options), shares, self._gains(doubts), strict=True)
-            found = (log_odds(loss) + share * gain for loss, share, gain in parts)
-        else:
-            found = (-loss for loss in self._objective.proposal_term.losses(requests, options))
-        return [[next(found) for _ in doubt.options] for doubt in doubts]
+    def scores(self, queries: Sequence[SenseQuery]) -> list[list[float]]:
+        """Return a score for each option of each query that is no deletion. The higher it is, the better the fit."""
+        scores = {query: [self._part_of_speech_score(query)] for query in queries if query.kind == "part of speech"}
+        replacements = [query for query in queries if query not in scores]
+        if replacements:
+            flat = iter(self._replacement_scores(replacements))
+            for query in replacements:
+                scores[query] = [next(flat) for _ in query.options]
+        return [scores[query] for query in queries]
 
-    def _gains(self, doubts: Sequence[SenseQuery]) -> list[float]:
-        """How much likelier each option is than its sentence, in nats."""
-        model, texts = self._judges[1], [Sentence(text) for doubt in doubts for text in _openings(doubt)]
-        losses = iter(model.nll([model.format_prompt("", "")] * len(texts), texts))
-        return [first - next(losses) for doubt, first in zip(doubts, losses, strict=False) for _ in doubt.options]
+    def _part_of_speech_score(self, query: SenseQuery) -> float:
+        """Return the log-odds that the term is the query's part of speech."""
+        (part,) = query.options
+        if not self._sense or part not in self._sense.parts_of_speech:
+            return -math.inf
+        critic = self._critic(f"sense.parts_of_speech.{part}", self._sense.parts_of_speech[part])
+        (loss,) = critic.verdicts([(Request(""), Sentence(query.sentence))]).values()
+        return log_odds(loss)
+
+    def _replacement_scores(self, queries: Sequence[SenseQuery]) -> list[float]:
+        """Return the scores of all the queries' options, in one list."""
+        requests = [Request(query.sentence) for query in queries for _ in query.options]
+        options = [Sentence(option) for query in queries for option in query.options]
+        if not self._sense:
+            return [-loss for loss in self._objective.proposal_term.losses(requests, options)]
+        losses = self._critic("sense.critic", self._sense.critic).losses(requests, options)
+        weights = []
+        for query in queries:
+            for replacement in query.replacements:
+                # The critic hardly tells "login" from "log in", so there the likelihood counts in full.
+                weights.append(1.0 if _sound_alike(query.term, replacement) else self._sense.by_likelihood)
+        parts = zip(losses, weights, self._gains(queries), strict=True)
+        return [log_odds(loss) + weight * gain for loss, weight, gain in parts]
+
+    def _gains(self, queries: Sequence[SenseQuery]) -> list[float]:
+        """Return how much likelier each option is than its query's sentence, in nats."""
+        model = self._language_model
+        texts = [Sentence(text) for query in queries for text in _openings(query)]
+        prompt = model.format_prompt("", "")
+        losses = iter(model.nll([prompt] * len(texts), texts))
+        gains = []
+        for query in queries:
+            loss_before = next(losses)
+            for _ in query.options:
+                gains.append(loss_before - next(losses))
+        return gains
+
+    def _critic(self, key: str, config: Mapping[str, Any]) -> Critic:
+        """Return the critic that the recipe sets out under a key. It is built on first use, on the recipe's model."""
+        assert self._rewrite_critic
+        if key not in self._critics:
+            model = self._rewrite_critic.model.name
+            self._critics[key] = settings.build(Critic, config, key, library=self._loader, model=model)
+        return self._critics[key]
+
+    @cached_property
+    def _language_model(self) -> LanguageModel:
+        """The critic's model, under the prompt for the likelihood."""
+        assert self._rewrite_critic and self._sense
+        return self._loader.generator(self._rewrite_critic.model.name, self._sense.prompt)
+
+
+def _sound_alike(term: str, replacement: str) -> bool:
+    """Return True if two phrases differ only in spaces, hyphens and capitals."""
+    return re.sub(r"[\s-]", "", term.lower()) == re.sub(r"[\s-]", "", replacement.lower())
+
+
+def _openings(query: SenseQuery) -> list[str]:
+    """Return the query's sentence and its options, each cut off a few words after the last place where they differ."""
+    texts = [text.split(" ") for text in (query.sentence, *query.options)]
+    shared_ending = min(shared_start(texts[0][::-1], words[::-1]) for words in texts[1:])
+    dropped = max(0, shared_ending - _WORDS_AFTER)
+    return [" ".join(words[: len(words) - dropped]) for words in texts]

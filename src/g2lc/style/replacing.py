@@ -48,17 +48,19 @@ def options_for(find: Find) -> list[Option]:
 
     There is none for a ban that takes a search, nor where each replacement would repeat the word beside it.
     """
-    edits: Iterable[list[Change]]
-    if find.entry and find.replacements:
-        edits = _replacements(find, find.entry)
-    else:
-        edits = [deletion_of(find.setting)]
     options: list[Option] = []
-    for changes in edits:
+    for changes in _edits(find):
         option = tuple(replace(change, rule=find.rule) for change in in_order(changes))
         if option and option not in options:
             options.append(option)
     return options[:_MOST_OPTIONS]
+
+
+def _edits(find: Find) -> Iterable[list[Change]]:
+    """Return the changes for each way to fix a find. Some may be empty, or the same as others."""
+    if find.entry and find.replacements:
+        return _replacements(find, find.entry)
+    return [deletion_of(find.setting)]
 
 
 def _replacements(find: Find, entry: Entry) -> Iterator[list[Change]]:

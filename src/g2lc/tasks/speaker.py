@@ -8,9 +8,9 @@ from g2lc.constraints.constraint import Violation
 from g2lc.meaning.spans import word_span
 from g2lc.request import Request
 from g2lc.result import MeaningChange
-from g2lc.text.english.phrase_forms import verb_of
 from g2lc.text.english.frequency import word_counts
 from g2lc.text.english.inflection import is_common
+from g2lc.text.english.phrase_forms import verb_of
 from g2lc.text.english.questions import question_kind
 from g2lc.text.sentence import Sentence, folded, is_mark
 

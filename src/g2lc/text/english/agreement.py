@@ -1,4 +1,4 @@
-"""What follows when one phrase takes the place of another: its capitals, a possessive ending, and the number of a verb."""
+"""What follows when one phrase takes the place of another: capitals, a possessive ending, and a verb's number."""
 
 import re
 from collections.abc import Iterator

@@ -54,7 +54,7 @@ def _starts_with_vowel_sound(word: str, text: str) -> bool:
 
 
 def _is_spelt_out(word: str) -> bool:
-    """Return True if a word is read letter by letter, at least at its start: "SSD", "npm" and "mDNS", but not "NASA"."""
+    """Return True if a word starts by being read letter by letter: "SSD", "npm" and "mDNS", but not "NASA"."""
     if _LETTER_FIRST.match(word):
         return True
     capitals = re.sub(r"(?:s|v?\d+)$", "", word)  # without the ending of "URLs" or "SHA1"

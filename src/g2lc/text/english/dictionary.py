@@ -42,9 +42,10 @@ def lemmas_of(word: str, part: str) -> list[str]:
     return lemmas_by_part(word).get(part, [])
 
 
-def lines_starting_with(letter: str) -> list[str]:
-    """Return the dictionary's lines for the words that start with a letter."""
+def words_starting_with(letter: str, lemma: str) -> set[str]:
+    """Return the words that start with a letter and have this lemma."""
     lines = _lines()
     start = bisect_left(lines, letter, key=_first_cell)
     stop = bisect_left(lines, chr(ord(letter) + 1), key=_first_cell)
-    return lines[start:stop]
+    mentions = (line for line in lines[start:stop] if lemma in line)
+    return {_first_cell(line) for line in mentions if lemma in line.rpartition(",")[2].split("/")}

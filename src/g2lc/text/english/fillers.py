@@ -12,7 +12,7 @@ _NEGATION_REACH = 2  # words
 
 
 def may_simply_go(phrase: str, before: str) -> bool:
-    """Return True if a phrase only adds emphasis after this text. "Very" does, but "not very safe" is not "not safe"."""
+    """Return True if a phrase only adds emphasis after this text. In "not very safe", "very" does more."""
     if " ".join(phrase.lower().split()) not in _FILLERS:
         return False
     return not negations(" ".join(before.split()[-_NEGATION_REACH:]))
