@@ -126,7 +126,7 @@ def _parse_quoted(lines: Iterable[str], delimiter: str, number: int) -> Record |
 def _next_record(ahead: _Lookahead, header: Header, number: int, is_spaced: bool) -> Record:
     """Return the record that starts at line `number`.
 
-    CSV's quoting is tried first. If that is broken or gives the wrong number of cells, the quotes are taken as text.
+    CSV's quoting is tried first. If that is broken or does not fit the header, the quotes are taken as text.
     """
     if isinstance(ahead.lines[0], Overlong):
         return Record(number, (), Overlong.MESSAGE)
@@ -143,6 +143,8 @@ def _next_record(ahead: _Lookahead, header: Header, number: int, is_spaced: bool
         return quoted
     if width == 1:  # with one column, nothing needs to separate cells
         return Record(number, [line])
+    if quoted and quoted.length == 1 and len(quoted.cells) < width and delimiter != "\t":
+        return quoted  # a short row, even if the commas in its quotes would make up the number
 
     plain = Record(number, line.split(delimiter))
     has_open_quote = quoted is None and delimiter != "\t" and any(map(_opens_a_quote, plain.cells))
