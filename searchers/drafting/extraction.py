@@ -8,6 +8,7 @@ from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write
 from g2lc.searchers.editing.pool import Pool
 from g2lc.searchers.editing.repairs import is_balanced
 from g2lc.text.english.inflection import uncapitalised
+from g2lc.text.english.spelling import is_foreign
 from g2lc.text.sentence import Sentence, count_words
 from g2lc.text.splitting import split_sentences
 
@@ -27,7 +28,8 @@ async def summarise_an_extract(pool: Pool) -> list[Sentence]:
 async def extract_sentences(pool: Pool) -> list[Sentence]:
     """Return the sentences that are needed as they stand, if they make sense alone and are short enough."""
     request = pool.problem.request
-    if not request.summarises:
+    writes_another_language = any(is_foreign(draft.text) for draft in pool.drafts)
+    if not request.summarises or writes_another_language:  # English sentences are no summary "in French"
         return []
     sentences = _needed_sentences(pool.problem)
     text = _joined(sentences)

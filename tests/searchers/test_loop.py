@@ -182,12 +182,6 @@ def test_a_translation_keeps_each_placeholder_once_and_in_order_and_gives_each_o
         assert result.output == right
 
 
-def test_a_summary_needs_each_term_just_once(script):
-    editor = script.editor(["One Datei."], ["One Datei."])
-    source = "A file, a file and the file of {name}."
-    assert editor.generate("Summarise it.", source=source, glossary={"file": "Datei"}).output == "One Datei."
-
-
 def test_two_synonyms_in_a_short_sentence_are_too_close(script):
     answers = ["Have you ever encountered paranormal events?", "Did anything paranormal ever happen to you?"]
     result = script.editor(answers, answers).paraphrase("Have you ever experienced paranormal activities?")

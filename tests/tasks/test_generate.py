@@ -10,10 +10,12 @@ from checker import faults
 from conftest import QUICK, ROOT
 
 import g2lc
+from g2lc.constraints.matcher import Matcher
 from g2lc.models.huggingface.hub import locate
 from g2lc.models.huggingface.prompt_layout import PromptLayout
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Example, Prompt
+from g2lc.request import Request
 from g2lc.searchers.registry import GENERAL
 from g2lc.text.sentence import Sentence
 
@@ -198,20 +200,65 @@ def test_a_gated_model_says_how_to_get_it(monkeypatch):
         locate("owner/model")
 
 
+INSTRUCTIONS = [
+    "Announce the launch in March.",
+    "Write to Susan.",
+    "Translate into French.",
+    "Summarise this.",
+    "",
+]
+
+
+@pytest.mark.parametrize("instruction", INSTRUCTIONS)
+def test_no_instruction_lifts_a_term_or_a_placeholder(script, instruction):
+    right = "We work with {name}."
+    wrong = ["We have synergy with {name}.", "We go to war with {name}.", "We work."]
+    glossary = {"synergy": None, "war": "conflict"}
+    editor = script.editor([*wrong, right], [*wrong, right])
+    result = editor.generate(instruction, source="We toil with {name}.", glossary=glossary, n_best=4)
+    texts = {one.output for one in result.alternatives}
+    assert right in texts
+    assert texts.isdisjoint(wrong)
+
+
 @pytest.mark.parametrize(
-    ("asked", "expected"),
+    ("rules", "wrong", "right"),
     [
-        ({"instruction": "Write about work."}, "We work."),
-        ({"instruction": "Reword it.", "source": "We toil."}, "We work."),
-        ({"instruction": "Put it into German.", "source": "We toil."}, "Es war gut."),
+        ({}, "One Datei of {name}.", "A Datei of {name} and a Datei of {name}."),
+        ({"max_words": 4}, "One Datei.", "One Datei of {name}."),
+        ({"max_words": 4, "avoid": ["{name}"]}, "One Datei of {name}.", "One Datei."),
     ],
 )
-def test_a_glossary_holds_for_terms_that_only_the_writer_brings_in(script, asked, expected):
-    answers = ["We have synergy.", "Es war gut.", "We work."]
-    result = script.editor(answers, answers).generate(**asked, glossary={"synergy": None, "war": "conflict"}, n_best=3)
-    texts = [one.output for one in result.alternatives]
-    assert expected in texts and not any("synergy" in text for text in texts)
-    assert ("Es war gut." in texts) == (expected == "Es war gut.")
+def test_only_a_field_lets_a_summary_leave_out_a_term_or_a_placeholder(script, rules, wrong, right):
+    editor = script.editor([wrong, right], [wrong, right])
+    source = "A file of {name}, and then a file of {name}."
+    assert editor.generate("Summarise it.", source=source, glossary={"file": "Datei"}, **rules).output == right
+
+
+@pytest.mark.parametrize("rules", [{"glossary": {"user": "Kunde"}}, {"glossary": {"user": None}}, {"avoid": ["user"]}])
+def test_no_rule_reaches_into_a_placeholder_of_the_source(script, rules):
+    answers = ["Hallo {user}, lieber user.", "Hallo {user}, lieber Kunde."]
+    result = script.editor(answers, answers).generate("Translate.", source="Hello {user}, dear user.", **rules)
+    assert result.output == answers[1]
+
+
+def test_a_beam_may_go_on_inside_a_placeholder_that_holds_a_banned_word():
+    matcher = Matcher(Request("Hello {user_name}.", avoid=("user",), writes_freely=True))
+    assert not matcher.rules_out("Hallo {user_")
+    assert matcher.rules_out("Hallo user ")
+
+
+def test_a_keyword_asks_for_a_translation_and_bans_nothing(script):
+    answers = ["Es war Krieg."]
+    result = script.editor(answers, answers).generate("Translate.", source="There was war.", keywords=["Krieg"])
+    assert result.output == answers[0]
+
+
+def test_a_summary_in_another_language_never_gives_way_to_english_sentences(script):
+    source = "The dog sees a cat. The doctor buys coffee at night. An artist likes the old river."
+    editor = script.checked_editor(["Chien regarde soudain plusieurs chats."], ["The dog sees a cat."])
+    with pytest.raises(g2lc.RejectedError):
+        editor.generate("Summarise this in French.", source=source)
 
 
 @pytest.mark.filterwarnings("ignore:.*slower path")

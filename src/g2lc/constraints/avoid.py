@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from g2lc.constraints.constraint import RequestConstraint, Violation
+from g2lc.constraints.source_atoms import NO_ATOMS, SourceAtoms
 from g2lc.text.english.inflection import phrase_inflections
 from g2lc.text.normalising import NormalisedText
 from g2lc.text.sentence import any_of
@@ -21,7 +22,8 @@ class Avoid(RequestConstraint):
     "dog-eared". Nor may a rewrite of a `source` dodge a ban by splitting a word or joining two.
     """
 
-    def __init__(self, phrases: Sequence[str], inflect: bool, source: str = "") -> None:
+    def __init__(self, phrases: Sequence[str], inflect: bool, source: str = "", atoms: SourceAtoms = NO_ATOMS) -> None:
+        self._atoms = atoms
         self._phrase_by_form: dict[str, str] = {}
         for phrase in phrases:
             lower = NormalisedText(phrase).lower
@@ -49,7 +51,7 @@ class Avoid(RequestConstraint):
         """Yield the start and the end of each banned phrase in a text, and the phrase as it was given."""
         if self._pattern is None:
             return
-        normalised = NormalisedText(text)
+        normalised = NormalisedText(self._atoms.blanked(text))
         previous_stop = 0
         for match in self._pattern.finditer(normalised.lower):
             start, stop = normalised.original_span(*match.span())
@@ -85,7 +87,7 @@ class Avoid(RequestConstraint):
 
     def rules_out(self, prefix: str) -> bool:
         """Return whether the start of a text holds a banned phrase already."""
-        return self.find(prefix) is not None
+        return self.find(self._atoms.finished(prefix)) is not None
 
 
 def _with_spaces(phrase: str) -> str:

@@ -10,6 +10,7 @@ from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.glossary_terms import GlossaryTerms
 from g2lc.constraints.keywords import Keywords
 from g2lc.constraints.length import LengthBounds
+from g2lc.constraints.source_atoms import SourceAtoms
 from g2lc.request import Request
 
 
@@ -21,43 +22,49 @@ class Matcher:
     """
 
     def __init__(self, request: Request, opens_text: bool = True, prose: Callable[[str], str] | None = None) -> None:
-        self.request, self._prose = request, prose
-        self.avoid = Avoid(request.avoid, request.inflect, "" if request.writes_freely else request.source)
+        self.request = request
+        self._prose = prose or str
+        atoms = SourceAtoms.of(request)
+        self.avoid = Avoid(request.avoid, request.inflect, "" if request.writes_freely else request.source, atoms)
         self.keywords = Keywords(request, self.avoid, opens_text)
         affixes = Affixes(request.prefix, request.suffix, self.avoid)
         self.words = LengthBounds.in_words(request)
         self.lengths = LengthBounds.of(request)
-        self._terms = [GlossaryTerms(request.glossary, request.inflect, self._left)] if request.glossary else []
+        self._bans: list[RequestConstraint] = [self.avoid]
+        if request.glossary:
+            self._bans.append(GlossaryTerms(request.glossary, request.inflect, self._left, atoms))
         self._of_the_whole: list[RequestConstraint] = [affixes, *self.lengths]
-        self.constraints = [self.keywords, self.avoid, *self._terms, *self._of_the_whole]
+        self.constraints = [self.keywords, *self._bans, *self._of_the_whole]
 
     def _left(self) -> str:
-        """A source to revise has had its glossary applied, so what terms it still has are meant to stay."""
-        source = self.request.source if self.request.revises else ""
-        return self._prose(source) if self._prose else source
+        """Return the text whose terms are meant to stay: a source to revise, which has had its glossary applied."""
+        return self._prose(self.request.source if self.request.revises else "")
 
     def violations(self, text: str) -> Iterator[Violation]:
-        """Spans are places in the prose."""
-        has_words = self.keywords.items or self.request.avoid or self._terms
-        prose = self._prose(text) if self._prose and has_words else text
+        """Yield each way in which a finished text breaks a constraint. Spans are places in the prose."""
+        has_word_rules = self.keywords.items or self.request.avoid or self.request.glossary
+        prose = self._prose(text) if has_word_rules else text
         for missing in self.keywords.violations(prose):
             if prose == text or missing in self.keywords.violations(text):
                 yield missing
-        for constraint in (self.avoid, *self._terms):
+        for constraint in self._bans:
             yield from constraint.violations(prose)
         for constraint in (*self._of_the_whole, *self.request.rules):
             yield from constraint.violations(text)
 
     def allows(self, text: str) -> bool:
+        """Return whether a finished text obeys every constraint."""
         return next(self.violations(text), None) is None
 
     def rules_out(self, prefix: str) -> bool:
+        """Return whether no text with this start can obey."""
         return any(constraint.rules_out(prefix) for constraint in (*self.constraints, *self.request.rules))
 
     def too_long(self, text: str) -> bool:
+        """Return whether a text is past an upper bound on its length."""
         return any(bounds.rules_out(text) for bounds in self.lengths)
 
     def share(self, sentences: Sequence[str]) -> list[Request]:
-        """A request for each sentence of the source, with its part of every constraint."""
+        """Return a request for each sentence of the source, with its part of every constraint."""
         shares = zip(sentences, *(constraint.share(sentences) for constraint in self.constraints), strict=True)
         return [replace(self.request, source=sentence, **ChainMap(*parts)) for sentence, *parts in shares]

@@ -5,7 +5,6 @@ import hashlib
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from g2lc.errors import LimitError, RequestError
 from g2lc.glossary.casing import corrects_case, fits_case
@@ -33,7 +32,6 @@ class Glossary:
         self.entries: list[Entry] = []
         self.patterns = tuple(patterns)
         self.unread = tuple(unread)
-        self._parts: tuple[Glossary, ...] = ()  # of one that lies over another
         self._index = TermIndex()
         for entry in entries:
             self._add(entry)
@@ -92,7 +90,6 @@ class Glossary:
         For a term of both, this one's entry wins. `entries` lists only this one's.
         """
         both = copy.copy(self)
-        both._parts = (self, other)
         both._index = self._index.over(other._index)
         both._digest = self._digest + other._digest
         both.patterns = (*self.patterns, *other.patterns)
@@ -103,19 +100,6 @@ class Glossary:
             if feeding and key_of(feeding.term) not in self._index.terms:
                 both._refuse_chain(feeding)
         return both
-
-    @property
-    def bans(self) -> "Glossary | None":
-        """The entries that have no replacement."""
-        if self._parts:
-            own, other = (part.bans for part in self._parts)
-            return own.over(other) if own and other else own or other
-        return self._bans
-
-    @cached_property
-    def _bans(self) -> "Glossary | None":
-        entries = [entry for entry in self.entries if not entry.replacements]
-        return Glossary(entries) if entries else None
 
     def __repr__(self) -> str:
         return f"Glossary({self._digest})"

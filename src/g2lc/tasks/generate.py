@@ -1,6 +1,8 @@
-"""The task `generate`: what a generator writes for an instruction and a source, under the constraints (equation 7)."""
+"""The task `generate`: what a generator writes for an instruction and a source, under the constraints (equation 7).
 
-import re
+Its rules come from the request's fields alone. No wording of the instruction lifts one.
+"""
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,9 +11,9 @@ from g2lc.constraints.conflicts import refuse_banned_replacements, refuse_needed
 from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.constraints.draft_rules import Style
 from g2lc.constraints.matcher import Matcher
+from g2lc.constraints.source_atoms import SourceAtoms
 from g2lc.errors import LimitError
 from g2lc.glossary.entries import Entry
-from g2lc.glossary.glossary import Glossary
 from g2lc.request import Request
 from g2lc.support import limits
 from g2lc.tasks.flaws import changed_facts, new_numbers
@@ -23,79 +25,99 @@ from g2lc.text.english.spelling import is_foreign
 from g2lc.text.markup import UNNUMBERED, placeholders
 
 _STYLE = Style(capital=False, endings=(".", "?", "!", ""), free=True, keeps_case=False, open_ended=True)
-_SUMMARY = re.compile(r"\bsummar", re.IGNORECASE)
-_SAMPLE_OF_A_SOURCE = 500  # characters, by which its language is told
-_TRANSLATION = re.compile(
-    r"(?i:\btranslat|übersetz|\btradu)|\b(?:in|into|to) (?!English)[A-Z][a-z]+(?:ish|an|ch|ese|ic|ek)\b"
-)
+_MOST_MIN_WORDS = limits.SOURCE_WORDS // 2
+_LANGUAGE_SAMPLE = 500  # characters of a source, by which its language is told
 
 
 class _Placeholders(RequestConstraint):
-    """The text has the source's placeholders just as often, and those that are filled in order in that order."""
+    """No placeholder occurs more often than in the source, and those that are filled in order keep their order."""
 
-    def __init__(self, wanted: Sequence[str]) -> None:
-        self._wanted = wanted
+    def __init__(self, in_source: Sequence[str]) -> None:
+        self._in_source = in_source
 
     def violations(self, text: str) -> Iterator[Violation]:
-        found = [one for one in placeholders(text) if one in self._wanted]
-        for extra in Counter(found) - Counter(self._wanted):
+        """Yield a violation for each repeated placeholder, and one if the order has changed."""
+        found = [placeholder for placeholder in placeholders(text) if placeholder in self._in_source]
+        for extra in Counter(found) - Counter(self._in_source):
             start = text.rindex(extra)
             yield Violation("source", f"it repeats the placeholder {extra}", (start, start + len(extra)))
-        ours, theirs = (list(filter(UNNUMBERED.fullmatch, own)) for own in (found, self._wanted))
-        if ours != theirs and sorted(ours) == sorted(theirs):
+        order = _unnumbered(found)
+        source_order = _unnumbered(self._in_source)
+        if order != source_order and sorted(order) == sorted(source_order):
             yield Violation("source", "its placeholders are out of order")
 
 
-def _condenses(request: Request) -> bool:
-    """Whether the text is to say less than its source, and so need not have all that this has."""
-    return Matcher(request).too_long(request.source) or _SUMMARY.search(request.instruction) is not None
+def _unnumbered(found: Sequence[str]) -> list[str]:
+    """Return the placeholders that are filled in order, such as `%s`."""
+    return [placeholder for placeholder in found if UNNUMBERED.fullmatch(placeholder)]
 
 
 def is_a_summary(request: Request) -> bool:
-    """Return whether the text is an English summary, and so must follow from its source."""
-    is_asked_for = _SUMMARY.search(request.instruction) and not _TRANSLATION.search(request.instruction)
-    return bool(is_asked_for and request.source.strip()) and not is_foreign(request.source[:_SAMPLE_OF_A_SOURCE])
+    """Return whether the instruction speaks of a summary of an English source, from which the text must then follow.
+
+    This adds the meaning check, and changes none of the request's rules.
+    """
+    if not request.source.strip() or "summar" not in request.instruction.lower():
+        return False
+    return not is_foreign(request.source[:_LANGUAGE_SAMPLE])
 
 
-def _terms(request: Request) -> list[Entry]:
-    """The glossary's entry for each occurrence of a term in the source, or else in the instruction."""
+def _entries_in_request(request: Request) -> list[Entry]:
+    """Return the glossary's entry for each occurrence of a term in the source, or else in the instruction."""
     if not request.glossary:
         return []
-    found = request.glossary.occurrences(request.source or request.instruction, request.inflect, settled=True)
-    entries = [one.entry for one in found]
-    refuse_banned_replacements(request, entries)
-    return entries if request.source and not _condenses(request) else list(dict.fromkeys(entries))
+    prose = SourceAtoms.of(request).blanked(request.source) or request.instruction
+    return [found.entry for found in request.glossary.occurrences(prose, request.inflect, settled=True)]
 
 
-def _banning(request: Request) -> Glossary | None:
-    """The entries whose terms the text may not have. In a translation, "war" may be a word of the other language."""
-    translates = request.source and (not request.instruction or _TRANSLATION.search(request.instruction))
-    return request.glossary.bans if request.glossary and translates else request.glossary
+def _accepted_replacements(entry: Entry, inflect: bool) -> tuple[str, ...]:
+    """Return the phrases of which the text must have one, for an occurrence of the entry's term."""
+    if not inflect:
+        return entry.replacements
+    return tuple(form for replacement in entry.replacements for form in phrase_inflections(replacement))
 
 
-def _forms(entry: Entry, inflect: bool) -> tuple[str, ...]:
-    return tuple(form for text in entry.replacements for form in (phrase_inflections(text) if inflect else (text,)))
+def _without_repeats(found: Sequence[str]) -> list[str]:
+    """Return each named placeholder once. Every unnumbered one stays, since each stands for another value."""
+    kept: list[str] = []
+    for placeholder in found:
+        if placeholder not in kept or UNNUMBERED.fullmatch(placeholder):
+            kept.append(placeholder)
+    return kept
 
 
 def _plan(task: Task, keeping: Keeping, request: Request) -> Plan:
-    """Each occurrence of a glossary's term gets its replacement. The source's placeholders are kept."""
-    if request.min_words > limits.SOURCE_WORDS // 2:
-        raise LimitError(
-            f"min_words is {request.min_words}, and the limit is {limits.SOURCE_WORDS // 2:,}", "min_words"
-        )
-    entries, held = _terms(request), [] if _condenses(request) else placeholders(request.source)
-    kept = [_forms(entry, request.inflect) for entry in entries if entry.replacements] + [(one,) for one in held]
-    asked = replace(
+    """Return the plan for a text that has the source's placeholders, and a replacement for each of its terms.
+
+    Under a limit that is below the source's length, what the source repeats is needed only once.
+    """
+    if request.min_words > _MOST_MIN_WORDS:
+        raise LimitError(f"min_words is {request.min_words}, and the limit is {_MOST_MIN_WORDS:,}", "min_words")
+
+    request = replace(request, writes_freely=True)
+    entries = _entries_in_request(request)
+    refuse_banned_replacements(request, entries)
+    in_source = [placeholder for placeholder in placeholders(request.source) if placeholder not in request.avoid]
+    shortens = Matcher(request).too_long(request.source)
+    if shortens or not request.source:
+        entries = list(dict.fromkeys(entries))
+    needed_placeholders = _without_repeats(in_source) if shortens else in_source
+
+    needed = Counter(_accepted_replacements(entry, request.inflect) for entry in entries if entry.replacements)
+    needed.update((placeholder,) for placeholder in needed_placeholders)
+    needed -= Counter(request.keywords)
+    banned_terms = [entry.term for entry in entries if not entry.replacements]
+    rules = (*request.rules, _Placeholders(in_source)) if in_source else request.rules
+
+    planned = replace(
         request,
-        kept=tuple((Counter(kept) - Counter(request.keywords)).elements()),
-        avoid=(*request.avoid, *(entry.term for entry in entries if not entry.replacements)),
-        rules=(*request.rules, *([_Placeholders(held)] if held else [])),
-        glossary=_banning(request),
-        writes_freely=True,
+        kept=tuple(needed.elements()),
+        avoid=(*request.avoid, *banned_terms),
+        rules=rules,
         summarises=is_a_summary(request),
     )
-    refuse_needed_terms(asked)
-    return plan_new_text(asked, _STYLE, changed_facts if asked.summarises else new_numbers)
+    refuse_needed_terms(planned)
+    return plan_new_text(planned, _STYLE, changed_facts if planned.summarises else new_numbers)
 
 
 GENERATE = Task(
