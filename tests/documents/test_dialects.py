@@ -28,6 +28,7 @@ MYST = [
     "% g2lc: ignore\n(a)=\n```{note}\nhost\n\nhost\n```\n\nOne @host\n\n% g2lc: off\n\nhost\n",
 ]
 CONTAINERS = [
+    "--8<--\nhost\nhost\n--8<--\n\nOne @host\n\n> [!host]- One @host\n\n[!INCLUDE [host](a.md)]\n\n[![@host](a)](b)\n",
     ":::note[One @host]\nOne @host\n:::\n\n::: warning One @host\nOne @host\n:::\n\n:::tip{.host}\nOne @host\n:::\n",
     "::: mermaid\nhost\n:::note\nhost\n:::\nhost\n:::\n\nOne @host\n",
     "::: a.host\n  options:\n    host: 1\n\nOne @host\n\n::: host\n\nOne @host\n\n:::note\nOne @host\n:::\n",
@@ -35,6 +36,8 @@ CONTAINERS = [
     "<!-- g2lc: ignore -->\n:::note\nhost\n\nhost\n:::\nOne @host\n",
 ]
 TEMPLATES = [
+    "{::comment}\nhost\n\nhost\n{:/comment}\n\nOne @host\n\n{::nomarkdown}\nhost\n{:/}\n",
+    "\\[\nhost = 1\n\\]\n\nOne @host \\(host + 1\\), \\(\\sin host\\) and \\(one @host\\) = a\n",
     "{% highlight py %}\nhost\n\n~~~~\n{% endhighlight %}\n\nOne @host {% include a.html\n\n  a=host %}\n",
     "{% if host %}\nOne @host\n{% else %}\n- One @host\n{% endif %}\n\n{% comment %}\nhost\n{% endcomment %}\n",
     '{{% note %}}\nOne @host\n{{% /note %}}\n\n{{< chart\n  a="host"\n>}}\n\nhost\n\n{{< /chart >}}\n',
@@ -43,6 +46,11 @@ TEMPLATES = [
     "{# g2lc: ignore #}\nhost\n\n{% comment %}g2lc: ignore{% endcomment %}\n\nhost\n\n# One @host {#host}\n",
 ]
 LANGUAGES = [
+    "\n---\ntitle: host\n---\nOne @host\n",
+    "---js\n{ a: 1, b: host }\n---\nOne @host\n",
+    "Title: A host\nSlug: host\n\nOne @host\n",
+    "Title: A host\nLang: es\n\nhost\n",
+    "Note: one @host\nTip: one @host\n\nOne @host\n",
     'One <span lang="es">host</span> @host, <b translate="no">a *host*</b> and <i lang="en">one @host</i>.\n',
     '<div lang="es">\n\n# host\n\n- host\n\n</div>\n\nOne @host\n',
     "---\nlang: es\n---\nhost\n",
@@ -52,6 +60,16 @@ LANGUAGES = [
     "---\nlang: en-GB\nlanguage: python\nlocale:\n  lang: es\n---\nOne @host\n",
 ]
 RST = [
+    ".. note::\n   .. code-block:: py\n      :name: host\n\n      host\n\n   One @host\n",
+    ".. tabs::\n   .. code-tab:: py\n\n      host\n\n   .. tab:: One @host\n\n      One @host\n",
+    ".. note:: One @host\n   and one @host::\n\n      host\n\n   One @host\n",
+    ".. note:: One @host::\n   :class: host\n\n      host\n\n   One @host\n",
+    ".. function:: f(a)\n              host b\n   :module: host\n\n   One @host\n",
+    ".. code-block:: c\n\n      host\n\n   host\n host\n\nOne @host\n\n.. a\n      host\n\n   host\n",
+    "- One @host\n\n  .. unknown:: a\n        b\n\n     host\n\n  One @host\n",
+    "-c host, --name=host  One @host.\n-d host  One @host.\n",
+    "Title\n=====\n\n:slug: host\n\nOne @host\n\n:a: One @host\n",
+    "Title\n=====\n\n:lang: es\n\nhost\n",
     ".. glossary::\n   :sorted:\n\n   host\n   a host : host\n      One @host.\n\n      One @host.\n\n"
     "   big host\n      One @host\n\nSee :term:`host` or :term:`one @host <host>`.\n",
     ".. glossary::\n   host\n      One @host.\n",
@@ -70,6 +88,7 @@ RST = [
         *(("a.rst", marked) for marked in RST),
         ("a.mdx", "<CodeBlock>\nhost\n\nhost\n</CodeBlock>\n\n% One @host\n"),
         ("a.md", '<!-- g2lc: ignore -->\n!!! note "host"\n    host\n\n!!! note\n    One @host\n'),
+        ("a.txt", "One @host <%= host %>\n\n{% highlight c %}\nhost\n\nhost\n{% endhighlight %}\nOne @host\n"),
         ("a.txt", "% of one @host\n\n(a @host)=\n"),
     ],
 )

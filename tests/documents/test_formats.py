@@ -16,7 +16,7 @@ from markdown_it import MarkdownIt
 from styled import fixed
 
 SWAPS = {"note": "remark", "title": "headline text", "code": "law", "name": "tag & label", "link": "tie", "in": "at"}
-WORDS = [*SWAPS, "import", "class", "with", "café", "road", "other", "one", "value"]
+WORDS = [*SWAPS, "import", "garden", "with", "café", "road", "other", "one", "value"]
 
 
 class Writer:

@@ -24,7 +24,7 @@ def assert_marked_words_change(name, marked):
         '<p xml:lang="fr" lang="en">color</p><p>A ^color</p>',
         '<ul><li lang="es">color<ul><li>color</ul> color<li>A ^color</ul>',
         '<table><tr lang="es"><td>color<td lang="en">A ^color<td>color<tr><td>A ^color</table>',
-        '<dl><dt lang="es">color<dd>A ^color</dl><select><option lang=es>color<option>A ^color</select>',
+        '<dl><dt lang="es">color<dd>A ^color</dl><select><option lang=es>color<option value=a>A ^color</select>',
         '<div lang="es"><div>color</div> color <b><div>color</b> color</div></div> A ^color',
         '<b><div lang="es">color</b> color</div> A ^color',
         '<p translate="no">color <b translate="yes">a ^color</b></p><p class="big notranslate">color</p>',
@@ -33,6 +33,12 @@ def assert_marked_words_change(name, marked):
         '<p data-lang="es" title="lang=es translate=no">A ^color <a hreflang="es" :lang="code">or ^color</a></p>',
         '<html lang="{{ page.lang }}"><p lang="">A ^color</p><p lang="${locale}">A ^color</p>',
         '<p>A ^color <img lang="es" src="a.png"> or ^color <span lang="es"/> or ^color</p>',
+        '<meta http-equiv="Content-Language" content="es"><p>Un color<p lang="en">A ^color',
+        '<meta http-equiv="content-language" content="en-GB"><meta name="a" content="es"><p>A ^color',
+        "---\nlayout: color\n---\n<p>A ^color</p>",
+        '---\r\nlang: es\r\n---\r\n<p>Un color</p><p lang="en">A ^color</p>',
+        '<select><option>color<option value="a">A ^color<option :value="a">A ^color</select>',
+        '<p>A ^color <i class="material-icons big">color</i></p><div class=mermaid>color</div><p class=math-fun>^color',
     ],
 )
 def test_only_english_changes(marked):
@@ -76,6 +82,8 @@ def test_language_and_translate_are_inherited_as_in_a_tree():
         "{% comment %}the color{% endcomment %}{% block content %}A ^color{% endblock %}",
         "@for (color of all; track color) {\n<li>A ^color</li>\n} @if (a < color) { A ^color } @let a = color;",
         "<#if color gt 1>A ^color</#if><@show color />",
+        "@foreach (var color in Model.All()) { <p>A ^color @(color + 1)</p> } @elseif (color) @section('color')",
+        "<p>[% color %] is a ^color. Ask @ann (the ^color expert).</p>",
     ],
 )
 def test_template_code_is_left(marked):

@@ -21,6 +21,7 @@ def passages(name, source):
         (".. g2lc: ignore e-mail,\n   of course", ("e-mail", "of course")),
         ("{# g2lc: ignore master -- the branch's name, in git #}", ("master",)),
         ("<!-- g2lc: ignore master (the branch's name) -->", ("master",)),
+        ("<!-- g2lc: ignore master, 1:1: the old names -->", ("master", "1:1")),
         ("<!-- g2lc: ignore - a quotation -->", ()),
         ("<!-- g2lc: ignore: a quotation -->", ()),
         ("<!-- g2lc: ignore, as it is a quotation -->", ()),

@@ -9,7 +9,9 @@ from itertools import pairwise
 from g2lc.documents.builder import Builder
 from g2lc.documents.document import BlockKind, Document, Escape, Link
 from g2lc.documents.excerpt import Excerpt
-from g2lc.documents.html_elements import CODE_IN_LINE, HEADINGS, VOID, WRAPPERS, Element, OpenElements
+from g2lc.documents.front_matter import split_front_matter
+from g2lc.documents.html_elements import CODE_IN_LINE, HEADINGS, VOID, WRAPPERS, Element, OpenElements, page_language
+from g2lc.documents.languages import is_english
 from g2lc.documents.nesting import too_deep
 from g2lc.documents.templates import template_code, without_templates
 from g2lc.support import limits
@@ -33,9 +35,12 @@ _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+[\r\n][ \t\r\n]*+")
 _ADDRESS = re.compile(r"""\bhref\s*=\s*["']?([^\s"'<>#]*)#([^\s"'<>]+)""", re.IGNORECASE)
 _NAME = re.compile(r"""\s(?:id|name)\s*=\s*["']?([^\s"'<>]+)""", re.IGNORECASE)
 _MARKED_SECTION = re.compile(r"<!\[(?!CDATA\[)")
-# Angular's control flow and FreeMarker's directives, which only pages of HTML have.
+_ARGUMENTS = r"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\)){0,200}+\)"
+# What only pages of HTML have: the directives of Angular, Razor, Blade, FreeMarker and Template Toolkit.
 _DIRECTIVE = re.compile(
     r"@(?:if|else if|for|switch|case|defer|placeholder|loading)\s*+\([^{}@]{0,1000}+\{"
+    rf"|(?<!\w)@(?:\w++|(?:else ?)?if |for(?:each|else)? |while |unless |switch |using )?{_ARGUMENTS}"
+    r"|\[%(?:(?!\[%)[\s\S]){0,1000}?%\]"
     r"|@let\s++\w++\s*+=[^;@]{0,1000}+;"
     r"|</?[#@]\w[^<>]{0,1000}+>"
 )
@@ -94,11 +99,14 @@ class _Tokenizer(HTMLParser):
 
 
 class HtmlReader:
-    """Gives HTML to a builder, as whole blocks or as the single tags of a Markdown paragraph."""
+    """Gives HTML to a builder, as whole blocks or as the single tags of a Markdown paragraph.
 
-    def __init__(self, builder: Builder) -> None:
+    If `is_foreign`, a text is in another language unless an element round it declares English.
+    """
+
+    def __init__(self, builder: Builder, is_foreign: bool = False) -> None:
         self._builder = builder
-        self._open = OpenElements()
+        self._open = OpenElements(is_foreign)
         self._muted_since = 0  # the offset of the tag after which there has been no prose
         self._last_stop = 0  # the offset of the last tag's end
 
@@ -230,7 +238,10 @@ class HtmlReader:
 def read_html(document: Document) -> None:
     """Fill in a document from its source, which is a page or a template of HTML."""
     source = document.source
-    body = without_templates(Excerpt.whole(source), template_code(source))
+    front_matter, body = split_front_matter(source)
+    body = without_templates(body, template_code(body.text))
+    language = page_language(body.text)
+    is_foreign = front_matter.is_foreign or (language is not None and not is_english(language))
     builder = Builder(document, _escape_for_page(source))
-    HtmlReader(builder).read(body.sub(_DIRECTIVE, BREAK))
+    HtmlReader(builder, is_foreign).read(body.sub(_DIRECTIVE, BREAK))
     builder.end_passage()

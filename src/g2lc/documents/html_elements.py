@@ -12,14 +12,17 @@ from g2lc.documents.languages import is_english
 from g2lc.text.markup import BLOCK_TAGS
 
 CODE_IN_LINE = frozenset("code kbd samp var tt math svg".split())
-CODE_BLOCKS = frozenset("pre script style textarea xmp".split())
+CODE_BLOCKS = frozenset("pre script style textarea xmp iframe".split())
 WRAPPERS = frozenset(
     "a abbr b bdi bdo big cite del dfn em font i ins label mark q s small span strike strong sub sup time u".split()
 )
 VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
 HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 
-_MAY_DECLARE = re.compile("lang|translate", re.IGNORECASE)
+# The classes of elements whose text a script or a font reads: a diagram, a formula, or the name of an icon.
+_CODE_CLASS = re.compile(r"(?<![\w-])(?:mermaid|math|arithmatex|material-(?:icons|symbols)[\w-]*+)(?![\w-])")
+_MAY_DECLARE = re.compile(f"lang|translate|{_CODE_CLASS.pattern}", re.IGNORECASE)
+_META = re.compile(r"<meta\s[^<>]*+>", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""([^\s"'<>/=]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>]*+))?""")
 _LANGUAGE = re.compile(r"(?!und$)[^\W\d_]+(?:[-_].*)?")  # not a template's variable, and not "undetermined"
 _NO_TRANSLATE = re.compile(r"(?<![\w-])notranslate(?![\w-])")
@@ -41,10 +44,13 @@ class Content(NamedTuple):
         """Return what is known of the text in an inner element, given its name and its start tag."""
         if name in CODE_IN_LINE or name in CODE_BLOCKS:
             return self._replace(is_code=True)
-        if not _MAY_DECLARE.search(tag):
+        if name != "option" and not _MAY_DECLARE.search(tag):
             return self
         attributes = _attributes(tag)
         content = self
+        is_form_value = name == "option" and not any(key.endswith(("value", "value]")) for key in attributes)
+        if is_form_value or _CODE_CLASS.search(attributes.get("class", "")):
+            content = content._replace(is_ignored=True)
         language = attributes.get("xml:lang") or attributes.get("lang", "")
         if _LANGUAGE.fullmatch(language):
             content = content._replace(is_foreign=not is_english(language))
@@ -54,6 +60,16 @@ class Content(NamedTuple):
         elif translate in ("yes", ""):
             content = content._replace(is_untranslated=False)
         return content
+
+
+def page_language(page: str) -> str | None:
+    """Return the language that a page's `meta` element declares, or None."""
+    for meta in _META.finditer(page):
+        attributes = _attributes(meta[0])
+        language = attributes.get("content", "")
+        if attributes.get("http-equiv") == "content-language" and _LANGUAGE.fullmatch(language):
+            return language
+    return None
 
 
 def _attributes(tag: str) -> dict[str, str]:
@@ -108,13 +124,13 @@ _IMPLIED_ENDS = {
     **dict.fromkeys(("td", "th"), _ImpliedEnd(("td", "th"), _TABLE)),
     **dict.fromkeys(("tbody", "tfoot"), _ImpliedEnd(("thead", "tbody"), _TABLE)),
 }
-_PROSE = Content()
 
 
 class OpenElements:
     """A stack of elements, which knows the end tags that HTML lets an author leave out. Depths count from 0."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_foreign: bool = False) -> None:
+        self._outermost = Content(is_foreign=is_foreign)
         self._elements: list[Element] = []
         self._depths: dict[str, list[int]] = defaultdict(list)  # by name, so that no search walks the stack
 
@@ -128,7 +144,7 @@ class OpenElements:
     @property
     def content(self) -> Content:
         """What is known of the text at this place."""
-        return self._elements[-1].content if self._elements else _PROSE
+        return self._elements[-1].content if self._elements else self._outermost
 
     def push(self, element: Element) -> None:
         depth = len(self._elements)

@@ -1,6 +1,7 @@
 """Locale files in JSON and YAML. String values are prose, but for those under another language's key."""
 
 import re
+from collections.abc import Mapping
 from functools import partial
 
 from tree_sitter import Node
@@ -23,6 +24,7 @@ _PAIRS = ("pair", "block_mapping_pair", "flow_pair")
 _YAML_NODES = ("block_node", "flow_node")
 _YAML_SCALARS = ("plain_scalar", "single_quote_scalar", "double_quote_scalar", "block_scalar")
 
+_LANGUAGE_KEYS = ("lang", "language", "locale", "@@locale")
 _TEXT_TAGS = ("!", "!!str")
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -33,7 +35,7 @@ class _LocaleReader:
     def __init__(self, document: Document, language: str) -> None:
         self._builder = Builder(document)
         self._tree = Tree(language, Excerpt.whole(document.source))
-        self._foreign_pairs: set[Node] = set()
+        self._left_pairs: set[Node] = set()
         line = self._tree.error_line()
         if line is not None:
             raise ParseError(f"line {line} is not valid {language.upper()}")
@@ -61,8 +63,10 @@ class _LocaleReader:
         if node.type in _PAIRS or node.type == "block_sequence_item":
             self._builder.block(self._tree[node].stop)
         if node.type in _MAPPINGS:
-            self._foreign_pairs.update(self._pairs_in_other_languages(node))
-        if node in self._foreign_pairs or self._is_tagged_scalar(node):
+            keys = {pair: self._text_of(pair, "key") for pair in children if pair.type in _PAIRS}
+            self._left_pairs.update(self._pairs_in_other_languages(node, keys))
+            self._left_pairs.update(_metadata(node, keys))
+        if node in self._left_pairs or self._is_tagged_scalar(node):
             return [(child, True) for child in children]
         key = node.child_by_field_name("key")
         return [(child, child == key) for child in children]
@@ -73,21 +77,24 @@ class _LocaleReader:
             return False
         return any(child.type == "tag" and self._tree[child].text not in _TEXT_TAGS for child in node.children)
 
-    def _pairs_in_other_languages(self, mapping: Node) -> list[Node]:
-        """Return the pairs of a mapping whose keys name a language other than English.
+    def _pairs_in_other_languages(self, mapping: Node, keys: Mapping[Node, str]) -> list[Node]:
+        """Return the pairs of a mapping whose keys name a language other than English, or all if the file does.
 
         A key such as `id` or `no` names a language only beside the key of English, or if it is a Rails file's root key.
         """
-        keys = {pair: self._key_of(pair) for pair in mapping.children if pair.type in _PAIRS}
+        declared = [self._text_of(pair, "value") for pair, key in keys.items() if key in _LANGUAGE_KEYS]
+        if any(map(is_foreign_tag, declared)) and _is_root(mapping):
+            return list(keys)
         if any(map(is_english_tag, keys.values())):
             return [pair for pair, key in keys.items() if is_foreign_tag(key)]
         if _is_root(mapping) and all(_holds_mapping(pair) and is_foreign_tag(key) for pair, key in keys.items()):
             return list(keys)
         return []
 
-    def _key_of(self, pair: Node) -> str:
-        key = pair.child_by_field_name("key")
-        return "" if key is None else self._tree[key].text.strip("\"':")  # Ruby may write ":es"
+    def _text_of(self, pair: Node, field: str) -> str:
+        """Return a pair's "key" or "value" without its quotes."""
+        node = pair.child_by_field_name(field)
+        return "" if node is None else self._tree[node].text.strip("\"':")  # Ruby may write ":es"
 
     def _read_json_string(self, written: Excerpt) -> None:
         escapes_all = "\\u" in written.text and written.text.isascii()
@@ -126,6 +133,19 @@ class _LocaleReader:
                 passages.append(passage._replace(excused=passage.excused + builder.excuses_next))
         builder.ignores_next = False
         builder.excuses_next = ()
+
+
+def _metadata(mapping: Node, keys: Mapping[Node, str]) -> list[Node]:
+    """Return the pairs at the top of a file that are for tools: "$schema", and "@title" beside "title"."""
+    if not _is_root(mapping):
+        return []
+    names = set(keys.values())
+    pairs = []
+    for pair, key in keys.items():
+        describes_a_message = key.startswith("@") and key[1:] in names
+        if describes_a_message or key.startswith("@@") or key in ("$schema", "@metadata"):
+            pairs.append(pair)
+    return pairs
 
 
 def _is_root(mapping: Node) -> bool:

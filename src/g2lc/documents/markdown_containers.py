@@ -35,6 +35,17 @@ _ADMONITION = re.compile(
     r"""(?:(?:!!!|\?\?\?\+?) ?[\w-]+(?: [\w-]+)*|===[!+]{0,2}(?= "))(?: +"(?P<title>.*)")?[ \t]*$""", re.MULTILINE
 )
 _SNIPPET = re.compile(r"-+8<-")
+# The list of files between two marks of a snippet, kramdown's blocks that it does not read, and LaTeX's display.
+_BLOCK_WITHOUT_PROSE = re.compile(
+    r"""
+    -+8<-+[ \t]*\n (?:.*\n){1,200}? [ \t>]*+-+8<-+[ \t]*$
+    | \{::(?:comment|nomarkdown)\b[^{}\n]*+(?<!/)\} [\s\S]{0,5000}? \{:/\w*+\}
+    | \\\[[ \t]*\n (?:.*\n){1,200}? [ \t>]*+\\\][ \t]*$
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+# The type of a callout, as in "> [!example] A title", and a directive of Microsoft Learn, as in "[!INCLUDE [a](b)]".
+_CALLOUT = re.compile(r"\[!(?:[\w-]++\](?![(\[:])[+-]?|(?:INCLUDE|include|div|code-\w++)\b.*\][ \t]*$)", re.MULTILINE)
 _YAML_OPTIONS = re.compile(r"\n[ \t>]*+---+[ \t]*+\n(?:.*\n){0,200}?[ \t>]*+---+[ \t]*$", re.MULTILINE)
 _OPTION = re.compile(r":[\w-]++:(?!\S)")
 _FIELD_NAME = re.compile(r":[\w-]++ [^:`\n]++:(?!\S)")  # as in ":param host:"
@@ -107,6 +118,11 @@ class Containers:
             return self._read_fence(line, fence)
         if admonition := _ADMONITION.match(self._text, start):
             self._mask_all_but(line, admonition.span("title"), NO_ITEM)
+            return line.end()
+        if block := _BLOCK_WITHOUT_PROSE.match(self._text, start):
+            return self._mask(start, block.end(), BREAK)
+        if callout := _CALLOUT.match(self._text, start):
+            self._mask(start, callout.end(), BREAK)
             return line.end()
         if _SNIPPET.match(self._text, start):
             return self._mask(start, line.end(), NO_HEADING)

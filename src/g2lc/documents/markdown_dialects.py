@@ -5,23 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from g2lc.documents.excerpt import Excerpt
-from g2lc.documents.languages import is_english, is_foreign_tag
+from g2lc.documents.front_matter import split_front_matter
 from g2lc.documents.markdown_containers import Containers
 from g2lc.documents.templates import Span, TemplateCode, template_code, without_templates
+from g2lc.text.stand_ins import BREAK, stand_in
 
-_FRONT_MATTER = re.compile(
-    r"""
-    ---[ \t]*\n (?=(?:[ \t]*(?:\#.*)?\n)*+[\w"'][^\n:]*:\s) (?:.*\n)*? (?:---|\.\.\.)[ \t]*$  # YAML
-    | \+\+\+[ \t]*\n (?:.*\n)*? \+\+\+[ \t]*$  # TOML
-    | \{[ \t]*\n (?=[ \t]*"[^"\n]*"[ \t]*:) (?:.*\n)*? \}[ \t]*$  # JSON
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
-_LANGUAGE = re.compile(
-    r"""^(?:lang|language|locale|[ \t]*+"(?:lang|language|locale)")[ \t]*+[:=][ \t]*+["']?(?P<tag>\w[^\s"',#]*)""",
-    re.MULTILINE | re.IGNORECASE,
-)
 _CODE_SPAN = re.compile(r"(?<![`\\])(?P<ticks>``?+)(?!`)(?:(?!\n\n)[\s\S]){1,2000}?(?<!`)(?P=ticks)(?!`)")
+# LaTeX's maths in a line. Converters escape plain brackets in the same way, so it must hold a sign of maths.
+_MATHS = re.compile(r"\\\((?=(?:[^\n\\]|\\[^)\n]){0,200}?(?:[=^+{]|\\[A-Za-z]))[^\n`]{1,200}?\\\)")
 _MAY_BE_TEMPLATE = re.compile(r"\{[{%#]|<[%?]")
 
 
@@ -44,15 +35,19 @@ class Body(NamedTuple):
 
 
 def as_commonmark(source: str) -> Excerpt:
-    """Return a plain text without its front matter, with "\\n" for each line end, and with containers as headings."""
-    _, excerpt = _split_front_matter(source)
-    return excerpt.replaced(Containers(excerpt.text, has_myst_lines=False).masks)
+    """Return a plain text without its front matter and its blocks of template code, and with containers as headings."""
+    _, excerpt = split_front_matter(source)
+    containers = Containers(excerpt.text, has_myst_lines=False)
+    blocks = [code for code in _template_code(excerpt.text, containers.code) if code.kind == "block"]
+    if blocks:
+        excerpt = excerpt.replaced((block.start, block.stop, BREAK) for block in blocks)
+        containers = Containers(excerpt.text, has_myst_lines=False)
+    return excerpt.replaced(containers.masks)
 
 
 def body_of(source: str, is_mdx: bool = False) -> Body:
     """Return the body of a document in Markdown. MDX has no templates, and none of MyST's comments or labels."""
-    front_matter, excerpt = _split_front_matter(source)
-    is_foreign = any(_is_other_language(field["tag"]) for field in _LANGUAGE.finditer(front_matter))
+    front_matter, excerpt = split_front_matter(source, has_bare_fields=True)
     containers = Containers(excerpt.text, has_myst_lines=not is_mdx)
     codes = [] if is_mdx else _template_code(excerpt.text, containers.code)
     templates = [excerpt.source_span(code.start, code.stop) for code in codes]
@@ -60,28 +55,8 @@ def body_of(source: str, is_mdx: bool = False) -> Body:
         excerpt = without_templates(excerpt, codes)
         containers = Containers(excerpt.text, has_myst_lines=True)
     extents = dict(excerpt.source_span(start, stop) for start, stop in containers.extents.items())
-    return Body(excerpt.replaced(containers.masks), extents, containers.labels, templates, is_foreign)
-
-
-def _split_front_matter(source: str) -> tuple[str, Excerpt]:
-    """Return the front matter and the rest, both with "\\n" for each line end."""
-    whole = Excerpt.whole(source).sub(r"\r\n?", "\n")
-    front_matter = _FRONT_MATTER.match(whole.text)
-    if front_matter is None:
-        return "", whole
-    return front_matter[0], whole[front_matter.end() :]
-
-
-def _is_other_language(value: str) -> bool:
-    """Return whether a value of `lang` and the like may name a human language other than English."""
-    if is_english(value) or value == "null":
-        return False
-    if is_foreign_tag(value):
-        return True
-    from pygments.lexers import get_all_lexers
-
-    # Some sites name the programming language of a page's examples there.
-    return not any(value.lower() in aliases for _, aliases, _, _ in get_all_lexers(plugins=False))
+    excerpt = excerpt.replaced(containers.masks).sub(_MATHS, stand_in("atom"))
+    return Body(excerpt, extents, containers.labels, templates, front_matter.is_foreign)
 
 
 def _template_code(text: str, fenced: Sequence[Span]) -> list[TemplateCode]:

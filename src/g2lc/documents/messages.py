@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from pyicumessageformat import Parser
 
 from g2lc.documents.builder import Builder
-from g2lc.documents.excerpt import Excerpt
+from g2lc.documents.excerpt import Excerpt, Replacement
+from g2lc.documents.html_elements import Content
 from g2lc.documents.nesting import check_message_nesting
 from g2lc.documents.templates import template_code, without_templates
 from g2lc.support import limits
@@ -17,6 +18,7 @@ from g2lc.text.stand_ins import stand_in
 
 _ICU_OPTIONS = {"require_other": False, "loose_submessages": True, "maximum_depth": limits.LOCALE_NESTING}
 _BLOCK_END = re.compile(rf"\n\s*\n|</?(?:{'|'.join(sorted(BLOCK_TAGS))})(?:\s[^<>]{{0,2000}})?/?>", re.IGNORECASE)
+_START_TAG = re.compile(r"<(?P<name>[A-Za-z][\w-]*+)\s[^<>]{0,2000}+>")
 # vue-i18n's link to another message: @:key, @.capitalize:(key) or @:{'key'}.
 _LINK = re.compile(r"@(?:\.[A-Za-z]++)?:(?:\([^()\n]{1,200}+\)|\{[^{}\n]{1,200}+\}|[\w-]++(?:[./|][\w-]++)*+)")
 # A word in which "&" or "_" marks the next letter as a menu's access key.
@@ -62,6 +64,8 @@ def _as_shown(builder: Builder, message: Excerpt) -> Excerpt:
         message = message.sub(_LINK, stand_in("atom"))
     if "{" in message.text or "<" in message.text:
         message = _without_templates(message)
+    if "</" in message.text:
+        message = message.replaced(_elements_without_prose(message.text))
     index = _access_key_index(message.text)
     if index is None:
         has_one_underscore = message.text.count("_") == 1  # two may be emphasis
@@ -77,6 +81,28 @@ def _without_templates(message: Excerpt) -> Excerpt:
     if not codes or any(token.kind == "branch" for token in _tokens(message.text)):
         return message
     return without_templates(message, codes)
+
+
+def _elements_without_prose(message: str) -> Iterator[Replacement]:
+    """Yield a stand-in for each element that its attributes take out of the prose, as `lang` and `translate` do."""
+    offset = 0
+    while tag := _START_TAG.search(message, offset):
+        offset = tag.end()
+        if tag[0].endswith("/>") or Content().inside(tag["name"].lower(), tag[0]).is_prose:
+            continue
+        offset = _element_end(message, tag)
+        yield tag.start(), offset, stand_in("atom")
+
+
+def _element_end(message: str, start_tag: re.Match[str]) -> int:
+    """Return where an element ends. One that is never closed ends with the message."""
+    tags = re.compile(rf"<(?P<slash>/?){start_tag['name']}(?![\w-])[^<>]*+>", re.IGNORECASE)
+    depth = 1
+    for tag in tags.finditer(message, start_tag.end()):
+        depth += -1 if tag["slash"] else 1
+        if depth == 0:
+            return tag.end()
+    return len(message)
 
 
 def _access_key_index(message: str) -> int | None:

@@ -24,6 +24,12 @@ from g2lc.text.stand_ins import stand_in
 _DIRECTIVE_HEAD = re.compile(
     r"\.\.\s+(?P<name>\S+?) ?::(?P<argument>.*(?:\n[ \t]*+(?!:\S.*:(?:\s|$))\S.*)*)(?P<options>(?:\n[ \t]*\S.*)*)"
 )
+_INNER_DIRECTIVE = re.compile(r"\n[ \t]++\.\. ")
+# A directive or a comment, with all that is indented under it.
+_EXPLICIT_BLOCK = re.compile(
+    r"^(?P<margin>[ \t]*+)(?P<block>\.\. (?![\[_]).*(?P<body>(?:(?:\n[ \t]*+$)*+\n(?P=margin)[ \t]++\S.*)*+))",
+    re.MULTILINE,
+)
 _CLASS_DIRECTIVES = ("class", "rst-class", "container")
 _LANGUAGE_CLASS = re.compile(r"(?<!\S)language-(?P<tag>[\w-]+)")
 _LANGUAGE_FIELD = re.compile(r"^:(?:lang|language|locale):[ \t]+(?P<tag>\S+)", re.MULTILINE | re.IGNORECASE)
@@ -65,6 +71,28 @@ def _has_other_language(head: re.Match[str]) -> bool:
     return any(not is_english(tag) for tag in _LANGUAGE_CLASS.findall(classes))
 
 
+def _directive_content(part: Excerpt, head: re.Match[str], prose_start: int) -> Excerpt:
+    """Return the blocks of a directive, from the prose in its argument on, without its options.
+
+    The content may start right under the directive's name, with another directive that has options of its own.
+    """
+    inner = _INNER_DIRECTIVE.search(part.text, head.start("argument"), head.end("argument"))
+    if inner:
+        content = part[min(prose_start, inner.start()) :]
+    else:
+        content = Excerpt.joined([part[prose_start : head.end("argument")], part[head.end() :]])
+    lines = content.lines()
+    if not lines:
+        return content
+    return Excerpt.joined([_dedented([lines[0].stripped()]), _dedented(lines[1:])])
+
+
+def _has_uneven_body(block: re.Match[str]) -> bool:
+    """Return whether the first line under a directive or a comment is indented further than a later one."""
+    indents = [len(line) - len(line.lstrip()) for line in block["body"].split("\n") if line.strip()]
+    return bool(indents) and indents[0] > min(indents)
+
+
 class _Reader:
     """Gives the blocks of a document to a builder. Directives and tables are parsed again, each by itself."""
 
@@ -74,13 +102,24 @@ class _Reader:
         self._builder = Builder(document, _escape)
         self._inline = InlineReader(self._builder)
         self._tables: dict[int, Table] = {}  # by their starts
+        self._uneven_blocks: dict[int, Excerpt] = {}  # by their starts
+        self._title_end: int | None = None  # of the first section's title
         self._first_offset = len(document.source) - len(document.source.lstrip())
 
     def read(self, body: Excerpt) -> None:
         """Read a body of blocks."""
         check_nesting(body, self._document.source)
-        tree = Tree("rst", self._without_tables(body))
+        tree = Tree("rst", self._without_tables(self._without_uneven_blocks(body)))
         self._block(tree, tree.root)
+
+    def _without_uneven_blocks(self, body: Excerpt) -> Excerpt:
+        """Return a body with a short comment for each directive or comment that the grammar would end too early."""
+        marks = []
+        for match in filter(_has_uneven_body, _EXPLICIT_BLOCK.finditer(body.text)):
+            start, stop = match.span("block")
+            self._uneven_blocks[body.starts[start]] = body[start:stop]
+            marks.append((start, stop, ".. uneven"))
+        return body.replaced(marks)
 
     def _without_tables(self, body: Excerpt) -> Excerpt:
         """Return a body with a mark for each table, since the grammar knows none."""
@@ -105,7 +144,10 @@ class _Reader:
         if not part.text:
             return
         self._builder.outline.append(node.type)
-        if node.type == "comment":
+        if node.type == "comment" and part.start in self._uneven_blocks:
+            self._builder.block(part.stop)
+            self._directive(self._uneven_blocks[part.start])
+        elif node.type == "comment":
             self._builder.comment(part.text)
         elif node.type == "target":
             self._target(part)
@@ -126,7 +168,7 @@ class _Reader:
             self._table(part)
         elif node.type in _WITH_TEXT:
             self._inline.read(tree, node)
-        elif node.type == "field_list" and part.start == self._first_offset:
+        elif node.type == "field_list" and self._is_at_top(part):
             self._metadata(part)
         elif node.type in _WITHOUT_PROSE or (node.type == "field" and CODE_FIELD.match(part.text)):
             self._builder.outline.append(part.text.split())
@@ -134,6 +176,12 @@ class _Reader:
             with self._inside(_KINDS.get(node.type, self._builder.kind)):
                 for child in node.named_children:
                     self._block(tree, child)
+
+    def _is_at_top(self, part: Excerpt) -> bool:
+        """Return whether nothing but the document's title stands before a block."""
+        if part.start == self._first_offset:
+            return True
+        return self._title_end is not None and not self._document.source[self._title_end : part.start].strip()
 
     def _metadata(self, fields: Excerpt) -> None:
         """Read the fields that open a document, which are no prose."""
@@ -169,6 +217,8 @@ class _Reader:
         with self._inside("heading"):
             self._inline.read(tree, title_node)
         self._document.titles.append(_MARKUP_IN_TITLE.sub("", title.text))
+        if self._title_end is None:
+            self._title_end = rules[-1].stop
         inset = 0
         if len(rules) > 1:
             after_overline = source[rules[0].stop : title.start]
@@ -193,10 +243,7 @@ class _Reader:
             return
         prose_start = head.start("argument") + directive.prose_start(head["argument"])
         self._builder.outline.append(part.text[:prose_start].split())
-        argument = part[prose_start : head.end("argument")].stripped()
-        if argument.text:
-            self.read(_dedented([line.stripped() for line in argument.lines()]))
-        self.read(_dedented(lines))
+        self.read(_directive_content(part, head, prose_start))
 
     def _glossary(self, lines: Sequence[Excerpt]) -> None:
         """Read a glossary's definitions, which are indented under its terms."""

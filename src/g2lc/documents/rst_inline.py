@@ -12,6 +12,7 @@ from g2lc.documents.document import Dependent, Link
 from g2lc.documents.excerpt import Excerpt
 from g2lc.documents.trees import Tree
 from g2lc.text.changes import Change
+from g2lc.text.stand_ins import stand_in
 
 _NAMED_REFERENCE = re.compile(r"`([^`<>]+)`_(?!_)|<([^`<>]+)_>`|(?<![\w`.-])([^\W_][\w.-]*+)(?<=[^_]_)")
 _SECTION_TITLE = re.compile(r"(?m)^[ \t]*(?P<title>\S.*?)[ \t]*\n[ \t]*(?P<rule>[^\w\s])(?P=rule)+[ \t]*$")
@@ -21,6 +22,8 @@ _TITLED_ROLES = ("ref", "doc", "term", "any", "download", "numref", "pep", "rfc"
 _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t]*+")
 _LITERAL_BLOCK_MARK = re.compile(r"(?:(?<=\s):|(?<=:)):(?=\s*$)")
 _BACKSLASH = re.compile(r"\\(?:\s|(?=\S))")
+_OPTION = r"(?:-[A-Za-z\d]|--[A-Za-z\d][\w-]*+)(?:[ =]?(?:[A-Za-z][\w-]*+|<[^<>\n]++>))?"
+_OPTIONS = re.compile(rf"^{_OPTION}(?:, {_OPTION})*+(?=  )", re.MULTILINE)  # that start an item of an option list
 _OPENING_MARKS = {"line": "|", "attribution": "--"}
 _EMPHASIS_MARKS = {"emphasis": "*", "strong": "**"}
 
@@ -101,6 +104,8 @@ class InlineReader:
             part = part.sub(_LITERAL_BLOCK_MARK, "")
         if "\n" in part.text:
             part = part.sub(_LINE_BREAK, "\n")
+        if "  " in part.text:
+            part = part.sub(_OPTIONS, stand_in("atom"))
         if "\\" in part.text:
             part = part.sub(_BACKSLASH, "")
         self._builder.text(part)

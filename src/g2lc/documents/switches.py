@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _SWITCH = re.compile(r"\W*g2lc:\s*(?P<action>off|on|ignore)\b(?P<rest>.*)", re.DOTALL)
 _COMMENT_END = re.compile(r"(?:-->|-{0,2}%>|\?>|-?[#%]\}|(?:--)?\}\}|\*/ ?-?\}{0,2})$")
-_REMARK = re.compile(r"^[,;:.]|(?:^|\s)(?:[-–]+(?:\s|$)|#\s|\()|—")
+_REMARK = re.compile(r"^[,;:.]|:\s|(?:^|\s)(?:[-–]+(?:\s|$)|#\s|\()|—")
 _QUOTATION_MARKS = "\"'`“”‘’"
 
 
@@ -32,7 +32,7 @@ def switch_in(comment: str) -> Switch | None:
 
 
 def _terms(text: str) -> tuple[str, ...]:
-    """Split what follows `ignore` at its commas. A remark after a dash or in brackets is dropped."""
+    """Split what follows `ignore` at its commas. A remark after a dash or a colon, or in brackets is dropped."""
     text = _COMMENT_END.sub("", " ".join(text.split()))
     listed = _REMARK.split(text, maxsplit=1)[0]
     terms = [term.strip().strip(_QUOTATION_MARKS) for term in listed.split(",")]

@@ -31,6 +31,7 @@ _PLACEHOLDERS = (
     rf"(?<!\d)%(?:\d++\$|\(\w++\)|<\w++>)?{PRINTF}(?![a-z]{{2}})",  # C, Java, Python, Ruby and strftime
     r"(?<!\d)%\d\d?(?!\d)",  # Qt
     r"(?<![\w:/.)\]]):[A-Za-z_]\w++(?![\w+-]*+:)",  # Rails and Laravel
+    r"<%[^<>%]{1,200}+%>",  # ERB and EJS
     r"\$t\([^()\n]{1,200}\)",  # i18next
     r"\$[A-Za-z_]\w*",  # shells
 )
