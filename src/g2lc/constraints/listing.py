@@ -32,13 +32,23 @@ def listed(request: Request) -> Iterator[Listed]:
     """Each keyword, ban and entry by itself, and every other field that is stated."""
     yield from (Listed("keywords", " or ".join(map(_quoted, group))) for group in request.keywords)
     yield from (Listed("avoid", _quoted(phrase)) for phrase in request.avoid)
-    if glossary := request.glossary:
-        yield from (_entry(entry, _quoted(entry.term)) for entry in glossary.entries)
-        yield from (_entry(entry, f"/{entry.term}/") for rule in glossary.patterns for entry in rule.entries)
+    if request.glossary:
+        for entry in request.glossary.entries:
+            yield _entry(entry, _quoted(entry.term))
+        for rule in request.glossary.patterns:
+            for entry in rule.entries:
+                yield _entry(entry, f"/{entry.term or ''.join(rule.frame)}/")
     for name in (*RULES[3:], *_OTHERS):
-        if (value := getattr(request, name)) != getattr(_UNSTATED, name):
-            yield Listed(name, _quoted(value) if isinstance(value, str) else "yes" if value is True else str(value))
+        value = getattr(request, name)
+        if value != getattr(_UNSTATED, name):
+            yield Listed(name, _shown(value))
     yield from (Listed("constraints", rule.name) for rule in request.rules)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str):
+        return _quoted(value)
+    return "yes" if value is True else str(value)
 
 
 def _quoted(phrase: str) -> str:
@@ -46,5 +56,15 @@ def _quoted(phrase: str) -> str:
 
 
 def _entry(entry: Entry, term: str) -> Listed:
-    outcome = f"→ {' or '.join(map(_quoted, entry.replacements))}" if entry.replacements else "is banned"
-    return Listed("glossary", f"{term} {outcome}{', always' * entry.always}", entry.place)
+    """Return an entry's line, given its term as it is to be shown."""
+    if entry.replacements:
+        outcome = "→ " + " or ".join(map(_quoted, entry.replacements))
+    elif entry.wanted:
+        outcome = f"must match /{entry.wanted}/"
+    else:
+        outcome = "is banned"
+    if entry.pos:
+        outcome += f", as a {entry.pos}"
+    if entry.always:
+        outcome += ", always"
+    return Listed("glossary", f"{term} {outcome}", entry.place)

@@ -15,6 +15,7 @@ class Entry(NamedTuple):
     origin: str = "glossary"  # or the name of a Vale rule
     advice: str = ""  # that rule's message
     pos: PartOfSpeech | None = None  # the entry applies only where its term is this part of speech
+    wanted: str = ""  # a Vale rule's pattern for the right spellings. With it, an entry with no replacement is no ban
 
     @property
     def rule(self) -> str:

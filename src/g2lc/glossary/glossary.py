@@ -23,7 +23,7 @@ _NOTHING = re.compile(r"[-–—_?/. ]+")  # what people put in a cell that they
 class Glossary:
     """Entries, and Vale's pattern rules. Raises `RequestError` for an entry that is malformed or contradicts another.
 
-    `unread` names the Vale rules that are of no kind that it can hold.
+    `unread` names the Vale rules that cannot be followed, each with the reason.
     """
 
     def __init__(

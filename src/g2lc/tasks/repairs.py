@@ -44,8 +44,9 @@ class Division(NamedTuple):
 
 def is_searchable(find: Find) -> bool:
     """Return True if a search can fix a ban. To ban what a pattern for dates or brackets matched would only hide it."""
-    is_pattern = find.entry is not None and find.entry.origin != "glossary"
-    return not is_pattern or _PLAIN_WORDS.fullmatch(find.text) is not None
+    if find.entry is None or find.entry.origin == "glossary":
+        return True
+    return not find.entry.wanted and _PLAIN_WORDS.fullmatch(find.text) is not None
 
 
 def divide(keeping: Keeping, mended: Mended, request: Request) -> Division:

@@ -1,10 +1,14 @@
 """Vale's rules as a glossary."""
 
 import json
+import re
 
 import pytest
+import yaml
 
 from g2lc.cli.main import main
+from g2lc.data.io.glossaries import read_glossary
+from g2lc.errors import DataError
 
 STYLE = {
     "Words": """extends: substitution
@@ -66,3 +70,63 @@ def test_a_bad_pattern_is_named(style, capsys, tokens, status, message):
     assert main(["check", "a.md", "--glossary", "Bad.yml"]) == status
     told = "".join(capsys.readouterr())
     assert message in told and "Bad.yml" in told
+
+
+def swap_rule(swap, **others):
+    return yaml.safe_dump({"extends": "substitution", "message": "Use '%s'.", "swap": swap, **others})
+
+
+@pytest.mark.parametrize(
+    ("value", "replacements"),
+    [
+        (r"Node\.js", ("Node.js",)),
+        ("[Jj]avadoc", ("Javadoc", "javadoc")),
+        ("(?:Git|Bit)Hub|forge", ("GitHub", "BitHub", "forge")),
+        ("Node.js", ("Node.js",)),
+        ("C++|pilot(s)", ("C++", "pilot(s)")),
+        (r"and\|or", ("and|or",)),
+        ("$5", ("$5",)),
+        ("OAuth2?", ()),
+        ("[sic]", ()),
+        (r"[Pp]y.*\b", ()),
+        (r"v\d", ()),
+    ],
+)
+def test_a_pattern_is_never_a_replacement(style, value, replacements):
+    (style / "Terms.yml").write_text(swap_rule({"wrong": value}))
+    [found] = read_glossary(style / "Terms.yml").occurrences("It is wrong.")
+    assert found.entry.replacements == replacements
+
+
+def test_fix_leaves_what_a_value_matches_and_lists_what_it_cannot_spell(style, no_model, capsys):
+    swap = {"java[ -]?doc": "[Jj]avadoc", "wi-?fi": r"Wi\-Fi", "oauth2?": "OAuth2?"}
+    (style / "Terms.yml").write_text(swap_rule(swap, ignorecase=True))
+    (style / "a.md").write_text("Read the Javadoc of wifi, OAuth and oauth.\n")
+    assert main(["fix", "a.md", "--glossary", "Terms.yml"]) == 1
+    assert (style / "a.md").read_text() == "Read the Javadoc of Wi-Fi, OAuth and oauth.\n"
+    assert "'oauth' is not mended: the rule gives no replacement" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("scope: heading.h1", "scope: heading.h1"),
+        ("scope: raw", "scope: raw"),
+        ("scope: [sentence, heading]", "scope: sentence, heading"),
+        ("ignorcase: true", "the key ignorcase"),
+    ],
+)
+def test_a_rule_that_cannot_be_followed_is_named_with_the_reason(style, line, reason):
+    (style / "House" / "Odd.yml").write_text(f"extends: existence\nmessage: No.\ntokens: [odd]\n{line}\n")
+    glossary = read_glossary(style / "House")
+    assert glossary.unread == ("House.Case (extends: capitalization)", f"House.Odd ({reason})")
+    assert not glossary.occurrences("Odd and odd", block="heading")
+    with pytest.raises(DataError, match=re.escape(reason)):
+        read_glossary(style / "House" / "Odd.yml")
+
+
+def test_a_pattern_that_compiles_only_beside_another_is_named(style, capsys):
+    (style / "Bad.yml").write_text(swap_rule({"aa(": "x", "b)": "y"}))
+    (style / "a.md").write_text("aa b\n")
+    assert main(["check", "a.md", "--glossary", "Bad.yml"]) == 1
+    assert "Bad.yml: a pattern is not a regular expression" in "".join(capsys.readouterr())
