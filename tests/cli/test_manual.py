@@ -59,8 +59,9 @@ def test_the_pages_commands_run(page, workplace, monkeypatch):
             assert main([*command, *["--rows", "1"] * (command[0] == "compare")]) == 0, line
         else:  # this very run, and the launch on two nodes that `test_runs.py` makes
             assert line.startswith(("make test", "MASTER_ADDR")), line
+    namespace = {}  # a page's later examples build on its earlier ones
     for block in blocks(page, "python"):
-        exec(block, {})
+        exec(block, namespace)
 
 
 def test_the_example_of_toward_passes_over_a_text_that_lacks_the_label(offline, script, capsys):
@@ -86,9 +87,17 @@ def test_every_shipped_search_recipe_runs(name, workplace, lm, generator, recogn
     assert not faults(row, result.output)
 
 
+def test_the_printed_objective_is_the_same_on_a_pretrained_generator(hub, lm):
+    """It then lies over the default recipe, whose terms and thresholds must not show through."""
+    editor = g2lc.load(config="paraphrase-paper", lm=lm, generator=hub["agreeable"], steps=1)
+    terms = editor.paraphrase("The dog sees a cat.").terms
+    assert terms.keys() == {"fluency", "recognizer", "generator"}
+    assert 0 <= terms["recognizer"] <= 2  # equation 3 is at most 1, and its weight is 2
+
+
 @pytest.mark.parametrize("task", ["keywords", "paraphrase", "correct"])
 def test_each_default_recipe_runs_as_shipped(task, offline):
-    """With every model and threshold of its own, which naming a model or the recipe itself would turn off."""
+    """With every model and threshold of its own."""
     editor, recipe = g2lc.load(), settings.read(task, "search")
     rows = [{"source": source, "keywords": ["river"]} for source in ("The dog sees a cat.", "Who sees a cat?")]
     for row, result in zip(rows, editor.run(task, rows), strict=True):

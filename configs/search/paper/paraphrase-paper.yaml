@@ -4,7 +4,7 @@ method: g2lc-paper
 keep: [kind]
 terms:
   fluency: {weight: 1}
-  recognizer: {weight: 2, log: false, both_ways: false}
+  recognizer: {kind: recognizer, weight: 2, log: false, both_ways: false, guard: 0}
   generator: {weight: 2}
   overlap: null
   dropped: null
@@ -12,4 +12,5 @@ terms:
   edits: null
   question: null
   critic: null
+  grammar: null
   repetition: null
