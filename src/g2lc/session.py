@@ -29,8 +29,6 @@ if TYPE_CHECKING:
     from g2lc.engine.verifier import Verifier
     from g2lc.models.loader import ModelLoader
 
-stated = read_arguments
-
 
 class Session:
     """A run's options, with one engine for each task. The engines share their models, and load them when needed.

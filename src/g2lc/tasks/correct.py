@@ -28,7 +28,6 @@ CORRECT = Task(
     summary="mend a text's errors with the fewest edits",
     main_field="source",
     metrics=("gleu", "unchanged", "nll", "unknown", "loss"),
-    recipe_for=lambda models: "correct" if models.generator else "correct-lm",
     reports_changes=True,
     style=_style,
     keeping=_keeping,

@@ -125,7 +125,6 @@ GENERATE = Task(
     summary="write to an instruction, from a source, or both",
     main_field="instruction",
     metrics=("loss", "constraints_kept", "bleu4", "words", "repetition", "nll", "unknown"),
-    recipe_for=lambda models: "generate",
     needs=("instruction", "source"),
     own_fields=("source", "glossary", "max_sentences"),
     planner=_plan,

@@ -9,7 +9,6 @@ KEYWORDS = Task(
     summary="write a sentence that holds the keywords",
     main_field="keywords",
     metrics=("good", "loss", "loss_at_step", "nll", "unknown", "constraints_kept", "words", "repetition", "bleu4"),
-    recipe_for=lambda models: "keywords" if models.generator else "keywords-lm",
     needs=("keywords", "prefix", "suffix"),
     rewrites=False,
     keeping=lambda request, keep: replace(request, source=""),

@@ -4,10 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from g2lc.constraints.draft_rules import Style
-from g2lc.models.roles import Models
-from g2lc.models.trained.folder import trained_kind
 from g2lc.request import Request
-from g2lc.support.files import expanded
 from g2lc.tasks.facts import with_facts
 from g2lc.tasks.flaws import rewording_flaws
 from g2lc.tasks.task import Task
@@ -48,19 +45,11 @@ def _unstated_negations(source: str, allow_equivalents: bool) -> list[str]:
     return list(NEGATIONS)
 
 
-def _recipe_for(models: Models) -> str:
-    if not models.generator:
-        return "paraphrase-recognizer" if models.recognizer else "paraphrase-lm"
-    folder = expanded(models.generator)
-    return "paraphrase-generator" if folder.is_dir() and trained_kind(folder) else "paraphrase"
-
-
 PARAPHRASE = Task(
     name="paraphrase",
     summary="say a text in other words",
     main_field="source",
     metrics=("good", "ibleu", "bleu", "self_bleu", "rouge1", "rouge2", "unchanged", "nll", "unknown", "loss"),
-    recipe_for=_recipe_for,
     own_fields=("novelty",),
     casual=True,
     style=_style,

@@ -32,7 +32,6 @@ REVISE = Task(
     summary="make a text obey the rules, with the fewest edits",
     main_field="source",
     metrics=("good", "loss", "constraints_kept", "self_bleu", "unchanged", "nll", "unknown"),
-    recipe_for=lambda models: "revise" if models.generator else "revise-lm",
     own_fields=("glossary", "toward"),
     reports_changes=True,
     planner=_plan,

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from g2lc.constraints.draft_rules import Style
-from g2lc.models.roles import Models
 from g2lc.request import Request
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.plan import Flaws, Plan
@@ -21,7 +20,6 @@ class Task:
     summary: str  # for `--help`
     main_field: str  # the request field that a bare text or list fills
     metrics: tuple[str, ...]  # the scores that it is judged by, the chief one first
-    recipe_for: Callable[[Models], str]  # the shipped recipe that is tuned for the models that a user names
     needs: tuple[str, ...] = ("source",)  # a request must state one of these fields
     own_fields: tuple[str, ...] = ()  # the request fields that only it has
     planner: Callable[["Task", Keeping, Request], Plan] | None = None  # its own way to plan a request
