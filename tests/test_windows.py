@@ -12,6 +12,7 @@ import pytest
 from conftest import ROOT
 
 import g2lc
+from g2lc.cli.inputs import piped_rows
 from g2lc.data.training.hub import hub_splits
 from g2lc.models import hardware
 
@@ -71,6 +72,15 @@ def test_a_mirrors_drive_letter_is_no_subset(monkeypatch):
     hub_splits("C:\\x\\owner\\news")
     hub_splits("C:\\x\\owner\\quora:pair-class")
     assert asked == [("C:\\x\\owner\\news",), ("C:\\x\\owner\\quora", "pair-class")]
+
+
+def test_a_pipe_that_says_it_can_seek_is_read_line_by_line(tmp_path, monkeypatch):
+    reading, writing = os.pipe()
+    buffer = SimpleNamespace(seekable=lambda: True, fileno=lambda: reading)
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=buffer, fileno=buffer.fileno))
+    with os.fdopen(writing, "wb", buffering=0) as writer:
+        writer.write(b"dog\n")
+        assert next(iter(piped_rows("keywords", None, tmp_path, None))).fields == {"keywords": "dog"}
 
 
 def test_the_exe_launcher_starts_other_ranks(lm, tmp_path):

@@ -111,7 +111,8 @@ def _parse_values(text: str, name: str, extension: str = "") -> Any:
     """Return a text's values if it is JSON or YAML, by its file's extension or by its syntax. Otherwise return None."""
     is_named_yaml = extension in ("yml", "yaml")
     if extension in ("jsonl", "ndjson"):
-        return _parse_json(text, name)
+        values = _parse_json(text, name)
+        return values[0] if len(values) == 1 and _is_list_of_rows(values[0]) else values
     if extension == "json" or (_JSON_START.match(text) and not is_named_yaml):
         values = _parse_json(text, name)
         is_one_value = len(values) == 1 and values[0] is not None
@@ -119,6 +120,11 @@ def _parse_values(text: str, name: str, extension: str = "") -> Any:
     if is_named_yaml or _has_yaml_syntax(text):
         return with_nulls(parse_yaml(text, name) or [])
     return None
+
+
+def _is_list_of_rows(value: Any) -> bool:
+    """Return True for a list of records or of pairs, as against one pair."""
+    return isinstance(value, list) and all(isinstance(item, dict | list) for item in value)
 
 
 def _parse_json(text: str, name: str) -> list[Any]:

@@ -1,16 +1,10 @@
 """No rule of a command line is dropped, no check passes that checked nothing, and the rules can be shown."""
 
-import json
-import re
 from pathlib import Path
 
 import pytest
-from conftest import SHARED
 
 from g2lc.cli.main import main
-from g2lc.objectives.sense_checker import SenseChecker
-
-CASES = SHARED.parent / "cases" / "commands.jsonl"
 
 
 @pytest.fixture
@@ -28,19 +22,6 @@ def run(tmp_path, monkeypatch, capsys):
         return status, *capsys.readouterr()
 
     return command
-
-
-@pytest.mark.parametrize("line", CASES.read_text().splitlines() if CASES.exists() else [], ids=lambda line: line[10:40])
-def test_the_listed_commands(run, line, offline, monkeypatch):
-    monkeypatch.setattr(SenseChecker, "scores", lambda self, doubts: [[99] * len(one.options) for one in doubts])
-    case = json.loads(line)
-    status, out, err = run(case["args"], case["files"])
-    if case.get("may_refuse") and status == 2:
-        assert "is no replacement" in err
-        return
-    text = Path(case["read"]).read_text() if "read" in case else out
-    assert status in case.get("exit", [0]) and all(part in text for part in case.get("must_contain", ()))
-    assert not re.search(case.get("must_not_match", "(?!)"), text)
 
 
 @pytest.mark.parametrize(

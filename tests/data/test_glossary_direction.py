@@ -1,5 +1,6 @@
 """Glossaries of everyday words, in every form: each rule is enforced in its direction, or the file is refused."""
 
+import gzip
 import json
 import random
 from dataclasses import dataclass
@@ -14,7 +15,8 @@ from saved_rules import delimited
 
 import g2lc
 from g2lc.data.io import glossary_header
-from g2lc.data.io.glossaries import read_glossary
+from g2lc.data.io.glossaries import glossary_of, read_glossary
+from g2lc.style.rules_file import RuleBook
 
 PLAIN_WORDS = """employee purchase kid child buy staff commence begin vehicle car assist help reside live obtain get
     enquire ask adjacent near beverage drink dwelling house garment coat""".split()
@@ -101,9 +103,38 @@ def write_markdown(sample, path):
     path.write_text(title + "".join(f"| {' | '.join(row)} |\n" for row in rows))
 
 
-def write_pairs(sample, path):
-    title = "# House style\n" if sample.has_title else ""
-    path.write_text(title + "".join(f"{term} = {replacement}\n" for term, replacement in sample.rules.items()))
+def pairs_with(mark, separator="\n"):
+    def write(sample, path):
+        title = "# House style\n" if sample.has_title else ""
+        pairs = [f"{term} {mark} {replacement}" for term, replacement in sample.rules.items()]
+        path.write_text(title + separator.join(pairs))
+
+    return write
+
+
+def write_json_lines(sample, path):
+    values = sample.values
+    lines = values if isinstance(values, list) else [{term: new} for term, new in values.items()]
+    path.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+
+
+def write_vale_rule(sample, path):
+    path.write_text(yaml.safe_dump({"extends": "substitution", "message": "Use '%s'.", "swap": sample.rules}))
+
+
+def write_rules_file(sample, path):
+    path.write_text(yaml.safe_dump({"glossary": sample.values}, sort_keys=False))
+
+
+def read(path):
+    """Read a file as its name says: as a project's rules, a row's cell, Python's values, or a glossary's file."""
+    if path.name == ".g2lc.yaml":
+        return RuleBook([], [], False, path, None).for_file(path).glossary
+    if path.stem == "cell":
+        return glossary_of(path.read_text(), path.name)
+    if path.stem == "python":
+        return glossary_of(json.loads(path.read_text()), path.name)
+    return read_glossary(path)
 
 
 FORMS = {
@@ -114,7 +145,18 @@ FORMS = {
     "a.xlsx": write_workbook,
     "a.parquet": write_parquet,
     "a.md": write_markdown,
-    "pairs.txt": write_pairs,
+    "unicode.txt": lambda sample, path: path.write_text(delimited(sample.titled_table, "\t"), "utf-16", newline="\r\n"),
+    "a.csv.gz": lambda sample, path: path.write_bytes(gzip.compress(delimited(sample.titled_table, ",").encode())),
+    "pairs.txt": pairs_with("="),
+    "arrows.txt": pairs_with("->"),
+    "one-line.txt": pairs_with("→", "; "),
+    "cell.csv": separated_by(","),
+    "cell.txt": pairs_with("=", "; "),
+    "a.jsonl": write_json_lines,
+    "array.jsonl": lambda sample, path: path.write_text(json.dumps(sample.values)),
+    "python.json": lambda sample, path: path.write_text(json.dumps(sample.values)),
+    "vale.yml": write_vale_rule,
+    ".g2lc.yaml": write_rules_file,
     "a.json": lambda sample, path: path.write_text(json.dumps(sample.values)),
     "a.yaml": lambda sample, path: path.write_text(yaml.safe_dump(sample.values, sort_keys=False)),
 }
@@ -126,8 +168,9 @@ def seeds(name):
 
 def assert_enforced(sample, path):
     """Assert that the file has the sample's rules and no others, and that each finds its term."""
-    glossary = read_glossary(path)
-    assert {entry.term: entry.replacements for entry in glossary.entries} == {
+    glossary = read(path)
+    entries = [*glossary.entries, *(entry for pattern in glossary.patterns for entry in pattern.entries)]
+    assert {entry.term: entry.replacements for entry in entries} == {
         term: (replacement,) for term, replacement in sample.rules.items()
     }, sample
     for term, replacement in sample.rules.items():
@@ -153,7 +196,7 @@ def test_each_rule_is_enforced_in_its_direction_or_the_file_is_refused(name, tmp
         FORMS[name](sample, tmp_path / name)
         try:
             assert_enforced(sample, tmp_path / name)
-        except g2lc.DataError as error:
+        except (g2lc.DataError, g2lc.RequestError) as error:
             assert name in str(error)
         else:
             accepted += 1

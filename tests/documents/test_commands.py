@@ -200,7 +200,9 @@ def test_without_its_model_it_mends_what_needs_none(project, capsys):
 
 def test_the_hooks_run_our_commands(project, no_model):
     project({"a.md": OLD})
-    hooks = {hook["id"]: hook["entry"].split()[1:] for hook in yaml.safe_load(text(ROOT / ".pre-commit-hooks.yaml"))}
+    declared = yaml.safe_load(text(ROOT / ".pre-commit-hooks.yaml"))
+    assert {hook["language"] for hook in declared} == {"system"}  # any other would install PyTorch again
+    hooks = {hook["id"]: hook["entry"].split()[1:] for hook in declared}
     assert [main([*hooks[name], "a.md"]) for name in ("g2lc-check", "g2lc-fix", "g2lc-check")] == [1, 0, 0]
 
 

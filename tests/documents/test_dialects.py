@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from styled import fixed
+from styled import fixed, mended
 
 from g2lc.cli.main import main
 from g2lc.documents.formats import format_of
@@ -96,6 +96,34 @@ RST = [
 def test_only_english_prose_changes(name, marked, line_end):
     marked = marked.replace("\n", line_end)
     assert fixed(name, marked.replace("@", ""), {"host": "server"}) == marked.replace("@host", "server")
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Por favor, elige un color.",
+        "El color de la página no cambia.",
+        "Choisissez le color dans la liste.",
+        "Wählen Sie die color aus der Liste.",
+    ],
+)
+def test_a_sentence_in_another_language_is_left_though_nothing_declares_it(sentence):
+    outcome = mended("a.md", f"Pick a color. {sentence}", {"color": "colour"})
+    assert outcome.document.source == f"Pick a colour. {sentence}"
+    assert [left.reason for left in outcome.skipped] == ["another language"]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Run kubectl rollout, gunicorn, nginx color",
+        "The color is de rigueur, et cetera, en route.",
+        "Los Angeles, Las Vegas: color maps",
+        "Set `de`, `la`, en-GB color",
+    ],
+)
+def test_jargon_and_borrowed_words_are_english(sentence):
+    assert fixed("a.md", sentence, {"color": "colour"}) == sentence.replace("color", "colour")
 
 
 @pytest.fixture

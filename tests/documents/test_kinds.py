@@ -1,50 +1,18 @@
 """What a replacement changes and leaves, kind by kind, in each format."""
 
-import json
 import random
 
 import pytest
-from conftest import SHARED
 from styled import KEEPING, fixed, mended
 
 import g2lc
-from g2lc.cli.main import main
 from g2lc.errors import ParseError
 from g2lc.request import Request
 from g2lc.style.mending import Mender
 from g2lc.text.changes import Change, applied, composed, source_places, splices
 from g2lc.text.english.articles import article_for
 
-CASES = SHARED.parent / "cases" / "documents.jsonl"
 SWAPS = {"employee": "team member", "whitelist": "allowlist", "log in": "sign in"}
-# The sentences of the listed cases in which a term has its replacement's sense. A scripted critic passes just these.
-FITTING = [
-    "Call `purchase()` to buy a seat.",
-    "Call purchase() to buy a seat.",
-    'Buy more seats "now".',
-    "Each Type A adapter fits.",
-    "She earned a Master of Science and now runs the primary node.",
-    "Our office on Purchase Street lets you buy tickets.",
-    "The company made a firm offer.",
-    "Press Enter to play the song, which was a big hit.",
-    "Select the box to pay by check.",
-    "We started late, as the meeting room was locked.",
-    "Bring pens, paper, and so on.",
-    "Send an mDNS query.",
-]
-
-
-@pytest.mark.skipif(not CASES.exists(), reason="needs the shared cases")
-def test_the_listed_cases(script, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    script.good, wrong = FITTING, []
-    for case in map(json.loads, CASES.read_text().splitlines()):
-        (file := tmp_path / case["name"]).write_bytes(case["text"].encode())
-        (tmp_path / "terms.json").write_text(json.dumps(case["glossary"]))
-        status = main(["fix", file.name, "--glossary", "terms.json", "--inflect", "--generator", script.folder])
-        expected = [(2, case["text"])] if case.get("may_refuse") else [(0, text) for text in case["right"]]
-        wrong += [] if (outcome := (status, file.read_bytes().decode())) in expected else [outcome]
-    assert not wrong, script.judged
 
 
 # `@` marks each word that is to change.

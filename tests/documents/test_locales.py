@@ -52,6 +52,7 @@ def test_a_po_file_that_names_no_language_and_may_be_a_translation_is_refused(te
         ("a.json", '{"language": "A ^color", "locale": "en", "a": {"lang": "es", "b": "A ^color"}}'),
         ("a.json", '{"$schema": "color", "a": "A ^color", "@a": {"type": "color"}, "@b": "A ^color"}'),
         ("a.json", '["A ^color: <b lang=es>el <b>color</b> color</b>, <b translate=no>color</b>, <b id=a>^color</b>"]'),
+        ("a.yml", "a: |  # color\n  A ^color.\nb: A ^color\nc: A color  # g2lc: ignore\n"),
         ("a.yml", "a: !ENV color\nb: !!str A ^color\nc: !map\n  d: A ^color\n"),
         ("a.json", "[\"A ^color: @:color, @.upper:(color), @:menu.color and @:{'color'}.\"]"),
         ("a.json", '["A ^color {{\\n color }} <%= color %>", "{n, plural, one {{a} ^color} other {{a} ^color {b}}}"]'),
@@ -64,7 +65,9 @@ def test_a_po_file_that_names_no_language_and_may_be_a_translation_is_refused(te
         ),
     ],
 )
-def test_only_english_prose_changes(name, marked):
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_only_english_prose_changes(name, marked, line_end):
+    marked = marked.replace("\n", line_end)
     assert fixed(name, marked.replace("^", ""), SWAPS) == marked.replace("^color", "colour")
 
 

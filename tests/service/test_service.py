@@ -104,6 +104,7 @@ def test_what_is_refused_before_it_is_read(client, monkeypatch):
         ).status_code
 
     assert [status(body) for body in (b"", b"{", b"\xff", b"[" * 5000, b'{"a": 1, "a": 2}', b"1 2")] == [400] * 6
+    assert status('{"keywords": "dog", "id": 1e999}') == 400
     assert status('"dog"', **{"Content-Type": "text/plain"}) == 415
     assert [status('"dog"', Host=host) for host in ("other.test", "localhost.other.test:80", "[::1]:80")] == [
         400,

@@ -1,7 +1,9 @@
 """A command's input as a file that can be read again, and by every rank."""
 
+import io
 import os
 import shutil
+import stat
 import sys
 import tempfile
 from argparse import Namespace
@@ -92,10 +94,19 @@ def _copy(source: IO[bytes], copy: Path, shown: str) -> None:
         raise DataError(f"cannot copy {shown} to {copy.parent}: {error.strerror}") from None
 
 
+def _is_whole(stream: IO[bytes]) -> bool:
+    """Return True for a stream that holds all its bytes already, as a file does. On Windows a pipe too can seek."""
+    try:
+        mode = os.fstat(stream.fileno()).st_mode
+    except io.UnsupportedOperation:  # it is in memory
+        return True
+    return stat.S_ISREG(mode)
+
+
 def piped_rows(main: str, format: str | None, scratch: Path, encoding: str | None) -> RowFile | None:
     """Return the rows of standard input if it is a pipe or a terminal. They have a `pipe` if more lines may come."""
     try:
-        if sys.stdin.buffer.seekable():
+        if _is_whole(sys.stdin.buffer):
             return None
         pipe = Pipe(sys.stdin.fileno(), scratch / "input")
         still_open = pipe if pipe.holds_lines() else None

@@ -34,7 +34,7 @@ class _LocaleReader:
 
     def __init__(self, document: Document, language: str) -> None:
         self._builder = Builder(document)
-        self._tree = Tree(language, Excerpt.whole(document.source))
+        self._tree = Tree(language, Excerpt.whole(document.source).sub(r"\r(?!\n)", "\n"))
         self._left_pairs: set[Node] = set()
         line = self._tree.error_line()
         if line is not None:
@@ -122,7 +122,8 @@ class _LocaleReader:
         if not builder.ignores_next and not builder.excuses_next:
             return
         passages = builder.document.passages
-        line_start = builder.document.source.rfind("\n", 0, comment.start) + 1
+        source = builder.document.source
+        line_start = max(source.rfind("\n", 0, comment.start), source.rfind("\r", 0, comment.start)) + 1
         on_this_line = []
         while passages and passages[-1].excerpt.stop > line_start:
             on_this_line.append(passages.pop())

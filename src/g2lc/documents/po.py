@@ -63,7 +63,7 @@ class _Entry:
 def _entries(source: str) -> list[_Entry]:
     """Parse a PO file. Raises `ParseError` for a line that is not valid."""
     entries = [_Entry()]
-    for number, line in enumerate(Excerpt.whole(source).lines(), 1):
+    for number, line in enumerate(Excerpt.whole(source).sub(r"\r(?!\n)", "\n").lines(), 1):
         match = _LINE.fullmatch(line.text)
         if match is None:
             raise ParseError(f"line {number} is not valid PO")

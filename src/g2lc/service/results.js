@@ -7,6 +7,8 @@ const REASONS = {
   "another sense": "it means something else here",
   "name": "it is part of a name",
   "quoted speech": "it is in a quotation",
+  "another language": "its sentence is not in English",
+  "another part of speech": "it is another part of speech here",
   "identifier": "it is part of code, an address or a file name",
 };
 

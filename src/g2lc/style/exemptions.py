@@ -7,6 +7,7 @@ from typing import Final, Literal
 from g2lc.glossary.casing import corrects_case
 from g2lc.glossary.entries import Entry, PartOfSpeech
 from g2lc.style.setting import Context, Setting
+from g2lc.text.english.other_languages import is_in_other_language
 from g2lc.text.english.parts_of_speech import (
     Part,
     is_phrasal_noun,
@@ -16,7 +17,7 @@ from g2lc.text.english.parts_of_speech import (
 )
 from g2lc.text.english.phrase_forms import can_be, is_tense
 
-Exemption = Literal["identifier", "name", "quoted speech", "another part of speech"]
+Exemption = Literal["identifier", "name", "quoted speech", "another language", "another part of speech"]
 
 ANOTHER_PART_OF_SPEECH: Final = "another part of speech"
 _CODE = re.compile(r"`+([^`]+)`|<code\b[^<>]*>([^<]*)")
@@ -41,6 +42,8 @@ def exemption_of(context: Context, setting: Setting, entry: Entry, source: str, 
         return "identifier"
     if context.is_quoted(start, stop):
         return "quoted speech"
+    if is_in_other_language(setting.sentence):
+        return "another language"
     if (may_hide_in_name(entry) and setting.name() == "sure") or _is_being_defined(setting):
         return "name"
     if _is_another_part_of_speech(setting, entry):
