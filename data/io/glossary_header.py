@@ -18,7 +18,8 @@ _REPLACEMENT = ("replacement", "replace with", "use instead", "preferred", "pref
 HEADERS = frozenset(
     {
         *product(_TERM, (*_REPLACEMENT, "translation")),
-        *product((*_AVOID, "instead of", "deprecated"), (*_REPLACEMENT, "use")),
+        *product((*_AVOID, "instead of", "deprecated", "incorrect"), (*_REPLACEMENT, "use")),
+        *product(("old", "from"), ("replacement", "replace with")),
         ("incorrect", "correct"),
         ("wrong", "right"),
         ("source", "target"),

@@ -11,7 +11,9 @@ from g2lc.text.cells import is_pattern, tidied, unquoted
 
 YES = frozenset({"yes", "y", "true", "1", "1.0", "x", "✓", "✔", "always"})
 NO = frozenset({"no", "n", "false", "0", "0.0", "none"})
-_PARTS_OF_SPEECH: dict[str, PartOfSpeech | None] = {"": None, "noun": "noun", "verb": "verb"}
+_PARTS_OF_SPEECH: dict[str, PartOfSpeech] = {"noun": "noun", "n": "noun", "verb": "verb", "v": "verb"}
+# Style guides name these too. They cannot be told in a text, so they do not narrow an entry.
+_OTHER_PARTS_OF_SPEECH = ("adjective", "adj", "adverb", "adv", "conjunction", "phrase", "preposition", "pronoun")
 _APPROVALS = frozenset({"approved", "preferred", "allowed", "permitted", "admitted", "recommended", "ok"})
 _PLACEHOLDERS = frozenset({"n/a", "#n/a", "nan", "tbd", "todo"})
 
@@ -96,9 +98,12 @@ def _read_always(cell: str, place: str) -> bool:
 
 
 def _read_pos(cell: str, place: str) -> PartOfSpeech | None:
-    if cell.lower() not in _PARTS_OF_SPEECH:
+    name = cell.lower().removesuffix(".")
+    if name in _PARTS_OF_SPEECH:
+        return _PARTS_OF_SPEECH[name]
+    if cell and name not in _OTHER_PARTS_OF_SPEECH:
         raise DataError(f"{place}: `pos` must be noun, verb or empty, not {cell[:60]!r}")
-    return _PARTS_OF_SPEECH[cell.lower()]
+    return None
 
 
 def _phrases(cell: str, place: str, terms: Sequence[str] = ()) -> list[str]:

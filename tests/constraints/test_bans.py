@@ -116,7 +116,7 @@ def test_both_bounds_count_grapheme_clusters(flag, bound, status):
         ("dog park", ["dog park"]),
         ("20% more", ["20% more"]),
         ("tl;dr", ["tl;dr"]),
-        ("wait; see", ["wait; see"]),
+        ("tl;dr, 'wait; see'", ["tl;dr", "wait; see"]),
         ("Acme Co tea", ["Acme Co tea"]),
         ("dog, central\u00a0bank,", ["dog", "central bank"]),
         ("a, , b", ["a", "b"]),
@@ -174,3 +174,10 @@ def test_a_list_gives_the_same_phrases_however_it_is_typed():
         bulleted = "\n".join(f"• {item}" for item in items)
         for cell in (", ".join(items), "\r\n".join(items), bulleted, json.dumps(chosen), repr(chosen)):
             assert split_cell(cell) == split_bans(cell) == chosen, cell
+
+
+@pytest.mark.parametrize("split", [split_cell, split_bans])
+@pytest.mark.parametrize("cell", ["very; just", "so, very; just"])
+def test_what_may_be_a_list_with_semicolons_is_refused(split, cell):
+    with pytest.raises(RequestError, match="'very; just' may be one phrase or a list"):
+        split(cell)

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+import g2lc
 from g2lc.errors import RequestError
 from g2lc.glossary.entries import Entry
 from g2lc.glossary.forms import BaseForm, base_forms
@@ -170,3 +171,19 @@ def test_no_form_of_a_replacement_is_replaced_again():
 def test_the_digest_is_that_of_release_3():
     rules = Glossary([Entry("kid", ("child", "minor"), "a"), Entry("US", (), "b", always=True)])
     assert repr(rules) == "Glossary(7a20f713e4e61843137015cb14c119b19299063b8810816aac0a15443ac6d625)"
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "expected"),
+    [
+        ("& = and", "Salt & pepper for R&D at AT&T.", "Salt and pepper for R&D at AT&T."),
+        ("w/ = with", "Tea w/ milk and w/o sugar.", "Tea with milk and w/o sugar."),
+        ("% = percent", "It rose 5% or 6 %.", "It rose 5 percent or 6 percent."),
+        ("No. = number", "See room No.5 today.", "See room number 5 today."),
+        ("– = to", "Open 9–5 daily.", "Open 9 to 5 daily."),
+        ("– = -", "See pages 3–5.", "See pages 3-5."),
+        ("/ = -", "It is read/write here.", "It is read-write here."),
+    ],
+)
+def test_a_word_that_replaces_a_mark_never_runs_into_its_neighbours(no_model, rule, text, expected):
+    assert g2lc.load().revise(text, glossary=glossary(rule)).output == expected

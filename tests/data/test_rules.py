@@ -164,7 +164,7 @@ def test_a_glossary_as_someone_typed_it(text, rules):
         ("Use -> Avoid\nchild -> kid", "line 1 could be a header or a rule"),
         ("term,replacement\n# of,number of", "line 2 could be a comment or a rule"),
         ("term,replacement,notes\n,,to be decided", "line 2: the row has no term"),
-        ("term,replacement,pos\nfirm,solid,adjective", "line 2: `pos` must be noun, verb or empty"),
+        ("term,replacement,pos\nfirm,solid,nuon", "line 2: `pos` must be noun, verb or empty"),
         ("term,replacement,pos,Part of speech\nkid,child,,", "`pos` is given twice"),
         ("1. kid → child.\n2. tot → infant.", "line 1: every pair ends in a full stop"),
         ("term,replacement\nkid,(delete)", "may be a remark"),
@@ -267,3 +267,8 @@ def test_a_ban_that_yaml_takes_for_a_tag_is_refused(tmp_path, capsys):
     (tmp_path / ".g2lc.yaml").write_text("glossary: {kid: child}\navoid: !\n")
     (tmp_path / "a.md").write_text("Go!")
     assert main(["check", str(tmp_path)]) == 2 and "in quotes, at line 2" in capsys.readouterr().err
+
+
+def test_only_a_noun_or_a_verb_narrows_an_entry():
+    glossary = glossary_of("Term,Replacement,Part of speech\nfirm,solid,Adjective\nlogin,sign in,v.\nask,request,n")
+    assert [entry.pos for entry in glossary.entries] == [None, "verb", "noun"]

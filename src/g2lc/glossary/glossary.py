@@ -143,7 +143,7 @@ def _refuse_malformed(entry: Entry) -> None:
     if not key_of(entry.term):
         raise RequestError(f"{entry.place}: {entry.term!r} is no term; it needs more than hyphens and underscores")
     for text in entry.replacements:
-        if not key_of(text) or (_NOTHING.fullmatch(text) and not is_mark(entry.term)):
+        if not text.strip() or (_NOTHING.fullmatch(text) and not is_mark(entry.term)):
             raise RequestError(f"{entry.place}: {text!r} is no replacement; leave it empty to ban the term")
 
 

@@ -12,9 +12,10 @@ from g2lc.glossary.index import TOKEN, Key, TermIndex, key_of
 from g2lc.support.pausing import pause_point
 from g2lc.text.english.inflection import FUNCTION_WORDS
 from g2lc.text.normalising import NormalisedText, normalised
-from g2lc.text.sentence import capitalised
+from g2lc.text.sentence import capitalised, is_mark
 
 _BETWEEN_WORDS = re.compile(r"\s+|-|")
+_MARKS_INSIDE_WORDS = "&/.'@+"
 
 
 class _Reading(NamedTuple):
@@ -138,6 +139,8 @@ class Scan:
 
     def _applied(self, entry: Entry, reading: _Reading, words: range) -> Entry | None:
         """Return the entry as it applies to a reading of these words, or None if they are no form of its term."""
+        if self._is_part_of_longer_word(entry, words):
+            return None
         written = self._written(words)
         base = reading.base
         if base is None or reading.inflected is None:
@@ -156,6 +159,15 @@ class Scan:
         elif len(words) == 1 and is_also_another_word(form):
             entry = entry._replace(pos=base.pos, always=False)
         return following_case(entry, written)
+
+    def _is_part_of_longer_word(self, entry: Entry, words: range) -> bool:
+        """Return whether a term that words replace is tied to a letter by its own mark, as `&` is in "R&D"."""
+        text = self._normalised.text
+        start = self._spans[words[0]][0]
+        stop = self._spans[words[-1]][1]
+        is_tied_before = text[start] in _MARKS_INSIDE_WORDS and text[start - 1 : start].isalpha()
+        is_tied_after = text[stop - 1] in _MARKS_INSIDE_WORDS and text[stop : stop + 1].isalpha()
+        return (is_tied_before or is_tied_after) and not all(map(is_mark, entry.replacements))
 
 
 def _cased_like(base: str, form: str) -> str:

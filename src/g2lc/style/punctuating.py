@@ -26,7 +26,16 @@ def punctuated(setting: Setting, new: str) -> list[Change]:
             return [Change(setting.start, setting.written + ",", bare)]
     if new.endswith(",") and setting.after.startswith(","):
         new = new.removesuffix(",")
-    return [Change(setting.start, setting.written, _with_full_stop(setting, new))]
+    return [Change(setting.start, setting.written, _spaced(setting, _with_full_stop(setting, new)))]
+
+
+def _spaced(setting: Setting, new: str) -> str:
+    """Return `new` with a space where it takes a mark's place beside a word or a number: "5%" becomes "5 percent"."""
+    if not setting.written[0].isalnum() and new[:1].isalnum() and setting.before[-1:].isalnum():
+        new = " " + new
+    if not setting.written[-1].isalnum() and new[-1:].isalnum() and setting.after[:1].isalnum():
+        new += " "
+    return new
 
 
 def _set_off_by_commas(setting: Setting, new: str) -> list[Change]:

@@ -44,7 +44,7 @@ def is_pattern(phrase: str) -> bool:
     return _PATTERN.search(phrase) is not None
 
 
-def split_cell(cell: str, bans: bool = False) -> list[Any]:
+def split_cell(cell: str) -> list[Any]:
     """Return the phrases of a list that was typed in one cell. An item with alternatives is a list of them.
 
     The list is split at commas and line breaks, and nowhere else. A comma in quotes or in a number such as 1,250 does
@@ -68,7 +68,10 @@ def split_bans(argument: str) -> list[Any]:
     """Return the bans in one argument of a command or a call: those of a list, or else the argument itself."""
     is_list = any(separator in argument for separator in ",，\n")
     items = split_cell(argument) if is_list else []
-    return items or [split_alternatives(argument)]
+    if items:
+        return items
+    _refuse_semicolon(argument)
+    return [split_alternatives(argument)]
 
 
 def _split_line(line: str) -> list[str]:
@@ -78,6 +81,8 @@ def _split_line(line: str) -> list[str]:
     items = [match[1].strip() for match in _ITEM.finditer(line.rstrip(",，"))]
     if is_mark(line) and re.search(r"(?:^|, ?),", re.sub(_QUOTED, "x", line)):
         raise RequestError(f'in the list {line[:60]!r}, a comma may be an item or a separator; as an item, write ","')
+    for item in items:
+        _refuse_semicolon(item)
     return [item for item in items if item]
 
 
@@ -100,6 +105,15 @@ def split_alternatives(item: str) -> str | list[str]:
     if len(options) == 1 or not all(options) or unquoted(item) != item or is_pattern(item):
         return unquoted(item)
     return [unquoted(option) for option in options]
+
+
+def _refuse_semicolon(item: str) -> None:
+    """Refuse "very; just". As one phrase, it would be a ban that never matches."""
+    if re.search(r"\w; \w", re.sub(_QUOTED, "x", item)):
+        raise RequestError(
+            f"{item[:60]!r} may be one phrase or a list; put commas between the items of a list, "
+            "or 'single quotes' round one phrase"
+        )
 
 
 def read_number(cell: str) -> float | None:

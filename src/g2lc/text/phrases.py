@@ -91,7 +91,7 @@ def _items(value: object, field: str) -> list[Any]:
     """Return the items of a cell or of a collection. Any other value is one item."""
     if isinstance(value, str):
         check_count(f"characters in {field}", len(value), limits.LINE_CHARACTERS)
-        return split_cell(value, bans=field == "avoid")
+        return split_cell(value)
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
     if isinstance(value, list | tuple):
