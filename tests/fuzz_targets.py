@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import saved_rules as saved
+from conftest import ROOT
 from documents.test_formats import FORMATS, SWAPS, Writer
 from documents.test_vale import STYLE
 from saved_rows import LAYOUTS
 from saved_rules import BANS, some_entries
 from styled import KEEPING
 
+import g2lc
 from g2lc.constraints.columns import Columns, read_fields
 from g2lc.constraints.listing import listed
 from g2lc.constraints.matcher import Matcher
@@ -48,12 +50,18 @@ class Target(NamedTuple):
 
 # What the seeded documents lack: languages, charsets, template code and the syntax of messages.
 MORE_SAMPLES = {
+    "a.md": ["Title: a\nLang: en\n\n> [!a] a note \\(a = 1\\)\n\n{::comment}\nnote\n{:/}\n\n--8<--\nnote\n--8<--\n"],
+    "a.rst": [".. note::\n   .. code:: c\n\n         note\n\n   a note::\n\n      note\n\n-a note  a note\n"],
     "a.html": [
+        "---\nlang: en\n---\n<option>note<i class=math>note</i> @foreach (note in a()) { a note } [% note %]",
         '<meta charset="iso-8859-1"><p lang="es">a note <b lang="en" translate="no">a <i translate=yes>note</i></b>',
         "<table><tr lang=fr><td>a note<tr><td><!-- g2lc: ignore note --><a href=#a>a note<td>{{ note }} in&nbsp;it",
         "<p {% if a > note %}hidden{% endif %}>a note <%= note %> <?php note ?> @if (note) { a note } {# note #}",
     ],
-    "a.json": ['{"en": ["A &note @:note", "_Note", "{{ note }} in&nbsp;it"], "es": {"a": "note"}}'],
+    "a.json": [
+        '{"en": ["A &note @:note", "_Note", "{{ note }} in&nbsp;it"], "es": {"a": "note"}}',
+        '["<b lang=es>note</b>"]',
+    ],
     "a.yaml": ["en:\n  a: note  # g2lc: ignore code\n  b: [!!str note, !a note, Off]\n  ? - - c\nfr:\n  a: note\n"],
     "a.po": ['msgid ""\nmsgstr "Language: en\\nContent-Type: a; charset=KOI8-R\\n"\n\nmsgid "a"\nmsgstr "A no&te"\n'],
 }
@@ -118,6 +126,14 @@ def baselines():
 
 def read_baseline(content, folder):
     Baseline(stored(content, folder, "baseline.json")).save()
+
+
+def recipes():
+    return [path.read_bytes() for path in sorted((ROOT / "configs" / "search").glob("*.yaml"))]
+
+
+def read_recipe(content, folder):
+    g2lc.load(config=stored(content, folder, "recipe.yaml")).session.recipe("keywords")
 
 
 def cells():
@@ -215,6 +231,7 @@ TARGETS = {
     ),
     "rules": Target(rules_files, read_rules),
     "baseline": Target(baselines, read_baseline),
+    "recipe": Target(recipes, read_recipe),
     "cell": Target(cells, read_cell),
     "rows": Target(
         lambda: [text.encode() for text in LAYOUTS.values()],

@@ -160,3 +160,20 @@ def test_a_damaged_baseline_is_refused_before_any_edit(fix, capsys, content, mes
     assert (fix("."), main(["check", "."])) == (2, 2)
     assert message in capsys.readouterr().err
     assert (Path("a.md").read_text(), BASELINE.read_text()) == (OLD, content)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    ["Color: Colour\n", "extends: substitution\nmessage: Use '%s'.\nswap:\n  colors?: colour\n"],
+    ids=["an entry with capitals", "a pattern"],
+)
+def test_a_record_is_neither_doubled_nor_kept_past_its_sentence(rules, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("Terms.yml").write_text(rules)
+    Path("a.md").write_text("It has a color colour mix.\n")
+    fix = ["fix", "a.md", "--glossary", "Terms.yml"]
+    assert main(fix) == main(fix) == 0
+    assert len(records()["a.md"]) == 1
+    Path("a.md").write_text("She said nothing.\n")
+    assert main(fix) == 0
+    assert not BASELINE.exists()

@@ -52,7 +52,7 @@ def test_a_model_stored_in_16_bits_writes_as_the_same_weights_in_32(hub, kind, t
         folder = shutil.copytree(hub[kind], tmp_path / str(stored))
         network.to(stored).save_pretrained(folder)
         results.append(g2lc.load(generator=folder, config=UNGUARDED, accelerator="cpu").keywords(["dog", "river"]))
-    (tmp_path / "in.txt").write_text("dog river")
+    (tmp_path / "in.txt").write_text("dog, river")
     (recipe := tmp_path / "recipe.yaml").write_text(json.dumps(UNGUARDED))
     files = ["--input", str(tmp_path / "in.txt"), "--output", str(tmp_path / "out.txt"), "--config", str(recipe)]
     assert main(["keywords", *files, "--generator", str(tmp_path / str(torch.bfloat16))]) == 0

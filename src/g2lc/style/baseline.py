@@ -44,13 +44,18 @@ def _key(find: Find) -> tuple[str, str]:
     return find.rule, digest[:_HASH_LENGTH]
 
 
-def _rule_names(rules: WordRules) -> set[str]:
-    """Return the name of every rule, as a find has it."""
-    names = {f"avoid: {phrase}" for phrase in rules.avoid}
+def _of_other_rules(records: Iterable[Record], rules: WordRules) -> list[Record]:
+    """Return the records that none of these rules can have made.
+
+    A find names an entry in the case that its term has there, and a Vale rule by the text that its pattern matched.
+    """
+    names = {f"avoid: {phrase}".lower() for phrase in rules.avoid}
+    origins: set[str] = set()
     if rules.glossary:
-        names.update(entry.rule for entry in rules.glossary.entries)
-        names.update(entry.rule for pattern in rules.glossary.patterns for entry in pattern.entries)
-    return names
+        names.update(entry.rule.lower() for entry in rules.glossary.entries)
+        origins.update(f"{entry.origin}: " for pattern in rules.glossary.patterns for entry in pattern.entries)
+    prefixes = tuple(origins)
+    return [record for record in records if record.rule.lower() not in names and not record.rule.startswith(prefixes)]
 
 
 class Baseline:
@@ -86,8 +91,7 @@ class Baseline:
             rule, sentence = _key(find)
             records.append(Record(rule, find.text, reason, sentence))
         if self._records.get(name):
-            in_force = _rule_names(rules)
-            records.extend(record for record in self._records[name] if record.rule not in in_force)
+            records.extend(_of_other_rules(self._records[name], rules))
         self._records[name] = sorted(records)
 
     def save(self) -> bool:
