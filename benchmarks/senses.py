@@ -1,30 +1,38 @@
-"""Whether a glossary's term is replaced just where its replacement fits, on our own sentences. These are for tuning.
+"""Measure whether a glossary's term is replaced just where its replacement fits, on our own sentences.
 
     .venv/bin/python benchmarks/senses.py [RECIPE]
 
 Each row of senses.jsonl has one occurrence of its term in brackets, and says whether the replacement `fits` there.
+A row may give its entry a `pos`. The recipe was tuned on these rows.
 """
 
 import json
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import g2lc
+from g2lc.glossary.entries import Entry
+from g2lc.glossary.glossary import Glossary
+
+
+def request_for(row: dict[str, Any]) -> dict[str, Any]:
+    """Return the request to revise a row's sentence under its one entry."""
+    entry = Entry(row["term"], (row["replacement"],), "senses.jsonl", pos=row.get("pos"))
+    source = row["sentence"].replace("[", "").replace("]", "")
+    return {"source": source, "glossary": Glossary([entry])}
 
 
 def main() -> None:
-    rows = [json.loads(line) for line in Path(__file__).with_suffix(".jsonl").read_text().splitlines()]
-    requests = [
-        {"source": row["sentence"].replace("[", "").replace("]", ""), "glossary": {row["term"]: row["replacement"]}}
-        for row in rows
-    ]
-    results, counts = (
-        g2lc.load(config=next(iter(sys.argv[1:]), None)).run("revise", requests),
-        Counter[tuple[bool, bool]](),
-    )
+    lines = Path(__file__).with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
+    rows = [json.loads(line) for line in lines]
+    editor = g2lc.load(config=sys.argv[1] if len(sys.argv) > 1 else None)
+    results = editor.run("revise", [request_for(row) for row in rows])
+    counts: Counter[tuple[bool, bool]] = Counter()
     for row, result in zip(rows, results, strict=True):
-        is_replaced = any(change.start == row["sentence"].index("[") for change in result.changes or ())
+        start = row["sentence"].index("[")
+        is_replaced = any(change.start <= start < change.end for change in result.changes or ())
         counts[row["fits"], is_replaced] += 1
         if is_replaced != row["fits"]:
             print(f"{row['sentence']}  ->  {result.output or result.error}")
