@@ -4,28 +4,33 @@
 
 FOLDER holds the manuals as flask, formatjs and mkdocs, and Vale's style as vale-google/Google. `fix` works on a copy,
 compares it with the original by parsers that g2lc does not use, and writes what changed and what was left, to be
-labelled. Files whose names have an even CRC-32 are for tuning. Run `speed` on a quiet machine.
+labelled. Files whose names have an even CRC-32 are for tuning. Of the other files' changes it draws a sample in which
+no term has over a third. Run `speed` on a quiet machine.
 """
 
 import argparse
 import json
 import os
+import random
 import re
 import shutil
 import subprocess
 import sys
 import time
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from docutils import nodes
 from docutils.core import publish_doctree
 from markdown_it import MarkdownIt
 
 import g2lc
+from g2lc.data.io.glossaries import read_glossary
 from g2lc.text.changes import splices
 
 MANUALS = ("flask", "formatjs", "mkdocs")
@@ -79,36 +84,84 @@ def broken_links(folder: Path) -> int:
     return sum(link not in anchors for link in links)
 
 
-def _shown(text: str, start: int, stop: int, mark: str) -> str:
-    return " ".join(f"{text[max(0, start - 90) : start]}[[{mark}]]{text[stop : stop + 70]}".split())
+class SheetRow(NamedTuple):
+    """A change, or a find that was left, in its context."""
+
+    file: str
+    half: str
+    outcome: str
+    term: str  # empty for a find that was left, and for a change that follows from another, such as "a" to "an"
+    text: str
 
 
-def _rows(folder: Path, copy: Path, left: str) -> Iterator[tuple[str, str, str]]:
-    """The file, the outcome and the context of each change, and of each find that was left."""
+def _half_of(name: str) -> str:
+    return "test" if zlib.crc32(name.encode()) % 2 else "tuning"
+
+
+def _in_context(text: str, start: int, stop: int, mark: str) -> str:
+    """Return the text round a span on one line, with a mark in the span's place."""
+    return " ".join(f"{text[max(0, start - 120) : start]}[[{mark}]]{text[stop : stop + 90]}".split())
+
+
+def changed_rows(folder: Path, copy: Path) -> Iterator[SheetRow]:
+    """Yield a row for each difference between the manuals and their fixed copy."""
+    glossary = read_glossary(folder / RULE)
     for path in documents(copy):
         name = path.relative_to(copy).as_posix()
         old = (folder / name).read_text()
-        for one in splices(old, path.read_text()):
-            yield name, "changed", _shown(old, one.start, one.end, f"{one.before} → {one.after}")
-    for name, line, column, note in re.findall(r"(?m)^(\S+):(\d+):(\d+): (.*)", left):
+        occurrences = glossary.occurrences(old.replace("\n", " "))
+        for change in splices(old, path.read_text()):
+            touched = [one for one in occurrences if one.start < change.end and change.start < one.stop]
+            term = touched[0].entry.term if touched else ""
+            text = _in_context(old, change.start, change.end, f"{change.before} → {change.after}")
+            yield SheetRow(name, _half_of(name), "changed", term, text)
+
+
+def left_rows(copy: Path, report: str) -> Iterator[SheetRow]:
+    """Yield a row for each find that the report of `fix` lists as left."""
+    for name, line, column, note in re.findall(r"(?m)^(\S+):(\d+):(\d+): (.*)", report):
         text = (copy / name).read_text()
-        at = sum(map(len, text.splitlines(keepends=True)[: int(line) - 1])) + int(column) - 1
-        yield name, "skipped" if "is skipped" in note else "not mended", _shown(text, at, at, note)
+        lines_before = text.splitlines(keepends=True)[: int(line) - 1]
+        at = sum(map(len, lines_before)) + int(column) - 1
+        outcome = "skipped" if "is skipped" in note else "not mended"
+        yield SheetRow(name, _half_of(name), outcome, "", _in_context(text, at, at, note))
+
+
+def sample_of(changes: list[SheetRow]) -> list[SheetRow]:
+    """Return as many of the changes as can be had with no term over a third of them, in a seeded random order."""
+    sample = random.Random(0).sample(changes, len(changes))
+    while sample:
+        ((term, share),) = Counter(row.term for row in sample).most_common(1)
+        if 3 * share <= len(sample):
+            break
+        sample.remove(next(row for row in sample if row.term == term))
+    return sample
+
+
+def _write(path: Path, rows: list[SheetRow]) -> None:
+    path.write_text("".join(json.dumps(row._asdict()) + "\n" for row in rows))
 
 
 def fix(given: argparse.Namespace) -> None:
-    folder, copy = given.folder, copied(given.folder, given.out / "fixed")
-    command, began = [G2LC, "fix", *MANUALS, "--glossary", folder / RULE], time.perf_counter()
-    told = subprocess.run(command, cwd=copy, capture_output=True, text=True).stderr
-    print(f"{told.splitlines()[-1]}, in {time.perf_counter() - began:.0f} s")
-    with (given.out / "sheet.jsonl").open("w") as sheet:
-        for name, outcome, text in _rows(folder, copy, told):
-            half = "test" if zlib.crc32(name.encode()) % 2 else "tuning"
-            print(json.dumps({"file": name, "half": half, "outcome": outcome, "text": text}), file=sheet)
+    """Fix a copy of the manuals, write the sheets to label, and print what other parsers make of the result."""
+    folder = given.folder
+    copy = copied(folder, given.out / "fixed")
+
+    def run(command: str) -> subprocess.CompletedProcess[str]:
+        arguments = [G2LC, command, *MANUALS, "--glossary", folder / RULE]
+        return subprocess.run(arguments, cwd=copy, capture_output=True, text=True)
+
+    began = time.perf_counter()
+    report = run("fix").stderr
+    print(f"{report.splitlines()[-1]}, in {time.perf_counter() - began:.0f} s")
+    changes = list(changed_rows(folder, copy))
+    _write(given.out / "sheet.jsonl", [*changes, *left_rows(copy, report)])
+    _write(given.out / "sample.jsonl", sample_of([row for row in changes if row.half == "test" and row.term]))
     altered = [path for path in documents(copy) if structure(path) != structure(folder / path.relative_to(copy))]
     print(f"files with another structure: {len(altered)} of {len(documents(copy))}", *altered)
     print(f"broken links: {broken_links(folder)} before, {broken_links(copy)} after")
-    print("a second fix:", subprocess.run(command, cwd=copy, capture_output=True, text=True).stderr.splitlines()[-1])
+    print("the status of check:", run("check").returncode)
+    print("a second fix:", run("fix").stderr.splitlines()[-1])
 
 
 def seconds(work: Callable[[], object], times: int = 5) -> float:

@@ -20,7 +20,7 @@ from g2lc.text.english.phrase_forms import can_be, is_tense
 Exemption = Literal["identifier", "name", "quoted speech", "another language", "another part of speech"]
 
 ANOTHER_PART_OF_SPEECH: Final = "another part of speech"
-_CODE = re.compile(r"`+([^`]+)`|<code\b[^<>]*>([^<]*)")
+_CODE = re.compile(r"(?<!`)`{1,2}([^`\n]+)`{1,2}(?!`)|<code\b[^<>]*>([^<]*)")
 _CODE_NOUNS = (
     "argument|attribute|class|command|directive|endpoint|field|filter|flag|function|key|method|module|option|package"
     "|parameter|plugin|property|setting|tag|variable"
@@ -58,7 +58,7 @@ def may_hide_in_name(entry: Entry) -> bool:
 
 @lru_cache(maxsize=2)
 def _words_in_code(source: str) -> frozenset[str]:
-    """Return the words that a document has between backticks or in `<code>`."""
+    """Return the words that a document has in inline code."""
     words: set[str] = set()
     for code in _CODE.finditer(source):
         words.update(re.findall(r"\w+", code[1] or code[2]))
