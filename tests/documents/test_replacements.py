@@ -75,6 +75,17 @@ def test_a_term_is_left_where_its_entry_surely_does_not_apply(source, term, repl
     assert [left.reason for left in outcome.skipped] == [reason]
 
 
+def test_a_mass_noun_may_become_a_plural():
+    outcome = surveyed("Plugins add functionality.", entry("functionality", "feature"))
+    (query,) = outcome.doubts.values()
+    assert query.options == ("Plugins add feature.", "Plugins add features.")
+
+
+def test_a_word_between_two_blocks_of_code_is_no_identifier():
+    source = "```\nrun\n```\n\nThe above command is short.\n\n```\nstop\n```\n"
+    assert fixed("a.md", source, {"above": "preceding"}) == source.replace("above", "preceding")
+
+
 def test_each_part_of_speech_takes_its_own_entry():
     noun = entry("login", "sign-in", pos="noun", always=True)
     verb = entry("login", "sign in", pos="verb", always=True)
@@ -86,7 +97,7 @@ def test_a_phrasal_verb_that_may_be_a_noun_and_a_preposition_is_asked_about_thou
     outcome = mended("a.md", "Open the error log in a text editor.", {"log in": "sign in"})
     assert not outcome.changes
     assert [(query.kind, query.sentence) for query in outcome.doubts.values()] == [
-        ("part of speech", "Open the error [log in] a text editor.")
+        ("part of speech", "Open the error [log] in a text editor.")
     ]
 
 

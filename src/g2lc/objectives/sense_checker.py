@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any
 
 from g2lc.models.language_model import LanguageModel
@@ -19,6 +19,7 @@ from g2lc.text.changes import shared_start
 from g2lc.text.sentence import Sentence
 
 _WORDS_AFTER = 4  # of a replacement, that count for its likelihood. Later ones tell more of the topic than of the fit
+_PARTS_OF_SPEECH = ("noun", "verb", "adjective", "adverb")
 
 
 @dataclass(frozen=True)
@@ -27,14 +28,14 @@ class Sense:
 
     A replacement fits if the critic's log-odds, plus `by_likelihood` times its gain in likelihood, reach `least`.
     `critic` is set out as the term of that name is, and `prompt` is what the likelihood is taken under.
-    `parts_of_speech` has a critic for "noun" and one for "verb", each of which is asked whether a word is that.
+    `parts_of_speech` is the prompt that asks for the part of speech of a word in square brackets.
     """
 
     critic: dict[str, Any]
     prompt: Prompt
     by_likelihood: settings.Amount = 0.0
     least: float = 0.0
-    parts_of_speech: dict[str, dict[str, Any]] = field(default_factory=dict)
+    parts_of_speech: Prompt | None = None
 
 
 class SenseChecker:
@@ -49,7 +50,7 @@ class SenseChecker:
         self._objective = objective
         self._rewrite_critic = objective.find(Critic)
         self._sense = settings.build(Sense, sense, "sense") if sense and self._rewrite_critic else None
-        self._critics: dict[str, Critic] = {}
+        self._rarity = lru_cache(maxsize=4096)(self._measure_rarity)
 
     def verdicts(self, queries: Sequence[SenseQuery]) -> list[Verdict]:
         """Return the indices of the right options of each query, the best first."""
@@ -89,13 +90,15 @@ class SenseChecker:
         return [scores[query] for query in queries]
 
     def _part_of_speech_score(self, query: SenseQuery) -> float:
-        """Return the log-odds that the term is the query's part of speech."""
-        (part,) = query.options
-        if not self._sense or part not in self._sense.parts_of_speech:
+        """Return by how many nats the query's part of speech is likelier than the best of the others."""
+        model = self._tagger
+        if model is None:
             return -math.inf
-        critic = self._critic(f"sense.parts_of_speech.{part}", self._sense.parts_of_speech[part])
-        (loss,) = critic.verdicts([(Request(""), Sentence(query.sentence))]).values()
-        return log_odds(loss)
+        prompts = [model.format_prompt("", query.sentence)] * len(_PARTS_OF_SPEECH)
+        answers = [Sentence(part) for part in _PARTS_OF_SPEECH]
+        losses = dict(zip(_PARTS_OF_SPEECH, model.nll(prompts, answers), strict=True))
+        own_loss = losses.pop(query.options[0])
+        return min(losses.values()) - own_loss
 
     def _replacement_scores(self, queries: Sequence[SenseQuery]) -> list[float]:
         """Return the scores of all the queries' options, in one list."""
@@ -103,21 +106,21 @@ class SenseChecker:
         options = [Sentence(option) for query in queries for option in query.options]
         if not self._sense:
             return [-loss for loss in self._objective.proposal_term.losses(requests, options)]
-        losses = self._critic("sense.critic", self._sense.critic).losses(requests, options)
-        weights = []
-        for query in queries:
-            for replacement in query.replacements:
-                # The critic hardly tells "login" from "log in", so there the likelihood counts in full.
-                weights.append(1.0 if _sound_alike(query.term, replacement) else self._sense.by_likelihood)
-        parts = zip(losses, weights, self._gains(queries), strict=True)
-        return [log_odds(loss) + weight * gain for loss, weight, gain in parts]
+        losses = self._critic.losses(requests, options)
+        swaps = [(query.term, replacement) for query in queries for replacement in query.replacements]
+        scores = []
+        for (term, replacement), loss, gain in zip(swaps, losses, self._gains(queries), strict=True):
+            if _sound_alike(term, replacement):
+                # The critic hardly tells "everyday" from "every day", so there the likelihood counts in full.
+                likelihood = gain
+            else:
+                likelihood = self._sense.by_likelihood * (gain + self._rarity(term, replacement))
+            scores.append(log_odds(loss) + likelihood)
+        return scores
 
     def _gains(self, queries: Sequence[SenseQuery]) -> list[float]:
         """Return how much likelier each option is than its query's sentence, in nats."""
-        model = self._language_model
-        texts = [Sentence(text) for query in queries for text in _openings(query)]
-        prompt = model.format_prompt("", "")
-        losses = iter(model.nll([prompt] * len(texts), texts))
+        losses = iter(self._losses([text for query in queries for text in _openings(query)]))
         gains = []
         for query in queries:
             loss_before = next(losses)
@@ -125,19 +128,42 @@ class SenseChecker:
                 gains.append(loss_before - next(losses))
         return gains
 
-    def _critic(self, key: str, config: Mapping[str, Any]) -> Critic:
-        """Return the critic that the recipe sets out under a key. It is built on first use, on the recipe's model."""
-        assert self._rewrite_critic
-        if key not in self._critics:
-            model = self._rewrite_critic.model.name
-            self._critics[key] = settings.build(Critic, config, key, library=self._loader, model=model)
-        return self._critics[key]
+    def _measure_rarity(self, term: str, replacement: str) -> float:
+        """Return how much less likely a replacement is than its term with no context, in nats, or 0 if it is not.
+
+        "Allowlisted" is unlikely in any sentence, which says nothing of whether it fits this one.
+        """
+        if term.istitle():
+            term = term.lower()
+            replacement = replacement.lower()
+        term_loss, replacement_loss = self._losses([f'The term "{term}"', f'The term "{replacement}"'])
+        return max(0.0, replacement_loss - term_loss)
+
+    def _losses(self, texts: Sequence[str]) -> Sequence[float]:
+        """Return the negative log-likelihood of each text as a line of English."""
+        model = self._language_model
+        prompts = [model.format_prompt("", "")] * len(texts)
+        return model.nll(prompts, [Sentence(text) for text in texts])
+
+    @cached_property
+    def _critic(self) -> Critic:
+        """The recipe's critic, under the prompt for replacements."""
+        assert self._rewrite_critic and self._sense
+        model = self._rewrite_critic.model.name
+        return settings.build(Critic, self._sense.critic, "sense.critic", library=self._loader, model=model)
 
     @cached_property
     def _language_model(self) -> LanguageModel:
         """The critic's model, under the prompt for the likelihood."""
         assert self._rewrite_critic and self._sense
         return self._loader.generator(self._rewrite_critic.model.name, self._sense.prompt)
+
+    @cached_property
+    def _tagger(self) -> LanguageModel | None:
+        """The critic's model, under the prompt for parts of speech, if the recipe has both."""
+        if not (self._rewrite_critic and self._sense and self._sense.parts_of_speech):
+            return None
+        return self._loader.generator(self._rewrite_critic.model.name, self._sense.parts_of_speech)
 
 
 def _sound_alike(term: str, replacement: str) -> bool:

@@ -23,6 +23,8 @@ from g2lc.text.english.phrase_forms import (
     inflect_phrase,
     inflected_word,
     is_plural,
+    is_uncounted,
+    plural,
     readings_of,
     singular,
     verb_of,
@@ -82,6 +84,9 @@ def _forms(find: Find, entry: Entry, replacement: str) -> list[str]:
         return [stem + either[1] if is_plural(find.text) else stem]
     if find.inflected is not None:
         return _inflected(replacement, _term_readings(find, entry))
+    is_asked_about = not (entry.always or is_respelling(entry.term, replacement))
+    if is_asked_about and is_uncounted(find.text) and can_be(replacement, "noun"):
+        return [replacement, plural(replacement)]  # "adds functionality" becomes "adds features"
     if entry.origin != "glossary":
         return _forms_for_pattern(find, replacement)
     return [replacement]

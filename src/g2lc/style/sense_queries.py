@@ -8,6 +8,7 @@ from g2lc.style.exemptions import may_hide_in_name, parts_in, required_part
 from g2lc.style.finding import Find
 from g2lc.style.replacing import Option
 from g2lc.text.changes import Change, applied
+from g2lc.text.english.parts_of_speech import is_phrasal_verb
 from g2lc.text.english.respelling import is_respelling
 from g2lc.text.stand_ins import STAND_IN
 
@@ -49,7 +50,8 @@ def part_of_speech_query(find: Find, source: str) -> SenseQuery | None:
     part = required_part(setting, find.entry)
     if part is None or parts_in(setting, find.entry) == {part}:
         return None
-    brackets = Change(setting.start, setting.written, f"[{setting.written}]")
+    word = setting.written.split()[0] if is_phrasal_verb(setting.written) else setting.written
+    brackets = Change(setting.start, word, f"[{word}]")
     return SenseQuery("part of speech", _shown(find, [brackets], source), (part,), find.text)
 
 

@@ -10,7 +10,10 @@ COLLECTIVES = ("staff", "personnel")  # mostly plural, but "the staff is" too
 
 _PLURALS = ("people", "police", *COLLECTIVES)  # which the dictionary lists as singular
 # The dictionary gives these an -s, as it does most mass nouns.
-_UNCOUNTED = frozenset("advice content equipment feedback guidance help information research software".split())
+_UNCOUNTED = frozenset(
+    "advice assistance content documentation equipment feedback functionality guidance hardware help information "
+    "research software".split()
+)
 _PREPOSITIONS = ("of", "in", "for", "at", "with")
 _REGULAR_ENDINGS = {"NNS": "s", "VBZ": "s", "VBG": "ing", "VBD": "ed", "VBN": "ed"}
 _PARTICIPLE_CUES = frozenset("has have had having is are was were be been being am get gets got".split())
@@ -151,6 +154,17 @@ def is_plural(phrase: str) -> bool:
     head = words[_heads(words, "noun")[0]]
     lemmas = lemmas_of(head, "noun")
     return head in _PLURALS or (bool(lemmas) and head not in lemmas)
+
+
+def is_uncounted(phrase: str) -> bool:
+    """Return True if the phrase ends in a common mass noun, which takes neither "a" nor a plural."""
+    return phrase.lower().split()[-1] in _UNCOUNTED
+
+
+def plural(phrase: str) -> str:
+    """Return a noun phrase in the plural."""
+    forms = inflect_phrase(phrase, Reading("noun", "NNS"))
+    return forms[0] if forms else phrase
 
 
 def singular(phrase: str) -> str:
