@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import with_flag
+from projects import write_files
 from stored_runs import assert_read_whole, enter_copy, rows_of, upgrade_recipes
 
 from g2lc.cli.main import main
@@ -14,6 +15,8 @@ SEARCH = "keywords --lm models/lm --config recipes/search.yaml"
 FILE_RUN = f"{SEARCH} --method dba --input file-run/in.jsonl --output file-run/out.jsonl"
 COMPARE = f"compare {SEARCH} --input data/compare.jsonl --evaluations 40 --out compare"
 REVISE = "revise --input finished/in.csv --glossary finished/terms.csv --inflect --output finished/out.csv"
+# Revisions that release 3 began, each killed after one row: the command, its files, its stamp and its journal's line.
+KILLED = json.loads(Path(__file__).with_name("release_3_runs.json").read_text())
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +50,25 @@ def test_a_finished_revision_is_left_as_it_is(offline, capsys):
     status = main(REVISE.split())
     assert (status, capsys.readouterr().err.count("is complete already")) == (0, 1)
     assert Path("finished/out.csv").read_bytes() == Path("expected/finished.csv").read_bytes()
+
+
+@pytest.mark.parametrize("name", KILLED)
+def test_a_killed_revision_goes_on_though_its_glossary_is_now_read_differently(name, offline):
+    run = KILLED[name]
+    write_files(run["files"])
+    assert main(run["command"].split()) == 0
+    kept = json.loads(run["files"]["out.jsonl.partial/0.part"].partition("\t")[2])
+    first, second = rows_of("out.jsonl")
+    assert first == kept and second["output"] == "Nor here."
+
+
+@pytest.mark.parametrize("name", ["habitual capitals", "a column pos"])
+def test_a_killed_revision_is_refused_another_glossary(name, offline, capsys):
+    run = KILLED[name]
+    write_files(run["files"])
+    write_files({"terms.csv": run["files"]["terms.csv"].replace("member", "mate")})
+    assert main(run["command"].split()) == 2
+    assert "unfinished run with other settings;" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("methods", ["--methods g2lc cgmh", ""])

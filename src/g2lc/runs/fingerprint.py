@@ -8,12 +8,14 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.row import Row
 from g2lc.migrations import release_1, release_2
 from g2lc.migrations.comparisons import as_then_stored
+from g2lc.migrations.glossaries import as_then_hashed
 from g2lc.migrations.rows import as_then_read
 from g2lc.models.huggingface.hub import locate
 from g2lc.models.huggingface.revisions import PINNED
@@ -77,7 +79,8 @@ class Fingerprint:
 
     def _as_stored(self) -> list[Job]:
         """Return the job in each form that an earlier release may have stored."""
-        return [replace(self.job, options=options) for options in as_then_stored(self.job.options)]
+        forms = product(as_then_stored(self.job.options), as_then_hashed(self.job.defaults))
+        return [replace(self.job, options=options, defaults=defaults) for options, defaults in forms]
 
     def _differences_from_earlier(self, differences: _Differences, stored: Mapping[str, str]) -> list[str]:
         """Return what differs from a fingerprint of an earlier format version, which `differences` can read."""
