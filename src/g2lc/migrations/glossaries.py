@@ -38,7 +38,7 @@ def _table_of(entry: Entry) -> str:
 
 def _digest(entries: Sequence[Entry], glossary: Glossary) -> str:
     """Return the text that stood for a glossary with these entries."""
-    stated = {}
+    stated: dict[str, None] = {}  # an ordered set
     for entry in entries:
         fields = (entry.term, entry.replacements, True) if entry.always else (entry.term, entry.replacements)
         stated[repr(fields)] = None
