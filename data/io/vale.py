@@ -150,7 +150,7 @@ class _RuleFile:
     def _swap(self) -> dict[str, str]:
         """Return each pattern with its value, the longest first as Vale tries them."""
         swap = self._values.get("swap")
-        parts = swap if isinstance(swap, list) else [swap]
+        parts: list[Any] = swap if isinstance(swap, list) else [swap]
         message = f"{self._path}: `swap` must map patterns to their replacements"
         if not all(isinstance(part, dict) for part in parts):
             raise DataError(message)

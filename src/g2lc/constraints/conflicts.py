@@ -9,20 +9,22 @@ from g2lc.request import Request
 
 
 def refuse_needed_terms(request: Request) -> None:
-    """A keyword, the prefix or the suffix holds a term."""
-    phrases = (*(group[0] for group in request.keywords if len(group) == 1), request.prefix, request.suffix)
-    for phrase in phrases:
-        for found in request.glossary.occurrences(phrase, request.inflect) if request.glossary else ():
-            raise RequestError(
-                f"{phrase!r} conflicts with the glossary's term {found.entry.term!r} ({found.entry.place})", "glossary"
-            )
+    """Refuse a request in which a keyword with no alternative, the prefix or the suffix holds a term."""
+    if not request.glossary:
+        return
+    keywords = [alternatives[0] for alternatives in request.keywords if len(alternatives) == 1]
+    for phrase in (*keywords, request.prefix, request.suffix):
+        found = request.glossary.occurrences(phrase, request.inflect)
+        if found:
+            entry = found[0].entry
+            message = f"{phrase!r} conflicts with the glossary's term {entry.term!r} ({entry.place})"
+            raise RequestError(message, "glossary")
 
 
 def refuse_banned_replacements(request: Request, entries: Iterable[Entry]) -> None:
-    """Every replacement of one of these entries is avoided."""
+    """Refuse a request that avoids every replacement of one of these entries."""
     avoid = Matcher(request).avoid
     for entry in dict.fromkeys(entries):
-        if entry.replacements and all(banned := list(map(avoid.find, entry.replacements))):
-            raise RequestError(
-                f"avoid {banned[0]!r} conflicts with the glossary's replacement ({entry.place})", "avoid"
-            )
+        bans = [avoid.find(replacement) for replacement in entry.replacements]
+        if bans and all(bans):
+            raise RequestError(f"avoid {bans[0]!r} conflicts with the glossary's replacement ({entry.place})", "avoid")

@@ -11,7 +11,18 @@ _BETWEEN_OPTIONS = re.compile(r"(?<!\\)\|")
 _GROUP_REFERENCE = re.compile(r"\$(?:(\d{1,3})|\{(\d{1,3})\}|\$)")
 
 # Plain text has none of these. "Node.js", "C++" and "pilot(s)" are plain, though they would compile.
-_SIGN_OF_A_PATTERN = re.compile(r"\\[^|]|\[.+\]|[\w ).-]\?|\(\?|\([^()]*\|[^()]*\)|[.)][*+]|(?<!\$)\{\d+,?\d*\}|^\^")
+_SIGN_OF_A_PATTERN = re.compile(
+    r"""
+    \\[^|]                          # an escape
+    | \[[^\[\]]++\]                 # a class of characters
+    | [\w ).(-]\?                   # something optional, or a group with a flag
+    | \([^()|]*+\|[^()]*+\)         # a choice
+    | [.)][*+]                      # a repeat
+    | (?<!\$)\{\d++,?\d*+\}         # a counted repeat
+    | ^\^                           # an anchor
+    """,
+    re.VERBOSE,
+)
 
 # The pieces of a pattern whose spellings can be listed.
 _PIECE = re.compile(
