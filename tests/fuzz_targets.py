@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import saved_rules as saved
 from conftest import ROOT
+from data.test_vale import STYLE
 from documents.test_formats import FORMATS, SWAPS, Writer
-from documents.test_vale import STYLE
 from saved_rows import LAYOUTS
 from saved_rules import BANS, some_entries
 from styled import KEEPING
