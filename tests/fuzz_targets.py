@@ -19,7 +19,6 @@ from saved_rows import LAYOUTS
 from saved_rules import BANS, some_entries
 from styled import KEEPING
 
-import g2lc
 from g2lc.constraints.columns import Columns, read_fields
 from g2lc.constraints.listing import listed
 from g2lc.constraints.matcher import Matcher
@@ -33,6 +32,7 @@ from g2lc.engine.pairs import PairColumns, VerifiedRow, read_pair
 from g2lc.errors import G2LCError, RequestError
 from g2lc.glossary.entries import Entry
 from g2lc.glossary.glossary import Glossary
+from g2lc.recipe import Options
 from g2lc.request import Request
 from g2lc.research.evaluation.human import _read_sheet
 from g2lc.style.baseline import Baseline
@@ -129,11 +129,11 @@ def read_baseline(content, folder):
 
 
 def recipes():
-    return [path.read_bytes() for path in sorted((ROOT / "configs" / "search").glob("*.yaml"))]
+    return [path.read_bytes() for path in sorted((ROOT / "configs" / "search").rglob("keywords*.yaml"))]
 
 
 def read_recipe(content, folder):
-    g2lc.load(config=stored(content, folder, "recipe.yaml")).session.recipe("keywords")
+    Options(config=stored(content, folder, "recipe.yaml")).recipe("keywords")
 
 
 def cells():

@@ -67,6 +67,7 @@ RST = [
     ".. function:: f(a)\n              host b\n   :module: host\n\n   One @host\n",
     ".. code-block:: c\n\n      host\n\n   host\n host\n\nOne @host\n\n.. a\n      host\n\n   host\n",
     "- One @host\n\n  .. unknown:: a\n        b\n\n     host\n\n  One @host\n",
+    "* .. code-block:: c\n\n        host\n\n     host\n\n  One @host\n* One @host\n",
     "-c host, --name=host  One @host.\n-d host  One @host.\n",
     "Title\n=====\n\n:slug: host\n\nOne @host\n\n:a: One @host\n",
     "Title\n=====\n\n:lang: es\n\nhost\n",

@@ -83,6 +83,8 @@ def test_language_and_translate_are_inherited_as_in_a_tree():
         "@for (color of all; track color) {\n<li>A ^color</li>\n} @if (a < color) { A ^color } @let a = color;",
         "<#if color gt 1>A ^color</#if><@show color />",
         "@foreach (var color in Model.All()) { <p>A ^color @(color + 1)</p> } @elseif (color) @section('color')",
+        "@model color\n@{ var color = new { a = 1 }; }@* color *@<p>A ^color</p>@php color; @endphp",
+        "% for color in colors:\n<p>A ^color <mat-icon>color</mat-icon> <code-block>color</code-block>\n% endfor",
         "<p>[% color %] is a ^color. Ask @ann (the ^color expert).</p>",
     ],
 )

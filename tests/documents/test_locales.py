@@ -53,6 +53,7 @@ def test_a_po_file_that_names_no_language_and_may_be_a_translation_is_refused(te
         ("a.json", '{"$schema": "color", "a": "A ^color", "@a": {"type": "color"}, "@b": "A ^color"}'),
         ("a.json", '["A ^color: <b lang=es>el <b>color</b> color</b>, <b translate=no>color</b>, <b id=a>^color</b>"]'),
         ("a.yml", "a: |  # color\n  A ^color.\nb: A ^color\nc: A color  # g2lc: ignore\n"),
+        ("a.yml", "- id: color\n  translation: A ^color\n- id: A ^color\n  name: A ^color\n"),
         ("a.yml", "a: !ENV color\nb: !!str A ^color\nc: !map\n  d: A ^color\n"),
         ("a.json", "[\"A ^color: @:color, @.upper:(color), @:menu.color and @:{'color'}.\"]"),
         ("a.json", '["A ^color {{\\n color }} <%= color %>", "{n, plural, one {{a} ^color} other {{a} ^color {b}}}"]'),

@@ -35,12 +35,16 @@ _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+[\r\n][ \t\r\n]*+")
 _ADDRESS = re.compile(r"""\bhref\s*=\s*["']?([^\s"'<>#]*)#([^\s"'<>]+)""", re.IGNORECASE)
 _NAME = re.compile(r"""\s(?:id|name)\s*=\s*["']?([^\s"'<>]+)""", re.IGNORECASE)
 _MARKED_SECTION = re.compile(r"<!\[(?!CDATA\[)")
+_STATEMENTS = r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\}){0,200}+\}"
 _ARGUMENTS = r"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\)){0,200}+\)"
-# What only pages of HTML have: the directives of Angular, Razor, Blade, FreeMarker and Template Toolkit.
+# What only pages of HTML have: the directives of Angular, Razor, Blade, Mako, FreeMarker and Template Toolkit.
 _DIRECTIVE = re.compile(
     r"@(?:if|else if|for|switch|case|defer|placeholder|loading)\s*+\([^{}@]{0,1000}+\{"
     rf"|(?<!\w)@(?:\w++|(?:else ?)?if |for(?:each|else)? |while |unless |switch |using )?{_ARGUMENTS}"
     r"|\[%(?:(?!\[%)[\s\S]){0,1000}?%\]"
+    rf"|(?<!\w)@(?:code\s*+|functions\s*+)?{_STATEMENTS}"
+    r"|@\*(?:(?!@\*)[\s\S]){0,1000}?\*@|@php\s(?:(?!@php)[\s\S]){0,5000}?@endphp"
+    r"|(?m:^[ \t]*+(?:@(?:model|using|inject) .*|% ?(?:if|elif|for|while|with) .*:)$)"
     r"|@let\s++\w++\s*+=[^;@]{0,1000}+;"
     r"|</?[#@]\w[^<>]{0,1000}+>"
 )

@@ -21,6 +21,7 @@ HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 
 # The classes of elements whose text a script or a font reads: a diagram, a formula, or the name of an icon.
 _CODE_CLASS = re.compile(r"(?<![\w-])(?:mermaid|math|arithmatex|material-(?:icons|symbols)[\w-]*+)(?![\w-])")
+_CODE_ELEMENT = re.compile(r"[a-z]+-icon|code-[a-z]+|[a-z]+-code")  # custom ones, such as <mat-icon>
 _MAY_DECLARE = re.compile(f"lang|translate|{_CODE_CLASS.pattern}", re.IGNORECASE)
 _META = re.compile(r"<meta\s[^<>]*+>", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""([^\s"'<>/=]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>]*+))?""")
@@ -42,7 +43,7 @@ class Content(NamedTuple):
 
     def inside(self, name: str, tag: str) -> "Content":
         """Return what is known of the text in an inner element, given its name and its start tag."""
-        if name in CODE_IN_LINE or name in CODE_BLOCKS:
+        if name in CODE_IN_LINE or name in CODE_BLOCKS or _CODE_ELEMENT.fullmatch(name):
             return self._replace(is_code=True)
         if name != "option" and not _MAY_DECLARE.search(tag):
             return self

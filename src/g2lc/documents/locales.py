@@ -25,6 +25,7 @@ _YAML_NODES = ("block_node", "flow_node")
 _YAML_SCALARS = ("plain_scalar", "single_quote_scalar", "double_quote_scalar", "block_scalar")
 
 _LANGUAGE_KEYS = ("lang", "language", "locale", "@@locale")
+_MESSAGE_KEYS = ("translation", "message", "defaultMessage", "other")  # of a record that is one message
 _TEXT_TAGS = ("!", "!!str")
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -137,10 +138,11 @@ class _LocaleReader:
 
 
 def _metadata(mapping: Node, keys: Mapping[Node, str]) -> list[Node]:
-    """Return the pairs at the top of a file that are for tools: "$schema", and "@title" beside "title"."""
-    if not _is_root(mapping):
-        return []
+    """Return the pairs that are for tools: a message's "id", and at the top "$schema" and "@title" beside "title"."""
     names = set(keys.values())
+    if not _is_root(mapping):
+        is_one_message = not names.isdisjoint(_MESSAGE_KEYS)
+        return [pair for pair, key in keys.items() if is_one_message and key in ("id", "key")]
     pairs = []
     for pair, key in keys.items():
         describes_a_message = key.startswith("@") and key[1:] in names

@@ -25,11 +25,9 @@ _DIRECTIVE_HEAD = re.compile(
     r"\.\.\s+(?P<name>\S+?) ?::(?P<argument>.*(?:\n[ \t]*+(?!:\S.*:(?:\s|$))\S.*)*)(?P<options>(?:\n[ \t]*\S.*)*)"
 )
 _INNER_DIRECTIVE = re.compile(r"\n[ \t]++\.\. ")
-# A directive or a comment, with all that is indented under it.
-_EXPLICIT_BLOCK = re.compile(
-    r"^(?P<margin>[ \t]*+)(?P<block>\.\. (?![\[_]).*(?P<body>(?:(?:\n[ \t]*+$)*+\n(?P=margin)[ \t]++\S.*)*+))",
-    re.MULTILINE,
-)
+# The first line of a directive or a comment, which may be that of a list's item too.
+_EXPLICIT_START = re.compile(r"^(?P<margin>(?:[ \t]|[-*+] |(?:\d{1,9}|#)[.)] )*+)\.\. (?![\[_]).*", re.MULTILINE)
+_NEXT_LINE = re.compile(r"(?:\n[ \t]*+$)*+\n(?P<indent>[ \t]*+).+", re.MULTILINE)  # that is not blank
 _CLASS_DIRECTIVES = ("class", "rst-class", "container")
 _LANGUAGE_CLASS = re.compile(r"(?<!\S)language-(?P<tag>[\w-]+)")
 _LANGUAGE_FIELD = re.compile(r"^:(?:lang|language|locale):[ \t]+(?P<tag>\S+)", re.MULTILINE | re.IGNORECASE)
@@ -87,10 +85,17 @@ def _directive_content(part: Excerpt, head: re.Match[str], prose_start: int) -> 
     return Excerpt.joined([_dedented([lines[0].stripped()]), _dedented(lines[1:])])
 
 
-def _has_uneven_body(block: re.Match[str]) -> bool:
-    """Return whether the first line under a directive or a comment is indented further than a later one."""
-    indents = [len(line) - len(line.lstrip()) for line in block["body"].split("\n") if line.strip()]
-    return bool(indents) and indents[0] > min(indents)
+def _uneven_blocks(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the span of each directive or comment whose second line is indented further than a later one."""
+    offset = 0
+    while first := _EXPLICIT_START.search(text, offset):
+        offset = first.end()
+        indents = []
+        while (line := _NEXT_LINE.match(text, offset)) and len(line["indent"]) > len(first["margin"]):
+            indents.append(len(line["indent"]))
+            offset = line.end()
+        if indents and indents[0] > min(indents):
+            yield first.end("margin"), offset
 
 
 class _Reader:
@@ -115,8 +120,7 @@ class _Reader:
     def _without_uneven_blocks(self, body: Excerpt) -> Excerpt:
         """Return a body with a short comment for each directive or comment that the grammar would end too early."""
         marks = []
-        for match in filter(_has_uneven_body, _EXPLICIT_BLOCK.finditer(body.text)):
-            start, stop = match.span("block")
+        for start, stop in _uneven_blocks(body.text):
             self._uneven_blocks[body.starts[start]] = body[start:stop]
             marks.append((start, stop, ".. uneven"))
         return body.replaced(marks)
