@@ -177,7 +177,7 @@ def test_a_list_gives_the_same_phrases_however_it_is_typed():
 
 
 @pytest.mark.parametrize("split", [split_cell, split_bans])
-@pytest.mark.parametrize("cell", ["very; just", "so, very; just"])
-def test_what_may_be_a_list_with_semicolons_is_refused(split, cell):
-    with pytest.raises(RequestError, match="'very; just' may be one phrase or a list"):
+@pytest.mark.parametrize("cell", ["very; just", "so, very; just", "very\tjust", "so, very \t just"])
+def test_what_may_be_a_list_with_another_separator_is_refused(split, cell):
+    with pytest.raises(RequestError, match="just' may be one phrase or a list"):
         split(cell)

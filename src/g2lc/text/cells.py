@@ -22,6 +22,8 @@ _COMMA_IN_NUMBER = r"(?<=\d),(?=\d{3}(?!\d))"  # that of $1,250
 # One of an item's alternatives. Quotes hold it together only if they stand round all of it.
 _ALTERNATIVE = rf"(?: *+{_QUOTED} *+(?=[,，|]|$)|(?:{_COMMA_IN_NUMBER}|[^,，|])*+)"
 _ITEM = re.compile(rf"({_ALTERNATIVE}(?:\|{_ALTERNATIVE})*+)(?:[,，]|$)")
+_SEMICOLON_BETWEEN_WORDS = re.compile(r"\w; \w")
+_TAB_BETWEEN_WORDS = re.compile(r"\w *+\t\s*+\w")
 _BRACKETED_LIST = re.compile(r"\[([^\[\],]++,[^\[\]]*+)\]|\(([^(),]++,[^()]*+)\)")
 
 _PYTHON_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -58,6 +60,8 @@ def split_cell(cell: str) -> list[Any]:
     bracketed = _BRACKETED_LIST.fullmatch(cell)
     if bracketed:
         cell = bracketed[1] or bracketed[2]
+    for line in cell.splitlines():
+        _refuse_other_separator(LIST_MARKER.sub("", line), _TAB_BETWEEN_WORDS)
     lines = [tidied(line) for line in cell.splitlines()]
     if len(lines) > 1:
         lines = [LIST_MARKER.sub("", line) for line in lines]
@@ -70,7 +74,8 @@ def split_bans(argument: str) -> list[Any]:
     items = split_cell(argument) if is_list else []
     if items:
         return items
-    _refuse_semicolon(argument)
+    _refuse_other_separator(argument, _TAB_BETWEEN_WORDS)
+    _refuse_other_separator(argument, _SEMICOLON_BETWEEN_WORDS)
     return [split_alternatives(argument)]
 
 
@@ -82,7 +87,7 @@ def _split_line(line: str) -> list[str]:
     if is_mark(line) and re.search(r"(?:^|, ?),", re.sub(_QUOTED, "x", line)):
         raise RequestError(f'in the list {line[:60]!r}, a comma may be an item or a separator; as an item, write ","')
     for item in items:
-        _refuse_semicolon(item)
+        _refuse_other_separator(item, _SEMICOLON_BETWEEN_WORDS)
     return [item for item in items if item]
 
 
@@ -107,9 +112,9 @@ def split_alternatives(item: str) -> str | list[str]:
     return [unquoted(option) for option in options]
 
 
-def _refuse_semicolon(item: str) -> None:
-    """Refuse "very; just". As one phrase, it would be a ban that never matches."""
-    if re.search(r"\w; \w", re.sub(_QUOTED, "x", item)):
+def _refuse_other_separator(item: str, separator: re.Pattern[str]) -> None:
+    """Refuse what may be a list, as "very; just" is. As one phrase, it would be a ban that never matches."""
+    if separator.search(re.sub(_QUOTED, "x", item)):
         raise RequestError(
             f"{item[:60]!r} may be one phrase or a list; put commas between the items of a list, "
             "or 'single quotes' round one phrase"
