@@ -177,3 +177,11 @@ def test_a_record_is_neither_doubled_nor_kept_past_its_sentence(rules, tmp_path,
     Path("a.md").write_text("She said nothing.\n")
     assert main(fix) == 0
     assert not BASELINE.exists()
+
+
+def test_a_record_of_a_file_that_cannot_exist_is_dropped(fix):
+    fix(".")
+    kept = records()
+    BASELINE.write_text(json.dumps({"format_version": 1, "files": {**kept, "a" * 5000: kept["a.md"]}}))
+    assert fix(".") == 0
+    assert records() == kept

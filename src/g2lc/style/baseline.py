@@ -97,7 +97,9 @@ class Baseline:
     def save(self) -> bool:
         """Write the file if its records have changed, and return whether they have. An empty baseline is deleted."""
         folder = self.path.parent
-        records = {name: own for name, own in sorted(self._records.items()) if own and (folder / name).exists()}
+        # Unlike `Path.exists`, this does not raise for a name that is too long.
+        present = [name for name in sorted(self._records) if os.path.exists(folder / name)]  # noqa: PTH110
+        records = {name: self._records[name] for name in present if self._records[name]}
         if records == self._stored:
             return False
         files = {name: [record._asdict() for record in own] for name, own in records.items()}
