@@ -1,11 +1,11 @@
-"""`check` and `fix` on three real manuals under Google's word list.
+"""`check` and `fix` on real manuals under Google's word list.
 
     .venv/bin/python benchmarks/manuals.py fix|speed FOLDER [--out runs/manuals] [--vale PROGRAM]
 
-FOLDER holds the manuals as flask, formatjs and mkdocs, and Vale's style as vale-google/Google. `fix` works on a copy,
-compares it with the original by parsers that g2lc does not use, and writes what changed and what was left, to be
-labelled. Files whose names have an even CRC-32 are for tuning. Of the other files' changes it draws a sample in which
-no term has over a third. Run `speed` on a quiet machine.
+FOLDER has a folder for each manual, and Vale's style as vale-google/Google. `speed` needs the manuals flask and mkdocs.
+`fix` works on a copy, compares it with the original by parsers that g2lc does not use, and writes what changed and what
+was left, to be labelled. Files whose names have an even CRC-32 are for tuning. Of the other files' changes it draws a
+sample in which no term has over a third. Run `speed` on a quiet machine.
 """
 
 import argparse
@@ -31,9 +31,8 @@ from markdown_it import MarkdownIt
 
 import g2lc
 from g2lc.data.io.glossaries import read_glossary
-from g2lc.text.changes import splices
+from g2lc.text.changes import Change, splices
 
-MANUALS = ("flask", "formatjs", "mkdocs")
 RULE = "vale-google/Google/WordList.yml"
 G2LC = Path(sys.executable).with_name("g2lc")
 # Ten finds, each of which is put to the critic: seven terms of several senses, and three words that can go.
@@ -45,9 +44,14 @@ TERMS = {"firm": "company", "hit": "press", "client": "customer", "purchase": "b
 TERMS |= {"kill": "stop", "touch": "tap"}
 
 
+def manuals_in(folder: Path) -> list[str]:
+    """Return the names of the manuals' folders."""
+    return sorted(path.name for path in folder.iterdir() if path.is_dir() and path.name != Path(RULE).parts[0])
+
+
 def copied(folder: Path, to: Path) -> Path:
     shutil.rmtree(to, ignore_errors=True)
-    for name in MANUALS:
+    for name in manuals_in(folder):
         shutil.copytree(folder / name, to / name)
     (to / ".git").mkdir()  # or the ignore rules of the folder above would hide the copy
     return to
@@ -90,7 +94,7 @@ class SheetRow(NamedTuple):
     file: str
     half: str
     outcome: str
-    term: str  # empty for a find that was left, and for a change that follows from another, such as "a" to "an"
+    term: str  # empty for a find that was left, and for a change that follows from another, such as an underline's
     text: str
 
 
@@ -110,11 +114,27 @@ def changed_rows(folder: Path, copy: Path) -> Iterator[SheetRow]:
         name = path.relative_to(copy).as_posix()
         old = (folder / name).read_text()
         occurrences = glossary.occurrences(old.replace("\n", " "))
-        for change in splices(old, path.read_text()):
-            touched = [one for one in occurrences if one.start < change.end and change.start < one.stop]
+        for change in _joined(old, splices(old, path.read_text())):
+            touched = [one for one in occurrences if one.start <= change.end + 1 and change.start <= one.stop]
             term = touched[0].entry.term if touched else ""
             text = _in_context(old, change.start, change.end, f"{change.before} → {change.after}")
             yield SheetRow(name, _half_of(name), "changed", term, text)
+
+
+def _joined(source: str, changes: list[Change]) -> list[Change]:
+    """Return the changes with those that are at most a word apart as one, since they replace one term."""
+    joined: list[Change] = []
+    for change in changes:
+        if joined:
+            last = joined[-1]
+            between = source[last.end : change.start]
+            if len(between.split()) <= 1 and "\n" not in between:
+                joined[-1] = Change(
+                    last.start, last.before + between + change.before, last.after + between + change.after
+                )
+                continue
+        joined.append(change)
+    return joined
 
 
 def left_rows(copy: Path, report: str) -> Iterator[SheetRow]:
@@ -148,7 +168,7 @@ def fix(given: argparse.Namespace) -> None:
     copy = copied(folder, given.out / "fixed")
 
     def run(command: str) -> subprocess.CompletedProcess[str]:
-        arguments = [G2LC, command, *MANUALS, "--glossary", folder / RULE]
+        arguments = [G2LC, command, *manuals_in(folder), "--glossary", folder / RULE]
         return subprocess.run(arguments, cwd=copy, capture_output=True, text=True)
 
     began = time.perf_counter()

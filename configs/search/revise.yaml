@@ -34,7 +34,7 @@ methods:
   # A near synonym passes the check with less to spare than a true one, so a narrow pass does not end the search.
   g2lc: {start: [insertion, replacement, replacement, suggestion, phrases, extension, samples, samples, deletion, beam], enough: 0.65}
 sense:  # whether a glossary's replacement fits where it stands
-  by_likelihood: 0.5
+  by_likelihood: 0.6
   least: -1.25
   critic:
     tuned_on: {model: HuggingFaceTB/SmolLM3-3B, log_odds: 2.5}

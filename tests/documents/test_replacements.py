@@ -81,6 +81,12 @@ def test_a_mass_noun_may_become_a_plural():
     assert query.options == ("Plugins add feature.", "Plugins add features.")
 
 
+def test_only_a_verb_after_the_term_may_follow_its_number():
+    outcome = surveyed("If they add functionality, those fail.", entry("functionality", "feature"))
+    (query,) = outcome.doubts.values()
+    assert all(option.endswith(", those fail.") for option in query.options)
+
+
 def test_a_word_between_two_blocks_of_code_is_no_identifier():
     source = "```\nrun\n```\n\nThe above command is short.\n\n```\nstop\n```\n"
     assert fixed("a.md", source, {"above": "preceding"}) == source.replace("above", "preceding")

@@ -131,8 +131,12 @@ class SenseChecker:
     def _measure_rarity(self, term: str, replacement: str) -> float:
         """Return how much less likely a replacement is than its term with no context, in nats, or 0 if it is not.
 
-        "Allowlisted" is unlikely in any sentence, which says nothing of whether it fits this one.
+        "Allowlisted" is unlikely in any sentence, which says nothing of whether it fits this one. A longer name is
+        another matter: "Google Cloud Platform" is unlikelier than "Cloud" since it claims more.
         """
+        added_words = replacement.split()[1:]
+        if any(word[0].isupper() for word in added_words) and " " not in term:
+            return 0.0
         if term.istitle():
             term = term.lower()
             replacement = replacement.lower()

@@ -12,8 +12,9 @@ from g2lc.text.sentence import capitalised
 _POSSESSIVE = re.compile(r"(['’])(s\b|(?<=s['’])(?=\s+\w))", re.IGNORECASE)
 _OPENING_QUOTE = re.compile(r"(?<!\w)['‘]")
 _DETERMINER = re.compile(r"(?<!\S)(an?|this|that|these|those|much|many)\s(?:\w+\s)?$", re.IGNORECASE)
-_PLURAL_OF = {"this": "these", "that": "those", "is": "are", "was": "were", "has": "have", "does": "do", "much": "many"}
-_OTHER_NUMBER = _PLURAL_OF | {plural: singular for singular, plural in _PLURAL_OF.items()}
+_OTHER_DETERMINER = {"this": "these", "these": "this", "that": "those", "those": "that", "much": "many", "many": "much"}
+_PLURAL_VERB = {"is": "are", "was": "were", "has": "have", "does": "do"}
+_OTHER_VERB = _PLURAL_VERB | {plural: singular for singular, plural in _PLURAL_VERB.items()}
 _WORD = re.compile(r"[\w']+")
 _VERB_REACH = 5  # words after a noun among which its verb is sought
 
@@ -74,7 +75,7 @@ def _other_determiner(text: str, start: int) -> list[Change]:
     found = _DETERMINER.search(text[:start])
     if not found:
         return []
-    other = _OTHER_NUMBER.get(found[1].lower(), "some")
+    other = _OTHER_DETERMINER.get(found[1].lower(), "some")
     if found[1].istitle():
         other = other.capitalize()
     return [Change(found.start(), found[1], other)]
@@ -83,8 +84,8 @@ def _other_determiner(text: str, start: int) -> list[Change]:
 def _other_verbs(text: str, stop: int) -> Iterator[Change]:
     """Yield a change to the other number for each word after this place that may be the span's verb."""
     for word in islice(_WORD.finditer(text, stop), _VERB_REACH):
-        if word[0] in _OTHER_NUMBER:
-            yield Change(word.start(), word[0], _OTHER_NUMBER[word[0]])
+        if word[0] in _OTHER_VERB:
+            yield Change(word.start(), word[0], _OTHER_VERB[word[0]])
         elif word.start() <= stop + 1:
             for other in other_person(word[0])[:1]:
                 yield Change(word.start(), word[0], other)
