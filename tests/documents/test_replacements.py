@@ -64,6 +64,10 @@ def test_the_grammar_follows_a_replacement(source, swaps, expected):
         ("Run the setup again.", "setup", "set up", "another part of speech"),
         ("Open the log in a text editor.", "log in", "sign in", "another part of speech"),
         ("The permit was issued in May.", "issue", "problem", "another part of speech"),
+        ("Allow responses above the limit.", "above", "preceding", "another part of speech"),
+        ("See the details above.", "above", "preceding", "another part of speech"),
+        ("See the table below for more.", "below", "following", "another part of speech"),
+        ("It supports Google Cloud Storage.", "Cloud", "GCP", "name"),
         ("The url filter is used as in `page.url|url`.", "url", "URL", "identifier"),
         ("A Command Line Interface (CLI) takes text.", "CLI", "terminal", "name"),
     ],
@@ -75,10 +79,20 @@ def test_a_term_is_left_where_its_entry_surely_does_not_apply(source, term, repl
     assert [left.reason for left in outcome.skipped] == [reason]
 
 
-def test_a_mass_noun_may_become_a_plural():
-    outcome = surveyed("Plugins add functionality.", entry("functionality", "feature"))
+@pytest.mark.parametrize(
+    ("source", "term", "replacements", "options"),
+    [
+        ("Plugins add functionality.", "functionality", ("feature",), ("Plugins add features.",)),
+        ("Use its functionality.", "functionality", ("feature",), ("Use its feature.", "Use its features.")),
+        ("Disable logs.", "disable", ("turn off", "off"), ("Turn off logs.",)),
+        ("See the above table.", "above", ("preceding",), ("See the preceding table.",)),
+        ("As shown above.", "above", ("preceding", "earlier"), ("As shown earlier.",)),
+    ],
+)
+def test_the_model_is_offered_only_what_can_stand_there(source, term, replacements, options):
+    outcome = surveyed(source, Entry(term, replacements, "here"))
     (query,) = outcome.doubts.values()
-    assert query.options == ("Plugins add feature.", "Plugins add features.")
+    assert query.options == options
 
 
 def test_only_a_verb_after_the_term_may_follow_its_number():

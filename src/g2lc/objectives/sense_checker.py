@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
+from g2lc.glossary.casing import has_own_capitals
 from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
@@ -16,6 +17,7 @@ from g2lc.request import Request
 from g2lc.style.sense_queries import SenseQuery, Verdict
 from g2lc.support import settings
 from g2lc.text.changes import shared_start
+from g2lc.text.english.inflection import is_common
 from g2lc.text.sentence import Sentence
 
 _WORDS_AFTER = 4  # of a replacement, that count for its likelihood. Later ones tell more of the topic than of the fit
@@ -131,11 +133,10 @@ class SenseChecker:
     def _measure_rarity(self, term: str, replacement: str) -> float:
         """Return how much less likely a replacement is than its term with no context, in nats, or 0 if it is not.
 
-        "Allowlisted" is unlikely in any sentence, which says nothing of whether it fits this one. A longer name is
-        another matter: "Google Cloud Platform" is unlikelier than "Cloud" since it claims more.
+        "Allowlisted" is unlikely in any sentence, which says nothing of whether it fits this one. A name for an
+        ordinary word is another matter: "GCP" is unlikelier than "Cloud" since it claims more.
         """
-        added_words = replacement.split()[1:]
-        if any(word[0].isupper() for word in added_words) and " " not in term:
+        if has_own_capitals(replacement) and is_common(term.lower()):
             return 0.0
         if term.istitle():
             term = term.lower()

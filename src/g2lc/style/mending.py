@@ -13,7 +13,7 @@ from g2lc.documents.placing import source_changes
 from g2lc.documents.splicing import CHANGES_STRUCTURE, Amendment, Objection, amended
 from g2lc.style.exemptions import ANOTHER_PART_OF_SPEECH
 from g2lc.style.finding import Find, Markup, WordRules, finds_in
-from g2lc.style.replacing import Option, options_for
+from g2lc.style.replacing import Option, options_for, possible_replacements
 from g2lc.style.sense_queries import SenseQuery, Verdicts, part_of_speech_query, sense_query
 from g2lc.support.pausing import with_pauses
 from g2lc.text.changes import Change, composed
@@ -129,6 +129,9 @@ class Mender:
 
     def _best_option(self, find: Find, outcome: Mended) -> Option | None:
         """Return the best edit for a find whose rule applies to it, or record why there is none."""
+        if find.replacements and not possible_replacements(find):
+            outcome.skipped.append(Left(find, ANOTHER_PART_OF_SPEECH))
+            return None
         may_edit = bool(find.replacements) or self.deletes
         options = options_for(find) if may_edit else []
         if not options:

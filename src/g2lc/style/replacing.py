@@ -15,7 +15,7 @@ from g2lc.text.changes import Change, in_order
 from g2lc.text.english.agreement import cased_like, possessive_after, renumbered
 from g2lc.text.english.articles import article_before
 from g2lc.text.english.inflection import FUNCTION_WORDS
-from g2lc.text.english.parts_of_speech import is_phrasal_verb
+from g2lc.text.english.parts_of_speech import can_stand_for, has_determiner, is_phrasal_verb
 from g2lc.text.english.phrase_forms import (
     COLLECTIVES,
     Reading,
@@ -65,9 +65,16 @@ def _edits(find: Find) -> Iterable[list[Change]]:
     return [deletion_of(find.setting)]
 
 
+def possible_replacements(find: Find) -> list[str]:
+    """Return a find's replacements, without those that surely cannot be the term's part of speech where it stands."""
+    if find.entry is None or find.entry.always:
+        return list(find.replacements)
+    return [one for one in find.replacements if can_stand_for(one, find.setting.before, find.text)]
+
+
 def _replacements(find: Find, entry: Entry) -> Iterator[list[Change]]:
     """Yield the changes for each form of each replacement."""
-    forms = [form for replacement in entry.replacements for form in _forms(find, entry, replacement)]
+    forms = [form for replacement in possible_replacements(find) for form in _forms(find, entry, replacement)]
     trimmed = [_without_stutter(find.setting, form) for form in forms]
     usable = [form for form in trimmed if form]
     if entry.always and not usable:
@@ -86,7 +93,9 @@ def _forms(find: Find, entry: Entry, replacement: str) -> list[str]:
         return _inflected(replacement, _term_readings(find, entry))
     is_asked_about = not (entry.always or is_respelling(entry.term, replacement))
     if is_asked_about and is_uncounted(find.text) and can_be(replacement, "noun"):
-        return [replacement, plural(replacement)]  # "adds functionality" becomes "adds features"
+        if has_determiner(find.setting.before):
+            return [replacement, plural(replacement)]
+        return [plural(replacement)]  # "adds functionality" becomes "adds features"
     if entry.origin != "glossary":
         return _forms_for_pattern(find, replacement)
     return [replacement]

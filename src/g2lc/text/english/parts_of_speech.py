@@ -3,9 +3,9 @@
 import re
 from typing import Literal
 
-from g2lc.text.english.dictionary import lemmas_of
+from g2lc.text.english.dictionary import lemmas_by_part, lemmas_of
 from g2lc.text.english.inflection import FUNCTION_WORDS
-from g2lc.text.english.phrase_forms import PARTICLES
+from g2lc.text.english.phrase_forms import PARTICLES, can_be
 
 Part = Literal["noun", "verb", "other"]
 
@@ -23,6 +23,7 @@ _AUXILIARIES = frozenset(
 )
 _BEFORE_VERB = ("also", "then", "to")  # a word between one of these and an article is a verb
 _OBJECTS = frozenset("it them me us him".split())
+_POINTERS = ("above", "below")  # adjectives before a noun, but adverbs or prepositions anywhere else
 _MODIFIERS = 2  # that may stand between a determiner and its noun
 _WORDS_BEFORE = re.compile(r"(?:[\w'’-]+\s+)*$")
 _WORD_AFTER = re.compile(r"\s+([\w'’]+)")
@@ -104,9 +105,28 @@ def may_be_noun_and_preposition(before: str, written: str, after: str) -> bool:
         return False
     if written.split()[0].lower().endswith("s"):  # a plural needs no determiner
         return True
+    return has_determiner(before)
+
+
+def has_determiner(before: str) -> bool:
+    """Return True if a noun after this text has a determiner, with at most a few modifiers between them."""
     for word in reversed(_words_before(before)[-_MODIFIERS - 1 :]):
         if word.lower() in _DETERMINERS:
             return True
         if word.lower() in FUNCTION_WORDS:
             return False
     return False
+
+
+def can_stand_for(replacement: str, before: str, written: str) -> bool:
+    """Return False if a replacement surely cannot be the part of speech that a word is after the text `before`."""
+    word = written.lower()
+    if list(lemmas_by_part(word)) == ["verb"] and word in lemmas_of(word, "verb"):
+        return replacement.lower() not in PARTICLES and can_be(replacement, "verb")
+    if word in _POINTERS:
+        parts = lemmas_by_part(replacement.lower())
+        is_only_adjective = bool(parts) and "adv" not in parts and replacement.lower() not in FUNCTION_WORDS
+        words = _words_before(before)
+        is_attributive = bool(words) and words[-1].lower() in _ARTICLES
+        return is_attributive or not is_only_adjective
+    return True
