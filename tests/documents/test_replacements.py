@@ -70,6 +70,9 @@ def test_the_grammar_follows_a_replacement(source, swaps, expected):
         ("It supports Google Cloud Storage.", "Cloud", "GCP", "name"),
         ("The url filter is used as in `page.url|url`.", "url", "URL", "identifier"),
         ("A Command Line Interface (CLI) takes text.", "CLI", "terminal", "name"),
+        ("We call this the application or just app for short.", "application", "app", "name"),
+        ("Write a regex (regular expression) here.", "regex", "regular expression", "name"),
+        ("Add a whitelist, also known as an allowlist.", "whitelist", "allowlist", "name"),
     ],
 )
 def test_a_term_is_left_where_its_entry_surely_does_not_apply(source, term, replacement, reason):
@@ -84,6 +87,7 @@ def test_a_term_is_left_where_its_entry_surely_does_not_apply(source, term, repl
     [
         ("Plugins add functionality.", "functionality", ("feature",), ("Plugins add features.",)),
         ("Use its functionality.", "functionality", ("feature",), ("Use its feature.", "Use its features.")),
+        ("Test the application or app store.", "application", ("app",), ("Test the app or app store.",)),
         ("Disable logs.", "disable", ("turn off", "off"), ("Turn off logs.",)),
         ("See the above table.", "above", ("preceding",), ("See the preceding table.",)),
         ("As shown above.", "above", ("preceding", "earlier"), ("As shown earlier.",)),
@@ -93,6 +97,12 @@ def test_the_model_is_offered_only_what_can_stand_there(source, term, replacemen
     outcome = surveyed(source, Entry(term, replacements, "here"))
     (query,) = outcome.doubts.values()
     assert query.options == options
+
+
+def test_a_mass_noun_before_another_noun_may_stay_singular():
+    outcome = surveyed("Run functionality tests.", entry("functionality", "feature"))
+    (query,) = outcome.doubts.values()
+    assert query.options[0] == "Run feature tests."
 
 
 def test_only_a_verb_after_the_term_may_follow_its_number():

@@ -28,6 +28,8 @@ _CODE_NOUNS = (
 )
 _CODE_NOUN_AFTER = re.compile(rf"(?: (?!(?:an?|and|as|in|is|of|or|the|this|to)\b)[a-z]+)? (?:{_CODE_NOUNS})\b")
 _NAMING_BEFORE = re.compile(r"\b(?:called|named) $")
+_GLOSS_AFTER = re.compile(r"(?:,? or| \(or|,? \(?also (?:called|known as))(?: just| simply)?(?: an?| the)? | \(")
+_GLOSS_END = r"(?: for short\b|[.,;:)]|$)"
 _PARENTHESIS_AFTER = re.compile(r" \(([^()]+)\)")
 
 
@@ -46,6 +48,8 @@ def exemption_of(context: Context, setting: Setting, entry: Entry, source: str, 
     if is_in_other_language(setting.sentence):
         return "another language"
     if (may_hide_in_name(entry) and setting.name() == "sure") or _is_being_defined(setting):
+        return "name"
+    if _is_glossed(setting, entry):
         return "name"
     if _is_another_part_of_speech(setting, entry):
         return ANOTHER_PART_OF_SPEECH
@@ -86,6 +90,17 @@ def _is_being_defined(setting: Setting) -> bool:
         return _initials(setting.before).endswith(letters)
     parenthesis = _PARENTHESIS_AFTER.match(setting.after)
     return parenthesis is not None and _initials(parenthesis[1]) == letters
+
+
+def _is_glossed(setting: Setting, entry: Entry) -> bool:
+    """Return True if the sentence gives a replacement as the term's other name: "an application, or app for short"."""
+    if entry.always:
+        return False
+    gloss = _GLOSS_AFTER.match(setting.after)
+    if gloss is None:
+        return False
+    rest = setting.after[gloss.end() :]
+    return any(re.match(rf"{re.escape(one)}{_GLOSS_END}", rest, re.IGNORECASE) for one in entry.replacements)
 
 
 def _initials(text: str) -> str:

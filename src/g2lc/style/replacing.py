@@ -15,7 +15,7 @@ from g2lc.text.changes import Change, in_order
 from g2lc.text.english.agreement import cased_like, possessive_after, renumbered
 from g2lc.text.english.articles import article_before
 from g2lc.text.english.inflection import FUNCTION_WORDS
-from g2lc.text.english.parts_of_speech import can_stand_for, has_determiner, is_phrasal_verb
+from g2lc.text.english.parts_of_speech import can_stand_for, has_determiner, is_phrasal_verb, may_modify_noun
 from g2lc.text.english.phrase_forms import (
     COLLECTIVES,
     Reading,
@@ -93,7 +93,7 @@ def _forms(find: Find, entry: Entry, replacement: str) -> list[str]:
         return _inflected(replacement, _term_readings(find, entry))
     is_asked_about = not (entry.always or is_respelling(entry.term, replacement))
     if is_asked_about and is_uncounted(find.text) and can_be(replacement, "noun"):
-        if has_determiner(find.setting.before):
+        if has_determiner(find.setting.before) or may_modify_noun(find.setting.after):
             return [replacement, plural(replacement)]
         return [plural(replacement)]  # "adds functionality" becomes "adds features"
     if entry.origin != "glossary":

@@ -118,6 +118,12 @@ def has_determiner(before: str) -> bool:
     return False
 
 
+def may_modify_noun(after: str) -> bool:
+    """Return True if the text after a word may begin with a noun, as it does in "functionality tests"."""
+    following = _word_after(after)
+    return following not in FUNCTION_WORDS and bool(lemmas_of(following, "noun"))
+
+
 def can_stand_for(replacement: str, before: str, written: str) -> bool:
     """Return False if a replacement surely cannot be the part of speech that a word is after the text `before`."""
     word = written.lower()
