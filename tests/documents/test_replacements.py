@@ -68,6 +68,7 @@ def test_the_grammar_follows_a_replacement(source, swaps, expected):
         ("See the details above.", "above", "preceding", "another part of speech"),
         ("See the table below for more.", "below", "following", "another part of speech"),
         ("It supports Google Cloud Storage.", "Cloud", "GCP", "name"),
+        ("It failed in application.Sphinx at times.", "application", "app", "identifier"),
         ("The url filter is used as in `page.url|url`.", "url", "URL", "identifier"),
         ("A Command Line Interface (CLI) takes text.", "CLI", "terminal", "name"),
         ("We call this the application or just app for short.", "application", "app", "name"),

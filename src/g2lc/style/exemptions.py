@@ -94,7 +94,7 @@ def _is_being_defined(setting: Setting) -> bool:
 
 def _is_glossed(setting: Setting, entry: Entry) -> bool:
     """Return True if the sentence gives a replacement as the term's other name: "an application, or app for short"."""
-    if entry.always:
+    if entry.always or corrects_case(entry):
         return False
     gloss = _GLOSS_AFTER.match(setting.after)
     if gloss is None:

@@ -14,7 +14,7 @@ from g2lc.text.stand_ins import ANY
 _REACH = 300  # characters of a sentence on either side of a term that are looked at
 _NAME_REACH = 60  # characters before a term in which the rest of a name is sought
 _CODE_BEFORE = re.compile(r"(?:[\\@$#%=]|\w_|(?<![\w.:])[.:]|(?<![\w-])-(?<=\s-)|::|->)$")
-_CODE_AFTER = re.compile(r"[\\=@]|_\w|\((?!(?:e?s|ies)\))|\.[a-z_]\w|::\w|->|:[a-z]")
+_CODE_AFTER = re.compile(r"[\\=@]|_\w|\((?!(?:e?s|ies)\))|\.[A-Za-z_]\w|::\w|->|:[a-z]")
 _MEMBER_ACCESS = re.compile(r"\w[.:]$")
 _QUOTATION = re.compile(
     r"""“[^“”]{1,2000}”|«[^«»]{1,2000}»|„[^“”]{1,2000}[“”]|(?<![\w"])"(?=\S)[^"]{1,2000}(?<=\S)"(?!\w)"""
