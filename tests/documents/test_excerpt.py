@@ -167,3 +167,12 @@ def test_a_term_keeps_its_no_break_space_and_loses_its_soft_hyphens(name, old, n
     frame = '{"a": "See the %s here."}' if name.endswith("json") else "See the %s here."
     swaps = {"log in": "sign on to", "web site": "website", "tapestry": "rug"}
     assert fixed(name, frame % old, swaps) == frame % new
+
+
+def test_offsets_in_utf_8_give_the_same_part_as_the_bytes():
+    text = "aé€🎉 b\u00ad🎉"
+    part_between = Excerpt.whole(text).by_bytes()
+    offsets = [len(text[:index].encode()) for index in range(len(text) + 1)]
+    for start in offsets:
+        for stop in offsets:
+            assert part_between(start, stop).text == text.encode()[start:stop].decode()

@@ -4,6 +4,7 @@ import random
 import re
 
 import pytest
+import regex
 from conftest import QUICK, toy_sentences
 from markdown_it import MarkdownIt
 
@@ -13,6 +14,7 @@ from g2lc.searchers.registry import GENERAL
 from g2lc.tasks.keeping import Keeping
 from g2lc.text.english.inflection import phrase_inflections
 from g2lc.text.markup import placeholders
+from g2lc.text.markup_patterns import SKIP_PLAIN_WORDS, markup_pattern
 
 KEEPING = Keeping(("markup",))
 PLACEHOLDERS = "%zu %02X %c %-5.2f %lld %1 %L2 :name %{name} %<n>d %(n)s %PATH% %1$s".split()
@@ -169,3 +171,16 @@ def test_allow_fewer_gives_what_there_is(lm):
 def test_the_placeholders_of_printf_qt_and_rails_are_known_and_prose_has_none():
     assert placeholders(f"Got {', then '.join(PLACEHOLDERS)}.") == PLACEHOLDERS
     assert placeholders("Note: 100% of it is 50%off at 10:30 :smile: :) see a:bc or %effort") == []
+
+
+@pytest.mark.parametrize("is_typed", [False, True])
+def test_jumping_over_plain_words_hides_no_markup(is_typed):
+    quick = markup_pattern(is_typed)
+    thorough = regex.compile(quick.pattern.removeprefix(f"{SKIP_PLAIN_WORDS}|"))
+    assert thorough.pattern != quick.pattern
+    pieces = [*ATOMS, *PLACEHOLDERS, "www", "run", "py", "()", "_", "@", "-", ":", ".", ",", "\ufe0f", "Москва"]
+    chance = random.Random(0)
+    for _ in range(2000):
+        text = "".join(chance.choice(pieces) + chance.choice(["", " ", " the "]) for _ in range(6))
+        found = [(match.span(), match.lastgroup) for match in quick.finditer(text)]
+        assert found == [(match.span(), match.lastgroup) for match in thorough.finditer(text)], text

@@ -11,6 +11,7 @@ from g2lc.text.splitting import QUOTED_LINE
 
 _SOFT_HYPHEN = "\u00ad"
 _LETTER_WITH_SOFT_HYPHEN = re.compile(rf"(\w){_SOFT_HYPHEN}+(?=\w)")
+_CONTINUATION_BYTE = re.compile(rb"[\x80-\xbf]")  # in UTF-8, any byte of a character but its first
 
 Replacement = tuple[int, int, str]  # a range of an excerpt's text, and the text that is read in its place
 
@@ -129,11 +130,12 @@ class Excerpt:
         """Return a function that gives the part between two offsets in UTF-8, as parsers count them."""
         if self.text.isascii():
             return lambda start, stop: self[start:stop]
-        indices = array("i")
-        for index, character in enumerate(self.text):
-            indices.extend([index] * len(character.encode()))
-        indices.append(len(self.text))
-        return lambda start, stop: self[indices[start] : indices[stop]]
+        continuations = array("i", (byte.start() for byte in _CONTINUATION_BYTE.finditer(self.text.encode())))
+
+        def index_of(offset: int) -> int:
+            return offset - bisect_right(continuations, offset)
+
+        return lambda start, stop: self[index_of(start) : index_of(stop)]
 
     # Markup
 

@@ -7,7 +7,7 @@ from typing import Final, Literal
 from g2lc.glossary.casing import corrects_case
 from g2lc.glossary.entries import Entry, PartOfSpeech
 from g2lc.style.setting import Context, Setting
-from g2lc.text.english.inflection import is_common
+from g2lc.text.english.dictionary import lemmas_by_part
 from g2lc.text.english.other_languages import is_in_other_language
 from g2lc.text.english.parts_of_speech import (
     Part,
@@ -47,7 +47,7 @@ def exemption_of(context: Context, setting: Setting, entry: Entry, source: str, 
         return "quoted speech"
     if is_in_other_language(setting.sentence):
         return "another language"
-    if (may_hide_in_name(entry) and setting.name() == "sure") or _is_being_defined(setting):
+    if (setting.name() == "sure" and may_hide_in_name(entry)) or _is_being_defined(setting):
         return "name"
     if _is_glossed(setting, entry):
         return "name"
@@ -58,7 +58,7 @@ def exemption_of(context: Context, setting: Setting, entry: Entry, source: str, 
 
 def may_hide_in_name(entry: Entry) -> bool:
     """Return True if the entry is about an ordinary word, so that a name which holds the word is not meant."""
-    is_capitalised_word = entry.term.istitle() and entry.term.isalpha() and is_common(entry.term.lower())
+    is_capitalised_word = entry.term.istitle() and bool(lemmas_by_part(entry.term.lower()))
     return (entry.term.islower() or is_capitalised_word) and not corrects_case(entry)
 
 
