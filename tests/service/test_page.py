@@ -47,12 +47,18 @@ def send(page, **fields):
 
 
 def held_back(page):
-    """Sends the form, and gives the request, which waits."""
+    """Send the source from the keyboard, and return its request, which waits."""
     held = []
     page.route("**/v1/revise", lambda route: held.append(route), times=1)
+    page.reload()  # A page that is already loaded can send a request past a new route.
+    page.fill("#source", SOURCE)
     page.keyboard.press("Control+Enter")
-    while not held:
-        page.wait_for_timeout(20)
+
+    def is_held():
+        page.wait_for_timeout(20)  # Playwright calls the route's handler only while it has control.
+        return bool(held)
+
+    assert wait_until(is_held)
     return held[0]
 
 
@@ -142,7 +148,6 @@ def test_options_and_the_form_outlast_an_error_and_a_reload(page):
 
 
 def test_work_is_in_view_and_its_result_leaves_the_typing_alone(page):
-    page.fill("#source", SOURCE)
     request = held_back(page)
     expect(page.get_by_role("progressbar")).to_be_in_viewport()
     page.keyboard.type(" More")
@@ -171,7 +176,6 @@ def test_a_caveat_and_what_was_skipped_are_told_in_plain_words(page):
 
 def test_a_rejected_text_stands_apart_from_the_options(page):
     refusal = {"error": "no text passed the critic; loosen avoid", "field": "avoid", "rejected": "<b>Triple</b> it."}
-    page.fill("#source", SOURCE)
     held_back(page).fulfill(status=422, json=refusal)
     expect(page.get_by_role("heading", name="This text was not accepted")).to_be_in_viewport()
     expect(page.locator("#rejected-text")).to_have_text(refusal["rejected"])
