@@ -76,18 +76,21 @@ class Drafts:
 
     @cached_property
     def starts(self) -> Tensor:
-        """[drafts]: the position of the edit."""
+        """Return the position of each draft's edit, with shape [drafts]."""
         return integers([site.start for site in self.sites])[self.owners]
 
     @cached_property
     def groups(self) -> Tensor:
-        """[drafts]: a number from 0, which neighbouring drafts share if they are edits of one sentence."""
+        """Return each draft's group number, with shape [drafts].
+
+        Groups count from 0. Neighbouring drafts share a group if they are edits of one sentence.
+        """
         changes = [index > 0 and site.state is not self.sites[index - 1].state for index, site in enumerate(self.sites)]
         return integers(changes).cumsum(0)[self.owners]
 
     @cached_property
     def words(self) -> Tensor:
-        """[drafts, longest]: the word ids, padded."""
+        """Return the padded word ids of each draft, with shape [drafts, longest]."""
         has_word = torch.zeros(len(self.sites), dtype=torch.bool).index_put_((self.owners,), self.new_words != PADDING)
         frames = []
         for (state, start, stop), is_filled in zip(self.sites, has_word.tolist(), strict=True):
