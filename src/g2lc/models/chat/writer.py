@@ -1,0 +1,39 @@
+"""The interface of a writer that gives only text. This module loads nothing heavy."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Literal
+
+Message = dict[str, str]  # with a `role` and a `content`, as in OpenAI's chat completions
+
+
+@dataclass(frozen=True)
+class ChatRequest:
+    """One call of a writer."""
+
+    messages: Sequence[Message]
+    temperature: float
+    seed: int
+    max_tokens: int  # that the answer itself may need
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a writer answered, less any reasoning."""
+
+    text: str
+    ending: Literal["whole", "cut off", "refused"] = "whole"
+    seconds: float = 0.0  # that the call took, without its wait for a turn
+
+
+class ChatWriter(ABC):
+    """A writer that runs outside the search, and gives no logits or gradients."""
+
+    name: str
+    concurrency: int  # the most calls that are under way at once
+
+    @abstractmethod
+    def submit(self, request: ChatRequest) -> Future[Reply]:
+        """Start a call, and return at once. If the writer fails, the future raises a `G2LCError`."""
