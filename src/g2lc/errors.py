@@ -63,6 +63,14 @@ class ModelError(G2LCError):
     """A model is missing, damaged, of the wrong kind, or gives no finite loss."""
 
 
+class WriterError(G2LCError):
+    """A server or a user's function gave no answer for a row. The row may succeed if it is tried again."""
+
+
+class WriterDownError(WriterError):
+    """A server can answer no row for now: it is unreachable, misconfigured or out of quota. This ends a run."""
+
+
 class DataError(G2LCError):
     """A file or data set cannot be read or written."""
 
