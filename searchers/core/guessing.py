@@ -10,6 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
+from g2lc.models.language_model import LanguageModel
+from g2lc.request import Request
+
 Path = tuple[int, ...]
 Chances = Mapping[int, float]  # of some tokens
 
@@ -89,3 +92,11 @@ def likeliest(starts: Sequence[tuple[Guesser, Path]], count: int, least: float) 
         chance, index, path = heapq.heappop(waiting)
         yield index, path
         offer(index, path, -chance)
+
+
+def guesser_for(request: Request, writer: LanguageModel) -> Guesser:
+    """Return a guesser that expects the writer's answer to hold the keywords and much of the source."""
+    known = list(writer.encode(request.sentence).ids)
+    for alternatives in request.keywords:
+        known.extend(writer.token_ids_at(1, alternatives[0]))
+    return Guesser(known)
