@@ -1,12 +1,15 @@
-"""The method `g2lc`, which is one of two searches, according to the model that writes."""
+"""The method `g2lc`, which is one of three searches, according to the model that writes."""
 
 import warnings
 from dataclasses import dataclass, fields, replace
 
+from g2lc.errors import ConfigError
 from g2lc.objectives.objective import Objective
+from g2lc.searchers.ask_and_repair import AskAndRepair
 from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.draft_and_verify import DraftAndVerify
 from g2lc.searchers.gradient_edit import GradientEditor
+from g2lc.support.settings import Size
 
 
 @dataclass(frozen=True)
@@ -14,11 +17,16 @@ class DefaultMethod(GradientEditor):
     """The settings of `g2lc`. A chat model drafts and verifies, unless `word_edits` asks for the gradient editor."""
 
     word_edits: bool = False
+    calls: Size = 4  # of a writer that gives only text, for one sentence, unless `steps` says how many follow the first
 
     def for_objective(self, objective: Objective) -> Searcher:
         """Return the search that suits the objective's writer. It does not stop early if a term steers."""
         steered = any(term.steers for term in objective.terms)
         method = replace(self, enough=None) if steered else self
+        if objective.chat_writer:
+            if self.word_edits:
+                raise ConfigError(f"word_edits needs logits, and {objective.chat_writer.model.name} gives only text")
+            return AskAndRepair(method.enough, self.calls - 1 if self.steps is None else self.steps)
         if self.word_edits or not objective.proposal_term.model.chats:
             return method
         shared = {field.name: getattr(method, field.name) for field in fields(DraftAndVerify)}

@@ -7,18 +7,18 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from g2lc.searchers.core.problem import Problem, Sight, Steps
+from g2lc.searchers.core.problem import Problem, Steps
 from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.drafting.correction import correct
 from g2lc.searchers.drafting.extraction import extract_sentences, summarise_an_extract
 from g2lc.searchers.drafting.insertion import extend_the_source, insert_keywords, open_with_a_phrase
 from g2lc.searchers.drafting.meaning_repair import repair_meaning
+from g2lc.searchers.drafting.own_drafts import repair_own_drafts
 from g2lc.searchers.drafting.replacement import replace_banned_span
 from g2lc.searchers.drafting.samples import sample_answers
 from g2lc.searchers.drafting.shortening import delete_a_span
 from g2lc.searchers.editing.drafters import Beams, DrafterName, Suggestion, names_of
-from g2lc.searchers.editing.edit import EditOutcome
 from g2lc.searchers.editing.pool import Pool
 from g2lc.support.settings import Amount, Share
 from g2lc.text.sentence import Sentence
@@ -39,6 +39,7 @@ class DraftAndVerify(Searcher):
 
     async def search(self, problem: Problem) -> Sentence:
         pool = Pool(problem, self.enough)
+        await repair_own_drafts(pool)
         steps_used = 0
         for name in names_of(self.start):
             if pool.suffices or (pool.obeys and self._is_spent(problem, steps_used)):
@@ -46,33 +47,19 @@ class DraftAndVerify(Searcher):
             drafts = await self._drafter(name)(pool)
             if drafts and pool.obeys:
                 steps_used += 1
-            await self._verify(pool, name, drafts)
+            await pool.offer(name, drafts)
         turns_without_a_gain = 0
         while self.steps and turns_without_a_gain < _PATIENCE:
             if pool.suffices or self._is_spent(problem, steps_used):
                 break
             steps_used += 1
-            gained = await self._verify(pool, "samples", await sample_answers(pool))
+            gained = await pool.offer("samples", await sample_answers(pool))
             turns_without_a_gain = 0 if gained else turns_without_a_gain + 1
         return await pool.outcome()
 
     def _is_spent(self, problem: Problem, steps_used: int) -> bool:
         """Return whether the steps or the budget are used up."""
         return (self.steps is not None and steps_used >= self.steps) or problem.spent() >= 1
-
-    @staticmethod
-    async def _verify(pool: Pool, name: DrafterName, drafts: Sequence[Sentence]) -> bool:
-        """Check the drafts, and hold the best if it beats the draft in hand. Return whether it does."""
-        if not drafts:
-            return False
-        held = pool.best
-        better = await pool.better_than(drafts, held)
-        if held is not None:
-            outcome = EditOutcome(name, None, better[0]) if better else EditOutcome(name, None, nearest=drafts[0])
-            pool.note(outcome, held, Sight())
-        elif better:
-            pool.add(name, better[0])
-        return bool(better)
 
     def _drafter(self, name: DrafterName) -> PoolDrafter:
         drafters: dict[DrafterName, PoolDrafter] = {

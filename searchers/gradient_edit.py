@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from g2lc.searchers.core.problem import Problem, Sight, Steps
 from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.beam import BeamSearch
+from g2lc.searchers.drafting.own_drafts import OwnDrafts
 from g2lc.searchers.editing.drafters import Bare, Beams, Drafter, DrafterName, Suggestion, names_of
 from g2lc.searchers.editing.edit import EditOutcome
 from g2lc.searchers.editing.places import PlacePicker
@@ -42,7 +43,7 @@ class GradientEditor(Searcher):
     async def search(self, problem: Problem) -> Sentence:
         pool = Pool(problem, self.enough)
         steps = (30 if self.start == "bare" else 3) if self.steps is None else self.steps
-        for name, drafter in self._drafters().items():
+        for name, drafter in self._drafters(problem).items():
             if name == "beam" and self.enough is not None and any(map(problem.rules.allows, pool.drafts)):
                 continue  # where the writer can obey of its own accord, forcing it writes worse
             if drafts := await pool.better_than(await drafter.draft(problem)):
@@ -87,12 +88,13 @@ class GradientEditor(Searcher):
         picker.note(site.draft, site.places, outcome.edits)
         return outcome, Sight(site.places, picker.saliency.gradient, picker.saliency.surprisal)
 
-    def _drafters(self) -> dict[DrafterName, Drafter]:
-        """Return the drafters of `start`, without those that need a chat model."""
+    def _drafters(self, problem: Problem) -> dict[str, Drafter]:
+        """Return the row's own drafts if it has any, and the drafters of `start` that need no chat model."""
         beams = Beams(self.beam)
         known: dict[DrafterName, Drafter] = {"beam": beams, "bare": Bare(), "suggestion": Suggestion(beams)}
         known["correction"] = known["suggestion"]
-        return {name: known[name] for name in names_of(self.start) if name in known}
+        drafters: dict[str, Drafter] = {"drafts": OwnDrafts()} if problem.segment.drafts else {}
+        return drafters | {name: known[name] for name in names_of(self.start) if name in known}
 
     def _proposers(self, pool: Pool) -> list[Proposer]:
         proposers: list[Proposer] = [BanProposer(), GlossaryProposer(), KeywordProposer(), LengthProposer()]

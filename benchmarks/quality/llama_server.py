@@ -95,6 +95,17 @@ class LlamaServer:
             self.close()
             raise
 
+    @property
+    def url(self) -> str:
+        """The base URL of its OpenAI-compatible interface."""
+        return f"http://{_HOST}:{self._port}/v1"
+
+    def busy_slots(self) -> int:
+        """Return how many slots are at work."""
+        with closing(HTTPConnection(_HOST, self._port)) as connection:
+            connection.request("GET", "/slots")
+            return sum(slot["is_processing"] for slot in json.load(connection.getresponse()))
+
     def close(self) -> None:
         """Stop the server, and wait until it has ended."""
         self._finalizer()

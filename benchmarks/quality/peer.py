@@ -3,7 +3,7 @@
 It gets the model and the prompt of the task's default recipe, so it is told the same rules and shown the same examples.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from queue import SimpleQueue
@@ -24,10 +24,23 @@ from g2lc.text.english.conventions import Convention
 from quality.llama_server import LlamaServer, quantized
 
 PARALLEL_SLOTS = 16
-_TEMPERATURES = (0.0, 0.8, 0.8)  # of the tries: the first is greedy, and the others are sampled
-_MAX_TOKENS = 200
+TEMPERATURES = (0.0, 0.8, 0.8)  # of the tries: the first is greedy, and the others are sampled
+MAX_TOKENS = 200
 _ROW_TOKENS = 512  # of KV cache for each slot's question and answer. A long row can use what the others leave free
 _MIN_CONTEXT = 2048
+
+
+def answer_row(task: str, row: Mapping[str, Any], first_that_obeys: Callable[[Request], str | None]) -> dict[str, Any]:
+    """Return the `output` that a function gives for a row's request, or an `error` if it gives none."""
+    fields = read_fields(row)
+    typed_source = fields.pop("source", "")
+    convention = Convention.of(typed_source, casual=False)
+    source = convention.ordinary(typed_source)
+    request = Request(source, **fields, writes_freely=task == "generate", revises=task == "revise")
+    text = first_that_obeys(replace(request, summarises=is_a_summary(request)))
+    if text is None:
+        return {"output": None, "error": "no try obeyed"}
+    return {"output": convention.restore(text)}
 
 
 class Peer:
@@ -75,15 +88,7 @@ class Peer:
 
     def answer(self, row: Mapping[str, Any]) -> dict[str, Any]:
         """Return the first try that obeys the row's rules as `output`, or else an `error`."""
-        fields = read_fields(row)
-        typed_source = fields.pop("source", "")
-        convention = Convention.of(typed_source, casual=False)
-        source = convention.ordinary(typed_source)
-        request = Request(source, **fields, writes_freely=self._task == "generate", revises=self._task == "revise")
-        text = self._first_that_obeys(replace(request, summarises=is_a_summary(request)))
-        if text is None:
-            return {"output": None, "error": "no try obeyed"}
-        return {"output": convention.restore(text)}
+        return answer_row(self._task, row, self._first_that_obeys)
 
     def _first_that_obeys(self, request: Request) -> str | None:
         """Return the first try that obeys, if any does. All tries use one slot, so the question is read only once."""
@@ -92,8 +97,8 @@ class Peer:
         matcher = Matcher(request)
         slot = self._free_slots.get()
         try:
-            for seed, temperature in enumerate(_TEMPERATURES):
-                text = self._server.complete(tokens, slot, _MAX_TOKENS, temperature, seed).strip()
+            for seed, temperature in enumerate(TEMPERATURES):
+                text = self._server.complete(tokens, slot, MAX_TOKENS, temperature, seed).strip()
                 if matcher.allows(text):
                     return text
             return None

@@ -50,6 +50,7 @@ terms:
       - {instruction: Describe this shop., source: "name: Pia, sells: hats, area: old town", text: Pia is a famous hat shop with friendly staff., answers: [yes, no]}
   recognizer: {kind: meaning, weight: 2, guard: 0.6}
   fluency: {weight: 0.02}  # if a language model is named
+  toward: {weight: 0}  # a label must hold, but does not rank the texts
 beam: {width: 4, patience: 4}
 methods:
   g2lc: {start: [suggestion, replacement, samples, replacement, focus, extract, samples, beam], enough: 0, beam: dba}

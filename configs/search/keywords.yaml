@@ -37,6 +37,7 @@ terms:
   fluency: {weight: 0.5}  # if a language model is named
   length: {weight: 1.5, words: 8}  # less than a word costs, so a fragment loses, but padding gains nothing
   repetition: {weight: 3, words: 0.5}
+  toward: {weight: 0}  # a label must hold, but does not rank the texts
 beam: {width: 4, patience: 3, finalists: 3, margin: 6}
 methods:
   g2lc: {start: [suggestion, samples, samples, samples, samples, beam], enough: 0.98, beam: dba}

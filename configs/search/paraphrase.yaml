@@ -40,5 +40,6 @@ terms:
   grammar: {weight: 3}
   critic: {guard: 0.7}  # it doubts many a good question
   overlap: {weight: 7, free: 0.4, unchanged: 4, articles: 0.3}
+  toward: {weight: 0}  # a label must hold, but does not rank the texts
 methods:
   g2lc: {start: [suggestion, samples, samples, samples, beam]}  # sampling again gives more good texts than the drafter `repair`

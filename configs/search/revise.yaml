@@ -27,7 +27,7 @@ terms:
   recognizer: {kind: meaning, weight: 15, guard: 0.6}
   grammar: {weight: 3}
   critic: {cases: [toward, whole, cut], leniency: 0.6}  # it sees clumsy replacements and cuts, which the others miss
-  toward: {weight: 2, classifier: distilbert/distilbert-base-uncased-finetuned-sst-2-english}  # loaded if asked for
+  toward: {weight: 2}  # its classifier is loaded if a label is asked for
   edits: {weight: 1.2, respell: 1, grammar: 1, content: 2}
   length: {weight: 0.5, share: 1}  # or deleting a word would pay just by making the text shorter
 methods:

@@ -18,7 +18,7 @@ from g2lc.data.io.glossaries import glossary_of
 from g2lc.errors import LimitError, RequestError
 from g2lc.glossary.glossary import Glossary
 from g2lc.support import limits
-from g2lc.text.cells import read_number, read_share
+from g2lc.text.cells import literal_list, read_number, read_share
 from g2lc.text.phrases import check_count, read_avoid, read_keywords, read_long_text, read_phrase, read_text
 
 LONG_SOURCE = "long_source"  # the key, in a validation's context, that lets the source be a whole document
@@ -28,6 +28,7 @@ class Kind(enum.Enum):
     """What a field holds. It decides the field's flag, and its control on the page."""
 
     TEXT = enum.auto()
+    TEXTS = enum.auto()
     LABEL = enum.auto()
     PHRASES = enum.auto()
     SWITCH = enum.auto()
@@ -99,8 +100,31 @@ def _affix(value: object, info: ValidationInfo) -> str:
     return text.strip()
 
 
-def _label(value: object, info: ValidationInfo) -> str:
-    return read_phrase(value, str(info.field_name))
+def _texts(value: object, info: ValidationInfo) -> tuple[str, ...]:
+    """Return the texts of a list, less blank ones. A string is one text, unless it spells out a list of strings."""
+    name = str(info.field_name)
+    if isinstance(value, str):
+        value = _texts_in_cell(value)
+    if not isinstance(value, list | tuple) or not all(isinstance(text, str | None) for text in value):
+        raise RequestError(_must_be("a text or a list of texts", value, info))
+    check_count(name, len(value), limits.DRAFTS)
+    texts = [read_text(text, name).strip() for text in value if text]
+    for text in texts:
+        check_count(f"words in one of the {name}", len(text.split()), limits.SOURCE_WORDS)
+    return tuple(text for text in dict.fromkeys(texts) if text)
+
+
+def _texts_in_cell(cell: str) -> list[str]:
+    """Return the strings of a list in JSON or as pandas writes it. Any other cell is one text."""
+    items = literal_list(cell.strip()) if cell.lstrip().startswith("[") else None
+    if items is None or not all(isinstance(item, str) for item in items):
+        return [cell]
+    return items
+
+
+def _label(value: object, info: ValidationInfo) -> object:
+    """Return a label, or a function as it is. No text is ever taken for a function, so a row cannot name code."""
+    return value if callable(value) else read_phrase(value, str(info.field_name))
 
 
 def _glossary(value: object) -> Glossary:
@@ -115,9 +139,10 @@ _GlossaryInput = dict[str, str | list[str] | None] | str
 _ShareInput = Annotated[float, Field(ge=0, le=1)]
 
 Text = Annotated[str, Kind.TEXT, BeforeValidator(_text)]
+Texts = Annotated[tuple[str, ...], Kind.TEXTS, BeforeValidator(_texts, json_schema_input_type=str | list[str])]
 Source = Annotated[str, Kind.TEXT, BeforeValidator(_source)]
 Affix = Annotated[str, Kind.TEXT, BeforeValidator(_affix)]
-Label = Annotated[str, Kind.LABEL, BeforeValidator(_label)]
+Label = Annotated[str, Kind.LABEL, PlainValidator(_label, json_schema_input_type=str)]
 Switch = Annotated[bool, Kind.SWITCH, WrapValidator(_switch)]
 WholeNumber = Annotated[int, Kind.WHOLE_NUMBER]  # each field adds its own `whole_number(low, high)`
 UpperBound = Annotated[int | None, Kind.WHOLE_NUMBER, whole_number(1)]

@@ -3,6 +3,8 @@
 A searcher is written for a single row, and awaits `ask(function, items)`. Whenever all rows are waiting, the
 function that most of them want is called once, on the items of them all. A new row may take the place of one that
 is done. A function that is marked `defer` costs much however few ask, so it waits until most rows want it.
+
+A row may also await `result_of(future)`, for work in another thread. The other rows go on meanwhile.
 """
 
 import gc
@@ -11,6 +13,7 @@ import time
 import types
 from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -26,6 +29,7 @@ B = TypeVar("B")
 _QUORUM = 0.75  # of the rows: a deferred function that so many want is served
 _PATIENCE = 12  # calls, after which a function is served however few want it, so that no row holds a file up
 _SLICE = 0.1  # seconds that a row works by itself before it gives way
+_IDLE = 0.02  # seconds that a step waits for a future, before the caller may add rows or stop some
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _Function = Callable[[Sequence[Any]], Sequence[Any]]
 
@@ -51,6 +55,16 @@ def _wait(function: _Function, items: Sequence[Any]) -> Generator[Any, Any, Any]
 def ask(function: Callable[[Sequence[A]], Sequence[B]], items: Sequence[A]) -> Awaitable[list[B]]:
     """`function(items)`, which must give one answer for each item."""
     return _wait(function, items)
+
+
+@types.coroutine
+def result_of(future: Future[B]) -> Generator[Any, Any, B]:
+    """Return the future's result once it is done. If the row is stopped first, the future is cancelled."""
+    try:
+        yield future, ()
+    finally:
+        future.cancel()
+    return future.result()
 
 
 @types.coroutine
@@ -112,10 +126,11 @@ class Scheduler(Generic[A, B]):
         self._ready: dict[_Running, Any] = {}  # with the answer that each is to get
         self._paused: list[_Running] = []  # they go on after the next call
         self._waiting: dict[_Function, dict[_Running, Sequence[Any]]] = {}
+        self._futures: dict[_Running, Future[Any]] = {}
         self._passed_over = Counter[_Function]()
 
     def __len__(self) -> int:
-        return len(self._ready) + len(self._paused) + sum(map(len, self._waiting.values()))
+        return len(self._ready) + len(self._paused) + len(self._futures) + sum(map(len, self._waiting.values()))
 
     def add(self, key: A, coroutine: Coroutine[Any, Any, B], watch: Stopwatch | None = None) -> None:
         self._ready[_Running(key, coroutine, watch or Stopwatch())] = None
@@ -127,6 +142,8 @@ class Scheduler(Generic[A, B]):
 
     def _step(self) -> list[tuple[A, Any]]:
         self._wake_stopped()
+        if self._futures:
+            self._wake_answered()
         if not self._ready and self._waiting:
             self._serve_most_wanted()
         # One paused row at a time, so that many of them delay a call no more than one does.
@@ -140,6 +157,17 @@ class Scheduler(Generic[A, B]):
                 self._ready[row] = calls.pop(row)
             if not calls:
                 del self._waiting[function]
+
+    def _wake_answered(self) -> None:
+        """Make the rows ready whose futures are done. A row's time runs while its future does, and not in a queue."""
+        if not (self._ready or self._paused or self._waiting):
+            wait(self._futures.values(), _IDLE, FIRST_COMPLETED)
+        for row, future in list(self._futures.items()):
+            if future.done() or row.watch.stop():
+                row.watch.past, row.watch.since = row.watch.seconds, None
+                self._ready[row] = self._futures.pop(row)
+            elif future.running() and row.watch.since is None:
+                row.watch.since = time.perf_counter()
 
     def _resume(self, row: _Running, answer: Any) -> list[Any]:
         """The row's outcome, if it ends."""
@@ -158,6 +186,8 @@ class Scheduler(Generic[A, B]):
             row.watch.past, row.watch.since = row.watch.seconds, None
         if function is None:
             self._paused.append(row)
+        elif isinstance(function, Future):
+            self._futures[row] = function
         else:
             self._waiting.setdefault(function, {})[row] = items
         return []

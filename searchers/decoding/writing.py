@@ -1,11 +1,11 @@
 """Asking the writer for drafts: the one way from a problem to the sampler, and from its samples back to drafts."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from g2lc.constraints.draft_rules import DraftRules
+from g2lc.constraints.target import Target
 from g2lc.objectives.rewrites import brought_in
 from g2lc.objectives.terms.grammar import Grammar
 from g2lc.request import Request
@@ -14,16 +14,14 @@ from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.open_policy import longest_answer
 from g2lc.searchers.decoding.policy import trigrams
 from g2lc.searchers.decoding.sampling import Opening, Sample, Sampler, Sampling
-from g2lc.text.english.inflection import uncapitalised
-from g2lc.text.sentence import STOPS, Sentence, capitalised
+from g2lc.searchers.editing.styling import as_draft
+from g2lc.text.sentence import Sentence, capitalised
 
 Forbids = Callable[[str, str], bool]  # whether a token may not follow a text
 TEMPERATURE = 0.4  # low, since the samples shun each other's words as well
 _SPARE_TOKENS = 40
 _FAULTS_TOLD = 6
 _DETERMINERS = ("A", "An", "The", "This")  # one for another is no new start
-_STOPS_AT_A_QUOTATION = (('."', '".'), (".”", "”."))  # inside its closing mark, and outside
-_QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 
 
 def opening(problem: Problem, text: str) -> Opening:
@@ -68,14 +66,14 @@ async def write_samples(
     if not openings:
         return {}
     term, rules = problem.objective.proposal_term, problem.rules
-    model, prompt = term.model, term.prompt(_with_own_rules(problem, told or problem.request))
+    model, prompt = term.model, term.prompt(with_own_rules(problem, told or problem.request))
     model.check_prompt(prompt)
     problem.evaluations += len(openings)
     (samples,) = await ask(Sampler(model), [_sampling(problem, prompt, openings, temperature, forbids)])
     grammar = problem.objective.find(Grammar)
     drafts: dict[Sentence, Sample] = {}
     for sample in samples:
-        draft = _as_draft(rules, sample.text)
+        draft = as_draft(rules, sample.text)
         drafts.setdefault(draft, sample)
         if grammar is not None and _is_unforced(problem):
             problem.cache.waive(draft, grammar)
@@ -94,11 +92,12 @@ def _is_unforced(problem: Problem) -> bool:
     return not (brought_in(request) or rules.own or rules.matcher.avoid.find(request.source))
 
 
-def _with_own_rules(problem: Problem, request: Request) -> Request:
+def with_own_rules(problem: Problem, request: Request) -> Request:
     """Return the request with what the user's own rules say against its source. The writer knows no more of them."""
-    if not (request.source and problem.rules.own):
+    own = [rule for rule in problem.rules.own if not isinstance(rule, Target)]  # of which it is told a wish
+    if not (request.source and own):
         return request
-    messages = [one.message for rule in problem.rules.own for one in rule.violations(request.source)]
+    messages = [one.message for rule in own for one in rule.violations(request.source)]
     faults = "; ".join(messages[:_FAULTS_TOLD])
     return replace(request, instruction=f"{request.instruction} Fix this: {faults}.".strip()) if faults else request
 
@@ -141,27 +140,3 @@ def _rules_out(rules: DraftRules, forbids: Forbids | None, text: str, token: str
         return True
     asked = keywords.items if rules.request.writes_freely else keywords.items[: len(rules.request.keywords)]
     return token[:1] != " " and keywords.find(longer, asked).count(None) > keywords.find(text, asked).count(None)
-
-
-def _with_ending(text: str, endings: Sequence[str]) -> str:
-    """A stop is added, dropped or swapped as the source has it. A statement is never made a question."""
-    ending = endings[0]
-    for inside, outside in _STOPS_AT_A_QUOTATION:
-        if text.endswith((inside, outside)) and ending in (".", inside):
-            return text[:-2] + (outside if ending == "." else inside)
-    loose = STOPS if not ending else ".!" if ending in (".", "!") else ""
-    is_due = list(endings) == [""] or not text.endswith(tuple(endings))
-    return text.rstrip(loose) + ending if is_due and loose and text.rstrip(loose)[-1:].isalnum() else text
-
-
-def _as_draft(rules: DraftRules, text: str) -> Sentence:
-    """A model's text in the task's style: with no quotes round it, and with the case and the ending that are due."""
-    if (quoted := _QUOTED.fullmatch(text)) and not _QUOTED.fullmatch(rules.request.sentence.text):
-        text = quoted[1]
-    text = _with_ending(text, rules.endings)
-    for form in rules.forms:  # a name is spelt as it was given, whatever case the model prefers
-        if not form.islower() and form not in text:
-            text = form.join(re.split(rf"(?<!\S){re.escape(form)}(?!\w)", text, maxsplit=1, flags=re.IGNORECASE))
-    draft = rules.draft(text)
-    in_lower_case = rules.request.source[:1].islower() and not rules.capital and rules.style.keeps_case
-    return uncapitalised(draft) if in_lower_case and not text.startswith(rules.forms) else draft

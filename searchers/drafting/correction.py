@@ -4,15 +4,16 @@ A change's evidence is how much the writer preferred it to copying, which its ow
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from g2lc.meaning.rewrite import is_content_word
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.sampling import Sample
 from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write_samples
-from g2lc.searchers.editing.differences import Difference, differences, with_differences
 from g2lc.searchers.editing.pool import Pool
+from g2lc.text.differences import Difference, differences, with_differences
 from g2lc.text.english.articles import article_for
 from g2lc.text.english.dialects import regional_usage
 from g2lc.text.english.error_kinds import ErrorKind, error_kind, is_respelling
@@ -32,9 +33,12 @@ _LEAST_MERIT = 5.5
 _FOR_AGREEMENT = 3.5  # a writer likes to copy, so where it changes a verb's number at all, it is seldom wrong
 _COMPANY = 0.6  # the share of the other changes' evidence that counts for a change, since errors come in company
 _LARGEST_MARGIN = 10.0  # nats
+_USUAL_MARGIN = 5.5  # nats, that are assumed where a writer gives no scores
 _SIC = r"[\[(]sic[\])]"
 # A quotation or a word before the mark, or a quotation that holds it.
 _MARKED_SIC = re.compile(rf"""(?:["“][^"“”]*["”]|['‘][^'‘’]*['’]|\S+)\s*{_SIC}|["“][^"“”]*{_SIC}[^"“”]*["”]""")
+
+Margin = Callable[[Sentence], float]  # by how much the writer preferred its answer to one without some change
 
 
 class _Change(NamedTuple):
@@ -56,7 +60,7 @@ async def correct(pool: Pool) -> list[Sentence]:
     source = problem.segment.seeds[0]
     drafts = []
     for answer, sample in samples.items():
-        draft = _corrected(problem, source, answer, sample)
+        draft = _corrected(problem, source, answer, partial(_margin, problem, sample))
         if not problem.rules.allows(draft):  # a rule may ask for more than a correction
             draft = answer
         if draft != answer:
@@ -65,9 +69,15 @@ async def correct(pool: Pool) -> list[Sentence]:
     return drafts or [source]
 
 
-def _corrected(problem: Problem, source: Sentence, answer: Sentence, sample: Sample) -> Sentence:
+def with_plain_corrections(problem: Problem, answer: Sentence) -> Sentence:
+    """Return the source with the changes that fix an error, of an answer that comes with no scores."""
+    draft = _corrected(problem, problem.segment.seeds[0], answer, lambda without: _USUAL_MARGIN)
+    return draft if problem.rules.allows(draft) else answer
+
+
+def _corrected(problem: Problem, source: Sentence, answer: Sentence, margin: Margin) -> Sentence:
     """Return the source with each change that has enough merit and breaks no rule."""
-    choices = _choices(problem, source, answer, sample)
+    choices = _choices(problem, source, answer, margin)
     evidence = [max(change.evidence for change in changes) for changes in choices]
     taken: list[Difference] = []
     for changes, own in zip(choices, evidence, strict=True):
@@ -87,7 +97,7 @@ def _faults(problem: Problem, draft: Sentence) -> int:
     return len(problem.rules.violations(draft)) + len(flaws)
 
 
-def _choices(problem: Problem, source: Sentence, answer: Sentence, sample: Sample) -> list[list[_Change]]:
+def _choices(problem: Problem, source: Sentence, answer: Sentence, margin: Margin) -> list[list[_Change]]:
     """Return each of the writer's changes that could fix an error, followed by the respellings inside it."""
     protected = _protected_positions(problem, source)
     every = _smallest_differences(source, answer)
@@ -97,7 +107,7 @@ def _choices(problem: Problem, source: Sentence, answer: Sentence, sample: Sampl
         kind = _kind(source, answer, parts)
         if kind is not None and not _touches(parts, protected):
             without = with_differences(source, answer, [part for part in every if part not in parts])
-            evidence = _WEIGHTS[kind] * _margin(problem, sample, without)
+            evidence = _WEIGHTS[kind] * margin(without)
             if kind == "agreement":
                 evidence += _FOR_AGREEMENT
             if _is_certain(source, answer, parts):
@@ -106,7 +116,7 @@ def _choices(problem: Problem, source: Sentence, answer: Sentence, sample: Sampl
         for part in _respellings(source, answer, parts):
             if [part] != parts and not _touches([part], protected):
                 without = answer.splice(part.new.start, part.new.stop, source.bare[part.old])
-                evidence = _WEIGHTS["spelling"] * _margin(problem, sample, without)
+                evidence = _WEIGHTS["spelling"] * margin(without)
                 changes.append(_Change([part], evidence, is_whole=False))
         if changes:
             choices.append(changes)

@@ -21,11 +21,11 @@ async def sample_answers(pool: Pool) -> list[Sentence]:
     is_a_paraphrase = problem.objective.proposal_term.copy_penalties(request).first_word > 0
     count = 1 if is_a_paraphrase and request.n_best == 1 else request.n_best + 1
     openings = [opening(problem, request.prefix)] * count
-    told = _request_to_tell(problem, pool.best)
+    told = request_to_tell(problem, pool.best)
     return as_revisions(problem, await write(problem, openings, TEMPERATURE, told))
 
 
-def _request_to_tell(problem: Problem, held: Sentence | None) -> Request:
+def request_to_tell(problem: Problem, held: Sentence | None) -> Request:
     """Return the request as the writer is asked it this time. Samples of one prompt share their faults."""
     request = problem.request
     if held is not None:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from g2lc.searchers.core.problem import Problem, Sight
@@ -39,6 +39,19 @@ class Pool:
         )  # fmt: skip
         return outcome.draft or draft
 
+    async def offer(self, drafter: str, drafts: Sequence[Sentence]) -> bool:
+        """Check some drafts, and hold the best if it beats the draft in hand. Return whether it does."""
+        if not drafts:
+            return False
+        held = self.best
+        better = await self.better_than(drafts, held)
+        if held is not None:
+            outcome = EditOutcome(drafter, None, better[0]) if better else EditOutcome(drafter, None, nearest=drafts[0])
+            self.note(outcome, held, Sight())
+        elif better:
+            self.add(drafter, better[0])
+        return bool(better)
+
     def rank(self, draft: Sentence) -> tuple[float, bool, float]:
         """Lower is better. For a draft that has been through `better_than`."""
         cache, violation = self.problem.cache, self._violation[draft]
@@ -52,6 +65,12 @@ class Pool:
     def obeys(self) -> bool:
         """Whether some draft has no violation."""
         return any(not self._violation[draft] for draft in self.drafts)
+
+    @property
+    def has_a_result(self) -> bool:
+        """Whether the best draft obeys, and passes the critics."""
+        best = self.best
+        return best is not None and not self._violation[best] and self.problem.cache.passes(best)
 
     async def outcome(self) -> Sentence:
         """The best draft. Where none obeys, the problem's own start competes."""

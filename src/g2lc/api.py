@@ -1,6 +1,6 @@
 """The Python interface. Models and PyTorch are loaded when they are first needed."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Literal, overload
@@ -8,6 +8,8 @@ from typing import Any, Literal, overload
 from g2lc.data.training.fetching import FOLDER
 from g2lc.engine.pairs import VerifiedRow
 from g2lc.errors import ConfigError, RequestError
+from g2lc.models.chat.choice import chosen_writer
+from g2lc.models.chat.writer import Message
 from g2lc.models.hardware import Hardware, Precision
 from g2lc.models.roles import Models
 from g2lc.recipe import TRAINABLE, VERIFY, Options
@@ -42,6 +44,9 @@ class Editor:
         n_best: How many different results to give, in `Result.alternatives`.
         allow_fewer: Whether `n_best` is only an upper bound.
         instruction: What to write about, or how. A prompted model is told it, but it is not guaranteed.
+        toward: The label that the classifier must give the result, such as "positive", or a function from a text
+            to a probability, which the result must bring to 0.5. Every task but `correct` takes it.
+        drafts: Texts of your own. The best that passes the checks is returned, and they are repaired if none does.
 
     Any call may also raise `ModelError`, if a model cannot be loaded, or `ConfigError`, if the editor's options do
     not suit the task.
@@ -122,9 +127,8 @@ class Editor:
             source: The text, which may be a long document.
             keywords: Words or phrases that the revised text must contain.
             trace: Whether to record each step of the search, in `Result.trace`.
-            **constraints: Any of those that `Editor` lists, and these.
+            **constraints: Any of those that `Editor` lists, and this one.
                 glossary: Terms and their replacements, as a mapping, a file's path or a list of paths.
-                toward: The label that the classifier must give the result, such as "positive".
 
         Returns:
             The result, whose `output` is the revised text. Each of its `changes` names the rule behind it, and
@@ -250,7 +254,7 @@ def load(
     method: str | None = None,
     lm: Name | None = None,
     backward_lm: Name | None = None,
-    generator: Name | None = None,
+    generator: Name | Callable[[list[Message]], str] | None = None,
     recognizer: Name | None = None,
     config: Config | None = None,
     steps: int | None = None,
@@ -258,6 +262,9 @@ def load(
     accelerator: str = "auto",
     precision: Precision | None = None,
     classifier: Name | None = None,
+    server: str | None = None,
+    concurrency: int | None = None,
+    timeout: float | None = None,
 ) -> Editor:
     """Return an editor on the pretrained defaults, or on the models that are named.
 
@@ -271,7 +278,8 @@ def load(
         method: The search method, such as "g2lc" (the default) or "cgmh".
         lm: The language model.
         backward_lm: A language model that reads from right to left, for the methods that use one.
-        generator: The model that writes: one that takes a prompt, or a trained generator or VAE.
+        generator: The model that writes: one that takes a prompt, or a trained generator or VAE. With a
+            `server`, it is the name of a model there. It may also be a function from chat messages to a string.
         recognizer: The entailment model, which checks meaning.
         config: A shipped recipe's name, a YAML file or a mapping. It is laid over each task's recipe.
         steps: How many editing steps a search may take.
@@ -279,6 +287,9 @@ def load(
         accelerator: "auto", "cpu", "gpu" or "mps".
         precision: The arithmetic of pretrained models: "auto", 8, 16 or 32.
         classifier: The model that gives the labels of `toward`.
+        server: The base URL of an OpenAI-compatible server that is to write. Its key is read from `G2LC_API_KEY`.
+        concurrency: The most calls at once: by default 16 of a server, and 1 of a function.
+        timeout: The seconds after which a call of the server is given up.
 
     Returns:
         The editor.
@@ -290,10 +301,12 @@ def load(
     Example:
         >>> editor = g2lc.load(lm="runs/lm", method="cgmh")
     """
+    named = generator if callable(generator) else _as_text(generator)
+    writer = chosen_writer(server, named, concurrency, timeout)
     models = Models(
         lm=_as_text(lm),
         backward_lm=_as_text(backward_lm),
-        generator=_as_text(generator),
+        generator=None if writer or callable(named) else named,
         recognizer=_as_text(recognizer),
     )
     options = Options(
@@ -304,6 +317,7 @@ def load(
         seed=seed,
         precision=precision,
         classifier=_as_text(classifier),
+        writer=writer,
     )
     session = Session(options, settings.build(Hardware, {"accelerator": accelerator}))
     _check_options(session)

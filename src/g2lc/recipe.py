@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from g2lc.errors import ConfigError
+from g2lc.models.chat.writer import ChatWriter
 from g2lc.models.hardware import Precision
 from g2lc.models.roles import Models, roles_in_use
 from g2lc.models.trained.folder import trained_kind
@@ -21,6 +22,7 @@ from g2lc.tasks.registry import TASKS
 VERIFY = "verify"  # it stands where a task's name does, but writes nothing
 TRAINABLE = ("lm", "recognizer", "generator", "vae")
 STEPLESS = ("gbs", "dba", "cbs", "beam", "shallow-fusion", "sep-bf", "asyn-bf", "vae")
+NEEDING_LOGITS = (*STEPLESS, "g2lc-paper", "cgmh", "cgmh-authors", "upsa", "sampling")
 COMPARED_SECONDS = 4  # a comparison's budget on the default models
 COMPARED_EVALUATIONS = 2000  # and on others
 Kept = Literal["names", "numbers", "negation", "kind", "rare", "keywords", "markup", "quantities", "equivalents"]
@@ -89,6 +91,7 @@ class Options:
     overlay: Config | None = None  # laid over `config`, by one entry of a comparison
     budget: Budget | None = None
     classifier: str | None = None  # for `toward`
+    writer: ChatWriter | None = None  # a server's model or a function, in place of the generator
     resumes: bool = False  # whether they are those of a stored run, whose config may hold retired settings
 
     def configured(self, instead: Shipped | None = None) -> dict[str, Any]:
@@ -135,10 +138,11 @@ class Options:
         if config.get("task", task) != task:
             name = self.overlay or self.config
             raise ConfigError(f"the recipe {name} is for the task {config['task']!r}, not {task!r}")
-        shipped = starting_recipe(task, self.chosen_models())
+        shipped = settings.read(task, "search") if self.writer else starting_recipe(task, self.chosen_models())
         values = settings.merge(shipped, config)
         values = settings.merge(values, self._flags(values))
-        return _without_unused_models(self._built(values, shipped))
+        recipe = _without_unused_models(self._built(values, shipped))
+        return _under_a_chat_writer(recipe, self.writer) if self.writer else recipe
 
     def refuse_unused_models(self, task: str) -> None:
         """Raise ConfigError if the user named a model that this task would not load. For a run of that task alone."""
@@ -214,6 +218,16 @@ def _without_unused_models(recipe: Recipe) -> Recipe:
     used = roles_in_use(recipe.terms)
     models = {role: name for role, name in recipe.models.by_role().items() if role in used}
     return replace(recipe, models=Models(**models))
+
+
+def _under_a_chat_writer(recipe: Recipe, writer: ChatWriter) -> Recipe:
+    """Return the recipe less its generator. Raises `ConfigError` if its method needs more of a writer than text."""
+    if recipe.method in NEEDING_LOGITS:
+        raise ConfigError(
+            f"the method {recipe.method} needs a model's logits or gradients, and {writer.name} gives only text; "
+            "use the method g2lc, or a local model"
+        )
+    return replace(recipe, models=replace(recipe.models, generator=None))
 
 
 def starting_recipe(task: str, models: Models) -> dict[str, Any]:

@@ -27,6 +27,7 @@ from g2lc.data.io.field_types import (
     Switch,
     Terms,
     Text,
+    Texts,
     UpperBound,
     WholeNumber,
     as_request_error,
@@ -35,7 +36,7 @@ from g2lc.data.io.field_types import (
 from g2lc.support import limits
 from g2lc.text.sentence import Sentence, closing, straightened
 
-_UNSEEDED = ("n_best", "allow_fewer", "glossary", "rules", "format")
+_UNSEEDED = ("n_best", "allow_fewer", "glossary", "rules", "format", "drafts")
 
 
 @dataclass(frozen=True)
@@ -77,14 +78,20 @@ class Request:
     glossary: Annotated[
         Terms, Field(description="terms and their replacements: a table, lines of `a = b`, or a mapping")
     ] = None
-    toward: Annotated[Label, Field(description="the label that the classifier must give the result")] = ""
+    toward: Annotated[
+        Label, Field(description="the label that the classifier must give the result; as a flag, also file.py:function")
+    ] = ""
     allow_fewer: Annotated[Switch, Field(description="give fewer than --n-best results rather than poor ones")] = False
+    drafts: Annotated[
+        Texts, Field(description="texts of your own: the best that passes is returned, and else they are repaired")
+    ] = ()
 
     # The task or the run sets the rest.
     kept: tuple[tuple[str, ...], ...] = ()  # more keywords, in any order and never inflected
     writes_freely: bool = False  # the source is to write from, and not to edit
     revises: bool = False  # the source, with its glossary applied, changes only where it must
     summarises: bool = False  # the text says less than the source, and nothing else
+    wish: str = ""  # what the writer is told of a function `toward`, which is among the `rules`
     format: str = "text"  # of a source that is a whole file
     rules: tuple[Any, ...] = ()  # a `RequestConstraint` for each of the user's own rules, made for this row
 
@@ -97,6 +104,11 @@ class Request:
     def is_question(self) -> bool:
         """Whether the source ends in a question mark."""
         return "?" in closing(self.sentence.text)
+
+    @property
+    def turns_to_a_label(self) -> bool:
+        """Whether it revises a text toward a label, so that the meaning is meant to change."""
+        return bool(self.toward) and self.revises
 
     def is_own_text(self, text: str) -> bool:
         """Return whether a text is the source to edit."""

@@ -19,6 +19,7 @@ from g2lc.models.hardware import Hardware
 from g2lc.recipe import Options, Recipe
 from g2lc.request import Request
 from g2lc.result import ReportedViolation, Result, Verification
+from g2lc.support import settings
 from g2lc.tasks.checking import violations
 from g2lc.tasks.registry import TASKS
 from g2lc.tasks.revise import REVISE
@@ -67,7 +68,10 @@ class Session:
         recipe = self.recipe(task)
         request = replace(self.reader(task, arguments).read({}), format=format)
         planned = plan(TASKS[task], recipe.keeping, request)
-        result = self.engine(task).answer(planned, trace) if planned.needs_model else assembled(planned, recipe)
+        if planned.needs_model or planned.has_drafts:
+            result = self.engine(task, lazy=planned.has_drafts).answer(planned, trace)
+        else:
+            result = assembled(planned, recipe)
         return replace(result, input=_as_input(arguments))
 
     def run(
@@ -117,7 +121,7 @@ class Session:
             recipe = self.recipe(task)
             from g2lc.engine.engine import Engine
 
-            self.engines[task] = Engine(recipe, self.loader(), lazy)
+            self.engines[task] = Engine(recipe, self.loader(), lazy, self.options.writer)
         if not lazy:
             self.engines[task].load()
         return self.engines[task]
@@ -146,7 +150,8 @@ class Session:
         from g2lc.objectives.terms.toward import Toward
 
         recipe = self.recipe(REVISE.name)
-        term = Toward(self.loader().at(recipe.precision_of), recipe.terms["toward"]["classifier"])
+        values = {key: value for key, value in recipe.terms["toward"].items() if key in ("classifier", "threshold")}
+        term = settings.build(Toward, values, "terms.toward", library=self.loader().at(recipe.precision_of))
         prose = Sentence(recipe.keeping.prose(request.source).strip())
         ((_, has_label),) = term.label.verdicts([(request, prose)])
         return has_label
@@ -154,6 +159,9 @@ class Session:
 
 def _as_input(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Return the arguments that a result repeats as its `input`: those that were given, and that JSON can hold."""
-    return {
-        name: value for name, value in arguments.items() if value != () and not isinstance(value, PathLike | Glossary)
-    }
+    given = {name: value for name, value in arguments.items() if value != ()}
+    return {name: value for name, value in given.items() if _fits_json(value)}
+
+
+def _fits_json(value: object) -> bool:
+    return not (isinstance(value, PathLike | Glossary) or callable(value))

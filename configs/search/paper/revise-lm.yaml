@@ -4,7 +4,7 @@ keep: [names, numbers, negation, markup, quantities]
 terms:
   fluency: {weight: 1}
   recognizer: {weight: 1.5, both_ways: false}
-  toward: {weight: 2, classifier: distilbert/distilbert-base-uncased-finetuned-sst-2-english}
+  toward: {weight: 2}
   edits: {weight: 0.7, respell: 1, grammar: 1, content: 2}
   dropped: {weight: 1.5}
   length: {weight: 2.5, share: 1}

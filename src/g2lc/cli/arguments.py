@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, _ActionsContainer
 from pathlib import Path
 from typing import Any
 
-from g2lc.cli.flags import Parser, add_models, add_precision, add_recipe, add_show_rules, encoding
+from g2lc.cli.flags import Parser, add_models, add_precision, add_recipe, add_server, add_show_rules, encoding
 from g2lc.cli.style_arguments import STYLE_COMMANDS
 from g2lc.data.io.field_types import Kind
 from g2lc.data.io.requests import FORMATS
@@ -21,6 +21,7 @@ Group = _ActionsContainer  # a parser, or a group of its arguments
 # How argparse takes the flag of each kind of request field. The values are checked later, as those of a row are.
 _FLAG_OPTIONS: dict[Kind, dict[str, Any]] = {
     Kind.TEXT: {"metavar": "TEXT"},
+    Kind.TEXTS: {"metavar": "TEXT", "nargs": "+", "action": "extend"},
     Kind.LABEL: {"metavar": "LABEL"},
     Kind.PHRASES: {"metavar": "WORD", "nargs": "+", "action": "extend", "default": []},
     Kind.SWITCH: {"action": "store_true", "default": None},
@@ -250,6 +251,7 @@ def _add_search(parser: ArgumentParser, has_classifier: bool) -> Group:
         "--method", help="g2lc (the default), g2lc-paper, cgmh, upsa, gbs, dba, beam, or another of docs/methods.md"
     )
     add_models(search.add_argument)
+    add_server(search.add_argument)
     if has_classifier:
         search.add_argument("--classifier", metavar="MODEL", help="gives the labels of --toward (default: sentiment)")
     search.add_argument("--steps", type=int, metavar="N", help="editing steps")

@@ -15,6 +15,7 @@ from g2lc.support.retired_settings import find_retired
 from g2lc.text.cells import split_bans
 
 if TYPE_CHECKING:
+    from g2lc.models.chat.writer import ChatWriter
     from g2lc.recipe import Options
 
 
@@ -56,8 +57,31 @@ def encoding(name: str) -> str:
 def add_models(add: Any) -> None:
     add("--lm", metavar="MODEL", help="language model: a folder or a Hugging Face name")
     add("--backward-lm", metavar="MODEL", help="backward language model, for CGMH, UPSA and the B/F methods")
-    add("--generator", metavar="MODEL", help="a trained generator or VAE, or a model that takes a prompt")
+    add(
+        "--generator",
+        metavar="MODEL",
+        help="a trained generator or VAE, a model that takes a prompt, or file.py:function",
+    )
     add("--recognizer", metavar="MODEL", help="entailment or paraphrase classifier")
+
+
+def add_server(add: Any) -> None:
+    add("--server", metavar="URL", help="an OpenAI-compatible server, whose model --generator names, writes the drafts")
+    add("--concurrency", type=int, metavar="N", help="calls at once (default: 16 of a server, and 1 of a function)")
+    add("--timeout", type=float, metavar="S", help="the seconds after which a call of the server is given up")
+
+
+def function_or_text(argument: str, what: str) -> Any:
+    """Return the function that an argument `file.py:function` names, and any other argument as it is."""
+    file, _, name = argument.rpartition(":")
+    if not (file.endswith(".py") and name.isidentifier()):
+        return argument
+    from g2lc.support.plugins import imported
+
+    function = imported(argument, what)
+    if not callable(function):
+        raise ConfigError(f"the {what} {argument} is not a function")
+    return function
 
 
 def add_precision(add: Any, default: str) -> None:
@@ -86,15 +110,29 @@ def run_options(given: Namespace) -> "tuple[Options, Hardware]":
     from g2lc.recipe import Options
     from g2lc.tasks.registry import TASKS
 
-    models = Models(**_values_of(given, "lm", "backward_lm", "generator", "recognizer"))
+    names = _values_of(given, "lm", "backward_lm", "generator", "recognizer")
+    writer = _writer(given) if hasattr(given, "server") else None
+    if writer:
+        del names["generator"]
+    models = Models(**names)
     chosen = _values_of(given, "method", "config", "steps", "seed", "precision", "classifier")
-    options = Options(models=models, **chosen)
+    options = Options(models=models, writer=writer, **chosen)
     if any(find_retired(options.configured())):
         options = replace(options, resumes=_resumes(given))
     if given.command in TASKS:
         options.refuse_unused_models(given.command)
     hardware = settings.build(Hardware, _values_of(given, "accelerator", "devices", "nodes"))
     return options, hardware
+
+
+def _writer(given: Namespace) -> "ChatWriter | None":
+    """Return the server's model or the function that the flags name, if they name either."""
+    from g2lc.models.chat.choice import chosen_writer
+
+    generator = given.generator
+    if generator and given.server is None:
+        generator = function_or_text(generator, "generator")
+    return chosen_writer(given.server, generator, given.concurrency, given.timeout)
 
 
 def _values_of(given: Namespace, *names: str) -> dict[str, Any]:

@@ -41,6 +41,10 @@ def _inputs(given: Namespace, recipe: Recipe) -> Iterator[tuple[str, Path | int]
     if given.config:
         for file in settings.files_of(given.config, "search"):
             yield "the recipe", file
+    for flag in ("toward", "generator"):
+        code, _, _ = (getattr(given, flag, None) or "").rpartition(":")
+        if code.endswith(".py"):
+            yield f"the code that --{flag} names", Path(code)
     for file in _code_files(recipe):
         yield "code that the recipe names", file
 

@@ -10,7 +10,7 @@ from typing import Any
 from g2lc.cli.display import Display
 from g2lc.cli.document_run import answer_document
 from g2lc.cli.file_runs import open_rows, run_rows, wants_json
-from g2lc.cli.flags import avoided, names_a_file, output_file, run_options
+from g2lc.cli.flags import avoided, function_or_text, names_a_file, output_file, run_options
 from g2lc.cli.inputs import scratch_folder
 from g2lc.cli.overwriting import refuse_overwriting_an_input
 from g2lc.cli.revise_check import revise_check
@@ -65,6 +65,8 @@ def _request_arguments(given: Namespace) -> dict[str, Any]:
     # The comma of `g2lc keywords dog, park` is not part of the word.
     fields["keywords"] = [split_alternatives(word.rstrip(",;") or word) for word in keywords]
     fields["avoid"] = avoided(given.avoid)
+    if fields["toward"]:
+        fields["toward"] = function_or_text(given.toward, "scorer")
     if fields["glossary"]:
         fields["glossary"] = read_glossaries(given.glossary, given.encoding)
     return {name: value for name, value in fields.items() if value not in (None, "", [])}
@@ -98,7 +100,8 @@ def _answer_rows(given: Namespace, session: Session, arguments: Mapping[str, Any
     """Answer each row of the input, or else the arguments as one row. Return 1 if a row failed."""
     task = TASKS[given.command]
     reader = session.reader(task.name, arguments)
-    as_one_row = {name: value for name, value in arguments.items() if name != "glossary"}  # a row cannot name a file
+    # A row can name neither a file nor a function.
+    as_one_row = {name: value for name, value in arguments.items() if name != "glossary" and not callable(value)}
     texts_only = output is not None and kind_of(output) == "txt"
     display = Display(wants_json(given), quiet=output is not None, texts_only=texts_only)
     with scratch_folder() as scratch:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from g2lc.cli.flags import Parser, add_models, add_precision, add_recipe, add_show_rules, encoding
+from g2lc.cli.flags import Parser, add_models, add_precision, add_recipe, add_server, add_show_rules, encoding
 
 
 def _add_check(parser: ArgumentParser) -> None:
@@ -31,6 +31,7 @@ def _add_style(parser: ArgumentParser) -> Any:
     add_show_rules(add)
     add = parser.add_argument_group("models (loaded only when a find needs them)").add_argument
     add_models(add)
+    add_server(add)
     add_recipe(add)
     add_precision(add, "auto for the default models, and 32 for those that you name")
     add("--accelerator", help="auto, cpu, gpu or mps")

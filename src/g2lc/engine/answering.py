@@ -9,7 +9,7 @@ from g2lc.engine.rejection import Rejection, failed_check
 from g2lc.errors import RequestError
 from g2lc.meaning.omissions import omissions
 from g2lc.objectives.objective import Objective
-from g2lc.objectives.rewrites import case_of
+from g2lc.objectives.rewrites import may_omit
 from g2lc.recipe import Recipe
 from g2lc.result import Result, Step
 from g2lc.searchers.core.batching import in_slices
@@ -17,7 +17,7 @@ from g2lc.searchers.core.n_best import choose
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.core.stopwatch import Stopwatch
-from g2lc.tasks.plan import Plan
+from g2lc.tasks.plan import Plan, Segment
 from g2lc.text.sentence import Sentence, is_mark
 
 
@@ -32,6 +32,8 @@ async def answer(
 
     try:
         for number, segment in enumerate(plan.segments):
+            if objective.chat_writer:
+                segment = _with_makeshift_start(segment)
             problem = Problem(segment, objective, recipe.seed, watch, recipe.budget, trace)
             try:
                 findings.append(await _search(problem, searcher))
@@ -44,6 +46,16 @@ async def answer(
         raise
 
 
+def _with_makeshift_start(segment: Segment) -> Segment:
+    """Return the segment with its start barred from the results, unless that is the source.
+
+    Under a writer that gives only text, no model here could tell that a start made of bare keywords reads badly.
+    """
+    source = segment.rules.draft(segment.rules.request.sentence.text)
+    is_the_source = segment.start in (source, *segment.seeds) and not segment.rules.request.writes_freely
+    return replace(segment, makeshift=not is_the_source)
+
+
 async def _search(problem: Problem, searcher: Searcher) -> Findings:
     best = await searcher.search(problem)
     drafts = await choose(problem, searcher, best)
@@ -53,7 +65,7 @@ async def _search(problem: Problem, searcher: Searcher) -> Findings:
 async def _findings(problem: Problem, drafts: list[Sentence]) -> Findings:
     options = await _options(problem, drafts)
     request = problem.request
-    if case_of(request) == "summary" or (case_of(request) == "cut" and not request.writes_freely):
+    if may_omit(request):
         best = next(draft for draft in drafts if problem.segment.text(draft) == options[0].text)
         left_out = omissions(request.sentence.text, problem.rules.finish(best).text)
         return Findings(options, changes=SegmentChanges(tuple(left_out), request.sentence.text))
@@ -92,7 +104,8 @@ async def _nearest(problem: Problem, best: Sentence) -> Sentence:
         if not any(one.field == "toward" for one in (await problem.violations([draft]))[0]):
             return draft
     if problem.request.toward and problem.rules.allows(problem.start):
-        raise RequestError(f"no revision was found that the classifier calls {problem.request.toward!r}", "toward")
+        kind = "revision" if problem.request.revises else "text"
+        raise RequestError(f"no {kind} was found that the classifier calls {problem.request.toward!r}", "toward")
     broken = next((one for draft in (best, *drafts, problem.start) for one in problem.rules.violations(draft)), None)
     if broken is None:
         raise RequestError("the model wrote nothing; reword the instruction", "instruction")

@@ -8,6 +8,7 @@ from g2lc.constraints.matcher import Matcher
 from g2lc.errors import RequestError
 from g2lc.request import Request
 from g2lc.support import limits
+from g2lc.tasks.drafts import refuse_drafts_of_a_document
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.on_prose import plan_on_prose
 from g2lc.tasks.plan import Plan, check_length, plan_new_text
@@ -21,8 +22,9 @@ def plan(task: Task, keeping: Keeping, request: Request) -> Plan:
     needed = [getattr(request, name) for name in task.needs]
     if not any(value and str(value).strip() for value in needed):
         raise RequestError(f"the request has no {', and no '.join(task.needs)}")
+    refuse_drafts_of_a_document(request)
     planned = _plan(task, keeping.of_format(request.format), request)
-    return replace(planned, source=request.source)
+    return replace(planned, request=request)
 
 
 def _plan(task: Task, keeping: Keeping, request: Request) -> Plan:

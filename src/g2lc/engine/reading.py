@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,12 @@ from typing import Any
 from g2lc.constraints.columns import Columns, field_named, read_fields
 from g2lc.constraints.own_rule import OwnRule
 from g2lc.constraints.references import FILLED_FIELDS, fill_references, referenced_names
+from g2lc.constraints.target import Scorer, Target
 from g2lc.data.io.glossaries import read_glossaries
 from g2lc.errors import RequestError
 from g2lc.recipe import Recipe
 from g2lc.request import FIELDS, Request
-from g2lc.support.settings import suggest
+from g2lc.support import settings
 from g2lc.tasks.registry import TASKS, columns_of
 from g2lc.tasks.task import Task
 from g2lc.text.cells import split_bans
@@ -28,7 +29,7 @@ def read_arguments(task: Task, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """
     for name in arguments:
         if name not in FIELDS:
-            raise RequestError(f"unknown option {name!r}; {suggest(name, FIELDS)}")
+            raise RequestError(f"unknown option {name!r}; {settings.suggest(name, FIELDS)}")
     fields = dict(arguments)
     if _is_text(fields.get("keywords")):
         fields["keywords"] = [fields["keywords"]]
@@ -37,6 +38,8 @@ def read_arguments(task: Task, arguments: Mapping[str, Any]) -> dict[str, Any]:
     paths = _glossary_paths(fields.get("glossary"))
     if paths:
         fields["glossary"] = read_glossaries(paths)
+    if callable(fields.get("toward")):
+        fields["toward"] = Scorer.of(fields["toward"])
     return read_fields(fields, columns_of(task))
 
 
@@ -60,6 +63,7 @@ class RequestReader:
     def __init__(self, recipe: Recipe, defaults: Mapping[str, Any]) -> None:
         self.defaults = dict(defaults)
         self._rules = [OwnRule.of(name, values) for name, values in recipe.constraints.items() if values is not None]
+        self._threshold = _threshold_of(recipe)
         # Only these differ from row to row, so that a long list of bans is not searched for braces again.
         self._with_references = [name for name in FILLED_FIELDS if referenced_names(defaults.get(name))]
         own = [column for rule in self._rules for column in rule.kind.columns]
@@ -83,7 +87,23 @@ class RequestReader:
             to_fill.pop("instruction", None)
         defaults = self.defaults | fill_references(to_fill, row)
         rules = tuple(rule.for_row(row) for rule in self._rules)
-        return Request(**_joined(defaults, stated), rules=rules)
+        fields = _joined(defaults, stated)
+        if callable(fields.get("toward")):
+            scorer = Scorer.of(fields.pop("toward"))
+            return Request(**fields, rules=(*rules, Target(scorer, self._threshold)), wish=scorer.wish)
+        return Request(**fields, rules=rules)
+
+
+def _threshold_of(recipe: Recipe) -> float:
+    """Return the score that a function `toward` must give a result."""
+    term = settings.section(recipe.terms, "toward")
+    stated = {"threshold": term["threshold"]} if "threshold" in term else {}
+    return settings.build(_Threshold, stated, "terms.toward").threshold
+
+
+@dataclass(frozen=True)
+class _Threshold:
+    threshold: settings.Share = 0.5
 
 
 def _joined(run: Mapping[str, Any], row: Mapping[str, Any]) -> dict[str, Any]:

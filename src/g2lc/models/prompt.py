@@ -4,6 +4,7 @@ import string
 from dataclasses import dataclass
 
 from g2lc.errors import ConfigError
+from g2lc.models.chat.writer import Message
 from g2lc.text.sentence import closing
 
 
@@ -47,6 +48,15 @@ class Prompt:
         asked = self.ask.format(keywords=keywords, source=source)
         blank = instruction and asked == self.ask.format(keywords="", source="") != self.ask
         return "\n".join(filter(None, [instruction, "" if blank else asked, rules]))
+
+    def messages(self, question: str) -> list[Message]:
+        """Return a chat that has the instruction, the examples as earlier turns, and then the question."""
+        messages = [{"role": "system", "content": self.instruction}] if self.instruction else []
+        for example in self.examples:
+            asked = self.format_prompt(example.keywords, example.source, example.instruction, example.rules)
+            messages.append({"role": "user", "content": asked})
+            messages.append({"role": "assistant", "content": example.answer})
+        return [*messages, {"role": "user", "content": question}]
 
     def format_alone(self, keywords: str, source: str) -> str:
         template = self.question if "?" in closing(source) else ""

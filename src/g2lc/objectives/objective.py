@@ -17,6 +17,7 @@ from torch import Tensor
 from g2lc.errors import ConfigError, ModelError, RequestError
 from g2lc.models.language_model import Gap, LanguageModel
 from g2lc.models.tokens import Fuzzy, Vectors
+from g2lc.objectives.prompted_writer import PromptedWriter
 from g2lc.objectives.term import Term, VectorTerm
 from g2lc.objectives.terms.likelihood import Generator, Likelihood
 from g2lc.objectives.terms.toward import RequestedLabel, Toward
@@ -24,6 +25,7 @@ from g2lc.request import Request
 from g2lc.text.sentence import Sentence
 
 T = TypeVar("T", bound=Term)
+NO_WRITER = "the objective needs a model that can write: name one with --lm or --generator"
 _TRUSTED_SPREAD = 2.0  # nats: a first-order estimate that spreads candidates wider is scaled down to this
 
 
@@ -105,16 +107,41 @@ def word_gradient_norms(loss: Tensor, sentences: Sequence[Sentence], read: Seque
 
 
 class Objective:
-    """The loss of a search. Its first likelihood is the `proposal_term`, whose model proposes words."""
+    """The loss of a search, and the model that writes.
 
-    def __init__(self, terms: Sequence[Weighted], backward: LanguageModel | None = None) -> None:
-        self.terms, self.backward = tuple(t for t in terms if t.weight), backward
+    That is the model of the first likelihood, which is the `proposal_term`, or else a `chat_writer` that gives only
+    text. With neither, an objective can still check texts.
+    """
+
+    def __init__(
+        self,
+        terms: Sequence[Weighted],
+        backward: LanguageModel | None = None,
+        chat_writer: PromptedWriter | None = None,
+    ) -> None:
+        self.terms = tuple(t for t in terms if t.weight)
+        self.backward = backward
+        self.chat_writer = chat_writer
         self.differentiable = [(t.weight, t.term) for t in self.terms if isinstance(t.term, VectorTerm)]
-        likelihoods = [t.term for t in self.terms if isinstance(t.term, Likelihood)]
-        if not likelihoods:
-            raise ConfigError("the objective needs a model that can write: name one with --lm or --generator")
-        self.proposal_term = likelihoods[0]
-        self._writing = [t for t in terms if t.term is self.proposal_term or isinstance(t.term, Generator)]
+        self._likelihood = self.find(Likelihood)
+        self._toward_terms = [t for t in terms if isinstance(t.term, Toward)]
+        self._writing = [t for t in terms if t.term is self._likelihood or isinstance(t.term, Generator)]
+
+    @property
+    def proposal_term(self) -> Likelihood:
+        """The term whose model proposes words. Raises `ConfigError` if no model gives logits."""
+        if self._likelihood is None and self.chat_writer:
+            raise ConfigError(
+                f"the method needs logits or gradients, and {self.chat_writer.model.name} gives only text"
+            )
+        if self._likelihood is None:
+            raise ConfigError(NO_WRITER)
+        return self._likelihood
+
+    @property
+    def can_write(self) -> bool:
+        """Whether there is a model that writes."""
+        return bool(self._likelihood or self.chat_writer)
 
     @cached_property
     def critics(self) -> dict[Weighted, float]:
@@ -130,7 +157,7 @@ class Objective:
     @cached_property
     def is_checked(self) -> bool:
         """Whether a result is held to its task's exact checks. A language model alone could seldom meet them."""
-        return bool(self.critics) or self.proposal_term.model.chats
+        return bool(self.critics or self.chat_writer) or self.proposal_term.model.chats
 
     def find(self, kind: type[T]) -> T | None:
         """Return the first term of a class, or None."""
@@ -148,10 +175,10 @@ class Objective:
 
     @cached_property
     def _toward(self) -> tuple[float, Toward]:
-        for part in self.terms:
+        for part in self._toward_terms:
             if isinstance(part.term, Toward):
                 return part.weight, part.term
-        raise RequestError("toward needs a term of that kind in the recipe", "toward")
+        raise RequestError("toward needs a term of that kind in the recipe for a label", "toward")
 
     @property
     def label(self) -> RequestedLabel:

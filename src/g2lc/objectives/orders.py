@@ -79,6 +79,8 @@ def orders(request: Request, keywords_told: bool = False) -> str:
         told.append(f'End with "{request.suffix}"')
     if request.toward:
         told.append(f"Make it {request.toward}.")
+    if request.wish and not (request.instruction and request.revises):
+        told.append(request.wish)
     if request.revises and not (request.toward or matcher.too_long(request.source)):
         told.append("Keep every detail.")
     if request.summarises:

@@ -6,9 +6,11 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from g2lc.errors import ConfigError
+from g2lc.models.chat.writer import ChatWriter
 from g2lc.models.loader import ModelLoader
 from g2lc.models.roles import role_of
-from g2lc.objectives.objective import Objective, Weighted
+from g2lc.objectives.objective import NO_WRITER, Objective, Weighted
+from g2lc.objectives.prompted_writer import PromptedWriter
 from g2lc.objectives.term import Term
 from g2lc.objectives.terms.answer import Answer
 from g2lc.objectives.terms.classifiers import Label, Recognizer
@@ -49,11 +51,30 @@ KINDS: dict[str, type[Term]] = {
 }
 
 
-def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library: ModelLoader) -> Objective:
-    """Return the objective that a recipe's `terms` describe.
+def assemble(
+    terms: Mapping[str, Any], models: Mapping[str, str | None], library: ModelLoader, writer: ChatWriter | None = None
+) -> Objective:
+    """Return the objective that a recipe's `terms` describe. A `writer` stands in for the generator.
 
     Each term has a `weight`, a `kind` (by default its name), and the arguments of that kind.
     """
+    if writer:
+        return Objective(_weighted_terms(terms, models, library), chat_writer=PromptedWriter.of(writer, terms))
+    parts = _weighted_terms(terms, models, library)
+    backward = models.get("backward_lm")
+    objective = Objective(parts, library.backward_model(backward) if backward else None)
+    if not objective.can_write:
+        raise ConfigError(NO_WRITER)
+    return objective
+
+
+def assemble_checks(terms: Mapping[str, Any], models: Mapping[str, str | None], library: ModelLoader) -> Objective:
+    """Return the objective less the terms that need the generator, which is therefore not loaded."""
+    return Objective(_weighted_terms(terms, {**models, "generator": None}, library))
+
+
+def _weighted_terms(terms: Mapping[str, Any], models: Mapping[str, str | None], library: ModelLoader) -> list[Weighted]:
+    """Return the terms, less those whose role has no model."""
     has_recognizer = any(
         role_of(name, values) == "recognizer" and values.get("model", models.get("recognizer"))
         for name, values in terms.items()
@@ -75,12 +96,11 @@ def assemble(terms: Mapping[str, Any], models: Mapping[str, str | None], library
         if kind == "critic" and not has_recognizer:  # it is the only judge
             arguments.pop("cases", None)
             arguments.pop("leniency", None)
-        if weighting.weight or kind == "generator":  # a generator with no weight still writes
+        if weighting.weight or kind in ("generator", "toward"):  # with no weight, they still write and give labels
             term = _make(name, kind, arguments, library)
             for_questions = weighting.for_questions if weighting.weight else None
             parts.append(Weighted(name, weighting.weight, term, for_questions, weighting.steers))
-    backward = models.get("backward_lm")
-    return Objective(parts, library.backward_model(backward) if backward else None)
+    return parts
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,17 @@ def case_of(request: Request) -> Case:
     """Return what a request does to its source."""
     if not request.source.strip():
         return "sourceless"
-    if request.toward:
+    if request.turns_to_a_label:
         return "toward"
     if request.summarises:
         return "summary"
     return "cut" if Matcher(request).too_long(request.source) else "whole"
+
+
+def may_omit(request: Request) -> bool:
+    """Return whether a request's text is a summary or a cut of its source, and so reports what it leaves out."""
+    case = case_of(request)
+    return case == "summary" or (case == "cut" and not request.writes_freely)
 
 
 def brought_in(request: Request) -> list[tuple[str, ...]]:

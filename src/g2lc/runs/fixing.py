@@ -113,8 +113,12 @@ class Fixer:
     def _settle(self, revision: Revision) -> None:
         """Have the model answer a revision's queries, if there are any."""
         engine = self._engine() if revision.queries else None
-        if engine:
+        if engine is None:
+            return
+        try:
             engine.settle(revision, self.progress)
+        except ModelError as error:  # such as a server that is down
+            self.model_error = error
 
     def _search(self, revision: Revision) -> dict[int, str | Failure]:
         """Return the new text, or the failure, of each sentence that needs a search."""
@@ -132,6 +136,8 @@ class Fixer:
         for index, result in engine.answers(plans.values()):
             if isinstance(result, RejectedError):
                 outcomes[numbers[index]] = Failure("no rewrite passed the checks")
+            elif isinstance(result, ModelError):
+                self.model_error = result
             elif isinstance(result, G2LCError):
                 outcomes[numbers[index]] = Failure(str(result))
             else:

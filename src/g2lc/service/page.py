@@ -44,6 +44,7 @@ _LABELS = {
     "n_best": ("How many options", ""),
     "inflect": ("Any form of a word counts (buy, buys, bought)", ""),
     "toward": ("Make it", "Such as positive or negative"),
+    "drafts": ("Your own draft", "It is used if it passes the checks, and repaired if not"),
     "novelty": ("How far the wording moves", "From 0 to 1"),
     "prefix": ("Starts with", ""),
     "suffix": ("Ends with", ""),
@@ -56,6 +57,7 @@ _LABELS = {
 }
 _CONTROLS = {
     Kind.TEXT: "text",
+    Kind.TEXTS: "lines",
     Kind.LABEL: "text",
     Kind.PHRASES: "list",
     Kind.SWITCH: "checkbox",

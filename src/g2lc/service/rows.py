@@ -16,7 +16,7 @@ from g2lc.service.access import RefusalError
 
 # They would pass through as any column does, but whoever sends one expects it to work.
 _SETTINGS = {field.name for kind in (Recipe, Models) for field in fields(kind)} - {"task", "batch", *OUTPUT_FIELDS}
-_SETTINGS |= {"model", "classifier", "config", "recipe", "steps", "input", "accelerator"}
+_SETTINGS |= {"model", "classifier", "config", "recipe", "steps", "input", "accelerator", "server"}
 _OWN_FAULT = "the service failed on this row; its log says why"
 
 

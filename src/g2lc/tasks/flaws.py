@@ -45,7 +45,7 @@ def changed_facts(request: Request, text: Sentence) -> Iterator[Violation]:
     matcher = Matcher(request)
     rewrite = Rewrite(request.sentence.text, text.text, request.summarises or matcher.too_long(request.source))
     for fact in facts.changed_facts(rewrite, _given(request)):
-        is_let_go = fact.change.kind == "lost" and (request.toward or matcher.avoid.find(fact.change.text))
+        is_let_go = fact.change.kind == "lost" and (request.turns_to_a_label or matcher.avoid.find(fact.change.text))
         if not is_let_go:
             yield from _as_violations([fact])
 

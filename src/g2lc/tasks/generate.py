@@ -126,7 +126,7 @@ GENERATE = Task(
     main_field="instruction",
     metrics=("loss", "constraints_kept", "bleu4", "words", "repetition", "nll", "unknown"),
     needs=("instruction", "source"),
-    own_fields=("source", "glossary", "max_sentences"),
+    own_fields=("source", "glossary", "max_sentences", "toward"),
     planner=_plan,
     rewrites=False,
 )

@@ -10,6 +10,7 @@ KEYWORDS = Task(
     main_field="keywords",
     metrics=("good", "loss", "loss_at_step", "nll", "unknown", "constraints_kept", "words", "repetition", "bleu4"),
     needs=("keywords", "prefix", "suffix"),
+    own_fields=("toward",),
     rewrites=False,
     keeping=lambda request, keep: replace(request, source=""),
 )

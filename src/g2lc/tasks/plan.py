@@ -29,6 +29,8 @@ class Segment:
     flaws: Flaws = lambda request, text: ()
     seeds: Sequence[Sentence] = ()  # the source as a draft, if the fewest edits are the aim
     makeshift: bool = False  # whether `start` obeys only by filler words or a blind cut, and so is no result
+    read: Callable[[str], str] = lambda text: text  # gives a user's text as the models read it; `restore` undoes that
+    drafts: Sequence[str] = ()  # the row's own, as the models read them. None of them passed as it was
 
     @property
     def minimal(self) -> bool:
@@ -60,7 +62,17 @@ class Plan:
     spaces: Sequence[str] = ("", "")  # what stays as it is, before each segment and after the last
     written: Callable[[str], Written] = Written  # takes the joined text
     others: Sequence[str] = ()  # more outputs that need no search
-    source: str = ""  # as the user gave it
+    request: Request | None = None  # as the user gave it
+
+    @property
+    def source(self) -> str:
+        """The source as the user gave it."""
+        return self.request.source if self.request else ""
+
+    @property
+    def has_drafts(self) -> bool:
+        """Whether the row brings drafts of its own."""
+        return bool(self.request and self.request.drafts)
 
     @property
     def needs_model(self) -> bool:

@@ -34,6 +34,7 @@ REVISE = Task(
     metrics=("good", "loss", "constraints_kept", "self_bleu", "unchanged", "nll", "unknown"),
     own_fields=("glossary", "toward"),
     reports_changes=True,
+    revises=True,
     planner=_plan,
     style=_style,
     keeping=with_facts,

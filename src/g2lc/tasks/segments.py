@@ -83,7 +83,11 @@ def make_segment(
     # Only a search can meet the user's own rules, so the first draft is made without them.
     built_in = replace(request, rules=())
     matcher = Matcher(built_in, opens_text, lambda text: keeping.view(text, lambda atom: True).text)
-    view = keeping.view(source, lambda atom: hide_atoms or matcher.avoid.find(atom))
+
+    def hide(atom: str) -> bool:
+        return hide_atoms or bool(matcher.avoid.find(atom))
+
+    view = keeping.view(source, hide)
     restorer = Restorer(source, view)
     _refuse_banned_values(matcher, restorer)
     convention = Convention() if hide_atoms else _convention(request, view.text, task.casual)
@@ -108,7 +112,11 @@ def make_segment(
     rules.accepts = partial(accepts, own_rules=request.rules)
     rules.own = request.rules
     seeds = (rules.draft(on_view.source),) if task.reports_changes else ()
-    return Segment(rules, start, task.variants, restore, task.flaws, seeds)
+
+    def read(text: str) -> str:
+        return convention.ordinary(keeping.view(text, hide).text)
+
+    return Segment(rules, start, task.variants, restore, task.flaws, seeds, read=read)
 
 
 def _refuse_banned_values(matcher: Matcher, restorer: Restorer) -> None:

@@ -26,8 +26,10 @@ class Task:
     rewrites: bool = True  # whether it edits the source, sentence by sentence, or writes a new text
     casual: bool = False  # whether a source's lower case and missing stop are a style to keep, and no mistake
     reports_changes: bool = False  # whether it aims at the fewest edits, and lists them
+    revises: bool = False  # whether what obeys already is to stay as it is
     # These two take one sentence's request and the recipe's `keep`.
     style: Callable[[Request, Collection[str]], Style] = lambda request, keep: Style()  # how a text begins and ends
     keeping: Callable[[Request, Collection[str]], Request] = lambda request, keep: request  # adds what must be kept
     flaws: Flaws = lambda request, text: ()  # what is plainly wrong with a text, which a critic might overlook
+    draft_flaws: Flaws = lambda request, text: ()  # what else bars a row's own draft, and a search never writes
     variants: Callable[[str], Sequence[str]] = lambda word: ()  # its own candidates to replace a word with

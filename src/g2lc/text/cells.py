@@ -54,7 +54,7 @@ def split_cell(cell: str) -> list[Any]:
     """
     cell = _INVISIBLE.sub("", cell).strip()
     if cell.startswith("["):
-        items = _literal_list(cell)
+        items = literal_list(cell)
         if items is not None:
             return items
     bracketed = _BRACKETED_LIST.fullmatch(cell)
@@ -91,7 +91,7 @@ def _split_line(line: str) -> list[str]:
     return [item for item in items if item]
 
 
-def _literal_list(cell: str) -> list[Any] | None:
+def literal_list(cell: str) -> list[Any] | None:
     """Return the items of a list in JSON or as pandas writes it, or None if the cell is no such list."""
     try:
         if _PYTHON_STRINGS.fullmatch(cell) and "'" in cell:  # an array has no commas, so its strings are read singly

@@ -71,7 +71,9 @@ class Recognizer(_Classified):
         """A text that is to get another label is meant to change its meaning. A guard passes the user's own text."""
         pairs = list(zip(requests, sentences, strict=True))
         asked = [
-            (r, text) for r, text in pairs if not (r.toward or (self.most < math.inf and r.is_own_text(text.text)))
+            (r, text)
+            for r, text in pairs
+            if not (r.turns_to_a_label or (self.most < math.inf and r.is_own_text(text.text)))
         ]
         found = dict(zip(asked, self._exact(*zip(*asked, strict=True)), strict=True)) if asked else {}
         return [found.get(pair, 0.0) for pair in pairs]

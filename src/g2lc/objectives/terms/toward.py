@@ -15,7 +15,10 @@ from g2lc.models.tokens import Vectors
 from g2lc.objectives.term import Term, VectorTerm
 from g2lc.request import Request
 from g2lc.support.files import expanded
+from g2lc.support.settings import Share
 from g2lc.text.sentence import Sentence
+
+SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 
 class RequestedLabel(VectorTerm):
@@ -23,8 +26,9 @@ class RequestedLabel(VectorTerm):
 
     model: Classifier
 
-    def __init__(self, model: Classifier) -> None:
+    def __init__(self, model: Classifier, threshold: float = 0.0) -> None:
         self.model = model
+        self._most = -math.log(threshold) if threshold else math.inf
 
     def _labels(self, requests: Sequence[Request]) -> Tensor:
         for request in requests:
@@ -47,25 +51,29 @@ class RequestedLabel(VectorTerm):
         log_probs = self.model.log_probs([[v.values] for v in self.model.embed_all([text for _, text in pairs])])
         own = log_probs.gather(1, labels)[:, 0]
         given = (own >= log_probs.amax(1)) & (own > -math.log(max(2, log_probs.shape[1])) - 1e-6)
+        given &= -own <= self._most
         return list(zip(rounded(-own), given.tolist(), strict=True))
 
 
 class Toward(Term):
     """-log P(label) for a request with `toward`, and nothing for the others.
 
-    The classifier is loaded when first asked.
+    The classifier is loaded when first asked. A text has the label if that is its likeliest, and reaches any
+    `threshold`. A function `toward` is a rule and no term; see `constraints/target.py`.
     """
 
     floor = 0.0
 
-    def __init__(self, library: ModelLoader, classifier: str) -> None:
-        self._library, self._name = library, classifier
+    def __init__(self, library: ModelLoader, classifier: str = SENTIMENT, threshold: Share = 0.0) -> None:
+        self._library = library
+        self._name = classifier
+        self._threshold = threshold
         if expanded(classifier).exists():  # so that a mistake in a user's own shows at once
             library.classifier(classifier)
 
     @cached_property
     def label(self) -> RequestedLabel:
-        return RequestedLabel(self._library.classifier(self._name))
+        return RequestedLabel(self._library.classifier(self._name), self._threshold)
 
     def losses(self, requests: Sequence[Request], sentences: Sequence[Sentence]) -> Sequence[float]:
         asked = [(request, sentence) for request, sentence in zip(requests, sentences, strict=True) if request.toward]
