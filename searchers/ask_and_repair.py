@@ -4,6 +4,7 @@ The writer may be a server or a function, so nothing is asked of it but text. Th
 model, and names the words that the next draft is to keep or to avoid.
 """
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -51,7 +52,11 @@ class AskAndRepair(Searcher):
                 break
             if latest is not None:
                 await feedback.learn_from(latest)
-            reply = await _ask(problem, request_to_tell(problem, latest), str(feedback), _TEMPERATURE if turn else 0.0)
+            temperature = _TEMPERATURE if turn else 0.0
+            if latest is not None and (turn == 0 or os.environ.get("TURNS")):
+                reply = await _ask(problem, problem.request, str(feedback), temperature, problem.rules.finish(latest).text)
+            else:
+                reply = await _ask(problem, request_to_tell(problem, latest), str(feedback), temperature)
             drafts = await _drafts_in(problem, reply)
             if drafts:
                 failures.clear()
@@ -90,14 +95,14 @@ async def _starting_drafts(problem: Problem) -> list[Sentence]:
     return drafts
 
 
-async def _ask(problem: Problem, told: Request, advice: str, temperature: float) -> Reply:
+async def _ask(problem: Problem, told: Request, advice: str, temperature: float, earlier: str = "") -> Reply:
     """Return the writer's reply to a request, which may have tighter limits than the problem's own."""
     writer = problem.objective.chat_writer
     assert writer is not None
     words = max(count_words(problem.start.text), count_words(told.source))
     if problem.rules.style.open_ended:
         words += _NEW_TEXT_WORDS + (told.max_words or 0)
-    messages = writer.messages(with_own_rules(problem, told), advice)
+    messages = writer.messages(with_own_rules(problem, told), advice, earlier)
     max_tokens = _SPARE_TOKENS + _TOKENS_FOR_A_WORD * words
     problem.evaluations += 1
     return await result_of(

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property, partial
 from pathlib import Path
 from threading import Lock
@@ -87,13 +87,14 @@ def editor_on(writer: ChatWriter) -> Editor:
     return Editor(Session(Options(writer=writer), Hardware()))
 
 
-def prompted_and_retried(writer: ChatWriter, task: str, rows: list[Row]) -> Iterator[dict[str, Any]]:
+def prompted_and_retried(writer: ChatWriter, task: str, rows: list[Row], wish: str = "") -> Iterator[dict[str, Any]]:
     """Yield for each row the first of three tries that obeys its rules. The prompt is that of g2lc's first call."""
     prompted = PromptedWriter.of(writer, settings.read(task, "search")["terms"])
 
     def first_that_obeys(request: Request) -> str | None:
+        messages = prompted.messages(replace(request, wish=wish))
         for seed, temperature in enumerate(TEMPERATURES):
-            reply = writer.submit(ChatRequest(prompted.messages(request), temperature, seed, MAX_TOKENS)).result()
+            reply = writer.submit(ChatRequest(messages, temperature, seed, MAX_TOKENS)).result()
             if Matcher(request).allows(reply.text.strip()):
                 return reply.text.strip()
         return None

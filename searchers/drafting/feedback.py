@@ -8,6 +8,7 @@ from g2lc.objectives.terms.meaning import Meaning
 from g2lc.result import MeaningChange
 from g2lc.searchers.core.batching import ask
 from g2lc.searchers.core.problem import Problem
+from g2lc.text.english.inflection import uncapitalised
 from g2lc.text.sentence import Sentence
 
 _WORDS_NAMED = 2  # lost ones, and as many added ones, for one draft
@@ -58,7 +59,8 @@ class Feedback:
         rules = self.problem.rules
         for change in changes:
             if change.kind == "lost" and not rules.matcher.avoid.find(change.text):
-                self.to_use.append(change.text)
+                opens_the_source = change.start == 0
+                self.to_use.append(uncapitalised(Sentence(change.text)).text if opens_the_source else change.text)
             elif change.kind == "added" and not any(rules.matcher.keywords.find(change.text)):
                 self.to_avoid.append(change.text)
 

@@ -11,9 +11,10 @@ def as_revisions(problem: Problem, answers: Sequence[Sentence]) -> list[Sentence
     """Return the writer's answers with just the changes that are needed, where the fewest edits are the aim.
 
     The answers as written compete too, unless every violation of the source has a place, as a ban has. Those
-    of a cut are taken as written.
+    of a cut are taken as written, and so are those for a function `toward`, which no one change may satisfy.
     """
-    if not problem.segment.minimal or problem.rules.matcher.too_long(problem.request.source):
+    request = problem.request
+    if not problem.segment.minimal or request.wish or problem.rules.matcher.too_long(request.source):
         return list(answers)
     source = problem.segment.seeds[0]
     violations = problem.rules.violations(source)

@@ -86,12 +86,23 @@ async def _fallback(problem: Problem, best: Sentence) -> Findings:
         return Findings(await _options(problem, [source]), is_unchanged=True)
     nearest = await _nearest(problem, best)
     if nearest == problem.start and problem.segment.makeshift:
+        if problem.objective.chat_writer:
+            _refuse_the_best_draft(problem)
         rejection: Rejection | None = Rejection("it obeys only by filler words or a blind cut")
     else:
         rejection = await failed_check(problem, nearest)
     if rejection is None:
         return await _findings(problem, [nearest])
     return Findings([Option(problem.segment.text(nearest), {})], rejection=rejection.reason, changes=rejection.changes)
+
+
+def _refuse_the_best_draft(problem: Problem) -> None:
+    """Raise `RequestError` with the rule that the writer's best draft breaks, if it wrote one."""
+    written = [step for step in problem.trace if step.accepted and step.action != "start"]
+    if written:
+        for broken in problem.rules.violations(problem.rules.draft(written[-1].sentence)):
+            message = f"no text was found that obeys: {broken.message}; the best draft was {written[-1].sentence!r}"
+            raise RequestError(message, broken.field)
 
 
 async def _nearest(problem: Problem, best: Sentence) -> Sentence:

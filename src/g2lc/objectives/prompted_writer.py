@@ -12,6 +12,8 @@ from g2lc.objectives.orders import question_for
 from g2lc.request import Request
 from g2lc.support import settings
 
+_AGAIN = "Write it again, and reply with just the text."
+
 
 @dataclass(frozen=True)
 class PromptedWriter:
@@ -30,13 +32,17 @@ class PromptedWriter:
                 return settings.build(cls, values, f"terms.{name}", model=model)
         raise ConfigError(f"the recipe has no generator's term with a `prompt` for {model.name}")
 
-    def messages(self, request: Request, advice: str = "") -> list[Message]:
-        """Return the chat that asks for a request's text, with its rules and any advice."""
+    def messages(self, request: Request, advice: str = "", earlier: str = "") -> list[Message]:
+        """Return the chat that asks for a request's text, with its rules and any advice.
+
+        With an `earlier` text, the advice is a further turn, which answers that text.
+        """
         if request.novelty is None:
             request = replace(request, novelty=self.novelty)
         lines = [question_for(request, self.prompt)]
         if request.prefix:  # a local model is given its prefix as its first tokens
             lines.append(f'Start with "{request.prefix}"')
-        if advice:
-            lines.append(advice)
-        return self.prompt.messages("\n".join(lines))
+        if not earlier:
+            return self.prompt.messages("\n".join([*lines, advice]).strip())
+        chat = self.prompt.messages("\n".join(lines))
+        return [*chat, {"role": "assistant", "content": earlier}, {"role": "user", "content": f"{advice} {_AGAIN}".strip()}]
