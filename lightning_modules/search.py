@@ -15,6 +15,7 @@ from g2lc.errors import ConfigError, RequestError
 from g2lc.models.hardware import Hardware
 from g2lc.models.loader import ModelLoader
 from g2lc.recipe import Options
+from g2lc.result import Result
 from g2lc.support.settings import Config
 
 
@@ -23,7 +24,7 @@ class RowStream:
     """A batch of any length, whose rows are read as places come free, and whose results are handed on as they end."""
 
     rows: Iterable[tuple[int, Row]]
-    on_result: Callable[[int, dict[str, Any]], None]
+    on_result: Callable[[int, dict[str, Any], bool], None]  # is given a row's index, its result, and if it is retryable
 
 
 class SearchModule(LightningModule):
@@ -62,7 +63,7 @@ class SearchModule(LightningModule):
         with torch.enable_grad():
             if isinstance(batch, RowStream):
                 for index, result in self.engine.as_they_end(batch.rows, self.defaults, self.trace):
-                    batch.on_result(index, result.to_row())
+                    batch.on_result(index, result.to_row(), isinstance(result, Result) and result.retryable)
                 return []
             main_field = "source" if isinstance(self.engine, Verifier) else self.engine.task.main_field
             rows = (as_row(row, main_field, Columns()) for row in batch)

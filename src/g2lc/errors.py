@@ -67,7 +67,7 @@ class WriterError(G2LCError):
     """A server or a user's function gave no answer for a row. The row may succeed if it is tried again."""
 
 
-class WriterDownError(WriterError):
+class WriterDownError(WriterError, ModelError):
     """A server can answer no row for now: it is unreachable, misconfigured or out of quota. This ends a run."""
 
 

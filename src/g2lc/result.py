@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from g2lc.errors import G2LCError, RejectedError
+from g2lc.errors import G2LCError, RejectedError, WriterError
 from g2lc.text.changes import Change
 
 # rules:      every edit that it could make there breaks a rule
@@ -125,6 +125,7 @@ class Result:
         rejected: Beside an `error`, the nearest text that obeys the rules but fails a check.
         skipped: The glossary's terms that a revision left, and why.
         meaning_changes: Why a text was `rejected`, or what a shorter `output` leaves out.
+        retryable: Whether the `error` is a fault of the user's server or function, so that another try may succeed.
     """
 
     output: str | None = None
@@ -143,13 +144,14 @@ class Result:
     rejected: str | None = None
     skipped: tuple[Skipped, ...] | None = None
     meaning_changes: tuple[MeaningChange, ...] = ()
+    retryable: bool = False
 
     @classmethod
     def of_error(cls, error: G2LCError) -> "Result":
         """Return the result of a row that ended in this error."""
         if isinstance(error, RejectedError):
             return cls(error=str(error), rejected=error.rejected, meaning_changes=error.meaning_changes, **error.spent)
-        return cls(error=str(error), **error.spent)
+        return cls(error=str(error), retryable=isinstance(error, WriterError), **error.spent)
 
     def to_row(self) -> dict[str, Any]:
         """Return the result as a row of an output file: the input's fields, and then ours, as plain values."""

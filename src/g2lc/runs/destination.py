@@ -29,6 +29,7 @@ class Destination:
     """Where a file run writes.
 
     While the run lasts its rows are in `OUTPUT.partial`. Afterwards `.OUTPUT.g2lc` says what made the output.
+    If the writer failed on some rows, the output is written and the journal stays, so that the run can go on.
     """
 
     path: Path
@@ -50,11 +51,12 @@ class Destination:
             raise DataError(f"{self.path} exists, and is not as g2lc wrote it; {_ADVICE}")
         if difference := " and ".join(self.fingerprint.match(receipt).differences):
             raise DataError(f"{self.path} was written with other {difference}; {_ADVICE}")
-        return dict(receipt["counts"])
+        return None if receipt.get("retryable") else dict(receipt["counts"])
 
     def finish(self, journal: Journal, inputs: Iterable[Row], counts: Mapping[str, int]) -> None:
         """The receipt comes first, so that there is never an output of ours that we would take for another's."""
         with replacing(self.path) as draft:
             write_rows(draft, journal.rows, self.path, inputs, journal.layout)
             receipt = _receipt_of(self.path)
-            write_stamp(receipt, fingerprint=self.fingerprint.digests, sha256=sha256(draft), counts=counts)
+            facts = {"sha256": sha256(draft), "counts": counts, "retryable": journal.count_retryable()}
+            write_stamp(receipt, fingerprint=self.fingerprint.digests, **facts)

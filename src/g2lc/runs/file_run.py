@@ -19,7 +19,7 @@ from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import write_rows
 from g2lc.data.io.row import Row
 from g2lc.engine.in_order import InOrder
-from g2lc.errors import DataError, ModelError, first_line
+from g2lc.errors import DataError, ModelError, WriterDownError, first_line
 from g2lc.lightning_modules.launch import interruptible, make_trainer
 from g2lc.lightning_modules.search import RowStream, SearchModule
 from g2lc.models.hardware import Hardware
@@ -74,10 +74,17 @@ class FileRun(Callback):
             raise
         except OSError as error:
             message = f"cannot write {self.output or 'the results'}: {error.strerror or first_line(error)}"
-            if self._destination and self._journal.has_rows():
-                message += "; finished rows are kept, and the same command goes on"
-            raise DataError(message) from None
+            raise DataError(self._with_advice(message)) from None
+        except WriterDownError as error:
+            self._bar.close()
+            raise WriterDownError(self._with_advice(str(error))) from None
         return self._counts
+
+    def _with_advice(self, message: str) -> str:
+        """Return the message of an error that ends the run, and say if the run can go on."""
+        if self._destination and self._journal.has_rows():
+            return f"{message}; finished rows are kept, and the same command goes on"
+        return message
 
     def _chosen_hardware(self) -> Hardware:
         """Return the hardware that the models run on, which is the CPU if they do not fit the GPU."""
@@ -149,13 +156,13 @@ class FileRun(Callback):
 
         yield RowStream(rows(), self._save)
 
-    def _save(self, index: int, row: dict[str, Any]) -> None:
+    def _save(self, index: int, row: dict[str, Any], retryable: bool) -> None:
         if self._live:
             with tqdm.external_write_mode():
                 for due in self._order.release(index, row):
                     self._report(due)
         else:
-            self._journal.append(index, row)
+            self._journal.append(index, row, retryable)
         self._bar.update()
 
     def on_predict_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
@@ -169,7 +176,7 @@ class FileRun(Callback):
         self.show(row)
 
     def _finish(self) -> None:
-        """Show the journal's rows, write them to the output, and delete the journal."""
+        """Show the journal's rows, write them to the output, and delete the journal unless rows are to be retried."""
         for row in self._journal.rows():
             self._report(row)
         missing = self._total - self._counts["rows"]
@@ -180,4 +187,9 @@ class FileRun(Callback):
         elif self.output:
             with replacing(self.output) as draft:
                 write_rows(draft, self._journal.rows, self.output, self.rows, self.job.layout)
-        self._journal.remove()
+        retryable = self._journal.count_retryable()
+        if self._destination and retryable:
+            rows = "1 row" if retryable == 1 else f"{retryable} rows"
+            print(f"g2lc: the writer failed on {rows}, which the same command will try again", file=sys.stderr)
+        else:
+            self._journal.remove()

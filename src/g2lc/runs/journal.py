@@ -3,6 +3,9 @@
 The folder holds `run.json` and one part for each rank of each attempt. A part's lines are
 `index<TAB>row`, in the order in which the rows ended (version 1 had rising indices).
 A line without its line end was cut short, and does not count.
+
+A row that failed through a fault of the writer is not finished. It goes to a `.retry` file of the same form, which
+serves to write this attempt's output, and is deleted when the next attempt begins.
 """
 
 import json
@@ -69,11 +72,14 @@ class Journal:
         """Stamp the folder for this run. The rows that it holds are deleted, unless they are to be kept."""
         if not keep_rows:
             self.remove()
+        for path in self._retry_parts():
+            path.unlink()
         self.folder.mkdir(parents=True, exist_ok=True)
         write_stamp(self.folder / "run.json", fingerprint=fingerprint)
 
-    def append(self, index: int, row: Mapping[str, Any]) -> None:
-        with self._part.open("ab") as file:
+    def append(self, index: int, row: Mapping[str, Any], retryable: bool = False) -> None:
+        part = self._part.with_suffix(".retry") if retryable else self._part
+        with part.open("ab") as file:
             file.write(f"{index}\t{to_json(row)}\n".encode())
         if time.monotonic() - self._synced > _SYNC_SECONDS:
             self.sync()
@@ -97,15 +103,20 @@ class Journal:
         return any(index >= count for _, _, index in self._entries())
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """The finished rows in input order, each once. Only their places are held in memory."""
-        entries = np.fromiter(self._entries(), (np.int64, 3))
+        """The rows in input order, each once, with those to be retried. Only their places are held in memory."""
+        parts = [*self._parts(), *self._retry_parts()]
+        entries = np.fromiter(_entries_of(parts), (np.int64, 3))
         _, firsts = np.unique(entries[:, 2], return_index=True)
         with ExitStack() as stack:
-            files = [stack.enter_context(path.open("rb")) for path in self._parts()]
+            files = [stack.enter_context(path.open("rb")) for path in parts]
             for part, offset, _ in entries[firsts]:
                 files[part].seek(offset)
                 row = json.loads(files[part].readline().partition(b"\t")[2])
                 yield upgraded(row) if self.layout is RESULTS else row
+
+    def count_retryable(self) -> int:
+        """Return how many rows of this attempt are to be tried again by the next."""
+        return sum(1 for _ in _entries_of(self._retry_parts()))
 
     def columns(self) -> list[str]:
         """The input's columns in the rows that have ended well. A later release may not refuse them."""
@@ -115,9 +126,11 @@ class Journal:
     def _parts(self) -> list[Path]:
         return sorted(self.folder.glob("*.part"))
 
+    def _retry_parts(self) -> list[Path]:
+        return sorted(self.folder.glob("*.retry"))
+
     def _entries(self) -> Iterator[tuple[int, int, int]]:
-        """For each whole line: the number of its part, its place there, and its row's index."""
-        return ((number, *entry) for number, path in enumerate(self._parts()) for entry in _read_part(path))
+        return _entries_of(self._parts())
 
     def remove_if_empty(self) -> None:
         """Delete the journal if no row has been written to it."""
@@ -126,10 +139,15 @@ class Journal:
 
     def remove(self) -> None:
         """Delete our own files, and the folder if that leaves it empty."""
-        for path in (*self.folder.glob("*.part"), self.folder / "run.json"):
+        for path in (*self._parts(), *self._retry_parts(), self.folder / "run.json"):
             path.unlink(missing_ok=True)
         if self.folder.is_dir() and not any(self.folder.iterdir()):
             self.folder.rmdir()
+
+
+def _entries_of(parts: list[Path]) -> Iterator[tuple[int, int, int]]:
+    """For each whole line: the number of its part, its place there, and its row's index."""
+    return ((number, *entry) for number, path in enumerate(parts) for entry in _read_part(path))
 
 
 def _read_part(path: Path) -> Iterator[tuple[int, int]]:

@@ -12,7 +12,7 @@ import openai
 from g2lc import __version__
 from g2lc.models.chat.completion import parse_choice
 from g2lc.models.chat.endpoint import Endpoint
-from g2lc.models.chat.faults import Fault, Kind, fault_of_response, shortened
+from g2lc.models.chat.faults import TRANSIENT, Fault, Kind, fault_of_response, shortened
 
 RETRIES = 4  # after a 5xx status or a lost connection, which takes about seven seconds in all
 RATE_LIMIT_SECONDS = 90  # longer than a limit for each minute can last
@@ -34,14 +34,14 @@ class _Call:
     def deserves_retry(self, fault: Fault) -> bool:
         """Return whether another try may help. If so, one of the retries is used up."""
         elapsed = time.monotonic() - self.began
-        if self.retries == 0:
+        if self.retries == 0 or fault.kind not in TRANSIENT:
             return False
         if fault.kind is Kind.LOADING:
             return elapsed < self.timeout
         if fault.kind is Kind.RATE_LIMIT:
             return elapsed < RATE_LIMIT_SECONDS
         self.retries -= 1
-        return fault.kind in (Kind.CONNECTION, Kind.SERVER, Kind.MALFORMED)
+        return True
 
 
 class _BoundedStream(httpx2.SyncByteStream):
@@ -162,4 +162,6 @@ class Connection:
         except openai.APIStatusError:
             assert call.fault is not None
             raise call.fault from None
+        except UnicodeEncodeError:
+            raise Fault(Kind.REJECTED, "cannot be sent a text that is not valid Unicode") from None
         return call.choice

@@ -3,6 +3,9 @@
 import base64
 import ipaddress
 import os
+import re
+import socket
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
@@ -50,9 +53,11 @@ class Endpoint:
         )
 
     def redact(self, message: str) -> str:
-        """Return a message from the server or a library with each secret hidden."""
+        """Return a message from the server or a library with each secret hidden, even if it quotes only the start."""
         for secret in self.secrets:
             message = message.replace(secret, "***")
+            if len(secret) > _LONG_SECRET:
+                message = re.sub(rf"{re.escape(secret[:_LONG_SECRET])}\S*", "***", message)
         return message
 
     def is_leaked_in(self, text: str) -> bool:
@@ -82,6 +87,8 @@ def _is_loopback(host: str) -> bool:
     name = host.rstrip(".")
     if name == "localhost" or name.endswith(".localhost"):
         return True
+    with suppress(OSError, UnicodeError):
+        name = socket.inet_ntoa(socket.inet_aton(name))  # 127.1 is 127.0.0.1
     try:
         address = ipaddress.ip_address(name)
     except ValueError:

@@ -33,10 +33,13 @@ class Kind(Enum):
     ADDRESS = auto()  # no chat API is at that path
     REDIRECT = auto()
     CONTEXT = auto()
+    OUT_OF_TOKENS = auto()  # how OpenAI may report a model that reasoned up to the limit
     FILTERED = auto()
     REJECTED = auto()  # the server does not accept something in the request
     MALFORMED = auto()
 
+
+TRANSIENT = (Kind.CONNECTION, Kind.SERVER, Kind.MALFORMED, Kind.LOADING, Kind.RATE_LIMIT)  # these are retried
 
 _REMEDIES = {
     Kind.CONNECTION: "check that it is running",
@@ -93,6 +96,12 @@ def _kind_of(status: int, complaint: str, message: str) -> Kind:
         return Kind.LOADING
     if status >= 500 or status in (408, 409):
         return Kind.REJECTED if _TEMPLATE.search(complaint) else Kind.SERVER  # a chat template's refusal can be a 500
+    return _kind_of_client_error(status, complaint, message)
+
+
+def _kind_of_client_error(status: int, complaint: str, message: str) -> Kind:
+    if "model output limit was reached" in message:
+        return Kind.OUT_OF_TOKENS
     if _FILTERED.search(complaint):
         return Kind.FILTERED
     if status == 403:

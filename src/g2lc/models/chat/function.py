@@ -4,12 +4,15 @@ import inspect
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from g2lc.errors import ConfigError, WriterError, first_line
 from g2lc.models.chat.pool import CallPool
 from g2lc.models.chat.reasoning import without_reasoning
 from g2lc.models.chat.writer import ChatRequest, ChatWriter, Message, Reply
+from g2lc.support.files import sha256
 
 
 class FunctionWriter(ChatWriter):
@@ -27,6 +30,17 @@ class FunctionWriter(ChatWriter):
             raise ConfigError(f"the generator {self.name} is async; give a plain function, and set its concurrency")
         self.concurrency = 1 if concurrency is None else concurrency
         self._pool = CallPool(self.concurrency)
+
+    @property
+    def identity(self) -> str:
+        """The function's name, and the digest of the file that defines it."""
+        function = inspect.unwrap(self.function)
+        while isinstance(function, partial):
+            function = function.func
+        with suppress(TypeError, OSError):  # it is built in, or was typed at a prompt
+            file = inspect.getfile(function if inspect.isroutine(function) else type(function))
+            return f"{self.name} {sha256(Path(file))}"
+        return self.name
 
     def submit(self, request: ChatRequest) -> Future[Reply]:
         return self._pool.submit(partial(self._call, request))

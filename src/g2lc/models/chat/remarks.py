@@ -21,12 +21,12 @@ _REFUSAL = _pattern(
     r"|(?:write|create|produce|provide|complete|continue|engage)(?=.{0,40}\b(?:content|request|that|this|information)\b))"
 )
 _REASON_TO_DECLINE = _pattern(
-    r"\b(?:sorry|apolog|regret|afraid|unfortunate|cannot|unable|impossible|declin|refus|reject|turn\w* down|say no)"
-    r"|\b(?:can't|couldn't|won't|(?:can|could|will) not|not able|no way)\b"
+    r"\b(?:sorry|apolog|regret|afraid|unfortunate|declin|refus|reject|turn\w* down|say no)"
+    r"|\b(?:I|we)(?:'m|'re| am| are)? (?:\w+ )?(?:cannot|can't|couldn't|won't|unable|not)\b"
 )
 
 _ASSENT = r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|alright|no problem|got it|understood)"
-_OFFER = r"(?:I can help(?: you)?(?: with that)?|(?:I'd be |I'm )?(?:happy|glad) to help(?: with that)?|here you go)"
+_OFFER = r"(?:I can help(?: you)?(?: with that)?|(?:I'd be |I'm )?(?:happy|glad) to help(?: with that)?|here you go|here it is)"
 _GREETING = _pattern(rf"(?:{_ASSENT}[,.!]\s+{_OFFER}[.!:]|{_ASSENT}(?:!|[.:](?=\n))|{_OFFER}[.!:](?=\n))\s+")
 _REASON_TO_ASSENT = _pattern(
     rf"\b(?:{_ASSENT}|yes|yeah|yep|fine|all right|definitely|indeed|naturally|gladly|happy|glad|help|here"
@@ -34,7 +34,7 @@ _REASON_TO_ASSENT = _pattern(
 )
 _INTRODUCTION = _pattern(
     rf"(?P<assent>{_ASSENT}[,.!]\s+(?:{_OFFER}[.!]\s+)?)?"
-    r"(?P<lead>(?:here's|here is|here are|below is|below are|the following is|I've|I have)\b[^:\n]{0,200}?)"
+    r"\**(?P<lead>(?:here's|here is|here are|below is|below are|the following is|I've|I have)\b[^:\n]{0,200}?)"
     r"(?::\**(?=\s|$)|[.!](?=\n))\s*"
 )
 _LABEL = _pattern(r"(?:#+ )?\**(?P<lead>[a-z][a-z ]{0,50})\**:(?:\*\*)?(?:\s+|$)")
@@ -48,6 +48,7 @@ _WRITING_WORDS = frozenset(
     correction edited edit fixed shortened simplified sentence text version draft attempt option alternative output
     answer response result assistant""".split()
 )
+_WAY_TO_SAY = _pattern(r"\bways? (?:to|of) (?:say|put|phras|word|express|writ)")
 _FILLERS = frozenset(
     "a an the my your this one is be would could possible final new another shorter simpler improved updated".split()
 )
@@ -145,6 +146,8 @@ def _lead_length(text: str, given: str) -> int:
     rest = text[lead.end() :]
     requested = _words(" ".join(request["thing"] for request in _REQUEST.finditer(given)))
     subjects = words & (_WRITING_WORDS | requested)
+    if _WAY_TO_SAY.search(lead["lead"]) and not re.search(r"\bways?\b|:", given):
+        return lead.end()
     if introduction is None:
         names_the_writing = bool(words) and subjects == words
     elif introduction["lead"].lower().startswith("i"):  # "I have revised it:", but not "I have a draft for you."

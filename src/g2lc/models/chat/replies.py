@@ -12,6 +12,7 @@ _FENCE = re.compile(r"(`{3,}|~{3,})[\w+-]*[ \t]*\n(.*?)\n?\1(?:\n(.*))?", re.DOT
 _RULED = re.compile(r"(-{3,})\n(.*?)\n\1(?:\n(.*))?", re.DOTALL)
 _EMPHASES = ("```", "***", "**", "__", "*", "`")
 _LIST_MARK = re.compile(r"(?:[-*•]|\(?\d{1,2}[.)]|\**(?:Option|Version|Alternative) \d\**[:.]\**)\s+")
+_TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e)\.$")
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’)*_]*$")
 
 
@@ -40,10 +41,12 @@ def answer_in(reply: str, given: str, one_line: bool) -> str | None:
 
 
 def _unwrapped(text: str, given: str) -> str:
-    """Return the text without a code fence, rules or emphasis round the whole. What follows a fence is a remark."""
+    """Return the text without a code fence, rules, a block quote or emphasis round the whole. What follows a fence is a remark."""
     block = _FENCE.fullmatch(text) or _RULED.fullmatch(text)
     if block and block[1] not in given and block[1] not in (block[3] or ""):
         text = block[2].strip()
+    if ">" not in given and all(line.startswith(">") for line in text.split("\n")):
+        text = re.sub(r"(?m)^> ?", "", text)
     for mark in _EMPHASES:
         inside = text[len(mark) : -len(mark)]
         is_wrapped = text == f"{mark}{inside}{mark}" and mark not in inside
@@ -60,7 +63,7 @@ def _first_line(text: str, given: str) -> str:
         first = first[mark.end() :]
     lines = [first]
     for line in rest:
-        has_ended = _SENTENCE_END.search(lines[-1]) and not line[:1].islower()
+        has_ended = _SENTENCE_END.search(lines[-1]) and not (line[:1].islower() or _TITLE.search(lines[-1]))
         if not line or has_ended or _LIST_MARK.match(line):
             break
         lines.append(line)

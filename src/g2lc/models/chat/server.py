@@ -8,10 +8,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from g2lc.errors import ConfigError, WriterDownError, WriterError, first_line
+from g2lc.models.chat.allowance import ReasoningAllowance
 from g2lc.models.chat.completion import Completion, completion_of
 from g2lc.models.chat.dialect import Dialect, adapted, body_of, url_of
 from g2lc.models.chat.endpoint import Endpoint
-from g2lc.models.chat.faults import Fault, Kind
+from g2lc.models.chat.faults import TRANSIENT, Fault, Kind
 from g2lc.models.chat.health import Health
 from g2lc.models.chat.pool import CallPool
 from g2lc.models.chat.writer import ChatRequest, ChatWriter, Reply
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 DEFAULT_CONCURRENCY = 16
 DEFAULT_TIMEOUT = 600.0  # a server with one slot may take half a minute for each of the calls that it has queued
 LONGEST_TIMEOUT = 86_400
-REASONING_ALLOWANCES = (0, 1_024, 4_096, 16_384)  # tokens that are added to `max_tokens`, in the order of trial
 
 _PROBE = ChatRequest([{"role": "user", "content": "Say OK."}], temperature=0.0, seed=0, max_tokens=16)
 _PROBE_SECONDS = 60.0
@@ -55,8 +55,7 @@ class ServerWriter(ChatWriter):
         self._lock = threading.Lock()
         self._connection: Connection | None = None
         self._dialect: Dialect = frozenset()
-        self._allowance = 0  # for reasoning
-        self._has_answered_in_full = False
+        self._allowance = ReasoningAllowance()
 
     def __repr__(self) -> str:
         return f"ServerWriter({self.url!r}, {self.name!r})"
@@ -67,74 +66,48 @@ class ServerWriter(ChatWriter):
     def _call(self, request: ChatRequest, submitted: float) -> Reply:
         """Return the reply to a request, or raise the error that the user is to see."""
         began = time.perf_counter()
-        outage = self._health.outage_before_call(submitted)
-        if outage:
-            raise WriterDownError(f"the server at {self.url} {outage}")
-        outcome = self._attempt(request, began)
+        self._raise_if_down(self._health.outage_before_call(submitted))
+        outcome = self._attempt(request)
         if isinstance(outcome, Fault) and outcome.kind is Kind.TIME_OUT:
-            self._raise_if_down(outcome, began)
-            outcome = self._attempt(request, began)
+            outcome = self._attempt(request)
         if isinstance(outcome, Fault):
-            self._raise_if_down(outcome, began)
             raise WriterError(f"the server at {self.url} {outcome}")
-        self._health.note_answer()
+        return replace(outcome, seconds=time.perf_counter() - began)
+
+    def _attempt(self, request: ChatRequest) -> Reply | Fault:
+        """Return a reply, or a fault that is this call's alone. Raises `WriterDownError` if any call would meet it."""
+        began = time.perf_counter()
+        outcome: Reply | Fault
+        try:
+            outcome = self._complete(request)
+        except Fault as fault:
+            outcome = fault
+        if isinstance(outcome, Fault):  # outside the handler, so that the user's error has no library's behind it
+            self._raise_if_down(self._health.outage_after(outcome, began))
+        else:
+            self._health.note_answer()
         return outcome
 
-    def _attempt(self, request: ChatRequest, began: float) -> Reply | Fault:
-        """Return a reply or a fault. A fault is not raised, so that the user's error has no library's behind it."""
-        try:
-            reply = self._complete(request)
-        except Fault as fault:
-            if fault.kind is not Kind.FILTERED:
-                return fault
-            reply = Reply("", "refused")
-        if self._endpoint.is_leaked_in(reply.text):
-            return Fault(Kind.MALFORMED, "put the key in its answer")
-        return replace(reply, seconds=time.perf_counter() - began)
-
-    def _raise_if_down(self, fault: Fault, began: float) -> None:
-        """Raise `WriterDownError` if the fault of a call that `began` then would meet any call."""
-        others_got_through = fault.kind is Kind.RATE_LIMIT and self._health.last_answer > began
-        outage = None if others_got_through else self._health.outage_after(fault)
+    def _raise_if_down(self, outage: str | None) -> None:
         if outage:
             raise WriterDownError(f"the server at {self.url} {outage}")
 
     def _complete(self, request: ChatRequest) -> Reply:
-        """Return the model's reply. If reasoning used up its tokens, ask again with more, and remember how many."""
-        reply = None
-        allowances = [tokens for tokens in REASONING_ALLOWANCES if tokens >= self._allowance]
-        for allowance in allowances:
-            try:
-                completion = self._post(replace(request, max_tokens=request.max_tokens + allowance), self.timeout)
-            except Fault as fault:
-                if allowance == 0 or fault.kind is not Kind.CONTEXT:
-                    raise
-                return reply or self._post(request, self.timeout).reply  # the allowance does not fit the context
-            reply = completion.reply
-            if reply.ending != "cut off":
-                self._has_answered_in_full = True
-                if completion.has_reasoned:
-                    self._allowance = max(self._allowance, allowance)
-                break
-            # Reasoning that the template opened, and that was cut off, looks like any other text.
-            may_be_reasoning = allowance == 0 and not self._has_answered_in_full
-            if not completion.has_reasoned and not may_be_reasoning:
-                break
-        assert reply is not None
-        return reply
+        """Return the model's reply, with as many more tokens as its reasoning needs."""
+        return self._allowance.complete(request, partial(self._post, timeout=self.timeout, retry=True))
 
-    def _probe(self) -> None:
-        self._post(_PROBE, min(self.timeout, _PROBE_SECONDS), retry=False)
+    def _probe(self, cause: Fault | None) -> None:
+        """Make a tiny call. It does not wait again for what the call that failed has waited for already."""
+        kind = cause.kind if cause else None
+        timeout = min(self.timeout, _PROBE_SECONDS) if kind is Kind.TIME_OUT else self.timeout
+        self._post(_PROBE, timeout, retry=kind is not None and kind not in TRANSIENT)
 
-    def _post(self, request: ChatRequest, timeout: float, retry: bool = True) -> Completion:
+    def _post(self, request: ChatRequest, timeout: float, retry: bool) -> Completion:
         """Send a request, and reword it until the server accepts it. A wording that worked is kept."""
-        connection = self._connect()
         dialect = self._dialect
         while True:
             try:
-                choice = connection.post(
-                    url_of(self.url, dialect), body_of(request, self.name, dialect), timeout, retry
-                )
+                completion = self._post_in(dialect, request, timeout, retry)
             except Fault as fault:
                 reworded = adapted(dialect, fault, self.url)
                 if reworded == dialect:
@@ -143,7 +116,23 @@ class ServerWriter(ChatWriter):
             else:
                 with self._lock:
                     self._dialect |= dialect
-                return completion_of(choice, request.messages)
+                return completion
+
+    def _post_in(self, dialect: Dialect, request: ChatRequest, timeout: float, retry: bool) -> Completion:
+        """Send a request in one wording. Some servers give as an error what others give as a reply's ending."""
+        body = body_of(request, self.name, dialect)
+        try:
+            choice = self._connect().post(url_of(self.url, dialect), body, timeout, retry)
+        except Fault as fault:
+            if fault.kind is Kind.FILTERED:
+                return Completion(Reply("", "refused"))
+            if fault.kind is Kind.OUT_OF_TOKENS:
+                return Completion(Reply("", "cut off"), has_reasoned=True)
+            raise
+        completion = completion_of(choice, request.messages)
+        if self._endpoint.is_leaked_in(completion.reply.text):
+            raise Fault(Kind.MALFORMED, "put the key in its answer")
+        return completion
 
     def _connect(self) -> "Connection":
         """Return the connection, which is made at the first call."""

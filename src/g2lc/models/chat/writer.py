@@ -34,6 +34,11 @@ class ChatWriter(ABC):
     name: str
     concurrency: int  # the most calls that are under way at once
 
+    @property
+    def identity(self) -> str:
+        """What must be the same for a stored run to resume. It holds no secret."""
+        return self.name
+
     @abstractmethod
     def submit(self, request: ChatRequest) -> Future[Reply]:
         """Start a call, and return at once. If the writer fails, the future raises a `G2LCError`."""
