@@ -27,7 +27,7 @@ LETTER = "Dear Ann,\n\nThe invoice is late.\n\nLet me know if you have any quest
         "I've rewritten the sentence to be shorter:\n{}",
         "The corrected sentence is: {}",
         "Here is one way to say it: {}",
-        "Okay, here's a paraphrase that avoids \"was\":\r\n\r\n{}",
+        'Okay, here\'s a paraphrase that avoids "was":\r\n\r\n{}',
         "Edited: {}",
         "**Paraphrase:** {}",
         "**Here is the revised text:**\n\n{}",

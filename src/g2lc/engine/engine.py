@@ -15,7 +15,7 @@ from g2lc.engine.joining import assembled
 from g2lc.engine.own_drafts import best_draft, obeying_drafts
 from g2lc.engine.planning import plan
 from g2lc.engine.reading import RequestReader
-from g2lc.errors import ConfigError, G2LCError, ModelError, RequestError
+from g2lc.errors import ConfigError, G2LCError, ModelError, RequestError, WriterDownError
 from g2lc.models.chat.writer import ChatWriter
 from g2lc.models.hardware import scale_of
 from g2lc.models.loader import ModelLoader
@@ -244,9 +244,14 @@ class RollingBatch(Generic[K]):
         return self._scheduler.step()
 
     def step(self) -> Iterator[tuple[K, Result]]:
-        """As `outcomes`, but a bad row has a result too, with its `error`. Models that cannot be loaded raise."""
-        for (key, fields), found in self.outcomes():
-            if isinstance(found, ModelError | ConfigError) and found is self.engine.load_error:
+        """As `outcomes`, but a bad row has a result too, with its `error`. Models that cannot be loaded raise.
+
+        So does a server that is down, after the rows that ended in the same step.
+        """
+        outcomes = sorted(self.outcomes(), key=lambda outcome: isinstance(outcome[1], WriterDownError))
+        for (key, fields), found in outcomes:
+            is_load_error = isinstance(found, ModelError | ConfigError) and found is self.engine.load_error
+            if isinstance(found, G2LCError) and (is_load_error or isinstance(found, WriterDownError)):
                 raise found
             result = Result.of_error(found) if isinstance(found, G2LCError) else found
             yield key, replace(result, method=self.engine.recipe.method, input=fields)

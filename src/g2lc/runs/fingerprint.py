@@ -41,7 +41,7 @@ def digest_rows(rows: Iterable[Row]) -> tuple[str, int]:
 class Match(NamedTuple):
     """How a stored run compares with this one."""
 
-    differences: list[str]  # what the user has changed: the input, the settings or the model weights
+    differences: list[str]  # what the user has changed: the input, the settings, the model weights or the writer
     outdated: bool  # whether it was begun on other shipped defaults
 
 
@@ -56,17 +56,23 @@ class Fingerprint:
     @cached_property
     def digests(self) -> dict[str, str]:
         """The digests as they are stored. `settings` covers the user's choices, and `recipe` all that follows."""
-        return {
+        digests = {
             "input": self.rows,
             "settings": self.job.digest(_choices(self.job)),
             "model weights": _digest_own_weights(self.job),
             "recipe": self.job.digest(_whole_recipe(self.job)),
         }
+        writer = self.job.options.writer
+        if writer:
+            digests["writer"] = hashlib.sha256(writer.identity.encode(errors="replace")).hexdigest()
+        return digests
 
     def match(self, stamp: Mapping[str, Any]) -> Match:
         """Compare with the fingerprint in a journal's or an output's stamp, of any format version."""
         stored = stamp.get("fingerprint") or {}
         version = stamp.get("format_version")
+        if stored.get("writer") != self.digests.get("writer"):
+            return Match(["writer"], outdated=False)
         if version in _EARLIER:
             return Match(self._differences_from_earlier(_EARLIER[version], stored), outdated=True)
         outdated = self.digests["recipe"] != stored.get("recipe")
