@@ -238,7 +238,7 @@ def test_a_row_cannot_name_a_server(server, arguments, tmp_path, output):
 
 def test_a_recipe_cannot_name_a_server(server):
     for recipe in ({"server": server.url}, {"models": {"server": server.url}}, {"writer": server.url}):
-        with pytest.raises(ConfigError, match="server|writer"):
+        with pytest.raises(ConfigError, match=r"server|writer"):
             g2lc.load(config=recipe).keywords(["dog"])
     assert server.calls == []
 
@@ -250,3 +250,15 @@ def test_a_rules_file_cannot_name_a_server(server, tmp_path, monkeypatch, capsys
     assert main(["fix", "page.md"]) == 2
     assert "server" in capsys.readouterr().err
     assert server.calls == []
+
+
+@pytest.mark.parametrize("fault", [TOO_LONG, error(404, "model 'tiny' not found")], ids=["one call", "every call"])
+@pytest.mark.parametrize("rules", ["avoid: [dog]", "avoid: [very]"], ids=["a rewrite", "a deletion"])
+def test_fix_does_not_accept_what_the_server_failed_on(server, tmp_path, monkeypatch, capsys, fault, rules):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "page.md").write_text("The dog is very big.\n")
+    (tmp_path / ".g2lc.yaml").write_text(rules)
+    server.answer = fault
+    assert main(["fix", "page.md", "--accept", "--server", server.url, "--generator", "tiny"]) == 1
+    assert f"g2lc: the server at {server.url}" in capsys.readouterr().err
+    assert main(["check", "page.md"]) == 1

@@ -48,8 +48,9 @@ def fix(given: Namespace) -> int:
             else:
                 for path in run.baselines.save():
                     tell(f"updated {os.path.relpath(path)}, which tells `g2lc check` what to accept; commit it")
-    if fixer.model_error:
-        tell(fixer.model_error)
+    error = fixer.model_error or fixer.writer_error
+    if error:
+        tell(error)
     changed = len(run.workspace.changed)
     tell(
         f"{counts['changes']} changes {'for' if given.diff else 'in'} {changed} of {len(run.targets)} files; "
@@ -96,7 +97,7 @@ def _fix_file(given: Namespace, run: StyleRun, fixer: Fixer, target: Target) -> 
         return {"failed": 1}
     finally:
         run.workspace.forget(target.path)
-    if given.accept and not fixer.model_error:
+    if given.accept and not (fixer.model_error or fixer.writer_error):
         fixed.skipped.extend(fixed.unmended)
         fixed.unmended.clear()
     newly_accepted = [left for left in fixed.skipped if left.find.is_violation]

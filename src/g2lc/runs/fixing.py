@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from g2lc.documents.document import Document
 from g2lc.documents.formats import naming
 from g2lc.documents.splicing import CHANGES_STRUCTURE
-from g2lc.errors import DataError, G2LCError, ModelError, RejectedError
+from g2lc.errors import DataError, G2LCError, ModelError, RejectedError, WriterError
 from g2lc.request import Request
 from g2lc.style.baseline import Baseline
 from g2lc.style.finding import Find, finds_in
@@ -61,6 +61,7 @@ class Fixer:
         self._load_engine = load_engine
         self._links = ProjectLinks(targets, workspace)
         self.model_error: ModelError | None = None
+        self.writer_error: WriterError | None = None  # of a single call, after which the run goes on
         self.progress: Callable[[int], object] = lambda count: None
 
     def _parse(self, target: Target) -> tuple[Keeping, Document]:
@@ -78,8 +79,9 @@ class Fixer:
         keeping, document = self._parse(target)
         revision = Revision(REVISE, keeping, document, request_for(target))
         self._settle(revision)
-        if self.model_error:
-            raise self.model_error
+        error = self.model_error or self.writer_error
+        if error:
+            raise error
         return set(revision.partial_result({}).skipped)
 
     def fix(self, target: Target, baseline: Baseline | None) -> FixedFile:
@@ -119,6 +121,8 @@ class Fixer:
             engine.settle(revision, self.progress)
         except ModelError as error:  # such as a server that is down
             self.model_error = error
+        except WriterError as error:
+            self.writer_error = error
 
     def _search(self, revision: Revision) -> dict[int, str | Failure]:
         """Return the new text, or the failure, of each sentence that needs a search."""
@@ -138,6 +142,9 @@ class Fixer:
                 outcomes[numbers[index]] = Failure("no rewrite passed the checks")
             elif isinstance(result, ModelError):
                 self.model_error = result
+            elif isinstance(result, WriterError):
+                self.writer_error = result
+                outcomes[numbers[index]] = Failure(str(result))
             elif isinstance(result, G2LCError):
                 outcomes[numbers[index]] = Failure(str(result))
             else:

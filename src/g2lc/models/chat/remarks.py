@@ -11,6 +11,7 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source.replace("'", "['’]"), re.IGNORECASE)
 
 
+# Refusals. Each `_REASON` pattern finds what, in the user's text, would make such words content.
 _REFUSAL = _pattern(
     r"(?:(?:I'm|I am) (?:\w+ )?(?:sorry|afraid)|sorry|I apologi[sz]e|unfortunately|as an AI[\w ]{0,20})?"
     r"[,.!]? ?(?:but )?"
@@ -25,8 +26,9 @@ _REASON_TO_DECLINE = _pattern(
     r"|\b(?:I|we)(?:'m|'re| am| are)? (?:\w+ )?(?:cannot|can't|couldn't|won't|unable|not)\b"
 )
 
+# Prefaces
 _ASSENT = r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|alright|no problem|got it|understood)"
-_OFFER = r"(?:I can help(?: you)?(?: with that)?|(?:I'd be |I'm )?(?:happy|glad) to help(?: with that)?|here you go|here it is)"
+_OFFER = r"(?:(?:I can|(?:I'd be |I'm )?(?:happy|glad) to) help(?: you)?(?: with that)?|here you go|here it is)"
 _GREETING = _pattern(rf"(?:{_ASSENT}[,.!]\s+{_OFFER}[.!:]|{_ASSENT}(?:!|[.:](?=\n))|{_OFFER}[.!:](?=\n))\s+")
 _REASON_TO_ASSENT = _pattern(
     rf"\b(?:{_ASSENT}|yes|yeah|yep|fine|all right|definitely|indeed|naturally|gladly|happy|glad|help|here"
@@ -39,7 +41,7 @@ _INTRODUCTION = _pattern(
 )
 _LABEL = _pattern(r"(?:#+ )?\**(?P<lead>[a-z][a-z ]{0,50})\**:(?:\*\*)?(?:\s+|$)")
 _ECHO = _pattern(r"\**(?:original|source|input)(?: sentence| text)?\**:[^\n]*\n+")
-_REQUEST = _pattern(
+_REQUEST = _pattern(  # "Write a short email": a preface may name that `thing`
     r"(?:^|\n|[.!?] |please )(?:write|draft|compose|create|generate|suggest|produce|give me|paraphrase|rewrite|revise)"
     r"\b(?P<thing>(?: (?!(?:about|for|to|that|with|of|on|in)\b)[\w-]+){0,5})"
 )
@@ -53,6 +55,7 @@ _FILLERS = frozenset(
     "a an the my your this one is be would could possible final new another shorter simpler improved updated".split()
 )
 
+# Closing remarks
 _ABOUT_THE_WRITING = _pattern(
     r"\b(?:paraphras\w+|rephras\w+|reword\w*|rewrit\w+|wording|tone|tweak\w*|variations?|word count|keywords?"
     r"|(?:the original|this|the) (?:sentence|meaning)|original meaning|(?:another|different|this|shorter) version"

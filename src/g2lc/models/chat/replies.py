@@ -41,7 +41,10 @@ def answer_in(reply: str, given: str, one_line: bool) -> str | None:
 
 
 def _unwrapped(text: str, given: str) -> str:
-    """Return the text without a code fence, rules, a block quote or emphasis round the whole. What follows a fence is a remark."""
+    """Return the text without a code fence, rules, a block quote or emphasis round the whole.
+
+    What follows a closing fence or rule is a remark, and is dropped.
+    """
     block = _FENCE.fullmatch(text) or _RULED.fullmatch(text)
     if block and block[1] not in given and block[1] not in (block[3] or ""):
         text = block[2].strip()
