@@ -44,7 +44,10 @@ class SearchModule(LightningModule):
 
     @classmethod
     def load(cls, task: str, config: Config | None = None, trace: bool = False) -> "SearchModule":
-        """For a Trainer of your own. `config` is laid over the task's recipe, and may name `models` and a `method`."""
+        """Return the search of a task, for a Trainer of your own.
+
+        `config` is laid over the task's recipe. It may name `models`, and a `method`, which may be your own class.
+        """
         return cls(Engine(Options(config=config).recipe(task), ModelLoader(hardware=Hardware())), trace=trace)
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:

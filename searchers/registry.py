@@ -19,6 +19,7 @@ from g2lc.searchers.chains.chain import Chain
 from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.default import DefaultMethod
+from g2lc.searchers.outside import Kind, OutsideSettings, kind_of
 from g2lc.searchers.paper.algorithm import PaperEditor
 from g2lc.support import settings
 
@@ -45,21 +46,50 @@ METHODS = GENERAL | SPECIAL
 
 
 def make_searcher(method: str, methods: Mapping[str, Any], beam: Mapping[str, Any]) -> Searcher:
-    """The searcher that a recipe asks for.
+    """Return the searcher that a recipe asks for.
 
-    `beam` holds what every beam search of a recipe shares, so that their widths are equal.
+    `beam` holds what every beam search of a recipe shares, so that their widths are equal. The settings of all
+    methods are checked, so that a slip in those of one that is not in use shows too.
     """
-    for name in (method, *methods):
-        if name not in METHODS:
-            raise ConfigError(f"unknown method {name!r}; {settings.suggest(name, METHODS)}")
-    # All are built, so that a slip in the settings of a method that is not in use shows too.
-    return {name: _make(name, methods.get(name) or {}, beam) for name in METHODS}[method]
+    sections = {name: _section(name, methods) for name in (method, *methods, *METHODS)}
+    kinds = {name: _outside_kind(name, sections) for name in sections if name not in METHODS}
+    outside = {name: OutsideSettings.of(name, kinds[name], _outside_values(name, kinds, sections)) for name in kinds}
+    built_in = {name: _make(name, sections[name], beam) for name in METHODS}
+    return built_in[method] if method in built_in else outside[method].make()
 
 
-def _make(method: str, values: Any, beam: Mapping[str, Any]) -> Searcher:
-    where = f"methods.{method}"
+def _section(name: str, methods: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return a method's settings as the recipe gives them."""
+    values = methods.get(name) or {}
     if not isinstance(values, Mapping):
-        raise ConfigError(f"config key {where!r} must be a mapping, not {values!r}")
+        raise ConfigError(f"config key 'methods.{name}' must be a mapping, not {values!r}")
+    return values
+
+
+def _outside_kind(name: str, sections: Mapping[str, Mapping[str, Any]]) -> Kind:
+    """Return the user's class that a method's `kind` gives, or else its name."""
+    if "kind" in sections[name]:
+        return kind_of(name, sections[name]["kind"])
+    if ":" in name or name.endswith(".py"):
+        return kind_of(name, name)
+    known = [other for other in sections if other in METHODS or "kind" in sections[other]]
+    raise ConfigError(f"unknown method {name!r}; {settings.suggest(name, known)} (one of your own is file.py:Class)")
+
+
+def _outside_values(name: str, kinds: Mapping[str, Kind], sections: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """Return an outside method's settings, laid over those under any other spelling of its class's path."""
+    values: dict[str, Any] = {}
+    for other, kind in kinds.items():
+        if kind is kinds[name] and "kind" not in sections[other]:
+            values.update(sections[other])
+    values.update(sections[name])
+    values.pop("kind", None)
+    return values
+
+
+def _make(method: str, values: Mapping[str, Any], beam: Mapping[str, Any]) -> Searcher:
+    """Return a built-in method under a recipe's settings."""
+    where = f"methods.{method}"
     if issubclass(METHODS[method], BeamSearch):
         settings.build(METHODS[method], beam, "beam")
         return settings.build(METHODS[method], {**beam, **values}, where)

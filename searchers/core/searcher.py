@@ -1,4 +1,4 @@
-"""What a search method is."""
+"""What a search method is to the engine. A user's own subclasses `interface.Searcher`, which `outside.py` adapts."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

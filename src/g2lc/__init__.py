@@ -13,31 +13,48 @@ if TYPE_CHECKING:
     from g2lc.api import Editor, load, train
     from g2lc.constraints.constraint import Constraint
     from g2lc.objectives.term import Term
+    from g2lc.objectives.vector_term import VectorTerm
+    from g2lc.request import Request
     from g2lc.result import MeaningChange, Result, Verification
+    from g2lc.searchers.interface import Searcher
+    from g2lc.searchers.view import Draft, ProblemView
+    from g2lc.text.sentence import Sentence
 
 __version__ = "3.0.0"  # release N is N.0.0; setup.cfg reads it from here
 __all__ = [
     "ConfigError",
     "Constraint",
     "DataError",
+    "Draft",
     "Editor",
     "G2LCError",
     "MeaningChange",
     "ModelError",
+    "ProblemView",
     "RejectedError",
+    "Request",
     "RequestError",
     "Result",
+    "Searcher",
+    "Sentence",
     "Term",
+    "VectorTerm",
     "Verification",
     "load",
     "train",
 ]
 _MODULES = {
     "Constraint": "g2lc.constraints.constraint",
+    "Draft": "g2lc.searchers.view",
     "Editor": "g2lc.api",
     "MeaningChange": "g2lc.result",
+    "ProblemView": "g2lc.searchers.view",
+    "Request": "g2lc.request",
     "Result": "g2lc.result",
+    "Searcher": "g2lc.searchers.interface",
+    "Sentence": "g2lc.text.sentence",
     "Term": "g2lc.objectives.term",
+    "VectorTerm": "g2lc.objectives.vector_term",
     "Verification": "g2lc.result",
     "load": "g2lc.api",
     "train": "g2lc.api",

@@ -8,7 +8,6 @@ from itertools import islice
 
 from g2lc.cli.inputs import input_rows, scratch_folder
 from g2lc.data.training.fetching import FOLDER, fetch
-from g2lc.errors import ConfigError
 from g2lc.models.hardware import Hardware
 from g2lc.models.roles import Models
 from g2lc.recipe import COMPARED_EVALUATIONS, COMPARED_SECONDS, Budget
@@ -27,9 +26,6 @@ def compare(given: Namespace) -> int:
     budget = settings.build(Budget, amounts) if amounts else None
     hardware = settings.build(Hardware, {"accelerator": given.accelerator or "auto"})
     default_methods = ["g2lc", "cgmh"] if on_default_models else ["g2lc", "g2lc-paper", "cgmh"]
-    labels = [label for text in given.methods or default_methods for label in text.replace(",", " ").split()]
-    if len(set(labels)) < len(labels):
-        raise ConfigError("a method is named twice")
     with scratch_folder() as scratch:
         name = given.input or str(resources.files("g2lc.configs") / "comparisons" / f"{given.task}.jsonl")
         task = TASKS[given.task]
@@ -37,11 +33,12 @@ def compare(given: Namespace) -> int:
         rows = list(islice((row for row in file if not row.blank), given.rows))
     from g2lc.research.evaluation.registry import open_judge
     from g2lc.research.studies import run_comparison as study
-    from g2lc.research.studies.comparison import Comparison, Entry
+    from g2lc.research.studies.comparison import Comparison
+    from g2lc.research.studies.entries import read_entries
     from g2lc.research.studies.tables import tables
     from g2lc.research.studies.verdict import verdict
 
-    entries = {label: Entry(label.partition(":")[0], config=label.partition(":")[2] or None) for label in labels}
+    entries = read_entries(given.methods or default_methods)
     comparison = Comparison(
         given.task, entries, "", models, given.config, given.steps, budget, seed=given.seed, precision=given.precision
     )

@@ -48,6 +48,7 @@ DRAFTS = {
     "scout": "a quick, narrow beam search",
     "beam": "a beam search that is made to obey the rules",
     "sample": "the best of several samples of the generator",
+    "draft": "a whole text that the method wrote",
 }
 ACTIONS = DRAFTS | {
     "replace": "another word in place of one",

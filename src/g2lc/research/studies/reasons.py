@@ -51,6 +51,8 @@ def why_taken(method: str, before: Step, step: Step) -> str:
         if len(step["violations"]) < len(before["violations"]):
             return "Taken: it mends a violation, whatever that costs."
         return "Taken: it is no further from obeying."
+    if not before["accepted"]:
+        return "Taken. It edits a draft that the method kept beside those of its trace."
     if not (is_whole(before) and is_whole(step)):
         old, new = before.get("critic"), step.get("critic")
         if method == "g2lc" and old is not None and new is not None and new > old:

@@ -67,6 +67,8 @@ def _frames(method: str, steps: Steps) -> Iterator[Frame]:
         what = "; ".join(ACTIONS.get(action, action) for action in actions)
         heading = {"title": f"step {step['step']}: {' and '.join(actions)}", "what": f"{what[0].upper()}{what[1:]}."}
         before = taken_by.get(step.get("origin") or held)
+        if before is None and step.get("origin"):  # a user's method may edit a draft that it has not recorded
+            before = {"sentence": step["origin"], "accepted": False, "proposal_loss": None}
         if before is None or step["action"] in DRAFTS:
             yield heading | _draft_frame(before, step)
         else:
