@@ -133,7 +133,7 @@ class EditLoss:
         self._divisors = send(tokens.lengths, model.device) if loss.lead.mean else 1
         self._quick = torch.zeros(len(drafts), device=model.device)
         for weighted in loss.objective.terms:
-            if weighted.term.quick and not only_changes:
+            if weighted.term.quick and not only_changes and not isinstance(weighted.term, VectorTerm):
                 self._quick += send(weighted_losses(weighted, drafts).float(), model.device)
         self._lost_keywords = self._keyword_distances()
 

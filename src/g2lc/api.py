@@ -14,6 +14,7 @@ from g2lc.models.hardware import Hardware, Precision
 from g2lc.models.roles import Models
 from g2lc.recipe import TRAINABLE, VERIFY, Options
 from g2lc.result import Result, Verification
+from g2lc.searchers.interface import Searcher
 from g2lc.session import Session
 from g2lc.support import settings
 from g2lc.support.files import expanded
@@ -251,7 +252,7 @@ class Editor:
 
 def load(
     *,
-    method: str | None = None,
+    method: str | type[Searcher] | Searcher | None = None,
     lm: Name | None = None,
     backward_lm: Name | None = None,
     generator: Name | Callable[[list[Message]], str] | None = None,
@@ -275,7 +276,8 @@ def load(
     loaded when a request first needs it. It then stays in memory.
 
     Args:
-        method: The search method, such as "g2lc" (the default) or "cgmh".
+        method: The search method, such as "g2lc" (the default) or "cgmh". One of your own is a subclass of
+            `Searcher`, an instance of one, or "file.py:Class".
         lm: The language model.
         backward_lm: A language model that reads from right to left, for the methods that use one.
         generator: The model that writes: one that takes a prompt, or a trained generator or VAE. With a

@@ -10,6 +10,7 @@ from g2lc.errors import DataError
 from g2lc.recipe import Recipe
 from g2lc.support import settings
 from g2lc.support.files import expanded
+from g2lc.support.plugins import file_of
 
 
 def refuse_overwriting_an_input(output: Path | None, given: Namespace, recipe: Recipe) -> None:
@@ -50,9 +51,7 @@ def _inputs(given: Namespace, recipe: Recipe) -> Iterator[tuple[str, Path | int]
 
 
 def _code_files(recipe: Recipe) -> Iterator[Path]:
-    """Yield the file of each term or constraint whose kind is written `file.py:Class`."""
-    for values in (*recipe.terms.values(), *recipe.constraints.values()):
-        if isinstance(values, Mapping):
-            file, _, _ = str(values.get("kind")).rpartition(":")
-            if file.endswith(".py"):
-                yield Path(file)
+    """Yield the file of each term, constraint or method that is written `file.py:Class`."""
+    sections = (*recipe.terms.values(), *recipe.constraints.values(), *recipe.methods.values())
+    kinds = [values.get("kind") for values in sections if isinstance(values, Mapping)]
+    yield from filter(None, map(file_of, [recipe.method, *recipe.methods, *kinds]))

@@ -201,7 +201,8 @@ class Objective:
 
     def in_passes(self, sentences: Sequence[Sentence]) -> Iterator[slice]:
         """Cut a batch so that a backward pass over each part fits in memory."""
-        start, words, most = 0, 0, min(term.model.gradient_words for _, term in self.differentiable)
+        most = min((term.model.gradient_words for _, term in self.differentiable), default=0)
+        start, words = 0, 0
         for index, sentence in enumerate(sentences):
             if words and words + len(sentence) > most:
                 yield slice(start, index)

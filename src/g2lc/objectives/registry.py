@@ -17,13 +17,15 @@ from g2lc.objectives.terms.classifiers import Label, Recognizer
 from g2lc.objectives.terms.correction import Edits, Misspelt
 from g2lc.objectives.terms.critic import Critic
 from g2lc.objectives.terms.grammar import Grammar
-from g2lc.objectives.terms.likelihood import Fluency, Generator
+from g2lc.objectives.terms.likelihood import Fluency, Generator, Likelihood
 from g2lc.objectives.terms.meaning import Meaning
+from g2lc.objectives.terms.outside import NoWordVectorsError, OutsideTerm
 from g2lc.objectives.terms.paraphrase import Dropped, Overlap, Question
 from g2lc.objectives.terms.revision import Revision
 from g2lc.objectives.terms.similarity import Diversity, SentenceMatch, WordMatch
 from g2lc.objectives.terms.surface import Length, Repetition
 from g2lc.objectives.terms.toward import Toward
+from g2lc.objectives.vector_term import VectorTerm
 from g2lc.support import settings
 from g2lc.support.plugins import imported
 
@@ -70,7 +72,10 @@ def assemble(
 
 def assemble_checks(terms: Mapping[str, Any], models: Mapping[str, str | None], library: ModelLoader) -> Objective:
     """Return the objective less the terms that need the generator, which is therefore not loaded."""
-    return Objective(_weighted_terms(terms, {**models, "generator": None}, library))
+    try:
+        return Objective(_weighted_terms(terms, {**models, "generator": None}, library))
+    except NoWordVectorsError:  # a user's term reads the generator's, so it is loaded after all
+        return Objective(_weighted_terms(terms, models, library))
 
 
 def _weighted_terms(terms: Mapping[str, Any], models: Mapping[str, str | None], library: ModelLoader) -> list[Weighted]:
@@ -79,7 +84,7 @@ def _weighted_terms(terms: Mapping[str, Any], models: Mapping[str, str | None], 
         role_of(name, values) == "recognizer" and values.get("model", models.get("recognizer"))
         for name, values in terms.items()
     )
-    parts = []
+    parts: list[Weighted] = []
     for name, values in terms.items():
         if values is None:
             continue
@@ -97,7 +102,7 @@ def _weighted_terms(terms: Mapping[str, Any], models: Mapping[str, str | None], 
             arguments.pop("cases", None)
             arguments.pop("leniency", None)
         if weighting.weight or kind in ("generator", "toward"):  # with no weight, they still write and give labels
-            term = _make(name, kind, arguments, library)
+            term = _make(name, kind, arguments, library, parts)
             for_questions = weighting.for_questions if weighting.weight else None
             parts.append(Weighted(name, weighting.weight, term, for_questions, weighting.steers))
     return parts
@@ -130,11 +135,17 @@ def _model_for(kind: str, name: str | None, library: ModelLoader) -> str | None:
     return None if name and kind in ("critic", "grammar") and not library.chats(name) else name
 
 
-def _make(name: str, kind: Any, arguments: dict[str, Any], library: ModelLoader) -> Term:
+def _make(name: str, kind: Any, arguments: dict[str, Any], library: ModelLoader, earlier: list[Weighted]) -> Term:
     if isinstance(kind, str) and kind not in KINDS and ":" not in kind:
         raise ConfigError(f"terms.{name}: unknown kind {kind!r}; {settings.suggest(kind, KINDS)}")
     made = (KINDS.get(kind) or imported(kind, "term")) if isinstance(kind, str) else kind
     if not (isinstance(made, type) and issubclass(made, Term)) or inspect.isabstract(made):
-        raise ConfigError(f"terms.{name}: {kind} is not a subclass of g2lc.Term with a `losses` method")
+        raise ConfigError(
+            f"terms.{name}: {kind} is not a subclass of g2lc.Term with a `losses` method, "
+            "or of g2lc.VectorTerm with `vector_losses`"
+        )
+    if issubclass(made, VectorTerm):
+        writers = (part.term.model for part in earlier if part.weight and isinstance(part.term, Likelihood))
+        return OutsideTerm(name, made, arguments, next(writers, None))
     given = {"library": library} if "library" in inspect.signature(made).parameters else {}
     return settings.build(made, arguments, f"terms.{name}", **given)
