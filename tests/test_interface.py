@@ -7,6 +7,8 @@ import json
 import re
 from pathlib import Path
 
+from toy_problems import toy_objective, toy_problem
+
 import g2lc
 from g2lc.cli.arguments import make_parser
 from g2lc.engine.pairs import VerifiedRow
@@ -43,6 +45,10 @@ def names(target):
     return found
 
 
+def public(target):
+    return [name for name in vars(target) if not name.startswith("_")]
+
+
 def flags(parser):
     found = {parser.prog: [flag for action in parser._actions for flag in action.option_strings]}
     for action in parser._actions:
@@ -52,6 +58,7 @@ def flags(parser):
 
 
 def interface():
+    view = g2lc.ProblemView(toy_problem(toy_objective(0, 1), keywords=["ant"]), None)
     editor = [getattr(g2lc.Editor, name) for name in (*TASKS, "run", "verify")]
     called = [
         g2lc.load,
@@ -74,7 +81,11 @@ def interface():
         "beam": names(BeamSettings),
         "method g2lc beam": list(BEAMS),
         "any term": ["kind", *names(Weighting)],
-        "Term": [name for name in vars(g2lc.Term) if not name.startswith("_")],
+        "Term": public(g2lc.Term),
+        **{kind.__name__: public(kind) for kind in (g2lc.VectorTerm, g2lc.Searcher)},
+        "ProblemView": [*public(g2lc.ProblemView), *public(view)],
+        "Draft": public(view.start),
+        **{f"ProblemView.{name}": [*inspect.signature(getattr(view, name)).parameters] for name in public(type(view))},
         "row": [*FIELDS, *OUTPUT_FIELDS, *(f"trace.{name}" for name in names(Step))],
         "make": re.findall(r"^([a-z-]+):.*## ", (ROOT / "Makefile").read_text(), re.MULTILINE),
     }
