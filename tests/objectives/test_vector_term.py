@@ -10,10 +10,12 @@ from pathlib import Path
 import pytest
 import torch
 from conftest import NOUNS, ROOT, VERBS
+from faked_gpu import FakedGpu, fake_cuda
 from toy_problems import toy_problem, walk_of
 
 import g2lc
 from g2lc.cli.main import main
+from g2lc.models import hardware
 from g2lc.models.loader import ModelLoader
 from g2lc.objectives.objective import Slot
 from g2lc.objectives.registry import assemble
@@ -159,6 +161,19 @@ def test_it_ranks_a_rows_drafts_and_those_of_a_writer_that_gives_only_text(hub):
         assert editor.keywords("dog").output == other
     with pytest.raises(g2lc.ConfigError, match="override `word_vectors`"):
         g2lc.load(generator=lambda messages: "A dog.", config=config).keywords("dog")
+
+
+@pytest.mark.filterwarnings("ignore:.*without cuDNN")
+@pytest.mark.parametrize("method", ["g2lc", "g2lc-paper"])
+def test_it_stays_on_the_cpu_when_the_models_are_on_a_gpu(method, lm, monkeypatch):
+    config = {"terms": {"near": {"kind": EXAMPLE, "words": ["tiger"]}, "own": {"kind": Swap, "bad": "my"}}}
+    expected = g2lc.load(lm=lm, method=method, steps=2, config=config, accelerator="cpu").paraphrase(SOURCE)
+    with FakedGpu():
+        fake_cuda(monkeypatch)
+        editor = g2lc.load(lm=lm, method=method, steps=2, config=config)
+        assert editor.session.engine("paraphrase").objective.proposal_term.model.device.type == "cuda"
+        assert editor.paraphrase(SOURCE).output == expected.output
+    hardware._fault_of.cache_clear()
 
 
 MISTAKES = {
