@@ -248,7 +248,8 @@ def _add_search(parser: ArgumentParser, has_classifier: bool) -> Group:
     """Add the group of the method and its models, and return it."""
     search = parser.add_argument_group("search")
     search.add_argument(
-        "--method", help="g2lc (the default), g2lc-paper, cgmh, upsa, gbs, dba, beam, or another of docs/methods.md"
+        "--method",
+        help="g2lc (the default), g2lc-paper, cgmh, upsa, gbs, another of docs/methods.md, or your own file.py:Class",
     )
     add_models(search.add_argument)
     add_server(search.add_argument)
