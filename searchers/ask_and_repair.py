@@ -4,7 +4,6 @@ The writer may be a server or a function, so nothing is asked of it but text. Th
 model, and names the words that the next draft is to keep or to avoid.
 """
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -38,7 +37,7 @@ _NEW_TEXT_WORDS = 500  # that are allowed for, where no rule bounds a text to a 
 class AskAndRepair(Searcher):
     """The writer is asked until a draft obeys, passes the checks and is good enough, or the steps are used up."""
 
-    enough: Share | None = 0.0  # the checks' probability at which a draft that obeys ends the search
+    enough: Share | None = 0.8  # the checks' probability at which a draft that obeys ends the search
     steps: Steps = 3  # calls after the first
 
     async def search(self, problem: Problem) -> Sentence:
@@ -52,11 +51,11 @@ class AskAndRepair(Searcher):
                 break
             if latest is not None:
                 await feedback.learn_from(latest)
-            temperature = _TEMPERATURE if turn else 0.0
-            if latest is not None and (turn == 0 or os.environ.get("TURNS")):
-                reply = await _ask(problem, problem.request, str(feedback), temperature, problem.rules.finish(latest).text)
-            else:
-                reply = await _ask(problem, request_to_tell(problem, latest), str(feedback), temperature)
+            if turn == 0:
+                own_draft = problem.rules.finish(latest).text if latest else ""
+                reply = await _ask(problem, problem.request, str(feedback), 0.0, own_draft)
+            else:  # the writer is not shown its last answer, since a small model mostly copies that
+                reply = await _ask(problem, request_to_tell(problem, latest), str(feedback), _TEMPERATURE)
             drafts = await _drafts_in(problem, reply)
             if drafts:
                 failures.clear()

@@ -89,7 +89,8 @@ def editor_on(writer: ChatWriter) -> Editor:
 
 def prompted_and_retried(writer: ChatWriter, task: str, rows: list[Row], wish: str = "") -> Iterator[dict[str, Any]]:
     """Yield for each row the first of three tries that obeys its rules. The prompt is that of g2lc's first call."""
-    prompted = PromptedWriter.of(writer, settings.read(task, "search")["terms"])
+    recipe = Options(writer=writer).recipe(task)
+    prompted = PromptedWriter.of(writer, (recipe.steered() if wish else recipe).terms)
 
     def first_that_obeys(request: Request) -> str | None:
         messages = prompted.messages(replace(request, wish=wish))

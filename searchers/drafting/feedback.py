@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from g2lc.constraints.constraint import Violation
+from g2lc.meaning.rewrite import is_content_word, unshared_words
 from g2lc.objectives.terms.meaning import Meaning
 from g2lc.result import MeaningChange
 from g2lc.searchers.core.batching import ask
@@ -23,20 +24,34 @@ class Feedback:
     to_use: list[str] = field(default_factory=list)
     to_avoid: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # about the latest draft alone
+    explained: set[Sentence] = field(default_factory=set)  # the drafts whose gradient has been taken
 
     async def learn_from(self, draft: Sentence) -> None:
         """Note what is wrong with a draft. If it obeys, the entailment model's gradient says which words are."""
-        problem = self.problem
         self.remarks = []
-        (violations,) = await problem.violations([draft])
+        (violations,) = await self.problem.violations([draft])
         for violation in violations:
             self._note_violation(draft, violation)
+        if not violations and draft not in self.explained:
+            self.explained.add(draft)
+            await self._note_suspects(draft)
+
+    async def _note_suspects(self, draft: Sentence) -> None:
+        """Note the words that the gradient names. If the lost one is banned, those that took its place are at fault."""
+        problem, request = self.problem, self.problem.request
         meaning = problem.objective.find(Meaning)
-        if not violations and meaning and meaning.judges(problem.request):
-            problem.evaluations += 1
-            (changes,) = await ask(meaning.suspects, [(problem.request, problem.rules.finish(draft))])
-            for kind in ("lost", "added"):
-                self._note_changes([change for change in changes if change.kind == kind][:_WORDS_NAMED])
+        if meaning is None or not meaning.judges(request):
+            return
+        problem.evaluations += 1
+        text = problem.rules.finish(draft)
+        (changes,) = await ask(meaning.suspects, [(request, text)])
+        lost = [change for change in changes if change.kind == "lost"][:_WORDS_NAMED]
+        added = [change for change in changes if change.kind == "added"][:_WORDS_NAMED]
+        self._note_changes([*lost, *added])
+        if not added and any(problem.rules.matcher.avoid.find(change.text) for change in lost):
+            is_new = unshared_words(text, request.sentence)
+            new_words = [word for at, word in enumerate(text.bare) if is_new[at] and is_content_word(word)]
+            self.to_avoid += new_words[:_WORDS_NAMED]
 
     def _note_violation(self, draft: Sentence, violation: Violation) -> None:
         rules = self.problem.rules
@@ -49,8 +64,10 @@ class Feedback:
             self.to_use += [keyword.forms[0] for keyword, span in zip(keywords.items, spans, strict=True) if not span]
         elif violation.field in ("avoid", "glossary") and violation.span:
             self.to_avoid.append(text[slice(*violation.span)])
+        elif violation.field == "toward":
+            self.remarks.append(f'"{text}" does not go far enough. Change its tone much more, and keep its facts.')
         elif violation.field == "novelty":
-            self.remarks.append(_about_novelty(self.problem, violation))
+            self.remarks.append(_about_novelty(violation))
         else:
             self.remarks.append(f"Your last answer failed: {violation.message}.")
 
@@ -74,12 +91,11 @@ class Feedback:
         return " ".join(sentences)
 
 
-def _about_novelty(problem: Problem, violation: Violation) -> str:
+def _about_novelty(violation: Violation) -> str:
     """Return the advice for a paraphrase that has moved too little, or too far."""
-    if "too close" not in violation.message:
-        return "Change fewer words."
-    opening = "".join(problem.request.sentence.words[:2])
-    return f'Put the parts in another order, and do not start with "{opening}".'
+    if "too close" in violation.message:
+        return "Build the sentence in a different way, in natural English."
+    return "Change fewer words."
 
 
 def _listed(phrases: Sequence[str], joiner: str) -> str:

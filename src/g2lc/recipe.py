@@ -39,6 +39,14 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class Steering:
+    """What changes in a recipe for a request whose `toward` is a function."""
+
+    terms: Mapping[str, Any] = field(default_factory=dict)  # one that the recipe has dropped stays dropped
+    methods: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Recipe:
     """The settings of a search: the task, its objective, its models and the method."""
 
@@ -52,6 +60,7 @@ class Recipe:
     protect: tuple[str, ...] = ()  # regular expressions, whose matches survive as markup does
     constraints: Mapping[str, Any] = field(default_factory=dict)  # the user's own rules
     sense: Mapping[str, Any] | None = None  # how the critic is asked whether a glossary's replacement fits
+    steering: Steering | None = None
     budget: Budget = field(default_factory=Budget)
     batch: Size = 16  # rows that are searched together on a CPU
     precision: Precision = 32
@@ -72,6 +81,14 @@ class Recipe:
     def keeping(self) -> Keeping:
         """What survives of a source."""
         return Keeping(self.keep, self.protect)
+
+    def steered(self) -> "Recipe":
+        """Return the recipe for a request whose `toward` is a function."""
+        if self.steering is None:
+            return self
+        changes = {name: values for name, values in self.steering.terms.items() if self.terms.get(name)}
+        terms = settings.merge(self.terms, changes)
+        return replace(self, terms=terms, methods=settings.merge(self.methods, self.steering.methods), steering=None)
 
     def precision_of(self, model: str) -> Precision:
         """Return the precision that a model of this recipe is asked to run in."""

@@ -131,7 +131,9 @@ def test_more_options_are_asked_for_unlike_the_first(no_model):
     assert "A dog runs in the park." in writer.asked[1]
 
 
-@pytest.mark.parametrize(("answer", "text"), [("Yes.", "Reserve a room."), ("No", "Book a room."), ("Hm", "Book a room.")])
+@pytest.mark.parametrize(
+    ("answer", "text"), [("Yes.", "Reserve a room."), ("No", "Book a room."), ("Hm", "Book a room.")]
+)
 def test_fix_replaces_a_term_only_if_the_writer_says_that_it_fits(offline, tmp_path, answer, text):
     (tmp_path / "writer.py").write_text(f"def write(messages):\n    return {answer!r}\n")
     (tmp_path / "terms.txt").write_text("book = reserve\n")

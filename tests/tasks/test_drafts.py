@@ -40,7 +40,12 @@ def test_drafts_are_ranked(no_model):
         ("generate", {"instruction": "Greet.", "source": "Hi {name}"}, "Hello there!", "Hello, {name}!"),
         ("generate", {"instruction": "Sell it.", "source": "price: 5"}, "It costs 6.", "It costs 5."),
         ("generate", {"instruction": "Sell it.", "glossary": {"purchase": "buy"}}, "Purchase it.", "Buy it."),
-        ("correct", {"source": "She go to the big school."}, "She goes to the tiny school.", "She goes to the big school."),
+        (
+            "correct",
+            {"source": "She go to the big school."},
+            "She goes to the tiny school.",
+            "She goes to the big school.",
+        ),
         ("correct", {"source": "She go to school."}, "She go to school.", "She goes to school."),
         ("revise", {"source": "It is very old.", "avoid": "very"}, "It is Very old.", "It is old."),
         ("revise", {"source": "We purchase it.", "glossary": {"purchase": "buy"}}, "We purchase it.", "We buy it."),

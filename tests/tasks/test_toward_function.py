@@ -123,7 +123,16 @@ def files(tmp_path, monkeypatch):
 
 
 def test_the_flag_names_a_function_and_an_edited_one_is_another_run(offline, files, capsys):
-    arguments = ["revise", BLUNT, "--toward", "tone.py:polite", "--generator", "writer.py:write", "--output", "out.jsonl"]
+    arguments = [
+        "revise",
+        BLUNT,
+        "--toward",
+        "tone.py:polite",
+        "--generator",
+        "writer.py:write",
+        "--output",
+        "out.jsonl",
+    ]
     assert main(arguments) == 0
     assert json.loads((files / "out.jsonl").read_text())["output"] == POLITE
     assert main(arguments) == 0

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
@@ -95,6 +95,11 @@ class Engine:
             with self._loading():
                 self._checks = assemble_checks(self.recipe.terms, asdict(self.recipe.models), self.library)
         return self._checks
+
+    @cached_property
+    def steered(self) -> "Engine":
+        """The engine for requests whose `toward` is a function. It has the same networks under other settings."""
+        return Engine(self.recipe.steered(), self.library, writer=self.writer) if self.recipe.steering else self
 
     @contextmanager
     def _loading(self) -> Iterator[None]:
@@ -292,4 +297,6 @@ class RollingBatch(Generic[K]):
             plan = replace(settled, request=plan.request)
         if plan.has_drafts:
             plan = with_drafts(plan, engine.recipe.keeping)
+        if plan.matcher.request.wish:
+            engine = engine.steered
         return await answer(plan, engine.recipe, engine.objective, engine.searcher, watch, self._trace)

@@ -31,6 +31,7 @@ class Features(NamedTuple):
 
 # A logistic model for CALIBRATED_MODEL, from `benchmarks/verify.py DATA --fit --sources 130`.
 WEIGHTS = Features(bias=3.83, log_odds=0.24, new_word_distance=-4.17, last_layer_distance=-2.85, new_words=-0.41)
+_LOG_ODDS_ALONE = Features(bias=0.0, log_odds=1.0, new_word_distance=0.0, last_layer_distance=0.0, new_words=0.0)
 
 
 class Entailment:
@@ -49,7 +50,8 @@ class Entailment:
         if not self._is_calibrated:
             texts = [[vectors.values for vectors in self._embed(claim)] for claim in claims]
             return self.model.log_probs(texts)[:, self.label].exp().tolist()
-        return (torch.tensor(self.features(claims)) @ torch.tensor(WEIGHTS)).sigmoid().tolist()
+        weights = [_LOG_ODDS_ALONE if claim.expects_new_words else WEIGHTS for claim in claims]
+        return (torch.tensor(self.features(claims)) * torch.tensor(weights)).sum(1).sigmoid().tolist()
 
     @torch.no_grad()
     def features(self, claims: Sequence[Claim]) -> list[Features]:

@@ -14,14 +14,19 @@ from g2lc.text.splitting import sentence_places
 
 # The words of a premise. An entailment model is less accurate on longer texts, and its time grows with their square.
 _PREMISE_WORDS, _SUMMARY_PREMISE_WORDS = 50, 160
+_ASIDE_WORDS = 5
 
 
 class Rewrite(NamedTuple):
-    """A text and its source. With `allow_omissions`, the text may leave details out, as a summary does."""
+    """A text and its source. With `allow_omissions`, the text may leave details out, as a summary does.
+
+    With `new_tone`, it may bring in words that state no fact, such as "please" and "unfortunately".
+    """
 
     source: str
     text: str
     allow_omissions: bool = False
+    new_tone: bool = False
 
 
 class Claim(NamedTuple):
@@ -36,19 +41,26 @@ class Claim(NamedTuple):
     hypothesis: Sentence
     written: str
     start: int
+    expects_new_words: bool = False  # if so, they are no evidence against it
 
 
 def claims_of(rewrite: Rewrite) -> list[Claim]:
     """Return the claims of a rewrite. A sentence that the other text has word for word needs no check."""
+    source, text = rewrite.source, rewrite.text
+    evidence = _Passage(source, _SUMMARY_PREMISE_WORDS if rewrite.allow_omissions else _PREMISE_WORDS)
+    if rewrite.new_tone:
+        added = [claim._replace(expects_new_words=True) for claim in _claims("added", evidence, text, _passages(text))]
+    else:
+        added = list(_claims("added", evidence, text, _sentences(text)))
     if rewrite.allow_omissions:
-        return list(_claims("added", _Passage(rewrite.source, _SUMMARY_PREMISE_WORDS), rewrite.text))
-    added = _claims("added", _Passage(rewrite.source, _PREMISE_WORDS), rewrite.text)
-    lost = _claims("lost", _Passage(rewrite.text, _PREMISE_WORDS), rewrite.source)
-    return [*added, *lost]
+        return added
+    return [*added, *_claims("lost", _Passage(text, _PREMISE_WORDS), source, _sentences(source))]
 
 
-def _claims(kind: Literal["added", "lost"], evidence: "_Passage", text: str) -> Iterator[Claim]:
-    for start, stop in _sentences(text):
+def _claims(
+    kind: Literal["added", "lost"], evidence: "_Passage", text: str, places: list[tuple[int, int]]
+) -> Iterator[Claim]:
+    for start, stop in places:
         hypothesis = _ordinary(text[start:stop])
         if hypothesis.words and hypothesis not in evidence.known:
             yield Claim(kind, evidence.premise_for(hypothesis), hypothesis, text[start:stop], start)
@@ -56,6 +68,19 @@ def _claims(kind: Literal["added", "lost"], evidence: "_Passage", text: str) -> 
 
 def _sentences(text: str) -> list[tuple[int, int]]:
     return sentence_places(text, inline_markup(text))
+
+
+def _passages(text: str) -> list[tuple[int, int]]:
+    """Return the places of the sentences, with each very short one joined to a neighbour.
+
+    "Thank you!" follows from no source by itself, but does no harm to a claim that it goes with.
+    """
+    places: list[tuple[int, int]] = []
+    for start, stop in _sentences(text):
+        if places and min(count_words(text[start:stop]), count_words(text[slice(*places[-1])])) <= _ASIDE_WORDS:
+            start = places.pop()[0]
+        places.append((start, stop))
+    return places
 
 
 def _ordinary(text: str) -> Sentence:

@@ -81,7 +81,7 @@ def orders(request: Request, keywords_told: bool = False) -> str:
         told.append(f"Make it {request.toward}.")
     if request.wish and not (request.instruction and request.revises):
         told.append(request.wish)
-    if request.revises and not (request.toward or matcher.too_long(request.source)):
+    if request.revises and not (request.toward or request.wish or matcher.too_long(request.source)):
         told.append("Keep every detail.")
     if request.summarises:
         told.append("Keep the wording and the hedges of the facts that you pick.")

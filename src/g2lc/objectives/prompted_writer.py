@@ -45,4 +45,8 @@ class PromptedWriter:
         if not earlier:
             return self.prompt.messages("\n".join([*lines, advice]).strip())
         chat = self.prompt.messages("\n".join(lines))
-        return [*chat, {"role": "assistant", "content": earlier}, {"role": "user", "content": f"{advice} {_AGAIN}".strip()}]
+        return [
+            *chat,
+            {"role": "assistant", "content": earlier},
+            {"role": "user", "content": f"{advice} {_AGAIN}".strip()},
+        ]

@@ -50,7 +50,10 @@ def facts(source: str, keep: Collection[str]) -> Iterator[tuple[str, ...]]:
     sentence = Sentence(source)
     first = next((index for index, word in enumerate(sentence.bare) if not is_mark(word)), 0)
     titled = sum(word[0].isupper() and word.lower() in FUNCTION_WORDS for word in sentence.bare) > 2
-    marked = [("names" in keep and _is_name(word, i == first or titled), word) for i, word in enumerate(sentence.bare)]
+    openers = {first, *(index + 1 for index, word in enumerate(sentence.bare) if word in (".", "!", "?"))}
+    marked = [
+        ("names" in keep and _is_name(word, i in openers or titled), word) for i, word in enumerate(sentence.bare)
+    ]
     for is_name, run in groupby(marked, key=lambda pair: pair[0]):
         words = [word for _, word in run]
         if is_name and (name := " ".join(words)) in source:

@@ -65,7 +65,7 @@ class Meaning(Term):
 
     def _rewrite(self, request: Request, text: str) -> Rewrite:
         allow_omissions = not self._both_ways or case_of(request) in ("cut", "summary")
-        return Rewrite(request.sentence.text, text, allow_omissions)
+        return Rewrite(request.sentence.text, text, allow_omissions, new_tone=bool(request.wish or request.toward))
 
 
 def _without(text: str, phrases: Sequence[Sequence[str]]) -> str:
