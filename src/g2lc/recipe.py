@@ -15,6 +15,7 @@ from g2lc.models.roles import Models, roles_in_use
 from g2lc.models.trained.folder import trained_kind
 from g2lc.support import limits, retired_settings, settings
 from g2lc.support.files import expanded
+from g2lc.support.plugins import with_method_named
 from g2lc.support.settings import Config, Positive, Shipped, Size
 from g2lc.tasks.keeping import Keeping
 from g2lc.tasks.registry import TASKS
@@ -99,7 +100,7 @@ class Recipe:
 class Options:
     """What a user chooses for a run, whatever the task."""
 
-    method: str | None = None
+    method: Any = None  # a name, or a user's `Searcher` or its class
     models: Models = field(default_factory=Models)
     config: Config | None = None
     steps: int | None = None
@@ -115,7 +116,7 @@ class Options:
         """Return the values that `config` and `overlay` give. `instead` is as for `settings.read`."""
         config = settings.read(self.config or {}, "search", instead)
         overlay = settings.read(self.overlay or {}, "search", instead)
-        return settings.merge(config, overlay)
+        return with_method_named(settings.merge(config, overlay))
 
     def stated(self) -> dict[str, Any]:
         """Return the values that the user wrote. A shipped recipe stands there by its name alone."""
@@ -209,16 +210,16 @@ class Options:
     def _flags(self, below: Mapping[str, Any]) -> dict[str, Any]:
         """Return the options other than the config as a recipe's values, to be laid over those `below`."""
         given = {"method": self.method, "seed": self.seed, "precision": self.precision}
-        values: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+        values = with_method_named({key: value for key, value in given.items() if value is not None})
         values["models"] = self.models.by_role()
         if self.budget:
             values["budget"] = asdict(self.budget)
         if self.classifier and "toward" in (below.get("terms") or {}):
             values["terms"] = {"toward": {"classifier": self.classifier}}
         if self.steps is not None:
-            method = self.method or below.get("method", Recipe.method)
+            method = values.get("method") or below.get("method", Recipe.method)
             _check_steps(method, self.steps)
-            values["methods"] = {method: {"steps": self.steps}}
+            values = settings.merge(values, {"methods": {method: {"steps": self.steps}}})
         return values
 
     def _built(self, values: Mapping[str, Any], shipped: Mapping[str, Any]) -> Recipe:
