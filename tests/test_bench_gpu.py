@@ -12,7 +12,7 @@ import pytest
 from conftest import ROOT, toy_pairs, toy_sentences
 
 ABSENT = (
-    "datasets defusedxml fastapi kenlm nltk openpyxl pathspec pyarrow pyicumessageformat "
+    "babel datasets defusedxml fastapi kenlm nltk openai openpyxl pathspec pyarrow pyicumessageformat "
     "sentencepiece ssf tree_sitter wandb wandb_workspaces"
 ).split()
 # All stages in one process, since a process for each would spend a minute on imports.
