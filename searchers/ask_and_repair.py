@@ -68,6 +68,8 @@ class AskAndRepair(Searcher):
         for name, drafter in (("phrases", open_with_a_phrase), ("extract", extract_sentences)):
             if not pool.has_a_result:
                 await pool.offer(name, await drafter(pool))
+        if problem.segment.makeshift:  # its start is no result, so it need not compete
+            return pool.best or problem.start
         return await pool.outcome()
 
     async def look_further(self, problem: Problem, found: Sequence[Sentence], attempt: int) -> None:

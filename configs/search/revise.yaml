@@ -48,7 +48,7 @@ steering:  # a function `toward` asks for more than the least change, and may ta
           - {source: Remittance must be effected prior to 1 May., rules: Make it simple., answer: You must pay before 1 May.}
     edits: {weight: 0.3}
   methods:
-    g2lc: {start: [suggestion, samples, samples, samples, samples, samples], enough: 0, asking: {steps: 5}}
+    g2lc: {start: [suggestion, samples, samples, samples, samples, samples], enough: 0, asking: {steps: 5, enough: 0}}
 sense:  # whether a glossary's replacement fits where it stands
   by_likelihood: 0.6
   least: -1.25

@@ -47,6 +47,9 @@ class Feedback:
         (changes,) = await ask(meaning.suspects, [(request, text)])
         lost = [change for change in changes if change.kind == "lost"][:_WORDS_NAMED]
         added = [change for change in changes if change.kind == "added"][:_WORDS_NAMED]
+        if request.wish:  # what it added is mostly the new tone, which is to stay
+            self.remarks.append("Say nothing that the text does not.")
+            added = []
         self._note_changes([*lost, *added])
         if not added and any(problem.rules.matcher.avoid.find(change.text) for change in lost):
             is_new = unshared_words(text, request.sentence)
@@ -60,14 +63,15 @@ class Feedback:
             self._note_changes([violation.change])
         elif violation.field == "keywords":
             keywords = rules.matcher.keywords
-            spans = keywords.find(text)
-            self.to_use += [keyword.forms[0] for keyword, span in zip(keywords.items, spans, strict=True) if not span]
+            missing = [keyword for keyword, span in zip(keywords.items, keywords.find(text), strict=True) if not span]
+            # Any negation will do for a source's, and "not" is the easiest to place.
+            self.to_use += ["not" if "not" in keyword.forms else keyword.forms[0] for keyword in missing]
         elif violation.field in ("avoid", "glossary") and violation.span:
             self.to_avoid.append(text[slice(*violation.span)])
-        elif violation.field == "toward":
-            self.remarks.append(f'"{text}" does not go far enough. Change its tone much more, and keep its facts.')
         elif violation.field == "novelty":
             self.remarks.append(_about_novelty(violation))
+        elif violation.field == "toward":
+            self.remarks.append("Go further with that than you did before.")
         else:
             self.remarks.append(f"Your last answer failed: {violation.message}.")
 

@@ -3,12 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
+from g2lc.constraints.target import Target
 from g2lc.request import Request
 from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write
 from g2lc.searchers.editing.differences import as_revisions
 from g2lc.searchers.editing.pool import Pool
+from g2lc.tasks.speaker import may_be_a_command
 from g2lc.text.sentence import Sentence
+from g2lc.text.splitting import split_sentences
+
+_PHRASES_TRIED = 4
 
 
 async def sample_answers(pool: Pool) -> list[Sentence]:
@@ -32,7 +37,23 @@ def request_to_tell(problem: Problem, held: Sentence | None) -> Request:
         request = replace(request, **_tighter_limits(problem, held))
     if len(request.keywords) >= 3 and not (request.source or request.ordered):  # a writer follows their order
         request = replace(request, keywords=tuple(problem.random.sample(request.keywords, len(request.keywords))))
+    if request.wish and held is not None:
+        request = replace(request, wish=f"{request.wish} {_hint(problem)}".strip())
     return request
+
+
+def _hint(problem: Problem) -> str:
+    """Return the advice to use a phrase that the function `toward` rewards. Each turn takes the next best."""
+    request = problem.request
+    targets = [rule for rule in (*request.rules, *problem.rules.own) if isinstance(rule, Target)]
+    sentences = [Sentence(text) for text in split_sentences(request.source)[0]]
+    asks = request.is_question or any(map(may_be_a_command, sentences))
+    favourites = [phrase for target in targets[:1] for phrase in target.scorer.favourites]
+    suitable = [phrase for phrase in favourites if phrase.is_for_a_request == asks][:_PHRASES_TRIED]
+    if not suitable:
+        return ""
+    turn = max(0, len(problem.trace) - 1)
+    return f'Use the words "{suitable[turn % len(suitable)].words}".'
 
 
 def _tighter_limits(problem: Problem, draft: Sentence) -> dict[str, Any]:

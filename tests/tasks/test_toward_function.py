@@ -102,8 +102,8 @@ def test_a_function_that_raises_costs_only_its_row(offline):
     [
         ("is_formal", "Make it formal."),
         ("politeness_score", "Rewrite it with more politeness."),
-        ("score", "Say it in another tone."),
-        ("<lambda>", "Say it in another tone."),
+        ("score", "Say it in another way."),
+        ("<lambda>", "Say it in another way."),
     ],
 )
 def test_the_writer_is_told_the_functions_name(name, wish):
@@ -112,6 +112,21 @@ def test_the_writer_is_told_the_functions_name(name, wish):
 
     function.__name__ = name
     assert Scorer(function).wish == wish
+
+
+def test_a_function_with_no_telling_name_is_probed_for_its_tone():
+    assert Scorer(lambda text: "advised" in text).wish == "Make it formal."
+    assert Scorer({BLUNT: 0.1}.__getitem__).wish == "Say it in another way."  # it fails on any other text
+
+
+def test_the_writer_is_told_a_phrase_that_the_function_rewards(offline):
+    def polite(text):
+        return "appreciate" in text
+
+    grateful = "I would appreciate it if you could send the report to Ana by 5."
+    writer = Replies(POLITE, grateful)
+    assert g2lc.load(generator=writer).revise(BLUNT, toward=polite).output == grateful
+    assert ["I would appreciate it if you could" in asked for asked in writer.asked] == [False, True]
 
 
 @pytest.fixture

@@ -4,13 +4,16 @@ import hashlib
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.errors import RequestError, first_line
+from g2lc.text.english.tones import PLAIN_REQUEST, PLAIN_STATEMENT, TONE_PHRASES, TonePhrase
 
 _REMEMBERED = 256  # scores of one row
+_LEAST_GAIN = 0.05
+_EMPTY_WORDS = ("", "is", "how", "get", "my", "score", "scorer", "prob", "probability", "fn", "function")
 
 
 class Scorer:
@@ -44,18 +47,28 @@ class Scorer:
             source = Path(inspect.getfile(inspect.unwrap(self._function))).read_bytes()
         return f"Scorer({self.name}, {hashlib.sha256(source).hexdigest()})"
 
-    @property
+    @cached_property
     def wish(self) -> str:
-        """What the writer is told where the request has no instruction. It is made of the function's name."""
-        if not (self.name.isidentifier() and inspect.isroutine(inspect.unwrap(self._function))):
-            return "Say it in another tone."
-        words = self.name.lower().split("_")
-        meant = [word for word in words if word not in ("", "is", "score", "scorer", "prob", "probability")]
-        if not meant:
-            return "Say it in another tone."
-        if meant[-1].endswith(("ness", "ity", "cy")):
-            return f"Rewrite it with more {' '.join(meant)}."
-        return f"Make it {' '.join(meant)}."
+        """What the writer is told: the function's name, or if that says nothing, the tone that it rewards most."""
+        is_named = self.name.isidentifier() and inspect.isroutine(inspect.unwrap(self._function))
+        words = [word for word in self.name.lower().split("_") if word not in _EMPTY_WORDS] if is_named else []
+        if words and words[-1].endswith(("ness", "ity", "ence", "cy")):
+            return f"Rewrite it with more {' '.join(words)}."
+        if words and _is_an_adjective(words[-1]):
+            return f"Make it {' '.join(words)}."
+        return f"Make it {self.favourites[0].tone}." if self.favourites else "Say it in another way."
+
+    @cached_property
+    def favourites(self) -> list[TonePhrase]:
+        """The stock phrases that raise the score of a plain sentence, the best first.
+
+        A function has no gradient, so this stands in for one. It takes about 30 calls, once.
+        """
+        gains = {}
+        with suppress(RequestError):  # it may know only the user's own kind of text
+            plain = {True: self(PLAIN_REQUEST), False: self(PLAIN_STATEMENT)}
+            gains = {phrase: self(phrase.example) - plain[phrase.is_for_a_request] for phrase in TONE_PHRASES}
+        return sorted((phrase for phrase, gain in gains.items() if gain >= _LEAST_GAIN), key=lambda one: -gains[one])
 
 
 class Target(RequestConstraint):
@@ -75,3 +88,9 @@ class Target(RequestConstraint):
             return []
         message = f"toward: {self.scorer.name} gives it {score:.3g}, and it must reach {self.threshold:g}"
         return [Violation(self.name, message, amount=1 + self.threshold - score)]
+
+
+def _is_an_adjective(word: str) -> bool:
+    import lemminflect  # it is slow to import
+
+    return "ADJ" in lemminflect.getAllLemmas(word)

@@ -92,6 +92,17 @@ def _is_a_command(sentence: Sentence) -> bool:
     return _AUXILIARIES.isdisjoint(main_clause)
 
 
+def may_be_a_command(sentence: Sentence) -> bool:
+    """Return whether the sentence is a command, or opens with a bare verb and a name, as "Call Maria" does."""
+    if _is_a_command(sentence):
+        return True
+    if len(sentence.wording) < 2:
+        return False
+    verb, following = sentence.wording[:2]
+    has_an_object = following in _OBJECT_OPENERS or sentence.bare[1].istitle()
+    return verb_of(verb) == verb and verb not in _AUXILIARIES and has_an_object
+
+
 def lost_command(request: Request, text: Sentence) -> Iterator[Violation]:
     """Yield a violation if a command has become a report: "50 euros were sent" for "send 50 euros"."""
     words = request.sentence.wording
