@@ -7,7 +7,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from g2lc.errors import ConfigError, DataError, G2LCError, ModelError, RejectedError, RequestError
+from g2lc.errors import (
+    ConfigError,
+    DataError,
+    G2LCError,
+    ModelError,
+    RejectedError,
+    RequestError,
+    WriterDownError,
+    WriterError,
+)
 
 if TYPE_CHECKING:
     from g2lc.api import Editor, load, train
@@ -40,6 +49,8 @@ __all__ = [
     "Term",
     "VectorTerm",
     "Verification",
+    "WriterDownError",
+    "WriterError",
     "load",
     "train",
 ]
