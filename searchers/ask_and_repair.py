@@ -12,8 +12,8 @@ from g2lc.models.chat.replies import answer_in
 from g2lc.models.chat.writer import ChatRequest, Reply
 from g2lc.request import Request
 from g2lc.searchers.core.batching import result_of
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.writing import with_own_rules
 from g2lc.searchers.drafting.correction import with_plain_corrections
 from g2lc.searchers.drafting.exact_repairs import repaired_exactly
@@ -34,7 +34,7 @@ _NEW_TEXT_WORDS = 500  # that are allowed for, where no rule bounds a text to a 
 
 
 @dataclass(frozen=True)
-class AskAndRepair(Searcher):
+class AskAndRepair(Method):
     """The writer is asked until a draft obeys, passes the checks and is good enough, or the steps are used up."""
 
     enough: Share | None = 0.8  # the checks' probability at which a draft that obeys ends the search

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from g2lc.errors import ConfigError
 from g2lc.objectives.objective import Objective
 from g2lc.searchers.ask_and_repair import AskAndRepair
-from g2lc.searchers.core.searcher import Searcher
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.draft_and_verify import DraftAndVerify
 from g2lc.searchers.gradient_edit import GradientEditor
 
@@ -18,7 +18,7 @@ class DefaultMethod(GradientEditor):
     word_edits: bool = False
     asking: AskAndRepair = field(default_factory=AskAndRepair)  # the search under a writer that gives only text
 
-    def for_objective(self, objective: Objective) -> Searcher:
+    def for_objective(self, objective: Objective) -> Method:
         """Return the search that suits the objective's writer. It does not stop early if a term steers."""
         steered = any(term.steers for term in objective.terms)
         method = replace(self, enough=None) if steered else self

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.drafting.correction import correct
 from g2lc.searchers.drafting.extraction import extract_sentences, summarise_an_extract
@@ -28,7 +28,7 @@ _PATIENCE = 8  # further rounds of samples without a gain, after which the searc
 
 
 @dataclass(frozen=True)
-class DraftAndVerify(Searcher):
+class DraftAndVerify(Method):
     """The drafters of `start` take turns until a draft obeys, passes the checks, and is good enough."""
 
     beam: BeamSearch

@@ -8,8 +8,8 @@ at in a step. Exact scores decide, and an edit is taken only if it gains.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.problem import Problem, Sight, Steps
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.drafting.own_drafts import OwnDrafts
 from g2lc.searchers.editing.drafters import Bare, Beams, Drafter, DrafterName, Suggestion, names_of
@@ -27,7 +27,7 @@ _DONORS = 4
 
 
 @dataclass(frozen=True)
-class GradientEditor(Searcher):
+class GradientEditor(Method):
     """Each drafter in turn gives a draft, which is edited until one is good enough."""
 
     beam: BeamSearch

@@ -9,8 +9,8 @@ from typing import Any
 
 from g2lc.errors import ConfigError, G2LCError, RequestError, StoppedError
 from g2lc.searchers import interface
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.view import Draft, ModelCall, ProblemView
 from g2lc.support import settings
 from g2lc.support.pausing import pause_point
@@ -69,7 +69,7 @@ class OutsideSettings:
 
 
 @dataclass(frozen=True)
-class OutsideMethod(Searcher):
+class OutsideMethod(Method):
     """A user's searcher as the engine meets it. It is the one user of the view's private members."""
 
     name: str

@@ -16,7 +16,7 @@ from g2lc.searchers.baselines.shallow_fusion import ShallowFusion
 from g2lc.searchers.baselines.upsa import Upsa
 from g2lc.searchers.baselines.vae import VaeSampler
 from g2lc.searchers.chains.chain import Chain
-from g2lc.searchers.core.searcher import Searcher
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.default import DefaultMethod
 from g2lc.searchers.outside import Kind, OutsideSettings, kind_of
@@ -45,7 +45,7 @@ SPECIAL: dict[str, Any] = {
 METHODS = GENERAL | SPECIAL
 
 
-def make_searcher(method: str, methods: Mapping[str, Any], beam: Mapping[str, Any]) -> Searcher:
+def make_searcher(method: str, methods: Mapping[str, Any], beam: Mapping[str, Any]) -> Method:
     """Return the searcher that a recipe asks for.
 
     `beam` holds what every beam search of a recipe shares, so that their widths are equal. The settings of all
@@ -87,7 +87,7 @@ def _outside_values(name: str, kinds: Mapping[str, Kind], sections: Mapping[str,
     return values
 
 
-def _make(method: str, values: Mapping[str, Any], beam: Mapping[str, Any]) -> Searcher:
+def _make(method: str, values: Mapping[str, Any], beam: Mapping[str, Any]) -> Method:
     """Return a built-in method under a recipe's settings."""
     where = f"methods.{method}"
     if issubclass(METHODS[method], BeamSearch):

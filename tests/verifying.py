@@ -26,7 +26,7 @@ def compare_words(monkeypatch):
             raise RequestError("the model cannot read this")
         batches.append(pairs)
         verdicts = []
-        for source, text, allow_omissions in pairs:
+        for source, text, allow_omissions, _ in pairs:
             lost = _missing("lost", source, text)
             added = _missing("added", text, source)
             faithful = not added and (allow_omissions or not lost)

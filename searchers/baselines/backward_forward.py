@@ -15,8 +15,8 @@ from g2lc.models.tree_decoder import ROOT
 from g2lc.models.vocabulary import BOUNDARY, MIDWAY
 from g2lc.objectives.objective import Objective
 from g2lc.searchers.core.batching import ask
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.problem import Problem
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.support.settings import Size
 from g2lc.text.sentence import Sentence, is_mark, spaced
 
@@ -72,7 +72,7 @@ class _ChainSearch:
 
 
 @dataclass(frozen=True)
-class SeparateBackwardForward(Searcher):
+class SeparateBackwardForward(Method):
     """The method `sep-bf`.
 
     The two halves know nothing of each other. The whole objective picks among the likeliest pairings.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from g2lc.errors import ConfigError
 from g2lc.objectives.objective import Objective
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.writing import new_opening, write
 from g2lc.searchers.drafting.samples import sample_answers
 from g2lc.searchers.editing.pool import Pool
@@ -15,7 +15,7 @@ from g2lc.text.sentence import Sentence
 
 
 @dataclass(frozen=True)
-class CheckedSampling(Searcher):
+class CheckedSampling(Method):
     """The method `sampling`: the writer's likeliest answer, and then a few samples in each step, with no edit."""
 
     steps: Steps = 10

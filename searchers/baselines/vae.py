@@ -6,14 +6,14 @@ from g2lc.errors import ConfigError
 from g2lc.models.trained.language_models import VaeModel
 from g2lc.objectives.objective import Objective
 from g2lc.searchers.baselines.dba import DynamicBeamAllocation
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.problem import Problem
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.support.settings import Amount, Size
 from g2lc.text.sentence import Sentence
 
 
 @dataclass(frozen=True)
-class VaeSampler(Searcher):
+class VaeSampler(Method):
     """The method `vae`.
 
     Each sample is decoded under the constraints, and the objective picks among them.

@@ -10,8 +10,8 @@ from g2lc.objectives.objective import Objective
 from g2lc.searchers.chains.walk import Move, State, Walk
 from g2lc.searchers.chains.word_table import WordTable
 from g2lc.searchers.core.batching import ask
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.problem import Problem, Steps
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.beam import BeamSearch
 from g2lc.searchers.editing.drafters import Beams, Drafter, Suggestion
 from g2lc.text.sentence import Sentence
@@ -34,7 +34,7 @@ class _Batch:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Chain(Searcher):
+class Chain(Method):
     """An editor that holds one sentence for each row, and makes no edit that breaks a rule.
 
     As published, it starts from the bare keywords or the source. To tell what a method owes to its start, it may take

@@ -7,8 +7,8 @@ from itertools import islice
 from rapidfuzz.distance import Levenshtein
 
 from g2lc.models.language_model import Gap
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.problem import Problem
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.text.sentence import Sentence
 
 _ROUNDS = 3
@@ -65,7 +65,7 @@ def _is_new(problem: Problem, draft: Sentence, found: Sequence[Sentence]) -> boo
     return all(_differ(problem, draft, other) for other in found)
 
 
-async def choose(problem: Problem, searcher: Searcher, best: Sentence) -> list[Sentence]:
+async def choose(problem: Problem, searcher: Method, best: Sentence) -> list[Sentence]:
     """Up to `n_best` drafts out of all that the search has seen, and none if none passes.
 
     Where there are too few, the searcher is asked to look further, and then the drafts in hand are edited.

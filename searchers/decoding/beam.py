@@ -11,8 +11,8 @@ import torch
 from g2lc.models.language_model import LanguageModel
 from g2lc.objectives.objective import Writer
 from g2lc.searchers.core.batching import ask
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.problem import Problem
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.decoding.hypotheses import Beam
 from g2lc.searchers.decoding.open_policy import OpenPolicy
 from g2lc.searchers.decoding.policy import BeamSettings
@@ -25,7 +25,7 @@ _FURTHER = 0.5  # nats against each trigram that has been written before
 _SAME_LENGTH_PENALTY = 6.0  # what a finalist is set back for each better one of its length
 
 
-class BeamSearch(BeamSettings, Searcher):
+class BeamSearch(BeamSettings, Method):
     """A constrained beam search. A subclass says how the beam is allocated among the banks."""
 
     async def search(self, problem: Problem) -> Sentence:

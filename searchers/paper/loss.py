@@ -10,7 +10,7 @@ from torch import Tensor
 from g2lc.models.tokens import FUZZY, Fuzzy, TokenModel, Vectors, send, with_slot
 from g2lc.models.trained.language_models import LstmModel
 from g2lc.objectives.objective import Objective, word_gradient_norms
-from g2lc.objectives.term import VectorTerm
+from g2lc.objectives.term import TokenTerm
 from g2lc.objectives.terms.likelihood import Fluency, Likelihood
 from g2lc.searchers.chains.drafts import Drafts
 from g2lc.searchers.chains.scoring import weighted_losses
@@ -48,7 +48,7 @@ class PaperLoss:
         return next(weight for weight, term in self.objective.differentiable if term is self.lead)
 
     @cached_property
-    def others(self) -> list[tuple[float, VectorTerm]]:
+    def others(self) -> list[tuple[float, TokenTerm]]:
         """The other terms that have a gradient, with their weights."""
         return [(weight, term) for weight, term in self.objective.differentiable if term is not self.lead]
 
@@ -133,7 +133,7 @@ class EditLoss:
         self._divisors = send(tokens.lengths, model.device) if loss.lead.mean else 1
         self._quick = torch.zeros(len(drafts), device=model.device)
         for weighted in loss.objective.terms:
-            if weighted.term.quick and not only_changes and not isinstance(weighted.term, VectorTerm):
+            if weighted.term.quick and not only_changes and not isinstance(weighted.term, TokenTerm):
                 self._quick += send(weighted_losses(weighted, drafts).float(), model.device)
         self._lost_keywords = self._keyword_distances()
 

@@ -45,9 +45,10 @@ class Editor:
         n_best: How many different results to give, in `Result.alternatives`.
         allow_fewer: Whether `n_best` is only an upper bound.
         instruction: What to write about, or how. A prompted model is told it, but it is not guaranteed.
-        toward: The label that the classifier must give the result, such as "positive", or a function from a text
-            to a probability, which the result must bring to 0.5. Every task but `correct` takes it.
         drafts: Texts of your own. The best that passes the checks is returned, and they are repaired if none does.
+
+    Every task but `correct` also takes `toward`. That is a label that the classifier must give the result, such as
+    "positive", or a function from a text to a probability, which must give the result at least 0.5.
 
     Any call may also raise `ModelError`, if a model cannot be loaded, or `ConfigError`, if the editor's options do
     not suit the task.
@@ -63,7 +64,8 @@ class Editor:
             keywords: The words or phrases. A string is one keyword, and an item that is a list means any one of
                 its members.
             trace: Whether to record each step of the search, in `Result.trace`.
-            **constraints: Any of those that `Editor` lists.
+            **constraints: Any of those that `Editor` lists, and this one.
+                toward: A label or a function to steer by, as `Editor` describes.
 
         Returns:
             The result, whose `output` is the sentence.
@@ -84,8 +86,9 @@ class Editor:
             source: The text. Its names, numbers and markup are kept.
             keywords: Words or phrases that the paraphrase must contain.
             trace: Whether to record each step of the search, in `Result.trace`.
-            **constraints: Any of those that `Editor` lists, and this one.
+            **constraints: Any of those that `Editor` lists, and these.
                 novelty: How far the wording should move, from 0 to 1. It is not guaranteed.
+                toward: A label or a function to steer by, as `Editor` describes.
 
         Returns:
             The result, whose `output` is the paraphrase. If none passes the checks, and the source obeys the
@@ -128,8 +131,9 @@ class Editor:
             source: The text, which may be a long document.
             keywords: Words or phrases that the revised text must contain.
             trace: Whether to record each step of the search, in `Result.trace`.
-            **constraints: Any of those that `Editor` lists, and this one.
+            **constraints: Any of those that `Editor` lists, and these.
                 glossary: Terms and their replacements, as a mapping, a file's path or a list of paths.
+                toward: A label or a function to steer by, as `Editor` describes.
 
         Returns:
             The result, whose `output` is the revised text. Each of its `changes` names the rule behind it, and
@@ -164,6 +168,7 @@ class Editor:
             **constraints: Any of those that `Editor` lists, and these.
                 glossary: Terms and their replacements, as a mapping, a file's path or a list of paths.
                 max_sentences: The most sentences in the result.
+                toward: A label or a function to steer by, as `Editor` describes.
 
         Returns:
             The result, whose `output` is the text.

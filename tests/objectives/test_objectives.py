@@ -34,7 +34,7 @@ def test_every_searcher_takes_a_term_of_the_users(lm, method):
 
 
 def test_the_manuals_term_works_as_printed(lm, tmp_path, monkeypatch):
-    page = (ROOT / "docs" / "python.md").read_text()
+    page = (ROOT / "docs" / "extending.md").read_text()
     for name in ("plain.py", "plain.yaml"):
         (tmp_path / name).write_text(re.search(rf"```\w+\n(# {name}\n.*?)```", page, re.DOTALL)[1])
     monkeypatch.chdir(tmp_path)

@@ -62,7 +62,7 @@ def test_the_service_gives_them_with_a_rejected_text(hub, monkeypatch):
     async def reject(*given):
         raise RejectedError("no", "=1", meaning_changes=CHANGES)
 
-    monkeypatch.setattr("g2lc.engine.engine.answer", reject)
+    monkeypatch.setattr("g2lc.engine.rolling_batch.answer", reject)
     with TestClient(
         make_app(Worker(g2lc.load(lm=hub["gpt2"]).session), Access()), base_url="http://localhost"
     ) as client:

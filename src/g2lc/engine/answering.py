@@ -13,16 +13,16 @@ from g2lc.objectives.rewrites import may_omit
 from g2lc.recipe import Recipe
 from g2lc.result import Result, Step
 from g2lc.searchers.core.batching import in_slices
+from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.n_best import choose
 from g2lc.searchers.core.problem import Problem
-from g2lc.searchers.core.searcher import Searcher
 from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.tasks.plan import Plan, Segment
 from g2lc.text.sentence import Sentence, is_mark
 
 
 async def answer(
-    plan: Plan, recipe: Recipe, objective: Objective, searcher: Searcher, watch: Stopwatch, trace: bool
+    plan: Plan, recipe: Recipe, objective: Objective, searcher: Method, watch: Stopwatch, trace: bool
 ) -> Result:
     """The result of a plan. Every text of it has passed the matcher of the whole request."""
     findings, steps, evaluations = [], list[Step](), 0
@@ -56,7 +56,7 @@ def _with_makeshift_start(segment: Segment) -> Segment:
     return replace(segment, makeshift=not is_the_source)
 
 
-async def _search(problem: Problem, searcher: Searcher) -> Findings:
+async def _search(problem: Problem, searcher: Method) -> Findings:
     best = await searcher.search(problem)
     drafts = await choose(problem, searcher, best)
     return await _findings(problem, drafts) if drafts else await _fallback(problem, best)

@@ -18,7 +18,7 @@ from g2lc.errors import ConfigError, ModelError, RequestError
 from g2lc.models.language_model import Gap, LanguageModel
 from g2lc.models.tokens import Fuzzy, Vectors
 from g2lc.objectives.prompted_writer import PromptedWriter
-from g2lc.objectives.term import Term, VectorTerm
+from g2lc.objectives.term import Term, TokenTerm
 from g2lc.objectives.terms.likelihood import Generator, Likelihood
 from g2lc.objectives.terms.toward import RequestedLabel, Toward
 from g2lc.request import Request
@@ -122,7 +122,7 @@ class Objective:
         self.terms = tuple(t for t in terms if t.weight)
         self.backward = backward
         self.chat_writer = chat_writer
-        self.differentiable = [(t.weight, t.term) for t in self.terms if isinstance(t.term, VectorTerm)]
+        self.differentiable = [(t.weight, t.term) for t in self.terms if isinstance(t.term, TokenTerm)]
         self._likelihood = self.find(Likelihood)
         self._toward_terms = [t for t in terms if isinstance(t.term, Toward)]
         self._writing = [t for t in terms if t.term is self._likelihood or isinstance(t.term, Generator)]
@@ -149,7 +149,7 @@ class Objective:
         return {t: t.term.most for t in self.terms if t.term.most < math.inf}
 
     @cached_property
-    def guides(self) -> list[VectorTerm]:
+    def guides(self) -> list[TokenTerm]:
         """The terms whose gradient says where to edit. Beside a critic's, a likelihood's only blurs the fault."""
         has_a_critic = any(term.most < math.inf for _, term in self.differentiable)
         return [term for _, term in self.differentiable if not (has_a_critic and isinstance(term, Likelihood))]

@@ -52,7 +52,7 @@ class Term(ABC):
         """
 
 
-class VectorTerm(Term):
+class TokenTerm(Term):
     """A term that also scores word vectors, so that its gradient can guide the edits."""
 
     model: "TokenModel"

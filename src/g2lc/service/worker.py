@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from queue import Full
 from typing import Any
 
-from g2lc.engine.engine import RollingBatch
+from g2lc.engine.rolling_batch import RollingBatch
 from g2lc.errors import G2LCError, StoppedError
 from g2lc.meaning.rewrite import Rewrite
 from g2lc.recipe import VERIFY, Recipe

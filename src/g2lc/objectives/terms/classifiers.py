@@ -11,7 +11,7 @@ from g2lc.models.classifier import Classifier
 from g2lc.models.loader import ModelLoader
 from g2lc.models.tokens import Vectors
 from g2lc.objectives.rewrites import brought_in, case_of, without_phrases
-from g2lc.objectives.term import VectorTerm
+from g2lc.objectives.term import TokenTerm
 from g2lc.request import Request
 from g2lc.support.settings import Share
 from g2lc.text.sentence import Sentence
@@ -24,7 +24,7 @@ def similarity_loss(same_meaning: Tensor) -> Tensor:
     return 1 - same_meaning
 
 
-class _Classified(VectorTerm):
+class _Classified(TokenTerm):
     model: Classifier
     floor = 0.0
 

@@ -13,7 +13,7 @@ from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
 from g2lc.models.tokens import Encoding, Vectors
 from g2lc.objectives.orders import keywords_of, question_for
-from g2lc.objectives.term import VectorTerm
+from g2lc.objectives.term import TokenTerm
 from g2lc.request import Request
 from g2lc.support.settings import Amount, Share
 from g2lc.text.sentence import Sentence
@@ -28,7 +28,7 @@ class CopyPenalties(NamedTuple):
     trigram: float = 0.0
 
 
-class Likelihood(VectorTerm):
+class Likelihood(TokenTerm):
     """A sentence's negative log-likelihood under a language model, or its `mean` for each token and the end."""
 
     model: LanguageModel

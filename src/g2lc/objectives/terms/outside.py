@@ -14,7 +14,7 @@ from g2lc.errors import ConfigError, G2LCError, ModelError
 from g2lc.models.hardware import is_out_of_memory
 from g2lc.models.tokens import Fuzzy, TokenModel, Vectors, WordTokens, with_slot
 from g2lc.objectives import vector_term
-from g2lc.objectives.term import VectorTerm
+from g2lc.objectives.term import TokenTerm
 from g2lc.request import Request
 from g2lc.support.plugins import described
 from g2lc.support.validation import checked_arguments
@@ -25,7 +25,7 @@ class NoWordVectorsError(ConfigError):
     """A user's term reads the writing model's word vectors, and the objective has no such model."""
 
 
-class OutsideTerm(VectorTerm):
+class OutsideTerm(TokenTerm):
     """The user's term, which is `own`."""
 
     def __init__(

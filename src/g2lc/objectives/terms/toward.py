@@ -12,7 +12,7 @@ from g2lc.models.classifier import Classifier
 from g2lc.models.language_model import rounded
 from g2lc.models.loader import ModelLoader
 from g2lc.models.tokens import Vectors
-from g2lc.objectives.term import Term, VectorTerm
+from g2lc.objectives.term import Term, TokenTerm
 from g2lc.request import Request
 from g2lc.support.files import expanded
 from g2lc.support.settings import Share
@@ -21,7 +21,7 @@ from g2lc.text.sentence import Sentence
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 
-class RequestedLabel(VectorTerm):
+class RequestedLabel(TokenTerm):
     """-log P(the request's label | sentence)."""
 
     model: Classifier

@@ -8,14 +8,14 @@ from g2lc.searchers.core.problem import Problem
 from g2lc.text.sentence import Sentence
 
 
-class Searcher(ABC):
+class Method(ABC):
     """A search method. `search` is called for each row, and the rows of a batch share their calls on the models."""
 
     @abstractmethod
     async def search(self, problem: Problem) -> Sentence:
         """The best draft that was found. It obeys the problem's rules, or is its `start`."""
 
-    def for_objective(self, objective: Objective) -> "Searcher":
+    def for_objective(self, objective: Objective) -> "Method":
         """Return the searcher to run once the models are known. That is this one, unless it stands for several."""
         return self
 
