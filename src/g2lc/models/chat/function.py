@@ -1,7 +1,6 @@
 """A writer that is a user's own Python function."""
 
 import inspect
-import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -46,7 +45,6 @@ class FunctionWriter(ChatWriter):
         return self._pool.submit(partial(self._call, request))
 
     def _call(self, request: ChatRequest) -> Reply:
-        began = time.perf_counter()
         try:
             text = self.function([dict(message) for message in request.messages])
         except BaseException as error:  # SystemExit too, which is not to end the run
@@ -54,4 +52,4 @@ class FunctionWriter(ChatWriter):
             raise WriterError(f"the generator {self.name} raised {type(error).__name__}{detail}") from error
         if not isinstance(text, str):
             raise WriterError(f"the generator {self.name} must return a string, not {type(text).__name__}")
-        return Reply(without_reasoning(text, request.messages), seconds=time.perf_counter() - began)
+        return Reply(without_reasoning(text, request.messages))

@@ -3,7 +3,6 @@
 import threading
 import time
 from concurrent.futures import Future
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -65,14 +64,13 @@ class ServerWriter(ChatWriter):
 
     def _call(self, request: ChatRequest, submitted: float) -> Reply:
         """Return the reply to a request, or raise the error that the user is to see."""
-        began = time.perf_counter()
         self._raise_if_down(self._health.outage_before_call(submitted))
         outcome = self._attempt(request)
         if isinstance(outcome, Fault) and outcome.kind is Kind.TIME_OUT:
             outcome = self._attempt(request)
         if isinstance(outcome, Fault):
             raise WriterError(f"the server at {self.url} {outcome}")
-        return replace(outcome, seconds=time.perf_counter() - began)
+        return outcome
 
     def _attempt(self, request: ChatRequest) -> Reply | Fault:
         """Return a reply, or a fault that is this call's alone. Raises `WriterDownError` if any call would meet it."""

@@ -25,7 +25,6 @@ class Reply:
 
     text: str
     ending: Literal["whole", "cut off", "refused"] = "whole"
-    seconds: float = 0.0  # that the call took, without its wait for a turn
 
 
 class ChatWriter(ABC):
