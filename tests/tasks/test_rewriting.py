@@ -81,6 +81,21 @@ def test_a_quantity_that_starts_the_source_takes_no_capital_into_the_sentence(so
     assert allows(source) and allows(right) and not allows(wrong)
 
 
+@pytest.mark.parametrize(
+    "source", ['Phillips says, "No pine was used."', "Warning: Never open the lid.", "Our motto is Nothing Wasted."]
+)
+def test_a_negation_with_a_capital_inside_the_source_counts_as_kept(source):
+    allows = Matcher(Request(source, kept=tuple(facts(source, ["negation"])))).allows
+    assert allows(source)
+    assert not allows(re.sub("No |Never |Nothing ", "", source))
+
+
+def test_a_negation_that_starts_the_source_takes_no_capital_into_the_sentence():
+    allows = Matcher(Request("No pine was used.", kept=tuple(facts("No pine was used.", ["negation"])))).allows
+    assert allows("We used no pine.")
+    assert not allows("We used No pine.")
+
+
 def losses(term, source, *texts):
     return term.losses([Request(source)] * len(texts), list(map(Sentence, texts)))
 

@@ -72,7 +72,8 @@ def facts(source: str, keep: Collection[str]) -> Iterator[tuple[str, ...]]:
     found = negations(without_negative_bounds(source) if "equivalents" in keep else source)
     if "negation" in keep and found:
         as_inside = (word.lower() if word.istitle() else word for word in found)  # a first word may move further in
-        yield tuple(dict.fromkeys([*as_inside, *NEGATIONS]))
+        as_written = (word for word in found if word in sentence.bare[first + 1 :])  # as where it opens a quotation
+        yield tuple(dict.fromkeys([*as_inside, *as_written, *NEGATIONS]))
 
 
 def with_facts(request: Request, keep: Collection[str]) -> Request:
