@@ -1,6 +1,7 @@
 """`verify` from Python: which check it runs, which models it loads, and what it refuses."""
 
 from itertools import count, islice
+from unittest.mock import patch
 
 import pytest
 from verifying import CUT, KEPT, SOURCE, compare_words
@@ -36,7 +37,7 @@ def test_it_is_the_test_that_the_search_uses(offline, term):
     editor = g2lc.load(config={"terms": {"recognizer": term}})
     (part,) = (part for part in editor.session.engine("paraphrase").objective.terms if part.name == "recognizer")
     pair = Rewrite("The dog sees a cat.", "A tiger likes the river.")
-    assert [editor.verify(*pair)] == part.term.check.verify([pair])
+    assert [editor.verify(pair.source, pair.text)] == part.term.check.verify([pair])
     assert editor.session.verifier().load().threshold == part.term.check.threshold
 
 
@@ -121,3 +122,13 @@ def test_rows_are_read_as_they_are_needed(offline, monkeypatch):
 def test_a_constraint_is_no_option_of_verify(no_model, option):
     with pytest.raises(g2lc.RequestError, match="verify takes no"):
         no_model.run("verify", [], **option)
+
+
+def test_a_draft_is_scored_once_for_its_confidence_and_its_suspects(offline):
+    check = g2lc.load().session.verifier().load()
+    pair = Rewrite("The dog sees a cat.", "A tiger likes the river.")
+    (expected,) = g2lc.load().session.verifier().load().suspects([pair])
+    with patch.object(check.entailment, "probabilities", wraps=check.entailment.probabilities) as scoring:
+        check.confidences([pair])
+        assert expected and check.suspects([pair]) == [expected]
+    assert scoring.call_count == 1

@@ -9,6 +9,7 @@ from g2lc.meaning.facts import changed_facts
 from g2lc.meaning.omissions import omissions
 from g2lc.meaning.rewrite import Claim, Rewrite, claims_of, is_content_word, unshared_words
 from g2lc.meaning.spans import relocated, word_span
+from g2lc.models.batch_cache import Recent
 from g2lc.models.classifier import Classifier
 from g2lc.result import MeaningChange, Verification
 from g2lc.text.sentence import is_mark
@@ -17,6 +18,7 @@ _AFTER_A_CHANGED_FACT = 0.5  # of the confidence, that is left where an exact ch
 _LEAST_SHARE = 0.5  # of a claim's largest gradient, that a word needs to be named too
 _WORDS_NAMED = 3  # for each claim
 _CLAIMS_EXPLAINED = 8  # of one rewrite, the most doubtful first
+_REMEMBERED_CHARACTERS = 100_000  # of the rewrites that a search has had scored
 
 _Scored = list[tuple[float, Claim]]
 
@@ -27,6 +29,7 @@ class MeaningCheck:
     def __init__(self, model: Classifier, threshold: float, label: str | None = None) -> None:
         self.entailment = Entailment(model, label)
         self.threshold = threshold
+        self._recent = Recent[Rewrite, _Scored]()
 
     def verify(self, rewrites: Sequence[Rewrite]) -> list[Verification]:
         """Return the verdict on each rewrite, with the words that it lost or added."""
@@ -47,11 +50,15 @@ class MeaningCheck:
 
     def confidences(self, rewrites: Sequence[Rewrite]) -> list[float]:
         """Return the model's probability that each rewrite keeps the meaning. This takes no gradient."""
-        return list(map(_confidence, rewrites, self._score(rewrites)))
+        return list(map(_confidence, rewrites, self._score_once(rewrites)))
 
     def suspects(self, rewrites: Sequence[Rewrite]) -> list[list[MeaningChange]]:
         """Return the words that the gradient names in each rewrite, the most suspect first."""
-        return [self._suspects(scored) for scored in self._score(rewrites)]
+        return [self._suspects(scored) for scored in self._score_once(rewrites)]
+
+    def _score_once(self, rewrites: Sequence[Rewrite]) -> list[_Scored]:
+        """Score the rewrites that were not scored lately. A search asks for a draft's suspects after its confidence."""
+        return self._recent.get(rewrites, self._score, _REMEMBERED_CHARACTERS, _characters)
 
     def _score(self, rewrites: Sequence[Rewrite]) -> list[_Scored]:
         claims = [claims_of(rewrite) for rewrite in rewrites]
@@ -67,6 +74,10 @@ class MeaningCheck:
         for (probability, claim), saliency in zip(doubtful, saliencies, strict=True):
             weighted += [((1 - probability) * share, change) for share, change in _named_words(claim, saliency)]
         return [change for _, change in sorted(weighted, key=lambda pair: -pair[0])]
+
+
+def _characters(rewrite: Rewrite, scored: _Scored) -> int:
+    return len(rewrite.source) + len(rewrite.text)
 
 
 def _confidence(rewrite: Rewrite, scored: _Scored) -> float:
