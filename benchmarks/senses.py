@@ -1,13 +1,13 @@
 """Measure whether a glossary's term is replaced just where its replacement fits, on our own sentences.
 
-    .venv/bin/python benchmarks/senses.py [RECIPE]
+    .venv/bin/python benchmarks/senses.py [RECIPE] [--server URL --generator NAME] [--every N]
 
 Each row of senses.jsonl has one occurrence of its term in brackets, and says whether the replacement `fits` there.
 A row may give its entry a `pos`. The recipe was tuned on these rows.
 """
 
 import json
-import sys
+from argparse import ArgumentParser
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -25,9 +25,15 @@ def request_for(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("recipe", nargs="?")
+    parser.add_argument("--server", metavar="URL")
+    parser.add_argument("--generator", metavar="NAME")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth row")
+    given = parser.parse_args()
     lines = Path(__file__).with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()
-    rows = [json.loads(line) for line in lines]
-    editor = g2lc.load(config=sys.argv[1] if len(sys.argv) > 1 else None)
+    rows = [json.loads(line) for line in lines[:: given.every]]
+    editor = g2lc.load(config=given.recipe, server=given.server, generator=given.generator)
     results = editor.run("revise", [request_for(row) for row in rows])
     counts: Counter[tuple[bool, bool]] = Counter()
     for row, result in zip(rows, results, strict=True):
