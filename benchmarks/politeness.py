@@ -2,7 +2,7 @@
 
     PYTHONPATH=benchmarks python benchmarks/politeness.py [--test] [--out runs/politeness] [--server URL]
 
-The first half of blunt.txt is for tuning. The texts go to sheet.csv in OUT, shuffled. Label each `good`, `false` if a
+The last 30 rows of blunt.txt are the test. The texts go to sheet.csv in OUT, shuffled. Label each `good`, `false` if a
 fact or the request itself is changed or lost, or `bad` if it is broken, and call again for the figures.
 """
 
@@ -27,6 +27,7 @@ _MARKERS = {
     r"^(?:you|your|why|no)\b": -0.8,
     r"\b(?:now|immediately|must|stop)\b": -0.5,
 }
+_TEST_ROWS = 30
 _BIAS = -1.6  # so that "please" alone is not enough
 
 
@@ -56,8 +57,7 @@ def main() -> None:
     parser.add_argument("--server", metavar="URL", help="in place of a llama-server that is started here")
     given = parser.parse_args()
     sources = Path(__file__).with_name("blunt.txt").read_text(encoding="utf-8").splitlines()
-    middle = len(sources) // 2
-    rows = [{"source": source} for source in (sources[middle:] if given.test else sources[:middle])]
+    rows = [{"source": source} for source in (sources[-_TEST_ROWS:] if given.test else sources[:-_TEST_ROWS])]
     out = given.out / ("test" if given.test else "validation")
     out.mkdir(parents=True, exist_ok=True)
 

@@ -13,7 +13,8 @@ from g2lc.tasks.speaker import may_be_a_command
 from g2lc.text.sentence import Sentence
 from g2lc.text.splitting import split_sentences
 
-_PHRASES_TRIED = 4
+_PHRASES_TRIED = 4  # one at a time
+_PHRASES_OFFERED = 5  # together
 
 
 async def sample_answers(pool: Pool) -> list[Sentence]:
@@ -38,22 +39,29 @@ def request_to_tell(problem: Problem, held: Sentence | None) -> Request:
     if len(request.keywords) >= 3 and not (request.source or request.ordered):  # a writer follows their order
         request = replace(request, keywords=tuple(problem.random.sample(request.keywords, len(request.keywords))))
     if request.wish and held is not None:
-        request = replace(request, wish=f"{request.wish} {_hint(problem)}".strip())
+        request = replace(request, wish=f"{request.wish} {_hint(problem, held)}".strip())
     return request
 
 
-def _hint(problem: Problem) -> str:
-    """Return the advice to use a phrase that the function `toward` rewards. Each turn takes the next best."""
+def _hint(problem: Problem, held: Sentence) -> str:
+    """Return the advice to use a phrase that the function `toward` rewards. Each turn takes the next best.
+
+    Where one phrase was not enough for the draft in hand, the writer is to choose two.
+    """
     request = problem.request
     targets = [rule for rule in (*request.rules, *problem.rules.own) if isinstance(rule, Target)]
     sentences = [Sentence(text) for text in split_sentences(request.source)[0]]
     asks = request.is_question or any(map(may_be_a_command, sentences))
     favourites = [phrase for target in targets[:1] for phrase in target.scorer.favourites]
-    suitable = [phrase for phrase in favourites if phrase.is_for_a_request == asks][:_PHRASES_TRIED]
+    suitable = [phrase for phrase in favourites if phrase.is_for_a_request == asks]
     if not suitable:
         return ""
     turn = max(0, len(problem.trace) - 1)
-    return f'Use the words "{suitable[turn % len(suitable)].words}".'
+    if turn and len(suitable) > 1 and targets[0].violations(problem.rules.finish(held).text):
+        choices = ", ".join(f'"{phrase.words}"' for phrase in suitable[:_PHRASES_OFFERED])
+        return f"Use two of these: {choices}."
+    phrase = suitable[turn % min(len(suitable), _PHRASES_TRIED)]
+    return f'Use the words "{phrase.words}".'
 
 
 def _tighter_limits(problem: Problem, draft: Sentence) -> dict[str, Any]:

@@ -129,6 +129,30 @@ def test_the_writer_is_told_a_phrase_that_the_function_rewards(offline):
     assert ["I would appreciate it if you could" in asked for asked in writer.asked] == [False, True]
 
 
+def test_the_writer_is_told_to_use_two_phrases_where_one_falls_short(offline):
+    def polite(text):
+        return 0.3 * ("appreciate" in text) + 0.3 * ("thank you" in text)
+
+    grateful = "I would appreciate it if you could send the report to Ana by 5"
+    writer = Replies(POLITE, f"{grateful}.", f"{grateful}, thank you.")
+    assert g2lc.load(generator=writer).revise(BLUNT, toward=polite).output == f"{grateful}, thank you."
+    assert 'Use two of these: "I would appreciate it if you could", "thank you".' in writer.asked[2]
+
+
+@pytest.mark.parametrize("thanks", ["Thank you.", "Thanks so much!"])
+def test_closing_thanks_are_no_added_fact(script, thanks):
+    script.good = {POLITE}
+    editor = g2lc.load(generator=Replies(f"{POLITE} {thanks}"))
+    assert editor.revise(BLUNT, toward=polite).output == f"{POLITE} {thanks}"
+
+
+def test_thanks_for_something_are_judged(script):
+    script.good = {POLITE}
+    editor = g2lc.load(generator=Replies(f"{POLITE} Thank you for the flowers."))
+    with pytest.raises(g2lc.RejectedError, match="changes the meaning"):
+        editor.revise(BLUNT, toward=polite)
+
+
 @pytest.fixture
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

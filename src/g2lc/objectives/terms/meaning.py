@@ -12,6 +12,7 @@ from g2lc.request import Request
 from g2lc.result import MeaningChange
 from g2lc.support.settings import Share
 from g2lc.text.english.stock_phrases import without_stock_phrase
+from g2lc.text.english.tones import without_closing_thanks
 from g2lc.text.sentence import Sentence
 
 _FOR_A_CLAIM = 0.95  # of the confidence, so that a text in which a required word adds no fact is preferred
@@ -65,6 +66,8 @@ class Meaning(Term):
 
     def _rewrite(self, request: Request, text: str) -> Rewrite:
         allow_omissions = not self._both_ways or case_of(request) in ("cut", "summary")
+        if request.wish and "thank" not in request.source.lower():  # the model takes added thanks for an added fact
+            text = without_closing_thanks(text)
         return Rewrite(request.sentence.text, text, allow_omissions, new_tone=bool(request.wish or request.toward))
 
 

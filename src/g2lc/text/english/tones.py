@@ -1,9 +1,11 @@
 """Stock phrases that set a tone and state no fact. A scoring function is tried on them, to learn what it rewards."""
 
+import re
 from typing import NamedTuple
 
 PLAIN_REQUEST = "Send the file."
 PLAIN_STATEMENT = "The file comes on Monday."
+_CLOSING_THANKS = re.compile(r"(?<=[.!?])\s+(?:Thank you|Thanks|Many thanks)(?: (?:very|so) much| in advance)?[.!]$")
 
 
 class TonePhrase(NamedTuple):
@@ -69,3 +71,8 @@ def _phrase(tone: str, example: str) -> TonePhrase:
 
 
 TONE_PHRASES = tuple(_phrase(tone, example) for tone, examples in _EXAMPLES.items() for example in examples)
+
+
+def without_closing_thanks(text: str) -> str:
+    """Return the text without a last sentence that only says thanks."""
+    return _CLOSING_THANKS.sub("", text)
