@@ -42,4 +42,6 @@ terms:
   overlap: {weight: 7, free: 0.4, unchanged: 4, articles: 0.3}
   toward: {weight: 0}  # a label must hold, but does not rank the texts
 methods:
-  g2lc: {start: [suggestion, samples, samples, samples, beam]}  # sampling again gives more good texts than the drafter `repair`
+  g2lc:
+    start: [suggestion, samples, samples, samples, beam]  # sampling again gives more good texts than the drafter `repair`
+    asking: {enough: 0}  # asking a server for a surer draft takes 44% more calls, and gives no better texts
