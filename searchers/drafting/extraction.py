@@ -32,7 +32,7 @@ async def extract_sentences(pool: Pool) -> list[Sentence]:
     if not request.summarises or writes_another_language:  # English sentences are no summary "in French"
         return []
     sentences = _needed_sentences(pool.problem)
-    text = _joined(sentences)
+    text = _joined(sentences, request.source)
     stands_alone = all(map(is_balanced, sentences)) and not _QUOTATION.fullmatch(text)
     return [Sentence(text)] if stands_alone and count_words(text) <= _LONGEST * count_words(request.source) else []
 
@@ -51,12 +51,12 @@ def _needed_sentences(problem: Problem) -> list[str]:
     return [sentences[at] for at in sorted(chosen or [0])]
 
 
-def _joined(sentences: list[str]) -> str:
+def _joined(sentences: list[str], source: str) -> str:
     """Join sentences with semicolons, where they end in a plain full stop."""
     text = sentences[0]
     for sentence in sentences[1:]:
         if Sentence(text).bare[-1] == ".":
-            text = f"{text[:-1]}; {uncapitalised(Sentence(sentence)).text}"
+            text = f"{text[:-1]}; {uncapitalised(Sentence(sentence), source).text}"
         else:
             text = f"{text} {sentence}"
     return text

@@ -81,7 +81,8 @@ class Feedback:
         for change in changes:
             if change.kind == "lost" and not rules.matcher.avoid.find(change.text):
                 opens_the_source = change.start == 0
-                self.to_use.append(uncapitalised(Sentence(change.text)).text if opens_the_source else change.text)
+                further_in = uncapitalised(Sentence(change.text), self.problem.request.source).text
+                self.to_use.append(further_in if opens_the_source else change.text)
             elif change.kind == "added" and not any(rules.matcher.keywords.find(change.text)):
                 self.to_avoid.append(change.text)
 

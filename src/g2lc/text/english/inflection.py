@@ -1,5 +1,6 @@
 """A word's other forms, from lemminflect's dictionary."""
 
+import re
 from functools import lru_cache
 
 from g2lc.text.english.frequency import unigram_surprisal
@@ -91,9 +92,14 @@ def is_common(word: str) -> bool:
     return stem != "i" and bool(lemminflect.getAllLemmas(stem))
 
 
-def uncapitalised(sentence: Sentence) -> Sentence:
-    """The sentence with its first word in the case that it would have further in."""
+def uncapitalised(sentence: Sentence, context: str = "") -> Sentence:
+    """Return the sentence with its first word in the case that it would have further in.
+
+    A word such as "Bill" is a name if the `context` gives it a capital in the middle of a sentence.
+    """
     first = sentence.bare[0] if sentence.words else ""
+    if first.lower() not in FUNCTION_WORDS and re.search(rf"[\w,] {re.escape(first)}\b", context):
+        return sentence
     if first[1:] == first[1:].lower() and first != first.lower() and is_common(first):
         return Sentence(sentence.text[0].lower() + sentence.text[1:])
     return sentence
