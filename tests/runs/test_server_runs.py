@@ -4,9 +4,11 @@ import json
 import re
 import signal
 import subprocess
+from functools import partial
 
 import httpx
 import pytest
+import torch
 from conftest import NOUNS, command, with_flag
 from served import serving, wait_until
 from stand_in_server import DROP, HANG, PATIENCE, StandIn, completion, error
@@ -262,3 +264,19 @@ def test_fix_does_not_accept_what_the_server_failed_on(server, tmp_path, monkeyp
     assert main(["fix", "page.md", "--accept", "--server", server.url, "--generator", "tiny"]) == 1
     assert f"g2lc: the server at {server.url}" in capsys.readouterr().err
     assert main(["check", "page.md"]) == 1
+
+
+@pytest.mark.parametrize(("variable", "threads"), [("", 1), ("2", 2)])
+def test_the_checks_leave_the_cores_to_a_local_server(server, monkeypatch, request, variable, threads):
+    monkeypatch.setenv("OMP_NUM_THREADS", variable)
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(2)
+    seen = set()
+
+    def fine(text):
+        seen.add(torch.get_num_threads())
+        return 1
+
+    g2lc.load(server=server.url, generator="model").keywords(WORDS[0], toward=fine)
+    assert min(seen) == threads
+    assert torch.get_num_threads() == 2

@@ -1,6 +1,7 @@
 """The rows that are being answered together, and the way of each from its request to its result."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -12,6 +13,7 @@ from g2lc.engine.loaded_recipe import LoadedRecipe
 from g2lc.engine.own_drafts import best_draft, obeying_drafts
 from g2lc.engine.reading import RequestReader
 from g2lc.errors import ConfigError, G2LCError, ModelError, RequestError, WriterDownError
+from g2lc.models.hardware import sharing_the_cores
 from g2lc.request import Request
 from g2lc.result import Result
 from g2lc.searchers.core.batching import Scheduler, in_slices
@@ -57,7 +59,9 @@ class RollingBatch(Generic[K]):
 
     def outcomes(self) -> list[tuple[tuple[K, Mapping[str, Any]], Result | G2LCError]]:
         """Do a little work, and return the rows that have ended, with their fields."""
-        return self._scheduler.step()
+        writer = self.engine.writer
+        with sharing_the_cores() if writer and writer.is_a_local_server else nullcontext():
+            return self._scheduler.step()
 
     def step(self) -> Iterator[tuple[K, Result]]:
         """As `outcomes`, but a bad row has a result too, with its `error`. Models that cannot be loaded raise.

@@ -4,6 +4,8 @@ import os
 import shutil
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
@@ -117,6 +119,24 @@ def scale_of(device: "torch.device | str") -> int:
         return 1
     # Rounded, since a card reports less than its nominal size: 14.6 GiB for a T4 of 16.
     return max(1, round(torch.cuda.get_device_properties(device).total_memory / _MEMORY_SHARE))
+
+
+@contextmanager
+def sharing_the_cores() -> Iterator[None]:
+    """Keep PyTorch to one thread inside the block, unless `OMP_NUM_THREADS` gives a number.
+
+    Its threads spin while they wait for each other. Beside a program that keeps the cores busy, that slows both.
+    """
+    torch = sys.modules.get("torch")  # work that needs no model is not to wait for its import
+    if torch is None or os.environ.get("OMP_NUM_THREADS"):
+        yield
+        return
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def is_out_of_memory(error: BaseException) -> bool:

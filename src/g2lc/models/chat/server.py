@@ -47,6 +47,7 @@ class ServerWriter(ChatWriter):
             raise ConfigError(f"timeout must be above 0 and at most {LONGEST_TIMEOUT} seconds, not {timeout!r}")
         self.name = model
         self.url = self._endpoint.url
+        self.is_a_local_server = self._endpoint.is_loopback
         self.timeout = timeout
         self.concurrency = DEFAULT_CONCURRENCY if concurrency is None else concurrency
         self._pool = CallPool(self.concurrency)

@@ -32,6 +32,7 @@ class ChatWriter(ABC):
 
     name: str
     concurrency: int  # the most calls that are under way at once
+    is_a_local_server = False  # which may run on the same cores as the search
 
     @property
     def identity(self) -> str:
