@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from g2lc.engine import engine
+from g2lc.engine import rolling_batch
 from g2lc.errors import RejectedError
 
 WHY, REJECTED, CAVEAT = "the rules hold only in a false text", "A tiger triples the dose.", "it may read oddly"
@@ -10,7 +10,7 @@ WHY, REJECTED, CAVEAT = "the rules hold only in a false text", "A tiger triples 
 
 def reject_tigers(monkeypatch):
     """A request for the keyword "tiger" is rejected, and one for "cat" gets a caveat."""
-    answer = engine.answer
+    answer = rolling_batch.answer
 
     async def judged(plan, *others, **named):
         keywords = plan.matcher.request.keywords
@@ -18,4 +18,4 @@ def reject_tigers(monkeypatch):
             raise RejectedError(WHY, REJECTED)
         return replace(await answer(plan, *others, **named), caveat=CAVEAT if ("cat",) in keywords else None)
 
-    monkeypatch.setattr(engine, "answer", judged)
+    monkeypatch.setattr(rolling_batch, "answer", judged)

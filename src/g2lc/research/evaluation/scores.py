@@ -130,10 +130,14 @@ class Scorer:
         """Each one's scores. The judge sees several at a time."""
         waiting = iter(outputs)
         while batch := list(islice(waiting, _JUDGED_AT_ONCE)):
-            answers = [Answer(one.text, self.task.name, one.request) for one in batch if one.text]
+            answers = [self._answer(one.text, one.request) for one in batch if one.text]
             verdicts = iter(self.judge(answers) if self.judge and answers else ())
             for output in batch:
                 yield self._add(output, next(verdicts, {}) if output.text else {})
+
+    def _answer(self, text: str, request: Request) -> Answer:
+        """Return a text for the judge, which must know whether its request revises toward a label."""
+        return Answer(text, self.task.name, replace(request, revises=self.task.revises))
 
     def _goodness(self, found: Scores, source: str) -> Scores:
         """A row with no output is not good, or a method would gain by giving up."""
