@@ -33,7 +33,8 @@ _LEAST_MERIT = 5.5
 _FOR_AGREEMENT = 3.5  # a writer likes to copy, so where it changes a verb's number at all, it is seldom wrong
 _COMPANY = 0.6  # the share of the other changes' evidence that counts for a change, since errors come in company
 _LARGEST_MARGIN = 10.0  # nats
-_USUAL_MARGIN = 5.5  # nats, that are assumed where a writer gives no scores. A missing article then just has merit
+# The nats that are assumed where a writer gives no scores. With fewer, a lone missing article would not be added.
+_USUAL_MARGIN = 5.5
 _SIC = r"[\[(]sic[\])]"
 # A quotation or a word before the mark, or a quotation that holds it.
 _MARKED_SIC = re.compile(rf"""(?:["“][^"“”]*["”]|['‘][^'‘’]*['’]|\S+)\s*{_SIC}|["“][^"“”]*{_SIC}[^"“”]*["”]""")

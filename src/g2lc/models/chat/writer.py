@@ -32,7 +32,7 @@ class ChatWriter(ABC):
 
     name: str
     concurrency: int  # the most calls that are under way at once
-    is_a_local_server = False  # which may run on the same cores as the search
+    is_a_local_server = False  # if True, the writer may compete with the checks for the same cores
 
     @property
     def identity(self) -> str:
