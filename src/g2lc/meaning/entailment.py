@@ -30,6 +30,7 @@ class Features(NamedTuple):
 
 
 # A logistic model for CALIBRATED_MODEL, from `benchmarks/verify.py DATA --fit --sources 130`.
+# It was fitted on DEMETR and on our own drafts. The model's own probability misses many small changes.
 WEIGHTS = Features(bias=3.83, log_odds=0.24, new_word_distance=-4.17, last_layer_distance=-2.85, new_words=-0.41)
 _LOG_ODDS_ALONE = Features(bias=0.0, log_odds=1.0, new_word_distance=0.0, last_layer_distance=0.0, new_words=0.0)
 

@@ -117,6 +117,7 @@ def _from_transformers(name: str, folder: Path, precision: Precision) -> Pretrai
     if widened or precision == 8:
         convert_in_place(network, cache := ModelCache(name, folder))
         return Pretrained(name, network, tokenizer, cache)
+    # In 32 bits, 16-bit weights were widened at loading: to widen them in each product doubles a small step's time.
     prepare(network)
     if precision == 16:
         widen_activations(network)

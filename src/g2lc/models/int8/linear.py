@@ -1,7 +1,9 @@
 """A frozen linear layer that multiplies bytes: activations of 8 bits, and weights of 7 or 6.
 
 Rounding turns the least difference into a large one, so the kernels give a row the same bits in any batch. Where they
-cannot run, as on a GPU, PyTorch widens the weights for each product.
+cannot run, as on a GPU, PyTorch widens the weights for each product. Gradients pass straight through the rounding.
+
+A large Llama gets 6 bits, since a step of a few tokens takes as long as reading the weights.
 """
 
 from collections.abc import Iterator, Sequence
