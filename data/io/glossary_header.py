@@ -1,4 +1,4 @@
-"""The header of a glossary's table. It is one of the pairs that are listed here and in docs/glossaries.md."""
+"""Recognises the header of a glossary's table. The headings are listed here and in docs/reference/glossaries.md."""
 
 import re
 from collections import defaultdict
