@@ -249,7 +249,7 @@ def _add_search(parser: ArgumentParser, has_classifier: bool) -> Group:
     search = parser.add_argument_group("search")
     search.add_argument(
         "--method",
-        help="g2lc (the default), g2lc-paper, cgmh, upsa, gbs, another of docs/methods.md, or your own file.py:Class",
+        help="g2lc (the default), cgmh, upsa, another of docs/reference/methods.md, or your own file.py:Class",
     )
     add_models(search.add_argument)
     add_server(search.add_argument)

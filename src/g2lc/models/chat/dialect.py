@@ -45,7 +45,10 @@ def url_of(base_url: str, dialect: Dialect) -> str:
 
 
 def body_of(request: ChatRequest, model: str, dialect: Dialect) -> dict[str, Any]:
-    """Return the JSON body of a request. It turns reasoning off in both of the ways that servers know."""
+    """Return the JSON body of a request.
+
+    Reasoning costs many times the tokens of the answer, so it is turned off, in both of the ways that servers know.
+    """
     messages = _without_system_role(request.messages) if Quirk.NO_SYSTEM_ROLE in dialect else list(request.messages)
     limit = "max_completion_tokens" if Quirk.MAX_COMPLETION_TOKENS in dialect else "max_tokens"
     body: dict[str, Any] = {"model": model, "messages": messages, limit: request.max_tokens}
