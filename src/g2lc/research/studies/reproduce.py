@@ -145,7 +145,7 @@ def reproduce(
     chosen = {name: stage for name, stage in stages.items() if name in (only or stages)}
     for stage in chosen.values():
         if not (data / stage.input).is_file():
-            raise DataError(f"{data / stage.input} does not exist; see docs/comparing.md for what DATA must hold")
+            raise DataError(f"{data / stage.input} does not exist; docs/reference/studies.md lists the files")
     judge_name = judge_name or study.judged_by
     judge = open_judge(judge_name, hardware, out / JUDGED) if judge_name else _judge(study, data, out)
     for name, stage in chosen.items():
