@@ -61,6 +61,8 @@ class Critic(Term):
     The model only ever reads a user's text inside a turn of the user's, and its answers are read from its logits. The
     source itself is the user's own word, and passes unasked. So does the text of any request that is not one of
     its `cases`. Beside a meaning check, a `leniency` multiplies the guard.
+
+    It cannot continue from the writer's KV cache, because its own examples must come before the text.
     """
 
     model: QuestionedModel
