@@ -1,4 +1,4 @@
-# The style of these docs. `make lint` checks it, and `g2lc fix .` mends what breaks it.
+# The style of these docs. `make lint` checks it, and `g2lc fix .` corrects what breaks it.
 glossary:
   behavior: behaviour
   color: colour
@@ -8,4 +8,4 @@ glossary:
   utilise: use
 avoid: [easily, obviously, please, simply, very]
 inflect: true
-include: [/*.md, docs/*.md]
+include: [/*.md, docs/**/*.md]

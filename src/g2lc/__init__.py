@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from g2lc.searchers.view import Draft, ProblemView
     from g2lc.text.sentence import Sentence
 
-__version__ = "3.0.0"  # release N is N.0.0; setup.cfg reads it from here
+__version__ = "4.0.0"  # release N is N.0.0; setup.cfg reads it from here
 __all__ = [
     "ConfigError",
     "Constraint",
