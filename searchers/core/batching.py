@@ -5,6 +5,7 @@ function that most of them want is called once, on the items of them all. A new 
 is done. A function that is marked `defer` costs much however few ask, so it waits until most rows want it.
 
 A row may also await `result_of(future)`, for work in another thread. The other rows go on meanwhile.
+A row with many parts, such as a long text, awaits `side_by_side`. Each part is then served as a row is.
 """
 
 import gc
@@ -21,6 +22,7 @@ from typing import Any, Generic, TypeVar
 
 from g2lc.errors import G2LCError, RequestError, StoppedError
 from g2lc.models.hardware import is_out_of_memory
+from g2lc.searchers.core.forking import Fork
 from g2lc.searchers.core.stopwatch import Stopwatch
 from g2lc.support.pausing import watched
 
@@ -116,6 +118,7 @@ class _Running:
     key: Any
     coroutine: Coroutine[Any, Any, Any]
     watch: Stopwatch
+    fork: Fork | None = None  # if this is a part of a row. Its key is then its number there
 
 
 class Scheduler(Generic[A, B]):
@@ -127,9 +130,16 @@ class Scheduler(Generic[A, B]):
         self._paused: list[_Running] = []  # they go on after the next call
         self._waiting: dict[_Function, dict[_Running, Sequence[Any]]] = {}
         self._futures: dict[_Running, Future[Any]] = {}
+        self._forks: dict[Fork, _Running] = {}  # with the row that waits for each
         self._passed_over = Counter[_Function]()
 
     def __len__(self) -> int:
+        """Return the number of rows. A row counts once, however many parts it has."""
+        return self._places_taken + sum(1 - fork.running for fork in self._forks)
+
+    @property
+    def _places_taken(self) -> int:
+        """How many rows and parts are at work. A row that waits for its parts takes no place itself."""
         return len(self._ready) + len(self._paused) + len(self._futures) + sum(map(len, self._waiting.values()))
 
     def add(self, key: A, coroutine: Coroutine[Any, Any, B], watch: Stopwatch | None = None) -> None:
@@ -149,7 +159,24 @@ class Scheduler(Generic[A, B]):
         # One paused row at a time, so that many of them delay a call no more than one does.
         ready, self._ready = self._ready | dict.fromkeys(self._paused[:1]), {}
         del self._paused[:1]
-        return [(row.key, outcome) for row, answer in ready.items() for outcome in self._resume(row, answer)]
+        ended = []
+        for row, answer in ready.items():
+            for outcome in self._resume(row, answer):
+                if row.fork is None:
+                    ended.append((row.key, outcome))
+                else:
+                    row.fork.end(row.key, outcome, row.watch)
+        self._advance_forks()
+        return ended
+
+    def _advance_forks(self) -> None:
+        """Give the free places to parts that have not started, and wake each row whose parts have all ended."""
+        for fork, row in list(self._forks.items()):
+            while fork.may_start(self._places_taken):
+                self._ready[_Running(*fork.start(), fork)] = None
+            if fork.is_done:
+                del self._forks[fork]
+                self._ready[row] = None
 
     def _wake_stopped(self) -> None:
         for function, calls in list(self._waiting.items()):
@@ -188,14 +215,18 @@ class Scheduler(Generic[A, B]):
             self._paused.append(row)
         elif isinstance(function, Future):
             self._futures[row] = function
+        elif isinstance(function, Fork):
+            self._forks[function] = row
         else:
             self._waiting.setdefault(function, {})[row] = items
         return []
 
     def _serve_most_wanted(self) -> None:
         def urgency(function: _Function) -> tuple[bool, bool, int]:
-            askers, overdue = len(self._waiting[function]), self._passed_over[function] >= _PATIENCE
-            return overdue, not getattr(function, "defer", False) or askers >= _QUORUM * len(self), askers
+            askers = len(self._waiting[function])
+            is_overdue = self._passed_over[function] >= _PATIENCE
+            is_due = not getattr(function, "defer", False) or askers >= _QUORUM * self._places_taken
+            return is_overdue, is_due, askers
 
         wanted, began = max(self._waiting, key=urgency), time.perf_counter()
         self._passed_over = Counter({other: self._passed_over[other] + 1 for other in self._waiting if other != wanted})

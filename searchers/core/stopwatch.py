@@ -4,12 +4,12 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from g2lc.errors import StoppedError, TimeLimitError
 
 
-@dataclass
+@dataclass(eq=False)
 class Stopwatch:
     """A row's share of the time: its own, and of each batched call by the number of its items."""
 
@@ -17,13 +17,33 @@ class Stopwatch:
     is_cancelled: Callable[[], bool] = lambda: False
     past: float = 0.0
     since: float | None = None  # while the row itself runs, which it may do for long if it remembers all it needs
+    whole: "Stopwatch | None" = None  # the row's, if this one times just a part of the row
+    parts: list["Stopwatch"] = field(default_factory=list)  # of the parts that are running
 
     @property
     def seconds(self) -> float:
-        return self.past + (0.0 if self.since is None else time.perf_counter() - self.since)
+        seconds = self.past
+        if self.since is not None:
+            seconds += time.perf_counter() - self.since
+        for part in self.parts:
+            seconds += part.seconds
+        return seconds
+
+    def start_part(self) -> "Stopwatch":
+        """Return a stopwatch for a part of the row. Its time counts for the row, and it stops when the row does."""
+        part = Stopwatch(self.limit, whole=self)
+        self.parts.append(part)
+        return part
+
+    def end_part(self, part: "Stopwatch") -> None:
+        """Charge the row for a part that has ended."""
+        self.parts.remove(part)
+        self.past += part.seconds
 
     def stop(self, more: float = 0.0) -> StoppedError | None:
-        """Why the row is to go no further, if it is not, with `more` seconds of a call that is under way."""
+        """Return an error if the row was cancelled, or is out of time after `more` seconds. Else return None."""
+        if self.whole is not None:
+            return self.whole.stop(more)
         if self.is_cancelled():
             return StoppedError("the request was stopped before it had an answer")
         if self.seconds + more > self.limit:

@@ -13,6 +13,7 @@ from g2lc.objectives.rewrites import may_omit
 from g2lc.recipe import Recipe
 from g2lc.result import Result, Step
 from g2lc.searchers.core.batching import in_slices
+from g2lc.searchers.core.forking import side_by_side
 from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.n_best import choose
 from g2lc.searchers.core.problem import Problem
@@ -22,24 +23,35 @@ from g2lc.text.sentence import Sentence, is_mark
 
 
 async def answer(
-    plan: Plan, recipe: Recipe, objective: Objective, searcher: Method, watch: Stopwatch, trace: bool
+    plan: Plan, recipe: Recipe, objective: Objective, searcher: Method, watch: Stopwatch, trace: bool, places: int = 1
 ) -> Result:
-    """The result of a plan. Every text of it has passed the matcher of the whole request."""
-    findings, steps, evaluations = [], list[Step](), 0
+    """Search the segments of a plan, and return its result. Every text of it obeys the whole request.
+
+    The segments share batches, as long as fewer than `places` rows and segments are at work.
+    """
+    steps: list[Step] = []
+    evaluations = 0
+
+    async def search_segment(number: int, own_watch: Stopwatch) -> Findings:
+        nonlocal evaluations
+        segment = plan.segments[number]
+        if objective.chat_writer:
+            segment = _with_makeshift_start(segment)
+        problem = Problem(segment, objective, recipe.seed, own_watch, recipe.budget, trace)
+        try:
+            return await _search(problem, searcher)
+        finally:
+            if trace:
+                steps.extend(replace(step, segment=number) if number else step for step in problem.trace)
+            evaluations += problem.evaluations
 
     def spent() -> dict[str, Any]:
-        return {"seconds": watch.seconds, "evaluations": evaluations, "trace": tuple(steps) if trace else None}
+        in_order = tuple(sorted(steps, key=lambda step: step.segment))
+        return {"seconds": watch.seconds, "evaluations": evaluations, "trace": in_order if trace else None}
 
     try:
-        for number, segment in enumerate(plan.segments):
-            if objective.chat_writer:
-                segment = _with_makeshift_start(segment)
-            problem = Problem(segment, objective, recipe.seed, watch, recipe.budget, trace)
-            try:
-                findings.append(await _search(problem, searcher))
-            finally:
-                steps += [replace(step, segment=number) if number else step for step in problem.trace]
-                evaluations += problem.evaluations
+        searches = [partial(search_segment, number) for number in range(len(plan.segments))]
+        findings = await side_by_side(searches, watch, places)
         return replace(await in_slices(partial(assembled, plan, recipe, findings), watch), **spent())
     except RequestError as error:  # or a method that gives up would seem to take no time
         error.spent = spent()

@@ -114,4 +114,4 @@ class RollingBatch(Generic[K]):
             plan = with_drafts(plan, engine.recipe.keeping)
         if plan.matcher.request.wish:
             engine = engine.steered
-        return await answer(plan, engine.recipe, engine.objective, engine.searcher, watch, self._trace)
+        return await answer(plan, engine.recipe, engine.objective, engine.searcher, watch, self._trace, engine.batch)
