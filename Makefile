@@ -20,7 +20,7 @@ PLACES = $(call option,--data,DATA) $(call option,--out,OUT)
 TRAIN = $(PLACES) $(call option,--minutes,MINUTES) $(value ARGS)
 input = $(or $(call option,--input,INPUT),$(if $(filter --input,$(value ARGS)),,--input $(EXAMPLES)/$1))
 
-.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct search-revise search-generate serve data judge compare reproduce quality bench bench-chains bench-gpu wheels test test-real fuzz lint
+.PHONY: help install train-lm train-recognizer train-generator train-vae search-keywords search-paraphrase search-correct search-revise search-generate serve data judge compare reproduce quality bench bench-gpu wheels test test-real fuzz lint
 
 help:  ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-18s %s\n", $$1, $$2}' Makefile
@@ -31,7 +31,7 @@ search-keywords: install  ## write a sentence for each row of keywords: INPUT= O
 search-paraphrase: install  ## say each sentence in other words: INPUT= OUT= METHOD= ARGS=
 	@$(G2LC) paraphrase $(call input,paraphrase.txt) $(SEARCH)
 
-search-correct: install  ## mend each sentence: INPUT= OUT= METHOD= ARGS=
+search-correct: install  ## correct each sentence: INPUT= OUT= METHOD= ARGS=
 	@$(G2LC) correct $(call input,correct.txt) $(SEARCH)
 
 search-revise: install  ## make each text obey its rules: INPUT= OUT= METHOD= ARGS=
@@ -71,11 +71,8 @@ reproduce: install .venv/kenlm  ## train what is missing, and run a study: DATA=
 quality: install .venv/llama.cpp/native  ## the default recipes' text beside llama.cpp's, with a sheet for blind labels: DATA= OUT= ARGS=
 	@PYTHONPATH=benchmarks $(BIN)/python -m quality $(PLACES) $(value ARGS)
 
-bench: install .venv/llama.cpp/native  ## time and memory beside llama.cpp's, and beside the rivals' on the LSTM: DATA= INPUT= OUT= ARGS=
+bench: install .venv/llama.cpp/native  ## time and memory through each interface, beside llama.cpp's, and on the LSTM: DATA= INPUT= OUT= ARGS=
 	@PYTHONPATH=benchmarks $(BIN)/python -m speed $(PLACES) $(call option,--input,INPUT) $(value ARGS)
-
-bench-chains: install  ## the chain editors beside an earlier commit's: DATA= OUT= ARGS=
-	@PYTHONPATH=benchmarks $(BIN)/python -m chains $(PLACES) $(value ARGS)
 
 # It installs nothing, so that it runs on a node with no network. It takes .venv if there is one, unless PYTHON is given.
 bench-gpu: BENCH_PYTHON = $(if $(and $(filter file,$(origin PYTHON)),$(wildcard .venv/dependencies)),$(BIN)/python,$(PYTHON))

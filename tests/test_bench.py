@@ -4,11 +4,13 @@ import json
 import os
 import sys
 from collections import Counter
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
 from conftest import ROOT
 
+from g2lc.cli.main import main as g2lc_main
 from g2lc.errors import G2LCError
 from g2lc.models.kernels import processors
 
@@ -212,16 +214,28 @@ def test_a_damaged_run_of_quality_is_refused_before_anything_is_timed(bench, tmp
         bench("--quality", path.parent)
 
 
-def test_the_chains_are_timed_beside_another_commits(lm, tmp_path, monkeypatch):
-    if not (ROOT / ".git").exists():
-        pytest.skip("needs the repository's history")
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    from chains.__main__ import main
+@pytest.mark.parametrize(("task", "field"), [("correct", "output"), ("verify", "faithful")])
+def test_every_interface_is_given_the_same_rows(bench, offline, tmp_path, monkeypatch, capsys, task, field):
+    def run_in_this_process(command, **options):
+        capsys.readouterr()
+        g2lc_main([str(argument) for argument in command[3:]])
+        printed = capsys.readouterr()
+        return SimpleNamespace(stdout=printed.out, stderr=printed.err)
 
-    monkeypatch.setattr("chains.__main__.apart", lambda function: function())
-    options = ["--lm", lm, "--rows", "3", "--methods", "upsa", "--against", "HEAD", "--out", str(tmp_path)]
-    monkeypatch.setattr(sys, "argv", ["chains", *options])
-    main()
-    *_, line = (tmp_path / "results.md").read_text().strip().splitlines()
-    method, then, now, ratio, *_ = line.strip("| ").split(" | ")
-    assert method == "upsa" and float(ratio) == pytest.approx(float(then) / float(now), rel=0.02, abs=0.06)
+    monkeypatch.setattr("speed.commands.subprocess", SimpleNamespace(run=run_in_this_process))
+    monkeypatch.setattr("speed.interfaces.apart", lambda function, *arguments: function(*arguments))
+    tables = bench("--only", "interfaces", "--tasks", task, "--rows", 1, "--interfaces", "command", "file", "python")
+
+    lines = lines_of(tables, task)
+    assert [line[0] for line in lines] == ["one row", "a long text", "many rows"]
+    assert [[seconds != "-" for seconds in line[2:6]] for line in lines] == [
+        [True, True, True, False],
+        [True, False, True, False],
+        [False, True, True, False],
+    ]
+    results = {
+        name: [row[field] for row in saved(tmp_path / f"interfaces-{task}-{name}.jsonl")]
+        for name in ("command", "file", "python")
+    }
+    assert results["command"] == results["python"][:4]
+    assert results["file"] == results["python"][:3] + results["python"][4:]

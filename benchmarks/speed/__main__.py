@@ -17,16 +17,17 @@ from quality.rows import Data
 
 from g2lc.errors import G2LCError
 from g2lc.research.studies.tables import Table
-from speed import files, lone, lstm, memory, start
+from speed import files, interfaces, lone, lstm, memory
 from speed.bench import PEERS, SYSTEMS, Bench
 from speed.good_shares import read_good_shares
+from speed.interface_cases import TASKS
 from speed.processes import apart, instructions, machine, tables_of
 from speed.works import WORKS
 
 PARTS: dict[str, Callable[[Bench], Iterable[Table]]] = {
     "files": files.tables,
     "lone": lone.tables,
-    "start": start.tables,
+    "interfaces": interfaces.tables,
     "memory": memory.tables,
     "lstm": lstm.tables,
     "roofline": lambda bench: apart(tables_of, "roofline", bench),
@@ -62,8 +63,11 @@ def _arguments() -> Namespace:
     add("--slots", type=_size, default=PARALLEL_SLOTS, help="rows that the server takes at once (default: %(default)s)")
     add("--avx2", action="store_true", help="let every system use no instructions past AVX2")
     add("--quality", type=Path, metavar="FOLDER", help="a labelled run of `make quality`: also time each good output")
-    add("--works", nargs="+", choices=WORKS, default=list(WORKS), help="of `files`, `lone` and `start`")
-    add("--rows", type=_size, default=32, help="of a file; of briefs, which are long, a quarter (default: %(default)s)")
+    add("--works", nargs="+", choices=WORKS, default=list(WORKS), help="of `files` and `lone`")
+    add("--tasks", nargs="+", choices=TASKS, default=TASKS, help="of `interfaces`")
+    add("--interfaces", nargs="+", choices=interfaces.INTERFACES, default=interfaces.INTERFACES, help="to time there")
+    rows = "of a file; twice as many in `interfaces`; a quarter as many briefs, which are long (default: %(default)s)"
+    add("--rows", type=_size, default=32, help=rows)
     add("--lone", type=_size, default=8, help="requests, one at a time (default: %(default)s)")
     add("--threads", type=_size, help="of every system (default: as many as PyTorch takes)")
     add("--lm", default="runs/lm", help="an LSTM from `make train-lm`")
@@ -95,6 +99,8 @@ def main() -> None:
         out=given.out / "avx2" if given.avx2 else given.out,
         systems=given.systems,
         works=given.works,
+        tasks=given.tasks,
+        interfaces=given.interfaces,
         rows=given.rows,
         lone=given.lone,
         threads=threads,

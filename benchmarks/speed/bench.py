@@ -30,6 +30,8 @@ class Bench:
     out: Path
     systems: Sequence[str]
     works: Sequence[str]
+    tasks: Sequence[str]
+    interfaces: Sequence[str]
     rows: int
     lone: int
     threads: int

@@ -2,9 +2,8 @@
 
 import re
 import resource
-import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from multiprocessing import get_context
@@ -32,12 +31,6 @@ def peak_gigabytes(children: bool = False) -> float:
         return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) * 1024 / 1e9
     peak = resource.getrusage(resource.RUSAGE_CHILDREN if children else resource.RUSAGE_SELF).ru_maxrss
     return peak * (1 if sys.platform == "darwin" else 1024) / 1e9
-
-
-def peak_of_command(command: Sequence[str]) -> float:
-    """Run a command, and return its peak memory in GB. Call this `apart`, since earlier children count too."""
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    return peak_gigabytes(children=True)
 
 
 def machine() -> tuple[str, int]:

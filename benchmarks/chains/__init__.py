@@ -1,1 +1,0 @@
-"""`make bench-chains`: the chain editors beside those of an earlier commit."""
