@@ -18,7 +18,7 @@ from pathlib import Path
 
 from manual_in_process import forget_modules_in, run_python
 from manual_outputs import matches, readable
-from manual_pages import TEXT_VARIES, TRAINED, Example, PageError, read_examples, with_outputs
+from manual_pages import SERVER, TEXT_VARIES, TRAINED, Example, PageError, read_examples, with_outputs
 from manual_shell import Shell
 from manual_training import brief_training
 from stand_in_server import StandIn
@@ -58,6 +58,8 @@ class Outcome:
             lines.append(f"  exits with {self.status}, not {self.example.status}")
         lines += ["  shown:", textwrap.indent(self.example.shown.rstrip() or "(nothing)", "    ")]
         lines += ["  printed:", textwrap.indent(self.printed or "(nothing)", "    ")]
+        if self.example.marker == SERVER:
+            lines.append("  The stand-in server answers every call with the last line that the example shows.")
         return "\n".join(lines)
 
     def _raised_unexpectedly(self):

@@ -14,7 +14,10 @@ _DECIMAL = re.compile(r"(?<![\d.])\d+\.\d+(?:e[-+]?\d+)?(?!\d|\.\d)")
 _NUMBER = re.compile(r"[-+−]?\d+(?:[.,]\d+)*(?:e[-+]?\d+)?")
 _ESCAPE_CODE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _PROGRESS_BAR = re.compile(r"^.*\[\d\d:\d\d.*?(?:/s|s/\w+)[^\]]*\]")
-_ONE_OFF_NOTICE = re.compile(r"g2lc: (.*, once|the hub has no commit .*)|Matplotlib is building the font cache.*")
+_RICH_PROGRESS_BAR = re.compile(r"━{10} \d+/")  # Lightning's own, under a user's Trainer
+_ONE_OFF_NOTICE = re.compile(
+    r"g2lc: .*, once|g2lc: the hub has no commit .*|Matplotlib is building the font cache.*|wandb: WARNING .*"
+)
 
 
 def readable(printed):
@@ -26,7 +29,7 @@ def readable(printed):
         if was_redrawn:
             line = _PROGRESS_BAR.sub("", line.rpartition("\r")[2])
         line = line.rstrip()
-        if (was_redrawn and not line) or _ONE_OFF_NOTICE.fullmatch(line):
+        if (was_redrawn and not line) or _RICH_PROGRESS_BAR.search(line) or _ONE_OFF_NOTICE.fullmatch(line):
             continue
         lines.append(line)
     return "\n".join(lines).strip("\n")

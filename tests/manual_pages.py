@@ -61,6 +61,13 @@ def read_examples(text):
     return examples
 
 
+def file_shown(page, title):
+    """Return the content of the block with this title on a page, whose path starts from the repository's root."""
+    examples = read_examples((ROOT / page).read_text(encoding="utf-8"))
+    (content,) = (example.source for example in examples if example.title == title)
+    return content
+
+
 def with_outputs(text, outputs):
     """Return the page with other outputs in place of those shown. `outputs` maps an example to its new output."""
     lines = text.split("\n")
