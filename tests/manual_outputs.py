@@ -12,6 +12,7 @@ _RELATIVE_TOLERANCE = 0.01
 
 _DECIMAL = re.compile(r"(?<![\d.])\d+\.\d+(?:e[-+]?\d+)?(?!\d|\.\d)")
 _NUMBER = re.compile(r"[-+−]?\d+(?:[.,]\d+)*(?:e[-+]?\d+)?")
+_LINE_OF_DOTS = re.compile(r"^\.\.\.\n|\n\.\.\.\Z", re.MULTILINE)
 _ESCAPE_CODE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _PROGRESS_BAR = re.compile(r"^.*\[\d\d:\d\d.*?(?:/s|s/\w+)[^\]]*\]")
 _RICH_PROGRESS_BAR = re.compile(r"━{10} \d+/")  # Lightning's own, under a user's Trainer
@@ -40,6 +41,7 @@ def matches(shown, printed, marker=""):
     shown = readable(shown)
     if marker in (TEXT_VARIES, SERVER):
         return bool(printed) or not shown
+    shown = _LINE_OF_DOTS.sub("...", shown)  # so that it may also stand for no line at all
     if marker == TRAINED:
         return _same_text(_without_numbers(shown), _without_numbers(printed))
     if _same_text(shown, printed):

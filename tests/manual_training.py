@@ -10,12 +10,13 @@ from manual_pages import ROOT
 from g2lc.support import settings
 
 _STEPS = 3
+_EVALUATIONS = 100  # for each sentence of a comparison on such models
 _SPLITS = {"train": 2000, "valid": 100}  # sentences in each
 
 
 @contextmanager
 def brief_training(folder):
-    """Write `my/corpus` and `my/pairs` into a folder, and end any training after a few steps."""
+    """Write `my/corpus` and `my/pairs` into a folder, and cut short any training or comparison."""
     from g2lc.research.training import fit
 
     _write_data(folder / "my")
@@ -25,7 +26,10 @@ def brief_training(folder):
         brief = settings.merge(values, {"schedule": {"minutes": None, "steps": _STEPS}})
         return train_model(kind, brief, *arguments)
 
-    with mock.patch.object(fit, "train_model", train_briefly):
+    with (
+        mock.patch.object(fit, "train_model", train_briefly),
+        mock.patch("g2lc.cli.studies.COMPARED_EVALUATIONS", _EVALUATIONS),
+    ):
         yield
 
 

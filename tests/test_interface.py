@@ -7,6 +7,7 @@ import json
 import re
 from pathlib import Path
 
+from manual_pages import ROOT, manual_pages
 from toy_problems import toy_objective, toy_problem
 
 import g2lc
@@ -28,7 +29,6 @@ from g2lc.tasks.registry import TASKS
 from g2lc.text.changes import Change
 
 RELEASED = Path(__file__).with_name("interface.json")
-ROOT = RELEASED.parent.parent
 STUDY, PARTS = (Study, Stage, Entry, Training), (Alternative, Change)
 
 
@@ -93,7 +93,7 @@ def interface():
 
 def documented():
     """The interface, less the settings that no page of the manual names."""
-    manual = " ".join(page.read_text() for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
+    manual = " ".join(page.read_text() for page in manual_pages())
     words, tuning = set(re.findall(r"[\w-]+", manual)), ("term ", "method ", "train ", "beam")
     return {
         group: [name for name in members if not group.startswith(tuning) or name.split(".")[-1] in words]

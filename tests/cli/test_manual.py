@@ -1,108 +1,153 @@
-"""Every command in the README and the docs, and every shipped search recipe, with tiny models under the real names."""
-
-import os
-import re
-import shlex
-import shutil
-import subprocess
-from pathlib import Path
+"""The pages of the manual that need no pretrained model, and the harness that runs every page."""
 
 import pytest
-from checker import faults
-from conftest import ROOT
-
-import g2lc
-from g2lc.cli.main import main
-from g2lc.support import settings
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+from manual_outputs import matches, readable
+from manual_pages import SERVER, TEXT_VARIES, TRAINED, manual_pages, read_examples
+from manual_worker import PAGES_WITHOUT_MODELS, page_checker, page_name
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
-
-
-def make(*arguments):
-    environment = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "ARGS")}
-    command = ["make", "-s", "--no-print-directory", "-C", ROOT, "-o", "install", "-o", ".venv/kenlm", *arguments]
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment, check=True).stdout
+@pytest.fixture(scope="module")
+def check_page(tmp_path_factory):
+    no_models = {"HF_HUB_CACHE": str(tmp_path_factory.mktemp("empty")), "HF_HUB_OFFLINE": "1"}
+    with page_checker(no_models) as check:
+        yield check
 
 
 @pytest.fixture
-def workplace(offline, corpus, pairs, tmp_path, monkeypatch):
-    """An offline folder with all that the manual's commands name."""
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(ROOT / "configs" / "examples", "configs/examples")
-    monkeypatch.setenv("WANDB_MODE", "disabled")
-    return {"my/corpus": corpus, "my/pairs": pairs, "runs/": f"{tmp_path}/runs/", r"MINUTES=\d+": "ARGS=--steps=3"}
+def page(tmp_path):
+    return tmp_path / "page.md"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_pages_commands_run(page, workplace, monkeypatch):
-    # The untrained stand-in for the writer finds every word surprising.
-    monkeypatch.setattr("g2lc.objectives.terms.grammar.Grammar.roughness", lambda self, pairs: [0.0] * len(pairs))
-    if page.name == "comparing.md":
+@pytest.mark.parametrize("manual_page", PAGES_WITHOUT_MODELS, ids=page_name)
+def test_the_examples_give_the_output_shown(manual_page, check_page):
+    if "make judge" in manual_page.read_text(encoding="utf-8"):
         pytest.importorskip("kenlm")
-    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
-    for line in lines:
-        for name, stand_in in workplace.items():
-            line = re.sub(name, str(stand_in), line)
-        program, *arguments = shlex.split(line, comments=True)
-        if "--toward" in arguments:
-            continue  # it has a test of its own
-        if Path(program).name == "g2lc":
-            assert main(arguments) == line.endswith("# exits 1"), line
-        elif program == "make" and arguments == ["search-paraphrase"]:
-            make(*arguments)
-        elif program == "make" and arguments != ["test"]:  # a process for each would spend minutes on imports
-            command = make(*arguments, r"G2LC=printf '%s\0'").split("\0")[:-1]
-            assert main([*command, *["--rows", "1"] * (command[0] == "compare")]) == 0, line
-        else:  # this very run, and the launch on two nodes that `test_runs.py` makes
-            assert line.startswith(("make test", "MASTER_ADDR")), line
-    namespace = {}  # a page's later examples build on its earlier ones
-    for block in blocks(page, "python"):
-        exec(block, namespace)
+    faults = check_page(manual_page)
+    assert not faults, "\n".join(faults)
 
 
-def test_the_example_of_toward_passes_over_a_text_that_lacks_the_label(offline, script, capsys):
-    """The writer first repeats the source, which the critic passes. Only the classifier can tell the two apart."""
-    (line,) = (
-        line for page in PAGES for code in blocks(page, "sh") for line in code.splitlines() if "--toward" in line
+@pytest.mark.parametrize("manual_page", manual_pages(), ids=page_name)
+def test_no_example_would_escape_the_harness(manual_page):
+    text = manual_page.read_text(encoding="utf-8")
+    examples = read_examples(text)  # raises PageError for a block that it cannot run
+    assert examples or manual_page not in PAGES_WITHOUT_MODELS
+
+
+RIGHT_PAGE = """
+```csv title="rules/terms.csv"
+term,replacement
+purchase,buy
+```
+
+1. An example may stand in a list.
+
+   ```console
+   $ cd rules && export TEXT="We purchase it."
+   $ echo $TEXT | g2lc revise --check --input - \\
+       --glossary terms.csv  # exits 1
+   <stdin>:1:4: 'purchase' breaks ...
+   $ cd .. && make search-revise ARGS=--show-rules | head -1
+   configs/examples/revise.jsonl:1: glossary: ...
+   $ g2lc check missing.md --avoid very 2>/dev/null  # exits 2
+   ```
+
+```python
+total = 1 + 1
+```
+
+```pycon
+>>> total
+2
+>>> total / 0
+Traceback (most recent call last):
+  ...
+ZeroDivisionError: division by zero
+```
+
+<!-- example: not run, it needs a network -->
+```sh
+exit 1
+```
+"""
+
+
+def test_a_right_page_passes(page, check_page):
+    page.write_text(RIGHT_PAGE)
+    assert check_page(page) == []
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "report"),
+    [
+        ("<stdin>:1:4", "<stdin>:1:5", "<stdin>:1:4"),
+        ("  # exits 1", "", "exits with 1, not 0"),
+        ("# exits 2", "# exits 1", "exits with 2, not 1"),
+        (" 2>/dev/null", "", "missing.md"),
+        (">>> total\n2", ">>> total\n3", "page.md:24"),
+        ("ZeroDivisionError", "ValueError", "ZeroDivisionError"),
+        ("Traceback (most recent call last):\n  ...\nZeroDivisionError", "Trace...", "ZeroDivisionError"),
+        ("total = 1 + 1", "total = 2; print('noise')", "noise"),
+        ("total = 1 + 1", "total = 2; import missing", "ModuleNotFoundError"),
+        ("<!-- example: not run, it needs a network -->", "", "would not be run"),
+        ("<!-- example: not run, it needs a network -->\n```sh\nexit 1", "```\ng2lc check .", "would not be run"),
+        ("not run, it needs a network", "not run", "unknown marker"),
+        ("not run, it needs a network", "slow", "unknown marker"),
+        ("-->\n", "-->\n\nSome prose.\n", "no block follows"),
+        ("$ cd rules", "cd rules", "must open with"),
+        ("$ cd rules", "$ echo localhost:8000; cd rules", "no service"),
+    ],
+)
+def test_a_wrong_page_fails(right, wrong, report, page, check_page):
+    page.write_text(RIGHT_PAGE.replace(right, wrong))
+    (fault,) = check_page(page)
+    assert report in fault
+
+
+def test_an_update_fills_in_wrong_outputs_and_keeps_the_others(page, check_page):
+    commands = "- Item\n\n  ```console\n  $ echo one\n  o...\n  $ seq 2\n  stale\n  ```\n"
+    before = commands + "\n```pycon\n>>> print('a\\n\\nb')\n```\n"
+    page.write_text(before)
+    assert check_page(page, update=True) == []
+    after = before.replace("  stale\n", "  1\n  2\n").replace("b')\n", "b')\na\n<BLANKLINE>\nb\n")
+    assert page.read_text() == after
+    assert check_page(page) == []
+
+
+def test_an_update_leaves_the_output_of_a_stand_in_alone(page, check_page):
+    text = "<!-- example: server -->\n```console\n$ true\nA text.\n```\n"
+    page.write_text(text)
+    assert len(check_page(page, update=True)) == 1
+    assert page.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("shown", "printed", "marker", "expected"),
+    [
+        ("confidence 0.97", "confidence 0.96", "", True),
+        ("confidence 0.97", "confidence 0.87", "", False),
+        ("0.10 and 0.90", "0.90 and 0.10", "", False),
+        ("a 0.50 ... c 0.70", "a 0.51 b 9.99 c 0.69", "", True),
+        ("...\nfirst\n...\nlast\n...", "first\nlast", "", True),
+        ("first\n...\nlast", "last", "", False),
+        ("3 rows", "4 rows", "", False),
+        ("4.0.0", "4.0.1", "", False),
+        ("", "A text.", "", False),
+        ("| nll | 4.51 |\n|-----|------|", "| nll | 1,204.5 |\n|-----|---------|", TRAINED, True),
+        ("nll 4.51", "loss 4.51", TRAINED, False),
+        ("A text.", "Another.", TEXT_VARIES, True),
+        ("A text.", "", SERVER, False),
+    ],
+)
+def test_outputs_are_compared_as_the_marker_says(shown, printed, marker, expected):
+    assert matches(shown, printed, marker) is expected
+
+
+def test_progress_bars_and_one_off_notices_are_no_part_of_the_output():
+    printed = (
+        "g2lc: downloading a/b (6.2 GB), once\n"
+        "g2lc: converting a/b to 8 bits, once\n"
+        "\rrows:   0%|    | 0/2 [00:00<?, ?row/s]\r      \rA text.\r\n"
+        "\rrows: 100%|████| 2/2 [00:03<00:00,  1.50s/row]\n"
+        "g2lc: 1 of 2 rows failed\n"
     )
-    _, *arguments = shlex.split(line)
-    script.answers = script.good = [arguments[1], arguments[1].replace("rude", "happy")]
-    assert main(arguments) == 0
-    assert capsys.readouterr().out.strip() == script.answers[1] != arguments[1]
-
-
-@pytest.mark.parametrize("name", settings.shipped("search"))
-def test_every_shipped_search_recipe_runs(name, workplace, lm, generator, recognizer):
-    recipe = {"task": "keywords", **settings.read(name, "search")}
-    trained = {"lm": lm, "generator": generator, "recognizer": recognizer}
-    named = recipe.get("models") or {"lm": "runs/lm"}
-    models = {role: trained[role] for role, model in named.items() if (model or "").startswith("runs/")}
-    editor = g2lc.load(config=name, steps=None if recipe.get("method") in (None, "shallow-fusion") else 5, **models)
-    row = {"source": "The dog sees a cat.", "keywords": ["river"]}
-    (result,) = editor.run(recipe["task"], [row])
-    assert not faults(row, result.output)
-
-
-def test_the_printed_objective_is_the_same_on_a_pretrained_generator(hub, lm):
-    """It then lies over the default recipe, whose terms and thresholds must not show through."""
-    editor = g2lc.load(config="paraphrase-paper", lm=lm, generator=hub["agreeable"], steps=1)
-    terms = editor.paraphrase("The dog sees a cat.").terms
-    assert terms.keys() == {"fluency", "recognizer", "generator"}
-    assert 0 <= terms["recognizer"] <= 2  # equation 3 is at most 1, and its weight is 2
-
-
-@pytest.mark.parametrize("task", ["keywords", "paraphrase", "correct"])
-def test_each_default_recipe_runs_as_shipped(task, offline):
-    """With every model and threshold of its own."""
-    editor, recipe = g2lc.load(), settings.read(task, "search")
-    rows = [{"source": source, "keywords": ["river"]} for source in ("The dog sees a cat.", "Who sees a cat?")]
-    for row, result in zip(rows, editor.run(task, rows), strict=True):
-        assert not faults(row, result.output)
-        assert result.terms.keys() == {name for name, term in recipe["terms"].items() if term.get("weight", 1)} - {
-            "fluency"
-        }
-    assert editor.session.engine(task).recipe.methods == recipe["methods"]
+    assert readable(printed) == "A text.\ng2lc: 1 of 2 rows failed"

@@ -224,6 +224,6 @@ def test_a_plainly_unheaded_glossary_is_read(name, tmp_path):
 
 
 def test_the_docs_list_every_heading():
-    page = (ROOT / "docs" / "glossaries.md").read_text()
+    page = (ROOT / "docs" / "reference" / "glossaries.md").read_text()
     for pair in glossary_header.HEADERS | glossary_header.WEAK_HEADERS:
         assert any(f"`{pair[0]}`" in line and f"`{pair[1]}`" in line for line in page.splitlines()), pair

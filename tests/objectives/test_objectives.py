@@ -1,9 +1,8 @@
 """A user's own term, the classifier's, and the terms that compare with the source."""
 
-import re
-
 import pytest
-from conftest import QUICK, ROOT
+from conftest import QUICK
+from manual_pages import file_shown
 
 import g2lc
 from g2lc.objectives.terms.correction import Edits
@@ -34,9 +33,8 @@ def test_every_searcher_takes_a_term_of_the_users(lm, method):
 
 
 def test_the_manuals_term_works_as_printed(lm, tmp_path, monkeypatch):
-    page = (ROOT / "docs" / "extending.md").read_text()
     for name in ("plain.py", "plain.yaml"):
-        (tmp_path / name).write_text(re.search(rf"```\w+\n(# {name}\n.*?)```", page, re.DOTALL)[1])
+        (tmp_path / name).write_text(file_shown("docs/guides/extending.md", name))
     monkeypatch.chdir(tmp_path)
     steered = g2lc.load(lm=lm, config="plain.yaml").keywords(["dog", "umbrella"])
     assert steered.terms["plain"] == 3 * sum(len(word) > 6 for word in Sentence(steered.output).bare) > 0

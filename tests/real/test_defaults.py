@@ -5,10 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
+from default_models import require_default_models
 
 import g2lc
-from g2lc.models.huggingface.hub import locate
-from g2lc.support import settings
 from g2lc.text.bleu import sentence_bleu
 from g2lc.text.sentence import Sentence
 
@@ -17,11 +16,7 @@ CASES = Path(__file__).parents[3] / "shared" / "cases" / "rewriting.jsonl"
 
 @pytest.fixture(scope="module")
 def editor():
-    try:
-        for name in settings.read("paraphrase", "search")["models"].values():
-            locate(name)
-    except g2lc.ModelError as error:
-        pytest.skip(f"needs the default models: {error}")
+    require_default_models()
     return g2lc.load(accelerator="cpu")
 
 

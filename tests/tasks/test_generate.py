@@ -7,7 +7,8 @@ import pytest
 import torch
 import transformers as t
 from checker import faults
-from conftest import QUICK, ROOT
+from conftest import QUICK
+from manual_pages import file_shown
 
 import g2lc
 from g2lc.constraints.matcher import Matcher
@@ -97,9 +98,7 @@ def test_a_source_that_is_too_long_is_refused(terse):
 def rules(tmp_path, monkeypatch):
     """The rules that the docs show."""
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "rules.py").write_text(
-        re.search(r"# rules.py\n(.*?)```", (ROOT / "docs/generate.md").read_text(), re.S)[1]
-    )
+    (tmp_path / "rules.py").write_text(file_shown("docs/guides/generate.md", "rules.py"))
     return {"positions": {"kind": "rules.py:Positions"}, "short": {"kind": "rules.py:ShortWords"}}
 
 
