@@ -1,30 +1,21 @@
 """The search as a LightningModule, so that `Trainer.predict` spreads it over devices and nodes."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
 from pytorch_lightning import LightningModule
 
 from g2lc.constraints.columns import Columns
-from g2lc.data.io.row import Row, as_row
+from g2lc.data.io.row import as_row
 from g2lc.engine.engine import Engine
+from g2lc.engine.row_stream import RowStream
 from g2lc.engine.verifier import Verifier
 from g2lc.errors import ConfigError, RequestError
 from g2lc.models.hardware import Hardware
 from g2lc.models.loader import ModelLoader
 from g2lc.recipe import Options
-from g2lc.result import Result
 from g2lc.support.settings import Config
-
-
-@dataclass(frozen=True)
-class RowStream:
-    """A batch of any length, whose rows are read as places come free, and whose results are handed on as they end."""
-
-    rows: Iterable[tuple[int, Row]]
-    on_result: Callable[[int, dict[str, Any], bool], None]  # is given a row's index, its result, and if it is retryable
 
 
 class SearchModule(LightningModule):
@@ -65,8 +56,7 @@ class SearchModule(LightningModule):
         self.engine.library.move_to(str(self.device))
         with torch.enable_grad():
             if isinstance(batch, RowStream):
-                for index, result in self.engine.as_they_end(batch.rows, self.defaults, self.trace):
-                    batch.on_result(index, result.to_row(), isinstance(result, Result) and result.retryable)
+                batch.answer(self.engine, self.defaults, self.trace)
                 return []
             main_field = "source" if isinstance(self.engine, Verifier) else self.engine.task.main_field
             rows = (as_row(row, main_field, Columns()) for row in batch)

@@ -161,8 +161,11 @@ def test_importing_loads_nothing_heavy():
     assert not loaded_after("import g2lc, g2lc.cli.main") & {"torch", "numpy", "transformers"}
 
 
-def test_a_single_request_needs_no_lightning(lm):
-    modules = loaded_after(f"import g2lc; g2lc.load(lm={lm!r}).keywords('dog')")
+def test_a_request_and_a_file_run_on_one_cpu_need_no_lightning(lm, tmp_path):
+    arguments = ["keywords", "dog", "--lm", lm, "--accelerator", "cpu", "--output", str(tmp_path / "out.jsonl")]
+    modules = loaded_after(
+        f"import g2lc, g2lc.cli.main; g2lc.load(lm={lm!r}).keywords('dog'); assert not g2lc.cli.main.main({arguments})"
+    )
     assert "torch" in modules and not modules & {"pytorch_lightning", "datasets", "wandb", "transformers"}
 
 

@@ -22,6 +22,7 @@ from g2lc.models.language_model import LanguageModel
 from g2lc.models.loader import ModelLoader
 from g2lc.models.prompt import Prompt
 from g2lc.models.tokens import TokenModel
+from g2lc.runs.file_run import FileRun
 from g2lc.searchers.core import batching
 from g2lc.text.sentence import Sentence
 
@@ -149,11 +150,11 @@ def test_a_recipes_models_take_the_cpu_together_if_they_do_not_all_fit(gpu, caps
 
 def test_a_file_run_takes_the_cpu_too(gpu, quick, tmp_path, capsys, monkeypatch):
     gpu.card.free, seen = 0, []
-    monkeypatch.setattr(SearchModule, "on_predict_start", lambda self: seen.append(self.device.type))
+    monkeypatch.setattr(FileRun, "end", lambda self: seen.append(self.job.engine.objective.proposal_term.model.device))
     (tmp_path / "in.txt").write_text("dog river")
     files = ["--input", str(tmp_path / "in.txt"), "--output", str(tmp_path / "out.txt")]
     assert main(["keywords", *files, "--config", str(quick)]) == 0
-    assert seen == ["cpu"] and capsys.readouterr().err.count("running on the CPU") == 1
+    assert seen == [torch.device("cpu")] and capsys.readouterr().err.count("running on the CPU") == 1
 
 
 @pytest.mark.parametrize(("free", "place"), [(GB, "cuda"), (0, "cpu")])

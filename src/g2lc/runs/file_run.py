@@ -1,9 +1,10 @@
-"""Searches or verifies every row of a file, through `Trainer.predict`.
+"""Searches or verifies every row of a file.
 
 Each rank takes every n-th row and appends its results to the journal. No results are held in memory, and
 the ranks meet only at the start and at the end, when rank 0 merges the journal into the output.
 """
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
@@ -12,29 +13,41 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from pytorch_lightning import Callback, LightningModule, Trainer
 from tqdm import tqdm
 
 from g2lc.data.io.requests import RowFile
 from g2lc.data.io.results import write_rows
 from g2lc.data.io.row import Row
 from g2lc.engine.in_order import InOrder
+from g2lc.engine.row_stream import RowStream
 from g2lc.errors import DataError, ModelError, WriterDownError, first_line
-from g2lc.lightning_modules.launch import interruptible, make_trainer
-from g2lc.lightning_modules.search import RowStream, SearchModule
 from g2lc.models.hardware import Hardware
 from g2lc.runs.destination import Destination
 from g2lc.runs.fingerprint import Fingerprint, digest_rows
 from g2lc.runs.job import Job
 from g2lc.runs.journal import Journal
+from g2lc.runs.processes import OneCpuProcess, Processes
 from g2lc.support.files import exclusive, is_stream, replacing
 
 Show = Callable[[Mapping[str, Any]], None]
 
 
+def _processes_for(hardware: Hardware) -> Processes:
+    """Return Lightning's processes, or just this one for a plain run on the CPU.
+
+    Lightning takes two seconds to import, which is longer than many a small file needs.
+    """
+    is_alone = hardware.devices == 1 and hardware.nodes == 1 and "SLURM_NTASKS" not in os.environ
+    if is_alone and hardware.device() == "cpu":
+        return OneCpuProcess()
+    from g2lc.runs.lightning_processes import LightningProcesses
+
+    return LightningProcesses(hardware)
+
+
 @dataclass(eq=False)
-class FileRun(Callback):
-    """One run over a file of rows.
+class FileRun:
+    """One run over a file of rows. In each of the run's processes, it is that one's `Share`.
 
     Only a run into a plain file can be resumed. Without an `output`, or with one such as a FIFO, the journal lies in
     `scratch`.
@@ -56,20 +69,13 @@ class FileRun(Callback):
         if self.output and not is_stream(self.output):
             self._destination = Destination(self.output, Fingerprint(self.job, self.rows, digest), self.overwrite)
             self._journal = Journal.beside(self.output, self.job.layout)
-        trainer = make_trainer(
-            replace(hardware, accelerator=self._chosen_hardware().accelerator),
-            inference_mode=False,
-            logger=False,
-            enable_checkpointing=False,
-            enable_progress_bar=False,
-            callbacks=[self],
-        )
+        self._processes = _processes_for(replace(hardware, accelerator=self._chosen_hardware().accelerator))
         try:
             finished = self._destination.finished() if self._destination else None
             if finished:
                 print(f"{self.output} is complete already", file=sys.stderr)
                 return finished
-            self._predict(trainer)
+            self._answer_rows()
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -94,28 +100,27 @@ class FileRun(Callback):
                 engine.choose_device()
         return engine.library.hardware
 
-    def _predict(self, trainer: Trainer) -> None:
+    def _answer_rows(self) -> None:
         """Answer this rank's rows. Rank 0 holds the output's lock meanwhile, and writes the output at the end."""
+        processes = self._processes
         self._order = InOrder[dict[str, Any]]()
-        self._live = trainer.world_size == 1 and self.output is None
-        module = SearchModule(self.job.engine, self.job.defaults, self.job.trace)
+        self._live = processes.count == 1 and self.output is None
         with ExitStack() as stack:
-            if trainer.is_global_zero and self._destination:
+            if processes.rank == 0 and self._destination:
                 stack.enter_context(exclusive(self._destination.path))
                 stack.callback(self._journal.remove_if_empty)  # as when a default model could not be loaded
-            stack.enter_context(interruptible(trainer))
-            trainer.predict(module, self._stream(trainer), return_predictions=False)
-            if trainer.is_global_zero:
+            stack.enter_context(processes.failing_together())
+            processes.run(self)
+            if processes.rank == 0:
                 self._finish()
 
-    def _rows(self) -> Iterator[Row]:
-        return (replace(row, own_columns=self.rows.columns.own) for row in self.rows)
-
-    def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
-        if trainer.is_global_zero:
+    def start(self) -> None:
+        """Find out which rows are done already, and show the progress bar."""
+        if self._processes.rank == 0:
             self._begin()
-        trainer.strategy.barrier()
+        self._processes.barrier()
         self.done = self._journal.done(self._total)
+        self._show_progress()
 
     def _begin(self) -> None:
         """Stamp the journal. It keeps its rows if they are those of this very run."""
@@ -131,30 +136,28 @@ class FileRun(Callback):
             print(message, file=sys.stderr)
         self._journal.begin(fingerprint.digests, keep_rows=resumes)
 
-    def on_predict_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        mine = self.done[trainer.global_rank :: trainer.world_size]
-        label = "rows" if trainer.world_size == 1 else f"rows of device 1 of {trainer.world_size}"
-        hidden = not trainer.is_global_zero
+    def _show_progress(self) -> None:
+        rank = self._processes.rank
+        count = self._processes.count
+        mine = self.done[rank::count]
         self._bar = tqdm(
-            desc=label,
+            desc="rows" if count == 1 else f"rows of device 1 of {count}",
             total=len(mine),
             initial=sum(mine),
             unit="row",
-            disable=hidden,
+            disable=rank != 0,
             leave=not self._live,
             smoothing=0,
         )
 
-    def _stream(self, trainer: Trainer) -> Iterator[RowStream]:
-        """This rank's unfinished rows, as one batch. Lightning does not shard an iterable."""
+    def stream(self) -> RowStream:
+        """Return this rank's unfinished rows. None is read before `start`."""
+        return RowStream(self._unfinished_rows(), self._save)
 
-        def rows() -> Iterator[tuple[int, Row]]:
-            share = islice(enumerate(self._rows()), trainer.global_rank, None, trainer.world_size)
-            for index, row in share:
-                if not self.done[index]:
-                    yield index, row
-
-        yield RowStream(rows(), self._save)
+    def _unfinished_rows(self) -> Iterator[tuple[int, Row]]:
+        for index, row in islice(enumerate(self.rows), self._processes.rank, None, self._processes.count):
+            if not self.done[index]:
+                yield index, replace(row, own_columns=self.rows.columns.own)
 
     def _save(self, index: int, row: dict[str, Any], retryable: bool) -> None:
         if self._live:
@@ -165,10 +168,11 @@ class FileRun(Callback):
             self._journal.append(index, row, retryable)
         self._bar.update()
 
-    def on_predict_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+    def end(self) -> None:
+        """Put this rank's results on the disk, and wait for the other ranks."""
         self._bar.close()
         self._journal.sync()
-        trainer.strategy.barrier()
+        self._processes.barrier()
 
     def _report(self, row: Mapping[str, Any]) -> None:
         self._counts["rows"] += 1

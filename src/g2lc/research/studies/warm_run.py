@@ -3,8 +3,6 @@
 import copy
 from dataclasses import replace
 
-from pytorch_lightning import LightningModule, Trainer
-
 from g2lc.data.io.row import Row
 from g2lc.engine.engine import Engine
 from g2lc.recipe import Budget
@@ -26,11 +24,9 @@ def warm_up(engine: Engine) -> None:
 
 
 class WarmRun(FileRun):
-    """Otherwise the first method of a comparison would pay for all."""
+    """A file run that warms up first. Otherwise the first method of a comparison would pay for all."""
 
-    def on_predict_batch_start(
-        self, trainer: Trainer, pl_module: LightningModule, batch: object, batch_idx: int, dataloader_idx: int = 0
-    ) -> None:
+    def start(self) -> None:
+        super().start()
         if self.job.engine.is_loaded and not all(self.done):
-            self.job.engine.library.move_to(str(pl_module.device))
             warm_up(self.job.engine)
