@@ -9,6 +9,7 @@ from pathlib import Path
 
 from g2lc.constraints.constraint import RequestConstraint, Violation
 from g2lc.errors import RequestError, first_line
+from g2lc.text.english.dictionary import lemminflect
 from g2lc.text.english.tones import PLAIN_REQUEST, PLAIN_STATEMENT, TONE_PHRASES, TonePhrase
 
 _REMEMBERED = 256  # scores of one row
@@ -91,6 +92,4 @@ class Target(RequestConstraint):
 
 
 def _is_an_adjective(word: str) -> bool:
-    import lemminflect  # it is slow to import
-
-    return "ADJ" in lemminflect.getAllLemmas(word)
+    return "ADJ" in lemminflect().getAllLemmas(word)

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from g2lc.text.english.dictionary import lemminflect
 from g2lc.text.english.frequency import unigram_surprisal
 from g2lc.text.sentence import Sentence
 
@@ -23,44 +24,38 @@ _IRREGULAR_NEGATIVES = {"can't": "can", "won't": "will", "shan't": "shall"}
 @lru_cache(maxsize=1 << 16)
 def inflections(word: str, part: str | None = None) -> tuple[str, ...]:
     """The word, then its other forms as any part of speech or as `part`. Names have none."""
-    import lemminflect
-
     front, hyphen, last = word.rpartition("-")
     if front and last.isalpha():  # "e-mails"
         return tuple(front + hyphen + form for form in inflections(last, part))
-    lemmas = lemminflect.getAllLemmas(word) if word.isalpha() else {}
+    lemmas = lemminflect().getAllLemmas(word) if word.isalpha() else {}
     # The dictionary also lists words under others that they only resemble, as "clothing" under "clothes".
     lemmas = {tag: (word,) if word in own else own for tag, own in lemmas.items()}
     if word.endswith("ing") and word in lemmas.get("NOUN", ()) and part is None and _is_mainly_a_noun(word):
         lemmas = {"NOUN": (word,)}
     tables = [
-        lemminflect.getAllInflections(lemma, tag)
+        lemminflect().getAllInflections(lemma, tag)
         for tag, spellings in lemmas.items()
         for lemma in spellings
         if part in (None, tag) and (word.lower() not in FUNCTION_WORDS or tag == "VERB")
     ]
     regular = word.isascii() and word.isalpha() and word.islower() and not word.endswith("s")
     if not lemmas and regular and part is None and word not in FUNCTION_WORDS:
-        tables.append({"NNS": lemminflect.getAllInflectionsOOV(word, "NOUN")["NNS"][:1]})
+        tables.append({"NNS": lemminflect().getAllInflectionsOOV(word, "NOUN")["NNS"][:1]})
     forms = sorted({form for table in tables for spellings in table.values() for form in spellings})
     return (word, *(form for form in forms if form != word and form.isalpha()))
 
 
 def _is_mainly_a_noun(word: str) -> bool:
     """Whether a word in -ing is far commoner than the verb that it comes from: "clothing", "evening", "ceiling"."""
-    import lemminflect
-
-    verbs = lemminflect.getAllLemmas(word, "VERB").get("VERB", ())
-    pasts = (form for verb in verbs for form in lemminflect.getAllInflections(verb, "VERB").get("VBD", ()))
+    verbs = lemminflect().getAllLemmas(word, "VERB").get("VERB", ())
+    pasts = (form for verb in verbs for form in lemminflect().getAllInflections(verb, "VERB").get("VBD", ()))
     return all(unigram_surprisal(past) > unigram_surprisal(word) + 3 for past in pasts)
 
 
 def other_person(word: str) -> list[str]:
     """Gives "goes" for "go" and "go" for "goes", if the word can be a verb in the present tense."""
-    import lemminflect
-
-    lemmas = set(lemminflect.getAllLemmas(word, "VERB").get("VERB", ())) - {"be"}
-    pairs = ((v, s) for v in sorted(lemmas) for s in lemminflect.getAllInflections(v, "VERB").get("VBZ", ())[:1])
+    lemmas = set(lemminflect().getAllLemmas(word, "VERB").get("VERB", ())) - {"be"}
+    pairs = ((v, s) for v in sorted(lemmas) for s in lemminflect().getAllInflections(v, "VERB").get("VBZ", ())[:1])
     return [other for pair in pairs if word in pair for other in pair if other != word]
 
 
@@ -87,9 +82,7 @@ def is_common(word: str) -> bool:
     """Whether the word, in lower case, is ordinary English and not just a name."""
     if (stem := _stem(word)) in FUNCTION_WORDS:
         return True
-    import lemminflect
-
-    return stem != "i" and bool(lemminflect.getAllLemmas(stem))
+    return stem != "i" and bool(lemminflect().getAllLemmas(stem))
 
 
 def uncapitalised(sentence: Sentence, context: str = "") -> Sentence:

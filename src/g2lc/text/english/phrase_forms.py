@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from g2lc.text.english.dictionary import lemmas_by_part, lemmas_of
+from g2lc.text.english.dictionary import lemmas_by_part, lemmas_of, lemminflect
 
 PARTICLES = frozenset("down in into off on out over up".split())
 COLLECTIVES = ("staff", "personnel")  # mostly plural, but "the staff is" too
@@ -37,10 +37,8 @@ def verb_of(word: str) -> str | None:
 
 def _forms_by_tag(lemma: str, part: str) -> dict[str, tuple[str, ...]]:
     """Return the spellings of each form of a base form. One that the dictionary lacks has the regular ones."""
-    import lemminflect
-
-    listed = lemminflect.getAllInflections(lemma, part.upper())
-    forms = dict(listed or lemminflect.getAllInflectionsOOV(lemma, part.upper()))
+    listed = lemminflect().getAllInflections(lemma, part.upper())
+    forms = dict(listed or lemminflect().getAllInflectionsOOV(lemma, part.upper()))
     if "VBD" in forms:
         forms.setdefault("VBN", forms["VBD"])
     return forms
