@@ -143,7 +143,7 @@ def left_rows(copy: Path, report: str) -> Iterator[SheetRow]:
         text = (copy / name).read_text()
         lines_before = text.splitlines(keepends=True)[: int(line) - 1]
         at = sum(map(len, lines_before)) + int(column) - 1
-        outcome = "skipped" if "is skipped" in note else "not mended"
+        outcome = "skipped" if "is skipped" in note else "not fixed"
         yield SheetRow(name, _half_of(name), outcome, "", _in_context(text, at, at, note))
 
 

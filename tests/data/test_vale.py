@@ -50,7 +50,7 @@ def test_a_substitution_is_mended_and_a_pattern_with_no_replacement_is_listed(st
     (style / "a.md").write_text("# Hello.\n\nColour your e-mail address.\n")
     assert main(["fix", "a.md", "--glossary", "House"]) == 1
     assert (style / "a.md").read_text() == "# Hello.\n\nColor your email address.\n"
-    assert "is not mended: the rule gives no replacement" in capsys.readouterr().err
+    assert "is not fixed: the rule gives no replacement" in capsys.readouterr().err
 
 
 def test_a_replacement_takes_the_form_of_what_it_replaces(style, script):
@@ -104,7 +104,7 @@ def test_fix_leaves_what_a_value_matches_and_lists_what_it_cannot_spell(style, n
     (style / "a.md").write_text("Read the Javadoc of wifi, OAuth and oauth.\n")
     assert main(["fix", "a.md", "--glossary", "Terms.yml"]) == 1
     assert (style / "a.md").read_text() == "Read the Javadoc of Wi-Fi, OAuth and oauth.\n"
-    assert "'oauth' is not mended: the rule gives no replacement" in capsys.readouterr().err
+    assert "'oauth' is not fixed: the rule gives no replacement" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -153,7 +153,7 @@ def test_links_follow_a_heading_within_the_run_or_it_stays(project, no_model, ca
     project({"docs/a.md": page, "index.md": link, "b.md": "Nothing.\n"})
     assert main(["fix", "docs"]) == 1
     assert (text("docs/a.md"), text("index.md")) == (f"# The whitelist\n\n{NEW}", link)
-    assert "a.md:1:7: 'whitelist' is not mended: a link in index.md" in capsys.readouterr().err
+    assert "a.md:1:7: 'whitelist' is not fixed: a link in index.md" in capsys.readouterr().err
     assert main(["fix", "."]) == 0
     assert (text("docs/a.md"), text("index.md")) == (f"# The allowlist\n\n{NEW}", link.replace("white", "allow", 1))
 
@@ -188,14 +188,14 @@ def test_a_ban_is_searched_in_its_sentence_and_one_that_fails_stops_no_other(pro
     script.answers = script.good = ["The cat is big."]
     assert main(["fix", "a.md", "--avoid", "old", "--generator", script.folder, "--config", str(quick)]) == 1
     assert text("a.md") == f"# Pets\n\nThe old dog sees `x`. The cat is big.\n\n{NEW}"
-    assert "a.md:3:5: 'old' is not mended" in capsys.readouterr().err
+    assert "a.md:3:5: 'old' is not fixed" in capsys.readouterr().err
 
 
 def test_without_its_model_it_mends_what_needs_none(project, capsys):
     project({"a.md": f"The firm.\n\n{OLD}", "terms.csv": "firm,company\n"})
     assert main(["fix", "a.md", "--glossary", "terms.csv", "--generator", "./missing"]) == 1
     assert text("a.md") == f"The firm.\n\n{NEW}"
-    assert "'firm' is not mended: it takes the model" in capsys.readouterr().err
+    assert "'firm' is not fixed: it takes the model" in capsys.readouterr().err
 
 
 def test_the_hooks_run_our_commands(project, no_model):

@@ -52,9 +52,10 @@ def fix(given: Namespace) -> int:
     if error:
         tell(error)
     changed = len(run.workspace.changed)
+    changes = "1 change" if counts["changes"] == 1 else f"{counts['changes']} changes"
     tell(
-        f"{counts['changes']} changes {'for' if given.diff else 'in'} {changed} of {len(run.targets)} files; "
-        f"{counts['skipped']} skipped, {counts['unmended']} not mended"
+        f"{changes} {'for' if given.diff else 'in'} {changed} of {len(run.targets)} files; "
+        f"{counts['skipped']} skipped, {counts['unmended']} not fixed"
     )
     has_patch = given.diff and changed > 0
     return run.status(has_failed=bool(counts["unmended"] or counts["failed"] or has_patch))
@@ -113,6 +114,6 @@ def _left_in(target: Target, fixed: FixedFile, is_stored: bool) -> Iterator[Find
     positions = Positions(fixed.text if is_stored else fixed.source)
     place = source_places([] if is_stored else fixed.changes)
     notes = [(find, f"is skipped: {reason}") for find, reason in fixed.skipped]
-    notes += [(find, f"is not mended: {reason}") for find, reason in fixed.unmended]
+    notes += [(find, f"is not fixed: {reason}") for find, reason in fixed.unmended]
     for find, note in sorted(notes, key=lambda pair: pair[0].start):
         yield Finding.of(str(target.path), positions, find, note, shift=place(find.start) - find.start)
