@@ -45,9 +45,15 @@ def run_in_test_process(arguments):
     return status
 
 
+def on_a_free_port(arguments):
+    """Return the arguments of `g2lc serve` with `--port 0` in place of any port that they name."""
+    at = arguments.index("--port") if "--port" in arguments else len(arguments)
+    return [*arguments[:at], "--port", "0", *arguments[at + 2 :]]
+
+
 def main(arguments):
     if arguments[:1] == ["serve"] and "--help" not in arguments:
-        run_in_own_process([*arguments, "--port", "0"])
+        run_in_own_process(on_a_free_port(arguments))
     if "--devices" in arguments:  # Lightning starts the other ranks by repeating the process's own command
         run_in_own_process(arguments)
     return run_in_test_process(arguments)

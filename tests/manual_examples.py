@@ -90,7 +90,8 @@ class PageRun:
             status = 0
             printed = run_python(source, mode, self._namespace, self._shell.folder, self._shell.environment)
         elif _IN_BACKGROUND.search(source):
-            status, printed = self._start_service(_IN_BACKGROUND.sub("", source))
+            status = 0
+            printed = self._start_service(_IN_BACKGROUND.sub("", source))
         else:
             status, printed = self._shell.run(source)
         return Outcome(example, status, self._as_on_the_page(readable(printed)))
@@ -98,10 +99,10 @@ class PageRun:
     def _start_service(self, command):
         port, printed = self._shell.start_service(command)
         if port is None:
-            return 2, printed
-        named = re.search(r"--port[ =](\d+)", command)
+            raise PageError(f"`{command.strip()}` started no service, and printed: {printed}")
+        named = re.search(r"--port (\d+)", command)
         self._service_ports[named[1] if named else _DEFAULT_PORT] = port
-        return 0, printed
+        return printed
 
     def _with_real_addresses(self, example):
         """Return an example's source with each address replaced by that of a server which this run started."""

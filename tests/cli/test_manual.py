@@ -103,6 +103,14 @@ def test_a_wrong_page_fails(right, wrong, report, page, check_page):
     assert report in fault
 
 
+def test_a_service_runs_on_a_free_port_and_shows_the_pages_own(page, check_page):
+    page.write_text(
+        "```console\n$ g2lc serve --port 1 &\ng2lc: listening on http://127.0.0.1:1\n"
+        '$ curl localhost:1/health\n{"status"...}\n```\n'
+    )
+    assert check_page(page) == []
+
+
 def test_an_update_fills_in_wrong_outputs_and_keeps_the_others(page, check_page):
     commands = "- Item\n\n  ```console\n  $ echo one\n  o...\n  $ seq 2\n  stale\n  ```\n"
     before = commands + "\n```pycon\n>>> print('a\\n\\nb')\n```\n"
