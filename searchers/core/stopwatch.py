@@ -1,12 +1,21 @@
-"""A row's time, and when it is up."""
+"""A row's time, when it is up, and how far its search has come."""
 
 import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from g2lc.errors import StoppedError, TimeLimitError
+
+
+class SearchProgress(NamedTuple):
+    """How far the search of a row has come."""
+
+    sentences: int  # that need a search
+    sentences_done: int
+    drafts: int  # the different ones that have been scored, for all sentences
 
 
 @dataclass(eq=False)
@@ -19,6 +28,7 @@ class Stopwatch:
     since: float | None = None  # while the row itself runs, which it may do for long if it remembers all it needs
     whole: "Stopwatch | None" = None  # the row's, if this one times just a part of the row
     parts: list["Stopwatch"] = field(default_factory=list)  # of the parts that are running
+    progress: Callable[[], SearchProgress] | None = None  # set once its search has begun; any thread may call it
 
     @property
     def seconds(self) -> float:

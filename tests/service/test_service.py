@@ -206,7 +206,8 @@ def test_openapi_describes_each_route(client):
     assert set(described["paths"]) == {
         "/health",
         "/v1/verify",
-        *(f"/v1/{task}{end}" for task in ROWS for end in ("", "/rules")),
+        "/v1/verify/stream",
+        *(f"/v1/{task}{end}" for task in ROWS for end in ("", "/stream", "/rules")),
     }
     body = described["paths"]["/v1/revise"]["post"]["requestBody"]["content"]["application/json"]["schema"]
     assert {"source", "glossary", "toward"} <= body["anyOf"][0]["properties"].keys()

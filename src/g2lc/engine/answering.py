@@ -17,7 +17,7 @@ from g2lc.searchers.core.forking import side_by_side
 from g2lc.searchers.core.method import Method
 from g2lc.searchers.core.n_best import choose
 from g2lc.searchers.core.problem import Problem
-from g2lc.searchers.core.stopwatch import Stopwatch
+from g2lc.searchers.core.stopwatch import SearchProgress, Stopwatch
 from g2lc.tasks.plan import Plan, Segment
 from g2lc.text.sentence import Sentence, is_mark
 
@@ -31,6 +31,7 @@ async def answer(
     """
     steps: list[Step] = []
     evaluations = 0
+    tally = _Tally(len(plan.segments))
 
     async def search_segment(number: int, own_watch: Stopwatch) -> Findings:
         nonlocal evaluations
@@ -38,17 +39,20 @@ async def answer(
         if objective.chat_writer:
             segment = _with_makeshift_start(segment)
         problem = Problem(segment, objective, recipe.seed, own_watch, recipe.budget, trace)
+        tally.begin(problem)
         try:
             return await _search(problem, searcher)
         finally:
             if trace:
                 steps.extend(replace(step, segment=number) if number else step for step in problem.trace)
             evaluations += problem.evaluations
+            tally.end(problem)
 
     def spent() -> dict[str, Any]:
         in_order = tuple(sorted(steps, key=lambda step: step.segment))
         return {"seconds": watch.seconds, "evaluations": evaluations, "trace": in_order if trace else None}
 
+    watch.progress = tally.progress
     try:
         searches = [partial(search_segment, number) for number in range(len(plan.segments))]
         findings = await side_by_side(searches, watch, places)
@@ -56,6 +60,28 @@ async def answer(
     except RequestError as error:  # or a method that gives up would seem to take no time
         error.spent = spent()
         raise
+
+
+class _Tally:
+    """Counts the sentences and the drafts of a row's search. Another thread may ask for its `progress`."""
+
+    def __init__(self, sentences: int) -> None:
+        self._ended = SearchProgress(sentences, sentences_done=0, drafts=0)
+        self._running: list[Problem] = []
+
+    def begin(self, problem: Problem) -> None:
+        self._running.append(problem)
+
+    def end(self, problem: Problem) -> None:
+        self._running.remove(problem)
+        sentences, done, drafts = self._ended
+        self._ended = SearchProgress(sentences, done + 1, drafts + len(problem.cache.drafts()))
+
+    def progress(self) -> SearchProgress:
+        sentences, done, drafts = self._ended
+        for problem in self._running.copy():
+            drafts += len(problem.cache.drafts())
+        return SearchProgress(sentences, done, drafts)
 
 
 def _with_makeshift_start(segment: Segment) -> Segment:

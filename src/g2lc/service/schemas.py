@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from g2lc.engine.pairs import PairFields, VerifiedRow
 from g2lc.request import field_schemas
 from g2lc.result import MeaningChange, Result
+from g2lc.service.progress import JSON_LINES, Progress
 from g2lc.support import limits
 from g2lc.tasks.registry import fields_of
 from g2lc.tasks.task import Task
@@ -36,10 +37,10 @@ class Refusal(BaseModel):
 def components() -> dict[str, Any]:
     """Return the schemas that the routes refer to."""
     schemas: dict[str, Any] = {}
-    for kind in (Result, VerifiedRow, Refusal):
+    for kind in (Result, VerifiedRow, Refusal, Progress):
         schema = TypeAdapter(kind).json_schema(ref_template="#/components/schemas/{model}")
         schema["properties"].pop("input", None)  # its fields stand in the row itself
-        schemas |= schema.pop("$defs")
+        schemas |= schema.pop("$defs", {})
         schemas[kind.__name__] = schema
     return {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}}
 
@@ -56,6 +57,16 @@ def _row(task: Task) -> dict[str, Any]:
     """Return the schema of one row of a task."""
     schemas = field_schemas()
     return {"type": "object", "properties": {name: schemas[name] for name in fields_of(task)}}
+
+
+def _pair() -> dict[str, Any]:
+    """Return the schema of one row to verify."""
+    return {
+        "type": "object",
+        "properties": PairFields.model_json_schema()["properties"],
+        "required": ["source"],
+        "anyOf": [{"required": ["output"]}, {"required": ["text"]}],
+    }
 
 
 def _described(
@@ -81,15 +92,22 @@ def operation(task: Task, needs_token: bool) -> dict[str, Any]:
 
 def verify_operation(needs_token: bool) -> dict[str, Any]:
     """Return the body and the answers of the route that checks meaning."""
-    pair = {
-        "type": "object",
-        "properties": PairFields.model_json_schema()["properties"],
-        "required": ["source"],
-        "anyOf": [{"required": ["output"]}, {"required": ["text"]}],
-    }
     good = {"description": "Each row's fields and its verdict. In a list, a bad row has an `error`"}
     verdicts = _one_or_many({"$ref": "#/components/schemas/VerifiedRow"})
-    return _described(_one_or_many(pair), good | verdicts, _REFUSALS, needs_token)
+    return _described(_one_or_many(_pair()), good | verdicts, _REFUSALS, needs_token)
+
+
+def stream_operation(task: Task | None, needs_token: bool) -> dict[str, Any]:
+    """Return the body and the answers of the route that reports a row's progress. `task` is None for `verify`."""
+    row = _row(task) if task else _pair()
+    answers = [{"$ref": f"#/components/schemas/{name}"} for name in ("Result" if task else "VerifiedRow", "Refusal")]
+    report = {"type": "object", "properties": {"progress": {"$ref": "#/components/schemas/Progress"}}}
+    last = {"type": "object", "properties": {"status": {"type": "integer"}, "answer": {"anyOf": answers}}}
+    good = {
+        "description": "Lines of JSON: any number with `progress`, then one with the plain route's status and answer",
+        "content": {JSON_LINES: {"schema": {"anyOf": [report, last]}}},
+    }
+    return _described(_json(row), good, [status for status in _REFUSALS if status < 500], needs_token)
 
 
 def rules_operation(task: Task, needs_token: bool) -> dict[str, Any]:

@@ -17,13 +17,22 @@ from g2lc.recipe import VERIFY, Recipe
 from g2lc.request import Request
 from g2lc.result import Result, Verification
 from g2lc.searchers.core.stopwatch import Stopwatch
+from g2lc.service.labels import labels_of
+from g2lc.service.model_activity import ModelActivity, RecordingSession
 from g2lc.service.pair_batch import PairBatch
+from g2lc.service.progress import Progress
 from g2lc.session import Session
 from g2lc.support import limits
 from g2lc.tasks.registry import TASKS
 
 Outcome = Result | Verification | Exception
 _LAST_SECONDS = 3  # that a stop waits for the thread, which may be loading a model
+
+
+class Job(Future[list[Outcome]]):
+    """The future of each row's outcome, for one HTTP request. Cancelling it stops the rows."""
+
+    watch: Stopwatch | None = None  # of its latest row to have begun
 
 
 @dataclass(eq=False)
@@ -33,7 +42,7 @@ class _Call:
     task: str
     waiting: deque[tuple[int, Any]]  # requests, or pairs for `verify`
     size: int
-    future: Future[list[Outcome]] = field(default_factory=Future)
+    future: Job = field(default_factory=Job)
     outcomes: dict[int, Outcome] = field(default_factory=dict)
 
     @property
@@ -74,14 +83,12 @@ class Worker:
         self._changed = threading.Condition()
         self._stopped = False
         self._row_seconds = row_seconds
+        self._activity = ModelActivity()
         self.held = 0  # rows that wait or are being searched
         loaded = Future[None]()
         self._thread = threading.Thread(target=self._work, args=(session, loaded), name="g2lc-worker", daemon=True)
         self._thread.start()
         loaded.result()
-        self.recipes: dict[str, Recipe] = {
-            task: batch.engine.recipe for task, batch in self._batches.items() if task != VERIFY
-        }
 
     def close(self) -> None:
         """Answer every open request with an error, and take no more."""
@@ -95,8 +102,8 @@ class Worker:
         self.close()
         self._thread.join(_LAST_SECONDS)
 
-    def submit(self, task: str, requests: Sequence[Request | Rewrite]) -> Future[list[Outcome]]:
-        """Return the future of each request's outcome. Cancelling it stops the rows. Raises `queue.Full`."""
+    def submit(self, task: str, requests: Sequence[Request | Rewrite]) -> Job:
+        """Queue the requests, and return their job. Raises `queue.Full`."""
         call = _Call(task, deque(enumerate(requests)), len(requests))
         with self._changed:
             if self._stopped or not requests:
@@ -111,6 +118,20 @@ class Worker:
                 self._changed.notify()
         return call.future
 
+    def progress(self, job: Job) -> Progress:
+        """Return what is being done for a job of one row. While a model loads, every row waits for that."""
+        other_rows = max(self.held - 1, 0)
+        model_stage = self._activity.stage
+        if model_stage == "downloading":
+            return Progress(stage=model_stage, other_rows=other_rows, download_bytes=self._activity.download_bytes)
+        if model_stage == "loading":
+            return Progress(stage=model_stage, other_rows=other_rows)
+        if job.watch is None:
+            return Progress(stage="waiting", other_rows=other_rows)
+        if job.watch.progress is None:
+            return Progress(stage="checking", other_rows=other_rows)
+        return Progress(stage="searching", other_rows=other_rows, **job.watch.progress()._asdict())
+
     def _refuse(self, call: _Call) -> None:
         stopped = StoppedError("the service is shutting down")
         with suppress(InvalidStateError):
@@ -122,7 +143,11 @@ class Worker:
         One thread does both: each thread that computes keeps an OpenMP team, and two teams slow each other.
         """
         try:
+            session = RecordingSession(session, self._activity)
             self._batches = _batches_of(session)
+            served = [task for task in self._batches if task != VERIFY]
+            self.recipes: dict[str, Recipe] = {task: session.recipe(task) for task in served}
+            self.labels = {task: labels_of(recipe, session.loader()) for task, recipe in self.recipes.items()}
         except BaseException as error:
             loaded.set_exception(error)
             return
@@ -145,7 +170,9 @@ class Worker:
                 self.held -= len(call.waiting)
             elif batch.has_room or (not call.has_begun and len(batch) < 2 * batch.engine.batch):
                 index, request = call.waiting.popleft()
-                batch.add_request((call, index), request, Stopwatch(self._row_seconds, call.future.done))
+                watch = Stopwatch(self._row_seconds, call.future.done)
+                call.future.watch = watch
+                batch.add_request((call, index), request, watch)
                 if call.waiting:
                     self._turns.append(call)
             else:
