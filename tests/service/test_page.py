@@ -396,7 +396,7 @@ def test_any_rewrite_is_checked_and_its_changes_are_marked(tab):
 def test_a_rejected_text_stands_apart_with_what_it_lost_and_added(tab):
     reason = 'it changes the meaning (lost: "Halve"; added: "Triple")'
     refusal = {
-        "error": f"the nearest text that obeys is rejected: {reason}; loosen avoid",
+        "error": f"the best text that obeys the rules is rejected: {reason}; loosen avoid",
         "field": "avoid",
         "rejected": "😀 <b>Triple</b> it.",
         "meaning_changes": [

@@ -116,7 +116,7 @@ def _rejection(plan: Plan, findings: Sequence[Findings], nearest: str) -> Reject
     index = next(at for at, own in enumerate(findings) if own.rejection)
     sentence = STAND_IN.sub("", plan.segments[index].rules.request.source)
     where = "" if request.writes_freely or len(sentence) >= len(request.source) // 2 else f" for {sentence[:60]!r}"
-    message = f"the nearest text that obeys{where} is rejected: {findings[index].rejection}"
+    message = f"the best text that obeys the rules{where} is rejected: {findings[index].rejection}"
     fields = _rules_to_loosen(plan)
     if fields:
         message += f"; loosen {' or '.join(fields)}"
@@ -139,7 +139,8 @@ def _caveat(plan: Plan, findings: Sequence[Findings], given: int) -> str | None:
     request = plan.matcher.request
     unchanged = sum(own.is_unchanged for own in findings)
     if unchanged and len(findings) > 1:
-        return f"{unchanged} of the {len(findings)} sentences are unchanged, as no rewrite passed the checks"
+        verb = "is" if unchanged == 1 else "are"
+        return f"{unchanged} of the {len(findings)} sentences {verb} unchanged, as no rewrite passed the checks"
     if unchanged:
         return "the text is unchanged, as no rewrite passed the checks"
     if given < request.n_best and not request.allow_fewer:

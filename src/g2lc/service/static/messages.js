@@ -6,7 +6,7 @@ const BY_STATUS = {
   500: "The service failed on this text. Whoever runs it can see why in its log.",
 };
 const REJECTION =
-  /^the nearest text that obeys(?<where> for .+?)? is rejected: (?<reason>.+?)(?:; loosen (?<fields>[\w ]+))?$/s;
+  /^the best text that obeys the rules(?<where> for .+?)? is rejected: (?<reason>.+?)(?:; loosen (?<fields>[\w ]+))?$/s;
 const QUOTED = /((?<!\w)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`)/;
 // Messages use some names of fields as ordinary words too: "its source", "the glossary's".
 const FIELD_NAME = /(?<!\b(?:its|a|no|the) )\b[a-z_]+\b(?!'s)/g;
