@@ -25,8 +25,9 @@ class Table:
     rows: Sequence[Sequence[str]]
 
     def markdown(self) -> str:
+        """Return the table in Markdown. A "<" before a space opens no tag, so it needs no escape."""
         lines = [self.columns, ["---"] * len(self.columns), *self.rows]
-        cells = ([re.sub(r"([|<*\\])", r"\\\1", cell) for cell in line] for line in lines)
+        cells = ([re.sub(r"([|*\\]|<(?! ))", r"\\\1", cell) for cell in line] for line in lines)
         return f"{self.title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in cells)
 
 
