@@ -11,7 +11,6 @@ from manual_pages import ROOT, manual_pages
 
 # `make test` runs these pages, whose examples load no pretrained model. `make test-real` runs all the others.
 _WITHOUT_MODELS = [
-    "docs/guides/comparing.md",
     "docs/guides/training.md",
     "docs/reference/glossaries.md",
     "docs/tutorials/researcher.md",

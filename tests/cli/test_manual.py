@@ -20,8 +20,6 @@ def page(tmp_path):
 
 @pytest.mark.parametrize("manual_page", PAGES_WITHOUT_MODELS, ids=page_name)
 def test_the_examples_give_the_output_shown(manual_page, check_page):
-    if "make judge" in manual_page.read_text(encoding="utf-8"):
-        pytest.importorskip("kenlm")
     faults = check_page(manual_page)
     assert not faults, "\n".join(faults)
 
