@@ -7,7 +7,7 @@ from g2lc.searchers.core.problem import Problem
 from g2lc.searchers.decoding.writing import TEMPERATURE, opening, write
 from g2lc.searchers.editing.pool import Pool
 from g2lc.searchers.editing.repairs import is_balanced
-from g2lc.text.english.inflection import uncapitalised
+from g2lc.text.english.inflection import FUNCTION_WORDS, uncapitalised
 from g2lc.text.english.spelling import is_foreign
 from g2lc.text.sentence import Sentence, count_words
 from g2lc.text.splitting import split_sentences
@@ -32,7 +32,7 @@ async def extract_sentences(pool: Pool) -> list[Sentence]:
     if not request.summarises or writes_another_language:  # English sentences are no summary "in French"
         return []
     sentences = _needed_sentences(pool.problem)
-    text = _joined(sentences, request.source)
+    text = _joined(sentences)
     stands_alone = all(map(is_balanced, sentences)) and not _QUOTATION.fullmatch(text)
     return [Sentence(text)] if stands_alone and count_words(text) <= _LONGEST * count_words(request.source) else []
 
@@ -51,12 +51,17 @@ def _needed_sentences(problem: Problem) -> list[str]:
     return [sentences[at] for at in sorted(chosen or [0])]
 
 
-def _joined(sentences: list[str], source: str) -> str:
+def _joined(sentences: list[str]) -> str:
     """Join sentences with semicolons, where they end in a plain full stop."""
     text = sentences[0]
     for sentence in sentences[1:]:
         if Sentence(text).bare[-1] == ".":
-            text = f"{text[:-1]}; {uncapitalised(Sentence(sentence), source).text}"
+            text = f"{text[:-1]}; {_continuing(Sentence(sentence)).text}"
         else:
             text = f"{text} {sentence}"
     return text
+
+
+def _continuing(sentence: Sentence) -> Sentence:
+    """Return the sentence as it reads after a semicolon. Any first word but a function word may be a name."""
+    return uncapitalised(sentence) if sentence.bare[0].lower() in FUNCTION_WORDS else sentence

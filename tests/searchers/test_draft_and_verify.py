@@ -204,8 +204,9 @@ def test_a_summary_that_stays_false_gives_way_to_an_extract(script):
     assert any("river" in one.text for one in result.meaning_changes)
 
 
-def test_an_extract_keeps_the_capital_of_a_name_that_is_also_a_word(script):
-    source = "The dog sees Bill. The doctor buys coffee at night. An artist likes the old river. Bill finds a tiger."
+@pytest.mark.parametrize("seen", ["Bill", "a cat"])
+def test_an_extract_keeps_the_capital_of_a_name_that_is_also_a_word(script, seen):
+    source = f"The dog sees {seen}. The doctor buys coffee at night. An artist likes the river. Bill finds a tiger."
     extract = "The doctor buys coffee at night; Bill finds a tiger."
     editor = script.checked_editor(["A tiger buys coffee."], [extract])
     assert run_one(editor, "generate", **SUMMARY | {"source": source}).output == extract
